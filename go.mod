@@ -1,0 +1,3 @@
+module github.com/sinter/sinter
+
+go 1.26
