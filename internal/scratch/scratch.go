@@ -1,0 +1,35 @@
+// Package scratch resizes the side tables that passes reuse from one function
+// to the next.
+package scratch
+
+// Sized returns a slice of n elements with unspecified contents, in the memory of s if it fits.
+func Sized[S ~[]T, T any](s S, n int) S {
+	if n > cap(s) {
+		return make(S, n, n+n/4)
+	}
+	return s[:n]
+}
+
+// Zeroed is like Sized, but every element is zero.
+func Zeroed[S ~[]T, T any](s S, n int) S {
+	s = Sized(s, n)
+	clear(s)
+	return s
+}
+
+// Filled is like Sized, but every element is x.
+func Filled[S ~[]T, T any](s S, n int, x T) S {
+	s = Sized(s, n)
+	for i := range s {
+		s[i] = x
+	}
+	return s
+}
+
+// Pop removes and returns the last element of a stack.
+func Pop[S ~[]T, T any](stack *S) T {
+	last := len(*stack) - 1
+	x := (*stack)[last]
+	*stack = (*stack)[:last]
+	return x
+}

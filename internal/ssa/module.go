@@ -1,0 +1,198 @@
+package ssa
+
+import (
+	"slices"
+	"strconv"
+)
+
+// PageSize is the unit in which linear memory grows.
+const PageSize = 1 << 16
+
+// Module is a program: declarations, and a source of function bodies. Bodies are
+// read on demand, so a big program is never in SSA form all at once. Workers
+// share a Module and must not change it.
+//
+// A WebAssembly module has memories, tables and globals; a program in the IR
+// has data symbols and raw pointers instead. A program may have both.
+type Module struct {
+	Sigs     []Sig
+	Funcs    []FuncDecl
+	Memories []Memory
+	Tables   []Table
+	Globals  []Global
+	Segments []Segment
+	Elems    []Elem
+	Data     []Data
+	Imports  []Import
+	Exports  []Export
+
+	Start    uint32 // function to run once an instance is set up
+	HasStart bool
+
+	// CallsC is set if the functions are called from C and call it, so that they
+	// can assume nothing about the upper halves of the I32 values they receive.
+	CallsC bool
+
+	// NewReader, if not nil, makes one worker's reader of the bodies that Funcs do not hold.
+	NewReader func() BodyReader
+}
+
+// BodyReader produces function bodies.
+type BodyReader interface {
+	// ReadBody resets f and builds in it the function with the given index.
+	ReadBody(f *Func, index uint32)
+}
+
+// Sig is the signature of a function.
+type Sig struct {
+	Params, Results []Type
+	Variadic        bool // calls may pass further arguments, as in C
+}
+
+// Equal reports whether two signatures are the same.
+func (s *Sig) Equal(t *Sig) bool {
+	return s.Variadic == t.Variadic && slices.Equal(s.Params, t.Params) && slices.Equal(s.Results, t.Results)
+}
+
+// FuncDecl declares a function.
+type FuncDecl struct {
+	Name     string // may be empty, and need not be unique
+	Sig      uint32
+	Imported bool
+	Escapes  bool     // exported, the start function, or referred to other than by a direct call
+	Body     *Func    // nil if imported, or if Module.NewReader supplies it
+	Size     int      // roughly, the instructions in the body
+	Callees  []uint32 // the functions that the body calls directly, each once
+}
+
+// Limits bound the size of a memory, in pages, or of a table.
+type Limits struct {
+	Min, Max uint64
+	HasMax   bool
+}
+
+// Memory is a linear memory. Two imported memories may be the same one.
+type Memory struct {
+	Limits
+	Address  Type // I32 or I64
+	Imported bool
+}
+
+// Table is a table of references.
+type Table struct {
+	Limits
+	Address  Type // I32 or I64
+	Elem     Type
+	Init     Expr // nil for null
+	Imported bool
+	Frozen   bool // not imported or exported, and changed only by active element lists
+}
+
+// Global is a variable outside any function. Two imported globals may be the same one.
+type Global struct {
+	Type     Type
+	Mutable  bool
+	Init     Expr
+	Imported bool
+}
+
+// Expr is a constant expression, in postfix order.
+type Expr []Term
+
+// Term is a step of an Expr: Const, GlobalGet, RefFunc, Add, Sub or Mul.
+type Term struct {
+	Op    Op
+	Type  Type
+	Index uint32 // of the global or function
+	Bits  Bits   // of the constant
+}
+
+// Segment holds bytes for a linear memory. An active one is copied there, and
+// then dropped, when an instance is set up.
+type Segment struct {
+	Bytes  []byte
+	Active bool
+	Memory uint32
+	Offset Expr
+}
+
+// Elem holds references for a table, in the way that a Segment holds bytes.
+type Elem struct {
+	Type   Type
+	Items  []Expr
+	Active bool
+	Table  uint32
+	Offset Expr
+}
+
+// Data is a named piece of raw memory.
+type Data struct {
+	Name     string
+	Size     uint64
+	Align    uint32
+	Bytes    []byte // the first bytes; the rest are zero
+	Relocs   []DataReloc
+	Writable bool
+	Imported bool
+}
+
+// DataReloc puts a 64-bit address into a Data.
+type DataReloc struct {
+	Offset uint64
+	Kind   Entity // OfFunc or OfData
+	Index  uint32
+	Addend int64
+}
+
+// Import says where an imported function, memory, table, global or data symbol comes from.
+type Import struct {
+	Module, Name string
+	Kind         Entity
+	Index        uint32
+}
+
+// Export makes a function, memory, table, global or data symbol visible outside.
+type Export struct {
+	Name  string
+	Kind  Entity
+	Index uint32
+}
+
+// FuncName returns the name of a function, making one up if it has none.
+func (m *Module) FuncName(index uint32) string {
+	if name := m.Funcs[index].Name; name != "" {
+		return name
+	}
+	return "func" + strconv.Itoa(int(index))
+}
+
+// FuncSig returns the signature of a function.
+func (m *Module) FuncSig(index uint32) *Sig { return &m.Sigs[m.Funcs[index].Sig] }
+
+// CallSig returns the signature of the function that a call instruction calls.
+func (m *Module) CallSig(call *Inst) *Sig {
+	if call.Op == Call {
+		return m.FuncSig(call.Aux)
+	}
+	return &m.Sigs[call.Aux]
+}
+
+// Bodies reads a module's function bodies for one worker.
+type Bodies struct {
+	Module *Module
+	reader BodyReader
+}
+
+// Read makes f the body of a function that is not imported.
+func (b *Bodies) Read(f *Func, index uint32) {
+	if body := b.Module.Funcs[index].Body; body != nil {
+		f.CopyFrom(body)
+		f.Module = b.Module
+		return
+	}
+	if b.reader == nil {
+		b.reader = b.Module.NewReader()
+	}
+	b.reader.ReadBody(f, index)
+	f.Module = b.Module
+}

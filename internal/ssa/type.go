@@ -1,0 +1,121 @@
+package ssa
+
+// Type is the type of a value. Raw pointers are I64.
+type Type uint8
+
+// The types. Only instructions have Void (no result) or Tuple (several results).
+const (
+	Void Type = iota
+	I32
+	I64
+	F32
+	F64
+	V128
+	FuncRef
+	ExternRef
+	Tuple
+	NumTypes
+)
+
+var types = [NumTypes]struct {
+	name string
+	size int
+}{
+	Void: {"void", 0}, Tuple: {"tuple", 0},
+	I32: {"i32", 4}, I64: {"i64", 8}, F32: {"f32", 4}, F64: {"f64", 8}, V128: {"v128", 16},
+	FuncRef: {"funcref", 8}, ExternRef: {"externref", 8},
+}
+
+func (t Type) String() string { return types[t].name }
+
+// Size returns the bytes that a value of type t occupies.
+func (t Type) Size() int { return types[t].size }
+
+// Bits returns the width of t.
+func (t Type) Bits() int { return 8 * types[t].size }
+
+// IsInt reports whether t is I32 or I64.
+func (t Type) IsInt() bool { return t == I32 || t == I64 }
+
+// IsFloat reports whether t is F32 or F64.
+func (t Type) IsFloat() bool { return t == F32 || t == F64 }
+
+// IsRef reports whether t is a reference: 64 opaque bits, of which zero is null.
+func (t Type) IsRef() bool { return t > V128 && t < Tuple }
+
+// Shape says how a vector operation divides its 128 bits into lanes.
+type Shape uint8
+
+// The shapes.
+const (
+	NoShape Shape = iota
+	I8x16
+	I16x8
+	I32x4
+	I64x2
+	F32x4
+	F64x2
+	NumShapes
+)
+
+var shapes = [NumShapes]struct {
+	name  string
+	lanes int
+	lane  Type
+}{
+	I8x16: {"i8x16", 16, I32}, I16x8: {"i16x8", 8, I32}, I32x4: {"i32x4", 4, I32},
+	I64x2: {"i64x2", 2, I64}, F32x4: {"f32x4", 4, F32}, F64x2: {"f64x2", 2, F64},
+}
+
+func (s Shape) String() string { return shapes[s].name }
+
+// Lanes returns the number of lanes.
+func (s Shape) Lanes() int { return shapes[s].lanes }
+
+// LaneBits returns the width of one lane.
+func (s Shape) LaneBits() int { return 128 / shapes[s].lanes }
+
+// LaneType returns the scalar type that carries one lane.
+func (s Shape) LaneType() Type { return shapes[s].lane }
+
+// Bits is the bit pattern of a value of any type, low half first. Bits beyond
+// the type's width are zero.
+type Bits [2]uint64
+
+// TrapKind is the reason that a program stopped.
+type TrapKind uint8
+
+// The kinds of trap.
+const (
+	NoTrap TrapKind = iota
+	TrapUnreachable
+	TrapMemory
+	TrapTable
+	TrapUndefinedElement
+	TrapNullElement
+	TrapSignature
+	TrapDivideByZero
+	TrapOverflow
+	TrapConversion
+	TrapStack
+	NumTrapKinds
+)
+
+var trapKinds = [NumTrapKinds]struct{ name, message string }{
+	TrapUnreachable:      {"unreachable", "unreachable executed"},
+	TrapMemory:           {"memory", "out of bounds memory access"},
+	TrapTable:            {"table", "out of bounds table access"},
+	TrapUndefinedElement: {"undefined_element", "undefined element"},
+	TrapNullElement:      {"null_element", "uninitialized element"},
+	TrapSignature:        {"signature", "indirect call type mismatch"},
+	TrapDivideByZero:     {"divide_by_zero", "integer divide by zero"},
+	TrapOverflow:         {"overflow", "integer overflow"},
+	TrapConversion:       {"conversion", "invalid conversion to integer"},
+	TrapStack:            {"stack", "call stack exhausted"},
+}
+
+// String returns the kind's name in the text form.
+func (k TrapKind) String() string { return trapKinds[k].name }
+
+// Message returns the words that tell a user about the trap.
+func (k TrapKind) Message() string { return trapKinds[k].message }
