@@ -1,0 +1,126 @@
+package mach
+
+import (
+	"sort"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Code is one function's machine code, with what it takes to link it and to
+// explain a trap in it. Offsets count from the function's first byte.
+type Code struct {
+	Bytes    []byte // instructions, then the constants and jump tables that they read
+	TextSize int    // length of the instructions
+	Align    int    // of the first byte
+	Relocs   []Reloc
+	Marks    []Mark     // by offset
+	Sites    []ssa.Site // the inlined calls that positions refer to
+	Frame    Frame
+	Listing  []Line // only on request
+}
+
+// Reloc is a reference to a function or data symbol that the code cannot resolve alone.
+type Reloc struct {
+	Offset uint32 // of the bytes to patch
+	Kind   RelocKind
+	Entity ssa.Entity // OfFunc or OfData
+	Index  uint32
+}
+
+// RelocKind says how an instruction refers to a symbol. Every kind is relative
+// to the program counter, so code runs at any address.
+type RelocKind uint8
+
+// The kinds of relocation.
+const (
+	RelocCall    RelocKind = iota // a direct call
+	RelocAddress                  // the address of a symbol defined in the module
+	RelocGOT                      // the address of a word that holds an imported symbol's address
+)
+
+// Mark gives the source of an instruction that calls, traps or may fault.
+type Mark struct {
+	Offset uint32       // of the instruction
+	Trap   ssa.TrapKind // if the instruction is there to raise a trap
+	Pos    ssa.Pos
+}
+
+// MarkAt returns the last mark at or before offset, or the zero Mark. For a
+// return address, ask for the byte before it.
+func (c *Code) MarkAt(offset uint32) Mark {
+	i := sort.Search(len(c.Marks), func(i int) bool { return c.Marks[i].Offset > offset })
+	if i == 0 {
+		return Mark{}
+	}
+	return c.Marks[i-1]
+}
+
+// Frame describes a function's stack frame at each instruction. There is no
+// frame pointer: backtraces and debuggers both go by this.
+//
+// Distances are in bytes below the frame's base, which is the caller's stack
+// pointer just before the call (DWARF's canonical frame address).
+type Frame struct {
+	Saved []SavedReg
+	Rows  []FrameRow // by offset; the first is at offset 0
+}
+
+// SavedReg is where the prologue puts a register that the caller wants back.
+type SavedReg struct {
+	Reg   Reg
+	Below uint32
+}
+
+// FrameRow holds from an offset up to the next row.
+type FrameRow struct {
+	Offset uint32
+	Size   uint32 // distance of the stack pointer
+	Return uint32 // distance of the return address, or 0 while it is in the link register
+	Saved  uint8  // how many of Frame.Saved are on the stack
+}
+
+// RowAt returns the row in force when the instruction at offset is about to
+// run. For a return address, ask for the byte before it.
+func (f *Frame) RowAt(offset uint32) FrameRow {
+	return f.Rows[sort.Search(len(f.Rows), func(i int) bool { return f.Rows[i].Offset > offset })-1]
+}
+
+// Line is one line of an assembly listing: a label, or the text of some bytes.
+type Line struct {
+	Offset, Size uint32
+	Pos          ssa.Pos
+	Text         string
+}
+
+// Image is the code of a whole module, laid out in one piece.
+type Image struct {
+	Text   []byte
+	Funcs  []Placed // by offset
+	Relocs []Reloc  // those that name data or imports, with offsets into Text
+
+	places []int32 // by function index: 1 + its place in Funcs
+}
+
+// Placed is a function in an Image. Its Bytes are a part of the image's Text.
+type Placed struct {
+	*Code
+	Index  uint32 // in the module
+	Offset uint32
+}
+
+// Func returns the function with the given index in the module, or nil if it has no code.
+func (m *Image) Func(index uint32) *Placed {
+	if int(index) >= len(m.places) || m.places[index] == 0 {
+		return nil
+	}
+	return &m.Funcs[m.places[index]-1]
+}
+
+// FuncAt returns the function that holds an offset of Text, or nil.
+func (m *Image) FuncAt(offset uint32) *Placed {
+	i := sort.Search(len(m.Funcs), func(i int) bool { return m.Funcs[i].Offset > offset }) - 1
+	if i < 0 || int(offset-m.Funcs[i].Offset) >= len(m.Funcs[i].Bytes) {
+		return nil
+	}
+	return &m.Funcs[i]
+}
