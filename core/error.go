@@ -1,0 +1,44 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sinter/sinter/internal/diag"
+)
+
+// Error is a fault in the input.
+type Error struct {
+	Position
+	Func    string // the enclosing function, if any
+	Message string // what is wrong, and what was expected
+	Source  string // the text of the offending line
+}
+
+// Error returns the position and the message, followed for text input by the
+// offending line and a caret.
+func (e *Error) Error() string {
+	return (&diag.Error{
+		File: e.File, Offset: e.Offset, Line: e.Line, Column: e.Column,
+		Func: e.Func, Message: e.Message, Source: e.Source,
+	}).Error()
+}
+
+// String returns file:line:column, or file:offset for binary input.
+func (p Position) String() string {
+	switch {
+	case p.Line > 0:
+		return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+	case p.Offset >= 0:
+		return fmt.Sprintf("%s:%#x", p.File, p.Offset)
+	}
+	return p.File
+}
+
+// publicError turns a front end's complaint about the named input into an *Error.
+func publicError(name string, err error) error {
+	if e, ok := errors.AsType[*diag.Error](err); ok {
+		return &Error{Position{name, e.Offset, e.Line, e.Column}, e.Func, e.Message, e.Source}
+	}
+	return err
+}

@@ -1,0 +1,80 @@
+package core
+
+// Options say how to compile. The zero value optimizes fully, for the interpreter.
+type Options struct {
+	// Target is the CPU to generate code for, from package targets. With none,
+	// the program holds optimized IR, which package host can interpret.
+	Target Target
+
+	// Level is how hard to optimize.
+	Level Level
+
+	// Disable names optional passes that are not to run. See [Passes].
+	Disable []string
+
+	// StopAfter, if not empty, names the last pass to run. The program then holds
+	// the IR as that pass left it, and no machine code.
+	StopAfter string
+
+	// Features is the version of WebAssembly to accept.
+	Features Features
+
+	// Jobs is how many functions to compile at once, or 0 for one per CPU. The
+	// output does not depend on it.
+	Jobs int
+
+	// Verify checks the IR after every pass, and every register allocation.
+	Verify bool
+
+	// Listing keeps the text of each machine instruction, for [Program.WriteAssembly].
+	Listing bool
+
+	// OnRemark, if not nil, learns what the passes did or declined to do. It is
+	// called once they have finished, in the order of the functions.
+	OnRemark func(Remark)
+
+	// OnPass, if not nil, sees each function after each pass. Calls do not overlap,
+	// and those for one function are in order, but functions may interleave.
+	OnPass func(Step)
+}
+
+// Target is something to generate code for. Only package targets makes them.
+type Target interface {
+	Name() string
+}
+
+// Level is how hard the compiler optimizes. The zero Level means O2.
+type Level int
+
+// The levels.
+const (
+	O0 Level = iota + 1 // only select instructions and allocate registers
+	O1                  // also simplify, without inlining, and remove dead stores
+	O2                  // run every pass
+)
+
+// Features is a version of WebAssembly. The zero Features means the latest that is supported.
+type Features int
+
+// The versions of WebAssembly.
+const (
+	Wasm2 Features = iota + 2
+	Wasm3
+)
+
+// Position is a place in the input.
+type Position struct {
+	File   string
+	Offset int // bytes from the start of the input, or -1 if unknown
+	Line   int // from 1, or 0 if the input is binary
+	Column int // from 1, in characters
+}
+
+// Remark is a pass's account of one decision.
+type Remark struct {
+	Position
+	Pass    string
+	Func    string
+	Applied bool // whether the pass made the change
+	Message string
+}

@@ -1,0 +1,70 @@
+// Package compiled holds what lies behind core.Module and core.Program. Those
+// are defined over the types here, which have no exported fields, so a user
+// sees only core's methods while the project's own packages convert:
+//
+//	p := (*compiled.Program)(program)
+//	program, err := (*core.Module)(compiled.NewModule(source, m)).Compile(ctx, options)
+package compiled
+
+import (
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Module is a valid input, in SSA form and not yet optimized. It never changes.
+type Module struct {
+	source *Source
+	ssa    *ssa.Module
+}
+
+// NewModule wraps m, which was read from source. A generated module may have a nil source.
+func NewModule(source *Source, m *ssa.Module) *Module {
+	if source == nil {
+		source = new(Source)
+	}
+	return &Module{source, m}
+}
+
+// Source returns the input that positions refer to.
+func (m *Module) Source() *Source { return m.source }
+
+// SSA returns the module as its front end made it.
+func (m *Module) SSA() *ssa.Module { return m.ssa }
+
+// Program is the result of a compilation. It never changes.
+type Program struct {
+	input     *Module
+	optimized *ssa.Module
+	native    *Native
+}
+
+// Native is a module's machine code.
+type Native struct {
+	Target  string      // the target's name
+	Lowered *ssa.Module // the declarations that Image goes by: the input's, then those that lowering added
+	Image   *mach.Image
+}
+
+// NewProgram returns a program that has either optimized SSA or machine code.
+func NewProgram(input *Module, optimized *ssa.Module, native *Native) *Program {
+	return &Program{input, optimized, native}
+}
+
+// Input returns the module that was compiled.
+func (p *Program) Input() *Module { return p.input }
+
+// Source returns the input that positions refer to.
+func (p *Program) Source() *Source { return p.input.source }
+
+// SSA returns the module before lowering. Its bodies are those after the last
+// pass that ran, unless the program has machine code: optimized bodies are not
+// kept then, and these are the input's.
+func (p *Program) SSA() *ssa.Module {
+	if p.optimized == nil {
+		return p.input.ssa
+	}
+	return p.optimized
+}
+
+// Native returns the machine code, or nil if the program was compiled for no target.
+func (p *Program) Native() *Native { return p.native }

@@ -1,0 +1,41 @@
+package compiled
+
+import (
+	"bytes"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Source is a compiler's input, to which the offset of an ssa.Pos refers.
+type Source struct {
+	Name   string
+	Bytes  []byte
+	IsText bool
+
+	index      sync.Once
+	lineStarts []uint32
+}
+
+// Locate returns the line and the column of pos, both from 1, or zeros if the input is binary.
+func (s *Source) Locate(pos ssa.Pos) (line, column int) {
+	if !s.IsText {
+		return 0, 0
+	}
+	s.index.Do(s.findLines)
+	offset := max(s.lineStarts[0], min(pos.Offset, uint32(len(s.Bytes))))
+	line, _ = slices.BinarySearch(s.lineStarts, offset+1)
+	return line, utf8.RuneCount(s.Bytes[s.lineStarts[line-1]:offset]) + 1
+}
+
+func (s *Source) findLines() {
+	s.lineStarts = []uint32{uint32(len(s.Bytes) - len(bytes.TrimPrefix(s.Bytes, []byte(diag.BOM))))}
+	for i, c := range s.Bytes {
+		if c == '\n' {
+			s.lineStarts = append(s.lineStarts, uint32(i+1))
+		}
+	}
+}

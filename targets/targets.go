@@ -1,0 +1,41 @@
+// Package targets names the CPUs that Sinter generates code for.
+package targets
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+)
+
+// Target is something to generate code for: a value for core.Options.Target.
+type Target interface {
+	// Name returns the name that Lookup knows the target by.
+	Name() string
+}
+
+var all = []Target{}
+
+// Names lists the targets.
+func Names() []string {
+	names := make([]string, len(all))
+	for i, t := range all {
+		names[i] = t.Name()
+	}
+	return names
+}
+
+// Lookup returns the target with the given name, such as "amd64".
+func Lookup(name string) (Target, error) {
+	for _, t := range all {
+		if t.Name() == name {
+			return t, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown target %q: expected one of %s", name, strings.Join(Names(), ", "))
+}
+
+// Host returns the target for the CPU that this program was built for, or nil if there is none.
+func Host() Target {
+	t, _ := Lookup(runtime.GOARCH)
+	return t
+}
