@@ -1,0 +1,462 @@
+package wasm
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// The ids of sections.
+const (
+	SectionCustom byte = iota
+	SectionType
+	SectionImport
+	SectionFunction
+	SectionTable
+	SectionMemory
+	SectionGlobal
+	SectionExport
+	SectionStart
+	SectionElem
+	SectionCode
+	SectionData
+	SectionDataCount
+	SectionTag
+)
+
+// sections describes the sections by id.
+var sections = [...]struct {
+	name   string
+	rank   int // place in the required order
+	decode func(*decoder)
+}{
+	SectionCustom:    {"custom", 0, (*decoder).custom},
+	SectionType:      {"type", 1, (*decoder).types},
+	SectionImport:    {"import", 2, (*decoder).imports},
+	SectionFunction:  {"function", 3, (*decoder).funcs},
+	SectionTable:     {"table", 4, (*decoder).tables},
+	SectionMemory:    {"memory", 5, (*decoder).memories},
+	SectionTag:       {"tag", 6, (*decoder).tags},
+	SectionGlobal:    {"global", 7, (*decoder).globals},
+	SectionExport:    {"export", 8, (*decoder).exports},
+	SectionStart:     {"start", 9, (*decoder).start},
+	SectionElem:      {"element", 10, (*decoder).elems},
+	SectionDataCount: {"data count", 11, (*decoder).dataCount},
+	SectionCode:      {"code", 12, (*decoder).code},
+	SectionData:      {"data", 13, (*decoder).datas},
+}
+
+type decoder struct {
+	cursor        // over the current section
+	bodies int    // entries in the code section
+	ndata  uint32 // what the data count section promises
+	instr  Instr
+}
+
+// Decode reads a binary module, which it does not validate. The result refers
+// to bin, which must not change afterwards.
+func Decode(bin []byte, features Features) (*Module, error) {
+	m := &Module{Features: features & Features3}
+	file := cursor{buf: bin, m: m}
+	file.header()
+
+	var d decoder
+	last := SectionCustom
+	for file.remaining() > 0 {
+		at := file.offset()
+		id := file.byte()
+		switch {
+		case int(id) >= len(sections):
+			file.malformed(at, "malformed section id %d", id)
+		case id == SectionCustom:
+		case sections[id].rank <= sections[last].rank:
+			file.malformed(at, "unexpected content after last section: a %s section cannot follow the %s section",
+				sections[id].name, sections[last].name)
+		default:
+			last = id
+		}
+		if id == SectionTag {
+			file.require(Exceptions, at, "malformed section id: the tag section")
+		}
+		if d.cursor = file.nested("bytes of section", noLimit); file.err != nil {
+			break
+		}
+		sections[id].decode(&d)
+		if d.remaining() > 0 {
+			d.malformed(d.offset(), "section size mismatch: %d bytes left over in the %s section", d.remaining(), sections[id].name)
+		}
+		if d.err != nil {
+			return nil, d.err
+		}
+	}
+	file.checkBodies(len(bin), d.bodies)
+	if m.hasDataCount && int64(d.ndata) != int64(len(m.Datas)) {
+		file.malformed(len(bin), "data count and data section have inconsistent lengths: %d and %d", d.ndata, len(m.Datas))
+	}
+	if file.err != nil {
+		return nil, file.err
+	}
+	m.readNames()
+	return m, nil
+}
+
+func (c *cursor) header() {
+	if len(c.buf) > MaxModuleSize {
+		c.overLimit(0, "bytes in the module", int64(len(c.buf)), MaxModuleSize)
+	}
+	if string(c.fixed(4)) != Magic {
+		c.malformed(0, `magic header not detected: a WebAssembly module starts with "\0asm"`)
+	}
+	const componentLayer = 1
+	if version := binary.LittleEndian.Uint32(c.fixed(4)); version != 1 {
+		if version>>16 == componentLayer {
+			c.require(Components, 4, "unknown binary version: this file")
+		}
+		c.malformed(4, "unknown binary version %d, expected 1", version)
+	}
+}
+
+func (c *cursor) checkBodies(offset, bodies int) {
+	if declared := len(c.m.Funcs) - int(c.m.Imported[KindFunc]); declared != bodies {
+		c.malformed(offset, "function and code section have inconsistent lengths: %d and %d", declared, bodies)
+	}
+}
+
+// list reads a count, then appends that many entries to *to, stopping at an
+// error. Each entry takes at least size bytes.
+func list[T any](d *decoder, to *[]T, what string, size, limit int, read func() T) {
+	n := d.count(what, size, limit)
+	*to = slices.Grow(*to, n)
+	for ; n > 0 && d.err == nil; n-- {
+		*to = append(*to, read())
+	}
+}
+
+func (d *decoder) custom() {
+	name := d.name()
+	d.m.Customs = append(d.m.Customs, Custom{Name: name, Bytes: slices.Clip(d.buf[d.pos:]), Offset: d.offset()})
+	d.pos = len(d.buf)
+}
+
+func (d *decoder) types() {
+	m := d.m
+	n := d.count("types", 2, MaxTypes)
+	m.Types = make([]FuncType, 0, n)
+	first := map[string]uint32{}
+	var key []byte
+	for i := uint32(0); i < uint32(n) && d.err == nil; i++ {
+		at := d.offset()
+		switch form := d.byte(); form {
+		case 0x60:
+		case 0x4e, 0x4f, 0x50, 0x5e, 0x5f:
+			d.require(GC, at, "a recursive, sub, struct or array type")
+		default:
+			d.malformed(at, "malformed function type: starts with %#02x, expected 0x60", form)
+		}
+		// The type is entered before it is read, because it may refer to itself.
+		m.Types = append(m.Types, FuncType{Canon: i, refs: [2]ValType{Ref(HeapType(i), true), Ref(HeapType(i), false)}})
+		t := &m.Types[i]
+		list(d, &t.Params, "parameters", 1, MaxParams, d.valType)
+		list(d, &t.Results, "results", 1, MaxResults, d.valType)
+		t.Params, t.Results = slices.Clip(t.Params), slices.Clip(t.Results)
+
+		key = t.appendKey(key[:0], i, func(v ValType) ValType { return v })
+		if canon, ok := first[string(key)]; ok {
+			*t = m.Types[canon]
+		} else {
+			first[string(key)] = i
+		}
+	}
+}
+
+func (d *decoder) kind(what string) Kind {
+	at := d.offset()
+	k := Kind(d.byte())
+	if k >= NumKinds {
+		d.malformed(at, "malformed %s kind %d", what, byte(k))
+		return KindFunc
+	}
+	if k == KindTag && !d.m.Features.Has(Exceptions) {
+		d.require(Exceptions, at, "malformed "+what+" kind: a tag")
+	}
+	return k
+}
+
+func (d *decoder) imports() {
+	m := d.m
+	list(d, &m.Imports, "imports", 3, MaxImports, func() Import {
+		imp := Import{Offset: d.offset()}
+		imp.Module, imp.Name, imp.Kind = d.name(), d.name(), d.kind("import")
+		imp.Index = m.Imported[imp.Kind]
+		m.Imported[imp.Kind]++
+		switch imp.Kind {
+		case KindFunc:
+			m.Funcs = append(m.Funcs, d.function())
+		case KindTable:
+			m.Tables = append(m.Tables, d.tableType())
+		case KindMemory:
+			m.Memories = append(m.Memories, d.memory())
+		case KindGlobal:
+			m.Globals = append(m.Globals, d.globalType())
+		case KindTag:
+			m.Tags = append(m.Tags, d.tag())
+		}
+		return imp
+	})
+	d.checkTotals()
+}
+
+// checkTotals applies the limits that count imports and definitions together.
+func (d *decoder) checkTotals() {
+	if m := d.m; len(m.Tables) > MaxTables {
+		d.overLimit(m.Tables[MaxTables].Offset, "tables", int64(len(m.Tables)), MaxTables)
+	} else if len(m.Memories) > MaxMemories {
+		d.overLimit(m.Memories[MaxMemories].Offset, "memories", int64(len(m.Memories)), MaxMemories)
+	}
+}
+
+func (d *decoder) funcs() { list(d, &d.m.Funcs, "functions", 1, MaxFuncs, d.function) }
+
+func (d *decoder) function() Func {
+	at := d.offset()
+	return Func{Offset: at, Type: d.u32()}
+}
+
+func (d *decoder) limits(shareable bool) Limits {
+	const hasMax, shared, is64 = 1, 2, 4
+	at := d.offset()
+	flags := d.byte()
+	if flags > hasMax|shared|is64 || flags&shared != 0 && !shareable {
+		d.malformed(at, "malformed limits flags %#02x", flags)
+	}
+	l := Limits{HasMax: flags&hasMax != 0, Is64: flags&is64 != 0}
+	if flags&shared != 0 {
+		d.require(Threads, at, "a shared memory")
+	}
+	if l.Is64 {
+		d.require(Memory64, at, "an i64 address type")
+	}
+	l.Min = d.size()
+	if l.HasMax {
+		l.Max = d.size()
+	}
+	return l
+}
+
+func (d *decoder) tableType() Table {
+	t := Table{Offset: d.offset()}
+	t.Elem, t.Limits = d.refType("reference"), d.limits(false)
+	return t
+}
+
+func (d *decoder) tables() {
+	list(d, &d.m.Tables, "tables", 1, MaxTables, func() Table {
+		const hasInit = 0x40
+		if d.peek() != hasInit {
+			return d.tableType()
+		}
+		d.require(FunctionReferences, d.offset(), "a table's initial value")
+		d.byte()
+		d.zeroByte()
+		t := d.tableType()
+		t.Init = d.constExpr()
+		return t
+	})
+	d.checkTotals()
+}
+
+func (d *decoder) zeroByte() {
+	if d.byte() != 0 {
+		d.malformed(d.offset()-1, "zero byte expected")
+	}
+}
+
+func (d *decoder) memories() {
+	list(d, &d.m.Memories, "memories", 1, MaxMemories, d.memory)
+	d.checkTotals()
+}
+
+func (d *decoder) memory() Memory {
+	at := d.offset()
+	return Memory{Offset: at, Limits: d.limits(true)}
+}
+
+func (d *decoder) tags() { list(d, &d.m.Tags, "tags", 2, MaxTags, d.tag) }
+
+func (d *decoder) tag() Tag {
+	at := d.offset()
+	d.zeroByte()
+	return Tag{Offset: at, Type: d.u32()}
+}
+
+func (d *decoder) globalType() Global {
+	g := Global{Offset: d.offset()}
+	g.Type = d.valType()
+	mutability := d.byte()
+	if mutability > 1 {
+		d.malformed(d.offset()-1, "malformed mutability %#02x, expected 0 or 1", mutability)
+	}
+	g.Mutable = mutability == 1
+	return g
+}
+
+func (d *decoder) globals() {
+	list(d, &d.m.Globals, "globals", 2, MaxGlobals, func() Global {
+		g := d.globalType()
+		g.Init = d.constExpr()
+		return g
+	})
+}
+
+// constExpr finds the end of an expression. Whether it is constant is for the validator.
+func (d *decoder) constExpr() Expr {
+	start := d.pos
+	for depth := 1; depth > 0; {
+		if !d.cursor.instr(&d.instr) {
+			d.truncated()
+			return Expr{}
+		}
+		switch d.instr.Op {
+		case OpBlock, OpLoop, OpIf, OpTryTable:
+			depth++
+		case OpEnd:
+			depth--
+		}
+	}
+	return Expr{Code: d.buf[start:d.pos:d.pos], Offset: d.base + start}
+}
+
+func (d *decoder) exports() {
+	list(d, &d.m.Exports, "exports", 3, MaxExports, func() Export {
+		e := Export{Offset: d.offset()}
+		e.Name, e.Kind, e.Index = d.name(), d.kind("export"), d.u32()
+		return e
+	})
+}
+
+func (d *decoder) start() {
+	d.m.HasStart, d.m.startOffset = true, d.offset()
+	d.m.Start = d.u32()
+}
+
+func (d *decoder) elems() { list(d, &d.m.Elems, "element segments", 3, MaxElemSegments, d.elem) }
+
+func (d *decoder) elem() Elem {
+	const inactive, explicitTable, hasExprs = 1, 2, 4
+	e := Elem{Offset: d.offset(), Type: FuncRef}
+	flags := d.u32()
+	if flags > inactive|explicitTable|hasExprs {
+		d.malformed(e.Offset, "malformed elements segment kind %d", flags)
+	}
+	form := flags &^ hasExprs
+	switch form {
+	case explicitTable:
+		e.Table = d.u32()
+		fallthrough
+	case 0:
+		e.At = d.constExpr()
+	case inactive:
+		e.Mode = Passive
+	default:
+		e.Mode = Declarative
+	}
+	if flags&hasExprs != 0 {
+		if form != 0 {
+			e.Type = d.refType("reference")
+		}
+		list(d, &e.Exprs, "elements", 1, MaxElemEntries, d.constExpr)
+		return e
+	}
+	if form != 0 && d.byte() != 0 {
+		d.malformed(d.offset()-1, "malformed element kind, expected 0")
+	}
+	e.Type = Ref(HeapFunc, !d.m.Features.Has(FunctionReferences))
+	list(d, &e.Funcs, "elements", 1, MaxElemEntries, d.u32)
+	return e
+}
+
+func (d *decoder) dataCount() { d.m.hasDataCount, d.ndata = true, d.u32() }
+
+func (d *decoder) datas() {
+	list(d, &d.m.Datas, "data segments", 2, MaxDataSegments, func() Data {
+		s := Data{Offset: d.offset()}
+		switch flags := d.u32(); flags {
+		case 2:
+			s.Memory = d.u32()
+			fallthrough
+		case 0:
+			s.At = d.constExpr()
+		case 1:
+			s.Mode = Passive
+		default:
+			d.malformed(s.Offset, "malformed data segment kind %d", flags)
+		}
+		s.Bytes = d.bytes("bytes of data", noLimit)
+		s.BytesOffset = d.offset() - len(s.Bytes)
+		return s
+	})
+}
+
+func (d *decoder) code() {
+	at := d.offset()
+	d.bodies = d.count("function bodies", 1, MaxFuncs)
+	d.checkBodies(at, d.bodies)
+	for i := int(d.m.Imported[KindFunc]); i < len(d.m.Funcs) && d.err == nil; i++ {
+		body := d.nested("bytes of function body", MaxBodySize)
+		if body.function(&d.m.Funcs[i]); body.err != nil {
+			d.fail(body.err)
+		}
+	}
+}
+
+// function reads one entry of the code section.
+func (c *cursor) function(f *Func) {
+	at := c.offset()
+	var total int64
+	f.Locals = make([]LocalGroup, c.count("groups of locals", 2, noLimit))
+	for i := range f.Locals {
+		f.Locals[i] = LocalGroup{Count: c.u32(), Type: c.valType()}
+		total += int64(f.Locals[i].Count)
+	}
+	if total > math.MaxUint32 {
+		c.malformed(at, "too many locals: %d", total)
+	}
+	f.NumLocals = uint32(total)
+	if f.Type < uint32(len(c.m.Types)) {
+		total += int64(len(c.m.Types[f.Type].Params))
+	}
+	if total > MaxLocals {
+		c.overLimit(at, "locals", total, MaxLocals)
+	}
+	f.Body = Expr{Code: c.buf[c.pos:], Offset: c.offset()}
+	if n := c.remaining(); n == 0 || Op(c.buf[len(c.buf)-1]) != OpEnd {
+		c.malformed(c.offset()+n, "unexpected end of section or function: END opcode expected")
+	}
+}
+
+// readNames takes the names of the module and its functions from the name
+// section. A fault there is no error; it only loses the names that follow.
+func (m *Module) readNames() {
+	const moduleName, functionNames = 0, 1
+	i := slices.IndexFunc(m.Customs, func(c Custom) bool { return c.Name == "name" })
+	if i < 0 {
+		return
+	}
+	section := cursor{buf: m.Customs[i].Bytes, m: m}
+	for section.remaining() > 0 {
+		id := section.byte()
+		c := section.nested("bytes", noLimit)
+		switch id {
+		case moduleName:
+			if name := c.name(); c.err == nil {
+				m.Name = name
+			}
+		case functionNames:
+			for n := c.u32(); n > 0 && c.err == nil; n-- {
+				if index, name := c.u32(), c.name(); c.err == nil && index < m.Count(KindFunc) {
+					m.Funcs[index].Name = name
+				}
+			}
+		}
+	}
+}

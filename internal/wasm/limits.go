@@ -1,0 +1,33 @@
+package wasm
+
+// The limits of the WebAssembly JavaScript API. [Decode] refuses a module that
+// exceeds one, with [ErrLimit].
+const (
+	MaxModuleSize   = 1 << 30
+	MaxTypes        = 1_000_000
+	MaxFuncs        = 1_000_000 // defined, not counting imports
+	MaxImports      = 1_000_000
+	MaxExports      = 1_000_000
+	MaxGlobals      = 1_000_000 // defined, not counting imports
+	MaxTags         = 1_000_000 // defined, not counting imports
+	MaxDataSegments = 100_000
+	MaxElemSegments = 10_000_000
+	MaxElemEntries  = 10_000_000 // in one segment
+	MaxTables       = 100_000
+	MaxMemories     = 100
+	MaxParams       = 1_000
+	MaxResults      = 1_000
+	MaxBodySize     = 7_654_321 // with the declarations of locals
+	MaxLocals       = 50_000    // with the parameters
+)
+
+// The limits of the same API on sizes at run time. A module that declares more
+// is valid, but cannot be instantiated or cannot grow that far.
+const (
+	MaxTableSize     = 10_000_000
+	MaxMemoryPages   = 1 << 16
+	MaxMemory64Pages = 1 << 18
+)
+
+// PageSize is the unit of a memory's size, in bytes.
+const PageSize = 1 << 16

@@ -1,0 +1,114 @@
+package wasm
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+)
+
+// Op is an operation. The numbers are small, so an array of NumOps entries
+// makes a table of all operations.
+type Op uint16
+
+const (
+	miscPrefix   = 0xfc
+	vectorPrefix = 0xfd
+
+	miscOps   = 0x100 // the first Op that follows miscPrefix
+	vectorOps = 0x120 // the first Op that follows vectorPrefix
+
+	// NumOps is one more than the greatest Op.
+	NumOps = vectorOps + 0x114
+)
+
+// OpInfo describes an operation.
+type OpInfo struct {
+	Name    string   // in the text format; empty if the number is unassigned
+	In      Operands // zero, with Out, if the types depend on context
+	Out     ValType  // zero if there is no result
+	Imm     ImmKind
+	Size    uint8    // bytes that a memory access touches, or bytes in a lane
+	Feature Features // what the operation needs beyond WebAssembly 2.0
+}
+
+// Operands lists the types of an operation's operands, padded with zeros.
+type Operands [3]ValType
+
+// Len returns the number of operands.
+func (o *Operands) Len() int {
+	n := 0
+	for n < len(o) && o[n] != 0 {
+		n++
+	}
+	return n
+}
+
+// NaturalAlign returns the base 2 logarithm of the size of a memory access.
+func (info *OpInfo) NaturalAlign() uint8 { return uint8(bits.TrailingZeros8(info.Size)) }
+
+// ImmKind says which immediates follow an opcode.
+type ImmKind uint8
+
+// The kinds of immediates, with the fields of [Instr] that receive them.
+const (
+	ImmNone       ImmKind = iota
+	ImmLocal              // Index
+	ImmGlobal             // Index
+	ImmLabel              // Index
+	ImmFunc               // Index
+	ImmType               // Index
+	ImmTable              // Index
+	ImmTag                // Index
+	ImmElem               // Index
+	ImmData               // Index
+	ImmMemory             // Index
+	ImmTypeTable          // Index is the type, Index2 the table
+	ImmElemTable          // Index is the segment, Index2 the table
+	ImmDataMemory         // Index is the segment, Index2 the memory
+	ImmTables             // Index is the destination, Index2 the source
+	ImmMemories           // Index is the destination, Index2 the source
+	ImmBlock              // Block
+	ImmTryTable           // Block, Catches
+	ImmLabels             // Labels; Index is the default label
+	ImmSelect             // Type
+	ImmHeapType           // Type, as a nullable reference
+	ImmMemArg             // Index is the memory, Imm the offset; Align
+	ImmMemArgLane         // as ImmMemArg, and Lane
+	ImmLane               // Lane
+	ImmI32                // Imm, zero-extended
+	ImmI64                // Imm
+	ImmF32                // Imm holds the bits
+	ImmF64                // Imm holds the bits
+	ImmV128               // V128
+	ImmShuffle            // V128 holds the lane numbers
+)
+
+// Info returns the description of op, which callers must not change.
+func (op Op) Info() *OpInfo { return &opTable[op] }
+
+// String returns the operation's name in the text format.
+func (op Op) String() string {
+	if op < NumOps && opTable[op].Name != "" {
+		return opTable[op].Name
+	}
+	return fmt.Sprintf("op(%#x)", uint16(op))
+}
+
+// Append appends the encoding of op, without immediates.
+func (op Op) Append(b []byte) []byte {
+	switch {
+	case op >= vectorOps:
+		return binary.AppendUvarint(append(b, vectorPrefix), uint64(op-vectorOps))
+	case op >= miscOps:
+		return append(b, miscPrefix, byte(op-miscOps))
+	}
+	return append(b, byte(op))
+}
+
+// foreignOpcodes lists the first bytes of operations that are refused by name.
+var foreignOpcodes = [256]Features{
+	0x06: LegacyExceptions, 0x07: LegacyExceptions, 0x09: LegacyExceptions,
+	0x18: LegacyExceptions, 0x19: LegacyExceptions,
+	0xd3: GC, 0xfb: GC,
+	0xfe: Threads,
+}
