@@ -1,0 +1,155 @@
+// Package vm is what package host asks of an engine. There are two: native code,
+// and the reference interpreter.
+//
+// Package host checks types, links imports by name, runs the start function and
+// refuses use after Close, so an engine may trust what it is given. A store, and
+// all that is in it, is used by one goroutine at a time.
+//
+// Values cross in 64-bit slots. A V128 takes two, low half first. An I32 or F32 is
+// in the low half of its slot: an engine ignores the upper half, and writes zero
+// there. A function reference is a number that the store makes up. An engine never
+// looks into an external reference. Zero is null.
+package vm
+
+import (
+	"context"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Program is a module made ready for one engine. Stores share it concurrently.
+type Program interface {
+	// Module returns the program's declarations.
+	Module() *ssa.Module
+}
+
+// Limits bound what a store's guests may use. All are set.
+type Limits struct {
+	MemoryPages   uint64 // of each memory
+	TableElements uint64 // of each table
+	StackBytes    int    // an engine without a machine stack estimates
+}
+
+// Store owns instances that may link to one another.
+type Store interface {
+	// Instantiate makes an instance of a program of the store's own engine, with
+	// one Extern for each of Module.Imports. It sets up data, globals, tables and
+	// memories, but does not call the start function. If a segment does not fit
+	// it returns a *Trap, and what it wrote to imports stays, and stays usable.
+	Instantiate(p Program, imports []Extern) (Instance, error)
+
+	NewFunc(sig *ssa.Sig, fn HostFunc) (Func, error)
+	NewMemory(typ ssa.Memory) (Memory, error)
+	NewTable(typ ssa.Table, init uint64) (Table, error)
+	NewGlobal(typ ssa.Global, value ssa.Bits) Global
+	// NewData makes zeroed, writable raw memory, aligned to 16 bytes.
+	NewData(size uint64) (Data, error)
+
+	// FuncOf returns the function that ref refers to, or nil if ref is null or
+	// not one of the store's references.
+	FuncOf(ref uint64) Func
+	// Raw returns the size bytes at a raw pointer. It reports false unless they
+	// lie in a data symbol or a live stack slot, which must be writable if write is set.
+	Raw(address, size uint64, write bool) ([]byte, bool)
+
+	// Close frees the store. No call is in progress.
+	Close() error
+}
+
+// Extern is a Func, Memory, Table, Global or Data of the same store.
+type Extern any
+
+// Instance gives what a module has declared or imported, by index. Func is
+// asked only for functions that escape.
+type Instance interface {
+	Func(index uint32) Func
+	Memory(index uint32) Memory
+	Table(index uint32) Table
+	Global(index uint32) Global
+	Data(index uint32) Data
+}
+
+// HostFunc is a function written in Go. It finds its arguments in stack, which
+// has StackSlots elements, and leaves its results there. It may call into the
+// store. An error ends the call that led to it, which returns the same error. It
+// may also panic, after which the store must still work.
+type HostFunc func(stack []uint64) error
+
+// MaxNesting is how many calls into one store may be in progress. Package host
+// enforces it.
+const MaxNesting = 2000
+
+// Func is a function of a guest, or a HostFunc.
+type Func interface {
+	Sig() *ssa.Sig
+	// Ref returns a reference to the function.
+	Ref() uint64
+	// Call passes arguments and results as a HostFunc gets them. It returns a
+	// *Trap, made by Interrupt if ctx was done first, or a HostFunc's error.
+	Call(ctx context.Context, stack []uint64) error
+}
+
+// Memory is a linear memory.
+type Memory interface {
+	// Type returns the memory's type, with the current size as its minimum.
+	Type() ssa.Memory
+	// Bytes returns the memory itself. The slice is valid until the memory grows.
+	Bytes() []byte
+	// Grow adds pages, and returns how many there were.
+	Grow(pages uint64) (old uint64, ok bool)
+}
+
+// Table is a table of references.
+type Table interface {
+	// Type returns the table's type, with the current size as its minimum.
+	Type() ssa.Table
+	// Elements returns the table itself. The slice is valid until the table grows.
+	Elements() []uint64
+	// Grow adds n copies of init, and returns how many elements there were.
+	Grow(n, init uint64) (old uint64, ok bool)
+}
+
+// Global is a global variable.
+type Global interface {
+	Type() ssa.Global
+	Get() ssa.Bits
+	Set(value ssa.Bits)
+}
+
+// Data is a data symbol. Store.Raw gives its bytes.
+type Data interface {
+	Address() uint64
+	Size() uint64
+}
+
+// Slots returns how many slots values of the given types take.
+func Slots(types ...ssa.Type) int {
+	n := len(types)
+	for _, t := range types {
+		if t == ssa.V128 {
+			n++
+		}
+	}
+	return n
+}
+
+// StackSlots returns how many slots it takes to call a function.
+func StackSlots(sig *ssa.Sig) int { return max(Slots(sig.Params...), Slots(sig.Results...)) }
+
+// MaxPages returns the size to which a memory may grow.
+func (l Limits) MaxPages(m ssa.Memory) uint64 {
+	if m.Address == ssa.I64 {
+		return ceiling(m.Limits, l.MemoryPages)
+	}
+	return ceiling(m.Limits, min(l.MemoryPages, 1<<32/ssa.PageSize))
+}
+
+// MaxElements returns the size to which a table may grow.
+func (l Limits) MaxElements(t ssa.Table) uint64 { return ceiling(t.Limits, l.TableElements) }
+
+func ceiling(declared ssa.Limits, allowed uint64) uint64 {
+	if declared.HasMax {
+		return min(declared.Max, allowed)
+	}
+	return allowed
+}
