@@ -1,0 +1,238 @@
+package wasip1
+
+import (
+	"io"
+	"math"
+)
+
+const (
+	iovecSize = 8
+	// maxVectors and maxTransfer bound one read or write, which ends short beyond them.
+	maxVectors  = 1024
+	maxTransfer = math.MaxInt32
+)
+
+// buffers returns the non-empty buffers of the iovec array in argument 1.
+func (s *System) buffers(c call) ([][]byte, error) {
+	list, room := s.vectors[:0], maxTransfer
+	for v := c.array(1, iovecSize); len(v) > 0 && len(list) < maxVectors; v = v[iovecSize:] {
+		b, ok := c.span(le.Uint32(v), uint64(le.Uint32(v[4:])))
+		if !ok {
+			return nil, errFault
+		}
+		if b = b[:min(len(b), room)]; len(b) > 0 {
+			list = append(list, b)
+			room -= len(b)
+		}
+	}
+	s.vectors = list
+	return list, nil
+}
+
+// transfer applies op to each buffer until one comes up short, and stores the
+// count of bytes through argument result. As in POSIX, an error is reported
+// only if nothing was transferred.
+func transfer(c call, buffers [][]byte, result int, op func(p []byte, done int) (int, error)) error {
+	total := 0
+	for _, p := range buffers {
+		n, err := op(p, total)
+		total += n
+		if _, stopped := err.(stop); stopped || err != nil && err != io.EOF && total == 0 {
+			return err
+		}
+		if err != nil || n < len(p) {
+			break
+		}
+	}
+	c.put32(result, uint32(total))
+	return nil
+}
+
+// prepare returns the descriptor and buffers of a read or write.
+func (s *System) prepare(c call, need rights) (*descriptor, [][]byte, error) {
+	d, err := s.get(c, 0, need)
+	if err != nil {
+		return nil, nil, err
+	}
+	if d.listener != nil {
+		return nil, nil, errNotConn
+	}
+	buffers, err := s.buffers(c)
+	return d, buffers, err
+}
+
+func (s *System) fdRead(c call) error {
+	d, buffers, err := s.prepare(c, canRead)
+	if err != nil {
+		return err
+	}
+	return s.readInto(c, d, buffers, 3)
+}
+
+func (s *System) readInto(c call, d *descriptor, buffers [][]byte, result int) error {
+	return transfer(c, buffers, result, func(p []byte, done int) (int, error) {
+		if done > 0 && len(d.input.unread) == 0 && !d.direct() {
+			return 0, nil // there is something to return, so do not wait for more
+		}
+		return s.read(c.ctx, d, p)
+	})
+}
+
+func (s *System) fdWrite(c call) error {
+	d, buffers, err := s.prepare(c, canWrite)
+	if err != nil {
+		return err
+	}
+	return s.writeFrom(c, d, buffers, 3)
+}
+
+func (s *System) writeFrom(c call, d *descriptor, buffers [][]byte, result int) error {
+	if d.flags&flagAppend != 0 && d.seekable && !d.appends {
+		if _, err := d.file.Seek(0, io.SeekEnd); err != nil {
+			return err
+		}
+	}
+	err := transfer(c, s.join(buffers), result, func(p []byte, _ int) (int, error) { return s.write(c.ctx, d, p) })
+	if err != nil {
+		return err
+	}
+	return d.syncIfAsked()
+}
+
+// join makes one buffer of several small ones, so that a line that C's stdio
+// hands over in two parts is one write.
+func (s *System) join(buffers [][]byte) [][]byte {
+	if len(buffers) < 2 {
+		return buffers
+	}
+	s.gather = s.gather[:0]
+	for _, p := range buffers {
+		if len(p) > chunkSize-len(s.gather) {
+			return buffers
+		}
+		s.gather = append(s.gather, p...)
+	}
+	return append(buffers[:0], s.gather)
+}
+
+func (d *descriptor) syncIfAsked() error {
+	if d.flags&(flagSync|flagDataSync) == 0 || d.kind != kindRegular {
+		return nil
+	}
+	return d.file.Sync()
+}
+
+func (s *System) fdPread(c call) error {
+	d, buffers, err := s.prepare(c, canRead|canSeek)
+	if err != nil {
+		return err
+	}
+	offset := int64(c.args[3])
+	if offset < 0 {
+		return errInval
+	}
+	return transfer(c, buffers, 4, func(p []byte, done int) (int, error) { return d.file.ReadAt(p, offset+int64(done)) })
+}
+
+func (s *System) fdPwrite(c call) error {
+	d, buffers, err := s.prepare(c, canWrite|canSeek)
+	if err != nil {
+		return err
+	}
+	offset := int64(c.args[3])
+	if offset < 0 {
+		return errInval
+	}
+	err = transfer(c, buffers, 4, func(p []byte, done int) (int, error) { return d.file.WriteAt(p, offset+int64(done)) })
+	if err != nil {
+		return err
+	}
+	return d.syncIfAsked()
+}
+
+func (s *System) fdSeek(c call) error {
+	offset, whence := int64(c.args[1]), c.u32(2)
+	if whence > io.SeekEnd { // WASI numbers them as Go does
+		return errInval
+	}
+	return s.seek(c, offset, int(whence), 3)
+}
+
+func (s *System) fdTell(c call) error { return s.seek(c, 0, io.SeekCurrent, 1) }
+
+func (s *System) seek(c call, offset int64, whence, result int) error {
+	d, err := s.get(c, 0, 0)
+	if err != nil {
+		return err
+	}
+	if onlyTells := offset == 0 && whence == io.SeekCurrent; !onlyTells || d.rights&canTell == 0 {
+		if err := d.allow(canSeek); err != nil {
+			return err
+		}
+	}
+	position, err := d.file.Seek(offset, whence)
+	if err != nil {
+		return err
+	}
+	c.put64(result, uint64(position))
+	return nil
+}
+
+func (s *System) fdSync(c call) error     { return s.sync(c, canSync) }
+func (s *System) fdDatasync(c call) error { return s.sync(c, canDatasync) }
+
+func (s *System) sync(c call, need rights) error {
+	d, err := s.get(c, 0, need)
+	switch {
+	case err != nil:
+		return err
+	case d.root != nil:
+		return syncDirectory(d.root)
+	case d.file != nil:
+		return d.file.Sync()
+	}
+	return errInval
+}
+
+// fdAdvise checks the advice, which a host is free to ignore.
+func (s *System) fdAdvise(c call) error {
+	const lastAdvice = 5
+	if _, err := s.get(c, 0, canAdvise); err != nil {
+		return err
+	}
+	if c.u32(3) > lastAdvice || int64(c.args[2]) < 0 {
+		return errInval
+	}
+	return nil
+}
+
+func (s *System) fdAllocate(c call) error {
+	d, err := s.get(c, 0, canWrite|canAllocate)
+	if err != nil {
+		return err
+	}
+	offset, length := int64(c.args[1]), int64(c.args[2])
+	switch {
+	case offset < 0 || length <= 0:
+		return errInval
+	case offset+length < 0:
+		return errFBig
+	}
+	info, err := d.file.Stat()
+	if err != nil || info.Size() >= offset+length {
+		return err
+	}
+	return d.file.Truncate(offset + length)
+}
+
+func (s *System) fdFilestatSetSize(c call) error {
+	d, err := s.get(c, 0, canTruncate)
+	if err != nil {
+		return err
+	}
+	size := int64(c.args[1])
+	if size < 0 {
+		return errInval
+	}
+	return d.file.Truncate(size)
+}

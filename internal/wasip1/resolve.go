@@ -1,0 +1,196 @@
+package wasip1
+
+// A path is resolved one name at a time, each directory on the way opened as
+// an os.Root of the one before. ".." closes the innermost, and fails when only
+// the starting directory is left. A link's target takes the place of its name.
+// The result is a directory and a single name in it, so an operation stays
+// inside even if a link appears there after the walk.
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	maxPath  = 4096
+	maxLinks = 40
+	maxDepth = 512
+)
+
+// A mount is one of the folders that the guest was given.
+type mount struct {
+	root     *os.Root
+	name     string
+	readOnly bool
+	sameName bool // it has one absolute path for guest and host
+}
+
+// within returns an absolute link target as a path from d. That works only
+// where guest and host would read the link alike, and it points into d.
+func (d *descriptor) within(target string) (string, bool) {
+	if !d.preopened || !d.mount.sameName {
+		return "", false
+	}
+	rest, ok := strings.CutPrefix(target, strings.TrimSuffix(path.Clean(d.mount.name), "/"))
+	return "." + rest, ok && (rest == "" || rest[0] == '/')
+}
+
+// A lookup says what to do when the last name of a path is a link.
+type lookup int
+
+const (
+	keepLink   lookup = iota // follow it only if the path ends in a slash
+	followLink               // follow it
+	entryOnly                // never follow it: the entry itself is to change
+)
+
+func lookupMode(flags uint32) lookup { return lookup(flags & 1) }
+
+// A place is a directory entry, which need not exist.
+type place struct {
+	dir   *os.Root
+	name  string      // "." for the directory itself
+	info  fs.FileInfo // nil if there is no such entry
+	slash bool        // the path ended in a slash, so only a directory fits
+
+	base   *descriptor
+	opened []*os.Root // the directories from base to dir
+	names  []string   // and their names
+}
+
+func (p *place) close() {
+	for len(p.opened) > 0 {
+		p.leave()
+	}
+}
+
+func (p *place) enter(name string) error {
+	if len(p.opened) == maxDepth {
+		return errNameTooLong
+	}
+	dir, err := p.dir.OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	p.dir, p.opened, p.names = dir, append(p.opened, dir), append(p.names, name)
+	return nil
+}
+
+func (p *place) leave() {
+	p.dir.Close()
+	n := len(p.opened) - 1
+	p.dir, p.opened, p.names = p.base.root, p.opened[:n], p.names[:n]
+	if n > 0 {
+		p.dir = p.opened[n-1]
+	}
+}
+
+// path returns the entry's path within its mount.
+func (p *place) path() string {
+	return path.Join(slices.Concat([]string{p.base.path}, p.names, []string{p.name})...)
+}
+
+func (p *place) isDir() bool  { return p.info != nil && p.info.IsDir() }
+func (p *place) isLink() bool { return p.info != nil && p.info.Mode()&fs.ModeSymlink != 0 }
+
+// resolve finds the path in argument pathArg from the directory in argument fdArg.
+func (s *System) resolve(c call, fdArg, pathArg int, need rights, mode lookup) (*place, error) {
+	base, err := s.get(c, fdArg, need)
+	if err != nil {
+		return nil, err
+	}
+	text, err := pathText(c, pathArg)
+	if err != nil {
+		return nil, err
+	}
+	if path.IsAbs(text) {
+		return nil, errPerm
+	}
+	p := &place{dir: base.root, base: base}
+	if err := p.walk(text, mode); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func pathText(c call, i int) (string, error) {
+	switch b := c.array(i, 1); {
+	case len(b) == 0:
+		return "", errNoEnt
+	case len(b) >= maxPath:
+		return "", errNameTooLong
+	case slices.Contains(b, 0):
+		return "", errInval
+	}
+	return c.text(i), nil
+}
+
+func (p *place) walk(rest string, mode lookup) (err error) {
+	for links := 0; ; {
+		p.name, rest, p.slash = strings.Cut(rest, "/")
+		rest = strings.TrimLeft(rest, "/")
+		last := rest == ""
+		if p.name == ".." {
+			if len(p.opened) == 0 {
+				return errPerm
+			}
+			p.leave()
+			p.name = "."
+		}
+		if p.name == "." && !last {
+			continue
+		}
+		if p.info, err = p.dir.Lstat(p.name); err != nil {
+			if last && os.IsNotExist(err) {
+				return nil
+			}
+			return err
+		}
+		switch {
+		case p.isLink() && (!last || mode == followLink || mode == keepLink && p.slash):
+			if links++; links > maxLinks {
+				return errLoop
+			}
+			target, err := p.followTarget()
+			if err != nil {
+				return err
+			}
+			if p.slash {
+				target += "/"
+			}
+			rest = target + rest
+		case last && (mode == entryOnly || !p.slash || p.isDir()):
+			return nil
+		case !p.isDir():
+			return errNotDir
+		default:
+			if err := p.enter(p.name); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// followTarget reads the link at p, and moves p to where its target starts.
+func (p *place) followTarget() (string, error) {
+	target, err := p.dir.Readlink(p.name)
+	if err != nil {
+		return "", err
+	}
+	if target = filepath.ToSlash(target); !isAbsolute(target) {
+		return target, nil
+	}
+	target, ok := p.base.within(target)
+	if !ok {
+		return "", errPerm
+	}
+	p.close()
+	return target, nil
+}
+
+func isAbsolute(target string) bool { return path.IsAbs(target) || filepath.VolumeName(target) != "" }
