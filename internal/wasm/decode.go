@@ -321,15 +321,26 @@ func (d *decoder) constExpr() Expr {
 			depth++
 		case OpEnd:
 			depth--
+		case OpRefFunc:
+			d.escape(d.instr.Index)
 		}
 	}
 	return Expr{Code: d.buf[start:d.pos:d.pos], Offset: d.base + start}
+}
+
+func (d *decoder) escape(function uint32) {
+	if function < d.m.Count(KindFunc) {
+		d.m.Funcs[function].Escapes = true
+	}
 }
 
 func (d *decoder) exports() {
 	list(d, &d.m.Exports, "exports", 3, MaxExports, func() Export {
 		e := Export{Offset: d.offset()}
 		e.Name, e.Kind, e.Index = d.name(), d.kind("export"), d.u32()
+		if e.Kind == KindFunc {
+			d.escape(e.Index)
+		}
 		return e
 	})
 }
@@ -372,6 +383,9 @@ func (d *decoder) elem() Elem {
 	}
 	e.Type = Ref(HeapFunc, !d.m.Features.Has(FunctionReferences))
 	list(d, &e.Funcs, "elements", 1, MaxElemEntries, d.u32)
+	for _, f := range e.Funcs {
+		d.escape(f)
+	}
 	return e
 }
 

@@ -29,5 +29,9 @@ const (
 	MaxMemory64Pages = 1 << 18
 )
 
+// MaxOperands bounds the operand stack during validation, which the API leaves
+// open. Only instructions with several results can reach it within MaxBodySize.
+const MaxOperands = 1 << 23
+
 // PageSize is the unit of a memory's size, in bytes.
 const PageSize = 1 << 16

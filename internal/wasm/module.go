@@ -90,6 +90,11 @@ type Func struct {
 	Body      Expr
 	Name      string // from the name section
 	Offset    int    // of the type index
+
+	// Escapes is set if an export, an element segment or an initial value names
+	// the function. Any other function is reached only by direct calls, or as
+	// the start function.
+	Escapes bool
 }
 
 // LocalGroup is a run of locals of one type.
