@@ -153,3 +153,9 @@ func ceiling(declared ssa.Limits, allowed uint64) uint64 {
 	}
 	return allowed
 }
+
+// Interpreter is the reference interpreter. It is internal to package core, which sets this.
+var Interpreter struct {
+	Load     func(m *ssa.Module) Program
+	NewStore func(limits Limits) Store
+}

@@ -1,0 +1,138 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+var (
+	// ErrClosed is the error of using a module or a store, or anything in it, after Close.
+	ErrClosed = errors.New("use of a closed store or module")
+	// ErrLimit is wrapped by the error of a memory or table that may not be as large as asked.
+	ErrLimit = errors.New("limit exceeded")
+
+	errOtherStore = errors.New("it belongs to another store")
+	errNoFunc     = errors.New("no such function")
+)
+
+// LinkError says that an import is missing or has the wrong type.
+type LinkError struct {
+	Module, Name string
+	Want         ExternType
+	Got          ExternType // nil if the import is missing
+}
+
+// Error names the import and both types.
+func (e *LinkError) Error() string {
+	if e.Got == nil {
+		return fmt.Sprintf("unknown import %q %q: expected %v", e.Module, e.Name, e.Want)
+	}
+	return fmt.Sprintf("incompatible import type for %q %q: expected %v, got %v", e.Module, e.Name, e.Want, e.Got)
+}
+
+// Trap is the error of a guest that was stopped.
+type Trap struct {
+	Kind TrapKind
+	// Frames are the guest's calls in progress, innermost first, back to the nearest
+	// call from Go. A very deep stack loses its outer frames.
+	Frames []Frame
+
+	cause error
+}
+
+// Frame is one call of a backtrace.
+type Frame struct {
+	core.Position        // that the function had reached
+	Func          string // its name, or one made from its index
+	Index         int    // in its module
+	Inlined       bool   // whether it was compiled into the next frame's function
+}
+
+// TrapKind is the reason for a trap.
+type TrapKind int
+
+// The kinds of trap.
+const (
+	TrapInterrupted      TrapKind = iota + 1 // the call's context is done; the Trap wraps its error
+	TrapUnreachable                          // the guest gave up
+	TrapMemory                               // an access outside a memory, or through a bad raw pointer
+	TrapTable                                // an access outside a table
+	TrapUndefinedElement                     // an indirect call past the end of a table
+	TrapNullElement                          // an indirect call of null
+	TrapSignature                            // an indirect call of a function of another type
+	TrapDivideByZero                         // an integer division or remainder by zero
+	TrapOverflow                             // a quotient, or a converted float, that does not fit
+	TrapConversion                           // a conversion of NaN to an integer
+	TrapStack                                // calls nested too deeply
+)
+
+func trapKind(k ssa.TrapKind) TrapKind { return TrapInterrupted + TrapKind(k) }
+
+// String describes the kind, such as "integer divide by zero".
+func (k TrapKind) String() string {
+	switch {
+	case k == TrapInterrupted:
+		return "interrupted"
+	case k < TrapInterrupted || k >= trapKind(ssa.NumTrapKinds):
+		return fmt.Sprintf("TrapKind(%d)", int(k))
+	}
+	return ssa.TrapKind(k - TrapInterrupted).Message()
+}
+
+// Error returns a line for the kind, and one for each frame or run of equal frames.
+func (t *Trap) Error() string {
+	var b strings.Builder
+	b.WriteString("trap: " + t.Kind.String())
+	if t.cause != nil {
+		b.WriteString(": " + t.cause.Error())
+	}
+	for i := 0; i < len(t.Frames); {
+		frame, first := t.Frames[i], i
+		for i < len(t.Frames) && t.Frames[i] == frame {
+			i++
+		}
+		b.WriteString("\n  at " + frame.String())
+		if i-first > 1 {
+			fmt.Fprintf(&b, ", %d times", i-first)
+		}
+	}
+	if len(t.Frames) >= vm.MaxFrames {
+		b.WriteString("\n  ...")
+	}
+	return b.String()
+}
+
+// Unwrap returns the context's error if the guest was interrupted, and otherwise nil.
+func (t *Trap) Unwrap() error { return t.cause }
+
+// String returns the function's name and the position.
+func (f Frame) String() string {
+	where := strings.TrimPrefix(f.Position.String(), ":")
+	if f.Inlined {
+		where += ", inlined"
+	}
+	return diag.Printable(f.Func + " (" + where + ")")
+}
+
+// publicError turns an engine's trap into a *Trap. Other errors are returned as they are.
+func (s *Store) publicError(err error) error {
+	t, ok := err.(*vm.Trap)
+	if !ok {
+		return err
+	}
+	return &Trap{Kind: trapKind(t.Kind), cause: t.Cause, Frames: mapped(t.Frames, func(f vm.Frame) Frame {
+		frame := Frame{Func: f.Module.FuncName(f.Func), Index: int(f.Func), Inlined: f.Inlined}
+		frame.Offset = int(f.Offset)
+		if source := s.sources[f.Module]; source != nil {
+			frame.File = source.Name
+			frame.Line, frame.Column = source.Locate(ssa.Pos{Offset: f.Offset})
+		}
+		return frame
+	})}
+}

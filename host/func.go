@@ -1,0 +1,158 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Func is a function: a guest's, which belongs to a store, or one written in Go,
+// which any number of stores may use at once.
+type Func struct {
+	sig   *ssa.Sig
+	slots int
+
+	fn    func(*Caller, []uint64) error // if written in Go
+	store *Store                        // otherwise
+	impl  vm.Func
+}
+
+// NewFunc makes a function of fn, which finds its arguments in stack and leaves its
+// results there. It must not keep stack. It may call into the store again.
+//
+// If fn returns an error, the guest does not go on, and the call from Go that led here
+// returns that error. If it panics, so does that call. The store stays usable.
+//
+// NewFunc panics if typ is variadic or holds something that is not a [ValueType].
+func NewFunc(typ FuncType, fn func(c *Caller, stack []uint64) error) *Func {
+	sig := typ.ssa()
+	if sig.Variadic || slices.Contains(sig.Params, ssa.Void) || slices.Contains(sig.Results, ssa.Void) {
+		panic("host: a Go function cannot have the type " + typ.String())
+	}
+	return &Func{sig: sig, slots: vm.StackSlots(sig), fn: fn}
+}
+
+func (s *Store) funcOf(impl vm.Func) *Func {
+	return &Func{sig: impl.Sig(), slots: vm.StackSlots(impl.Sig()), store: s, impl: impl}
+}
+
+// Type returns the function's signature.
+func (f *Func) Type() FuncType { return funcType(f.sig) }
+
+func (f *Func) externType() ExternType {
+	if f == nil {
+		return nil
+	}
+	return f.Type()
+}
+
+func (f *Func) owner() *Store { return f.store }
+
+func (f *Func) link(importer *Caller) (vm.Extern, error) { return f.bind(importer) }
+
+// bind returns the function as c's store knows it. One written in Go is told that c calls it.
+func (f *Func) bind(c *Caller) (vm.Func, error) {
+	if f.fn == nil {
+		return f.impl, nil
+	}
+	fn, s, returnsFuncs := f.fn, c.store, slices.Contains(f.sig.Results, ssa.FuncRef)
+	return s.engine.NewFunc(f.sig, func(stack []uint64) error {
+		switch err := fn(c, stack); {
+		case err != nil:
+			return err
+		case s.closed:
+			return ErrClosed
+		case returnsFuncs:
+			return s.checkFuncRefs(f.sig.Results, stack)
+		}
+		return nil
+	})
+}
+
+// Call calls the function with Go values, which the package's documentation lists, and
+// returns its results. It allocates; [Bind] and [Func.CallStack] do not.
+func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
+	if f == nil {
+		return nil, errNoFunc
+	}
+	if f.store == nil {
+		return nil, errUnbound
+	}
+	if len(args) != len(f.sig.Params) {
+		return nil, fmt.Errorf("%v takes %d arguments, not %d", f.Type(), len(f.sig.Params), len(args))
+	}
+	stack := f.store.stack(f.slots)
+	rest := stack
+	for i, t := range f.sig.Params {
+		bits, err := f.store.encode(t, args[i])
+		if err != nil {
+			return nil, fmt.Errorf("argument %d of %v: %w", i+1, f.Type(), err)
+		}
+		rest = rest[copy(rest, bits[:vm.Slots(t)]):]
+	}
+	if err := f.store.call(ctx, f.impl, stack); err != nil {
+		return nil, err
+	}
+	return mapped(f.sig.Results, func(t ssa.Type) any {
+		var bits ssa.Bits
+		stack = stack[copy(bits[:vm.Slots(t)], stack):]
+		return f.store.decode(t, bits)
+	}), nil
+}
+
+var errUnbound = errors.New("a function written in Go can be called only through a store")
+
+// CallStack calls the function with the arguments in stack, and leaves its results
+// there. The stack must have enough slots for either.
+func (f *Func) CallStack(ctx context.Context, stack []uint64) error {
+	switch {
+	case f == nil:
+		return errNoFunc
+	case f.store == nil:
+		return errUnbound
+	case len(stack) < f.slots:
+		return fmt.Errorf("%v needs a stack of %d slots, not %d", f.Type(), f.slots, len(stack))
+	}
+	if err := f.store.checkFuncRefs(f.sig.Params, stack); err != nil {
+		return err
+	}
+	return f.store.call(ctx, f.impl, stack[:f.slots])
+}
+
+// checkFuncRefs keeps made-up function references from reaching a guest.
+func (s *Store) checkFuncRefs(types []ssa.Type, stack []uint64) error {
+	slot := 0
+	for _, t := range types {
+		if t == ssa.FuncRef && stack[slot] != 0 && !s.closed && s.engine.FuncOf(stack[slot]) == nil {
+			return fmt.Errorf("slot %d holds %#x, which is not a function reference of this store", slot, stack[slot])
+		}
+		slot += vm.Slots(t)
+	}
+	return nil
+}
+
+// Caller is what a function written in Go knows of the guest that called it: the
+// instance that imported the function.
+type Caller struct {
+	store    *Store
+	instance *Instance
+	memory   *Memory
+}
+
+// Context returns the context of the call from Go that is in progress.
+func (c *Caller) Context() context.Context { return c.store.ctx }
+
+// Store returns the guest's store.
+func (c *Caller) Store() *Store { return c.store }
+
+// Instance returns the guest. It is nil if the function reached the guest as a
+// reference made in Go, and not as an import.
+func (c *Caller) Instance() *Instance { return c.instance }
+
+// Memory returns the memory that the guest exports as "memory", or else its first. If
+// it has none the result is nil, which acts as a memory of no bytes.
+func (c *Caller) Memory() *Memory { return c.memory }

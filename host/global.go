@@ -1,0 +1,68 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Global is a global variable.
+type Global struct {
+	store *Store
+	impl  vm.Global
+	typ   ssa.Global
+}
+
+// NewGlobal makes a global for instances of the store to import.
+func (s *Store) NewGlobal(typ GlobalType, value any) (*Global, error) {
+	g := ssa.Global{Type: typ.Type.ssa(), Mutable: typ.Mutable}
+	if g.Type == ssa.Void {
+		return nil, fmt.Errorf("a global cannot hold %v", typ.Type)
+	}
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	bits, err := s.encode(g.Type, value)
+	if err != nil {
+		return nil, err
+	}
+	return &Global{s, s.engine.NewGlobal(g, bits), g}, nil
+}
+
+// Type returns the global's type.
+func (g *Global) Type() GlobalType { return globalType(g.typ) }
+
+// Get returns the global's value.
+func (g *Global) Get() (any, error) {
+	if g.store.closed {
+		return nil, ErrClosed
+	}
+	return g.store.decode(g.typ.Type, g.impl.Get()), nil
+}
+
+// Set changes the value of a mutable global.
+func (g *Global) Set(value any) error {
+	switch {
+	case g.store.closed:
+		return ErrClosed
+	case !g.typ.Mutable:
+		return errors.New("the global is immutable")
+	}
+	bits, err := g.store.encode(g.typ.Type, value)
+	if err == nil {
+		g.impl.Set(bits)
+	}
+	return err
+}
+
+func (g *Global) externType() ExternType {
+	if g == nil {
+		return nil
+	}
+	return g.Type()
+}
+
+func (g *Global) owner() *Store                   { return g.store }
+func (g *Global) link(*Caller) (vm.Extern, error) { return g.impl, nil }

@@ -1,0 +1,116 @@
+package host
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Instance is a module that has been linked and set up in a store.
+type Instance struct {
+	module  *Module
+	impl    vm.Instance
+	caller  Caller   // what the Go functions that it imports are given
+	exports []Extern // parallel to the module's; made on demand
+}
+
+// link finds and checks each of the module's imports.
+func (inst *Instance) link(imports Imports) ([]vm.Extern, error) {
+	m, store := inst.module.decls, inst.caller.store
+	externs := make([]vm.Extern, len(m.Imports))
+	for i, need := range m.Imports {
+		x := imports[need.Module][need.Name]
+		if x == nil || !fits(x, m, need) {
+			e := &LinkError{Module: need.Module, Name: need.Name, Want: declaredType(m, need.Kind, need.Index)}
+			if x != nil {
+				e.Got = x.externType()
+			}
+			return nil, e
+		}
+		err := errOtherStore
+		if owner := x.owner(); owner == nil || owner == store {
+			externs[i], err = x.link(&inst.caller)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("import %q %q: %w", need.Module, need.Name, err)
+		}
+	}
+	return externs, nil
+}
+
+func fits(x Extern, m *ssa.Module, need ssa.Import) bool {
+	if f, ok := x.(*Func); ok { // by far the commonest, so compared without conversion
+		return f != nil && need.Kind == ssa.OfFunc && f.sig.Equal(m.FuncSig(need.Index))
+	}
+	return declaredType(m, need.Kind, need.Index).accepts(x.externType())
+}
+
+// Module returns the module that this is an instance of.
+func (inst *Instance) Module() *Module { return inst.module }
+
+// Export returns the export with the given name, or nil if there is none.
+func (inst *Instance) Export(name string) Extern {
+	i, ok := inst.module.exports[name]
+	if !ok {
+		return nil
+	}
+	m, s := inst.module.decls, inst.caller.store
+	if inst.exports == nil {
+		inst.exports = make([]Extern, len(m.Exports))
+	}
+	if inst.exports[i] == nil {
+		switch index := m.Exports[i].Index; m.Exports[i].Kind {
+		case ssa.OfFunc:
+			inst.exports[i] = s.funcOf(inst.impl.Func(index))
+		case ssa.OfMemory:
+			inst.exports[i] = &Memory{s, inst.impl.Memory(index), m.Memories[index]}
+		case ssa.OfTable:
+			inst.exports[i] = &Table{s, inst.impl.Table(index), m.Tables[index]}
+		case ssa.OfGlobal:
+			inst.exports[i] = &Global{s, inst.impl.Global(index), m.Globals[index]}
+		case ssa.OfData:
+			inst.exports[i] = &Data{s, inst.impl.Data(index)}
+		}
+	}
+	return inst.exports[i]
+}
+
+// Exports returns all the exports by name, ready to be a module of another instance's [Imports].
+func (inst *Instance) Exports() map[string]Extern {
+	all := make(map[string]Extern, len(inst.module.exports))
+	for name := range inst.module.exports {
+		all[name] = inst.Export(name)
+	}
+	return all
+}
+
+func exportAs[T Extern](inst *Instance, name string) T {
+	x, _ := inst.Export(name).(T)
+	return x
+}
+
+// Func returns the exported function with the given name, or nil if there is none.
+func (inst *Instance) Func(name string) *Func { return exportAs[*Func](inst, name) }
+
+// Memory returns the exported memory with the given name, or nil if there is none.
+func (inst *Instance) Memory(name string) *Memory { return exportAs[*Memory](inst, name) }
+
+// Table returns the exported table with the given name, or nil if there is none.
+func (inst *Instance) Table(name string) *Table { return exportAs[*Table](inst, name) }
+
+// Global returns the exported global with the given name, or nil if there is none.
+func (inst *Instance) Global(name string) *Global { return exportAs[*Global](inst, name) }
+
+// Data returns the exported data symbol with the given name, or nil if there is none.
+func (inst *Instance) Data(name string) *Data { return exportAs[*Data](inst, name) }
+
+// Call calls the exported function with the given name, as [Func.Call] does.
+func (inst *Instance) Call(ctx context.Context, name string, args ...any) ([]any, error) {
+	f := inst.Func(name)
+	if f == nil {
+		return nil, fmt.Errorf("the module exports no function named %q", name)
+	}
+	return f.Call(ctx, args...)
+}

@@ -1,0 +1,29 @@
+// Package native runs compiled code inside the Go process, without cgo.
+//
+// A guest runs on a mapped stack of its own, which a few lines of assembly switch to
+// between the runtime's entersyscall and exitsyscall. To Go it is thus a system call:
+// it never holds up the collector, and it gives up its P if it runs for long. To call
+// a Go function the guest switches back, and is resumed afterwards.
+//
+// Nothing in guest code checks bounds, stack depth or cancellation. Memories and stacks
+// end in guard pages, traps are undefined instructions, and cancellation is a signal
+// sent to the thread. One handler, in assembly, takes all of these. If the stack pointer
+// is in a guest stack it notes the registers and makes the thread switch back to Go, and
+// otherwise it passes the signal to the handler that was there before.
+package native
+
+import (
+	"errors"
+
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Program is machine code that has been mapped for execution.
+type Program interface {
+	vm.Program
+	// Release gives up the loader's claim. The code is unmapped when no store uses it either.
+	Release()
+}
+
+// ErrReleased is the error of instantiating a Program whose code has been unmapped.
+var ErrReleased = errors.New("the program has been released")

@@ -1,0 +1,21 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+var errUnsupported = fmt.Errorf("native execution on %s/%s: %w", runtime.GOOS, runtime.GOARCH, errors.ErrUnsupported)
+
+// Available returns the reason that machine code cannot run here.
+func Available() error { return errUnsupported }
+
+// Load fails, as Available does.
+func Load(*compiled.Program, bool) (Program, error) { return nil, errUnsupported }
+
+// NewStore must not be called, because Available fails.
+func NewStore(vm.Limits) vm.Store { panic(errUnsupported) }

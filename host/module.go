@@ -1,0 +1,140 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host/internal/native"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/targets"
+)
+
+// Module is a compiled program. It is safe for concurrent use.
+type Module struct {
+	decls       *ssa.Module
+	source      *compiled.Source
+	exports     map[string]int // by name: the place in decls.Exports
+	code        native.Program // nil if the module can only be interpreted
+	interpreted func() vm.Program
+	closed      atomic.Bool
+}
+
+// Native returns nil if guests can run as machine code here, and otherwise the reason that they cannot.
+func Native() error { return native.Available() }
+
+// ModuleOption is an option of [Compile] and [Load].
+type ModuleOption func(*moduleOptions)
+
+type moduleOptions struct {
+	name      string
+	compiler  core.Options
+	interpret bool
+	perfMap   bool
+}
+
+func applied[T any, O ~func(*T)](config T, options []O) T {
+	for _, apply := range options {
+		apply(&config)
+	}
+	return config
+}
+
+// WithName gives the input's file name, for errors and backtraces. Text is taken
+// for IR if the name ends in ".sir".
+func WithName(name string) ModuleOption { return func(o *moduleOptions) { o.name = name } }
+
+// WithOptions says how to compile. Its Target is ignored.
+func WithOptions(options core.Options) ModuleOption {
+	return func(o *moduleOptions) { o.compiler = options }
+}
+
+// WithInterpreter makes no machine code: the reference interpreter runs the module, slowly.
+func WithInterpreter() ModuleOption { return func(o *moduleOptions) { o.interpret = true } }
+
+// WithPerfMap adds the module's functions to /tmp/perf-PID.map, where Linux's perf looks for their names.
+func WithPerfMap() ModuleOption { return func(o *moduleOptions) { o.perfMap = true } }
+
+// Compile compiles a WebAssembly module, binary or text, or a program in the IR. The
+// module keeps source, which must not change. A fault in it is a [*core.Error].
+//
+// The module is interpreted on a system for which there is no native execution. On a
+// CPU that is merely too old, Compile fails and says so, unless given [WithInterpreter].
+func Compile(ctx context.Context, source []byte, options ...ModuleOption) (*Module, error) {
+	o := applied(moduleOptions{}, options)
+	o.compiler.Target = nil
+	if !o.interpret {
+		switch err := Native(); {
+		case err == nil:
+			o.compiler.Target = targets.Host()
+		case !errors.Is(err, errors.ErrUnsupported):
+			return nil, err
+		}
+	}
+	program, err := core.Compile(ctx, o.name, source, o.compiler)
+	if err != nil {
+		return nil, err
+	}
+	return Load(program, options...)
+}
+
+// Load makes a module of what package core has compiled. A program that was compiled
+// for no target is interpreted; any other must be for [targets.Host].
+func Load(program *core.Program, options ...ModuleOption) (*Module, error) {
+	o, p := applied(moduleOptions{}, options), (*compiled.Program)(program)
+	m := &Module{
+		decls:       p.SSA(),
+		source:      p.Source(),
+		exports:     make(map[string]int, len(p.SSA().Exports)),
+		interpreted: sync.OnceValue(func() vm.Program { return vm.Interpreter.Load(p.SSA()) }),
+	}
+	for i, export := range m.decls.Exports {
+		m.exports[export.Name] = i
+	}
+	if p.Native() != nil && !o.interpret {
+		var err error
+		if m.code, err = native.Load(p, o.perfMap); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// Close forbids further instances, and frees the machine code once the stores that
+// use it are closed. The code of a module that is not closed is freed by the collector.
+func (m *Module) Close() error {
+	if !m.closed.Swap(true) && m.code != nil {
+		m.code.Release()
+	}
+	return nil
+}
+
+// Import is something that a module needs.
+type Import struct {
+	Module, Name string
+	Type         ExternType
+}
+
+// Export is something that a module offers.
+type Export struct {
+	Name string
+	Type ExternType
+}
+
+// Imports lists what the module imports, in its own order.
+func (m *Module) Imports() []Import {
+	return mapped(m.decls.Imports, func(i ssa.Import) Import {
+		return Import{i.Module, i.Name, declaredType(m.decls, i.Kind, i.Index)}
+	})
+}
+
+// Exports lists what the module exports, in its own order.
+func (m *Module) Exports() []Export {
+	return mapped(m.decls.Exports, func(e ssa.Export) Export {
+		return Export{e.Name, declaredType(m.decls, e.Kind, e.Index)}
+	})
+}

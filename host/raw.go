@@ -1,0 +1,88 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Data is raw memory: a data symbol of an IR program, or a block made by [Store.NewData].
+type Data struct {
+	store *Store
+	impl  vm.Data
+}
+
+// NewData makes zeroed raw memory, aligned to 16 bytes, that lives as long as the store.
+// An IR program can import it, or be given its address.
+func (s *Store) NewData(size uint64) (*Data, error) {
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if most := s.limits.MemoryPages; size > 0 && (size-1)/PageSize >= most {
+		return nil, fmt.Errorf("%w: data of %d bytes is larger than a memory may be", ErrLimit, size)
+	}
+	impl, err := s.engine.NewData(size)
+	if err != nil {
+		return nil, err
+	}
+	return &Data{s, impl}, nil
+}
+
+// Address returns the raw pointer to the first byte.
+func (d *Data) Address() uint64 { return d.impl.Address() }
+
+// Type returns the data's type.
+func (d *Data) Type() DataType { return DataType{d.impl.Size()} }
+
+func (d *Data) externType() ExternType {
+	if d == nil {
+		return nil
+	}
+	return d.Type()
+}
+
+func (d *Data) owner() *Store                   { return d.store }
+func (d *Data) link(*Caller) (vm.Extern, error) { return d.impl, nil }
+
+func (s *Store) raw(address uint64, size int, write bool) ([]byte, error) {
+	if s.closed {
+		return nil, ErrClosed
+	}
+	if size == 0 {
+		return nil, nil
+	}
+	if s.engine != nil {
+		if bytes, ok := s.engine.Raw(address, uint64(size), write); ok {
+			return bytes, nil
+		}
+	}
+	return nil, &Trap{Kind: TrapMemory}
+}
+
+// ReadRaw fills p from a raw pointer of an IR program. Unless the bytes lie in one
+// [Data], or on the stack of a call in progress, the error is a [*Trap].
+func (s *Store) ReadRaw(address uint64, p []byte) error {
+	bytes, err := s.raw(address, len(p), false)
+	copy(p, bytes)
+	return err
+}
+
+// WriteRaw copies p to a raw pointer. It checks as [Store.ReadRaw] does, and refuses read-only data.
+func (s *Store) WriteRaw(address uint64, p []byte) error {
+	bytes, err := s.raw(address, len(p), true)
+	copy(bytes, p)
+	return err
+}
+
+// ReadString returns the bytes from a raw pointer up to a zero. It checks as [Store.ReadRaw] does.
+func (s *Store) ReadString(address uint64) (string, error) {
+	for size := 1; ; size++ {
+		bytes, err := s.raw(address, size, false)
+		if err != nil {
+			return "", err
+		}
+		if bytes[size-1] == 0 {
+			return string(bytes[:size-1]), nil
+		}
+	}
+}

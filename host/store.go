@@ -1,0 +1,228 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/sinter/sinter/host/internal/native"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Store owns instances, which may link to one another, and their memories, tables
+// and globals. They all live until the store is closed.
+//
+// A store and all that is in it may be used by one goroutine at a time. Stores are
+// cheap: make one for each request, tenant or worker.
+type Store struct {
+	storeOptions
+	engine  vm.Store // chosen on first need
+	closed  bool
+	sources map[*ssa.Module]*compiled.Source
+	funcs   map[*Func]vm.Func // functions written in Go that were used as values
+	refs    map[Ref]any
+	lastRef Ref
+
+	ctx    context.Context // of the innermost call in progress
+	depth  int             // number of calls in progress
+	stacks [][]uint64      // by depth: room for a call's values
+}
+
+// StoreOption is an option of [NewStore].
+type StoreOption func(*storeOptions)
+
+type storeOptions struct {
+	limits    vm.Limits
+	interpret bool
+}
+
+const (
+	minStack = 64 << 10
+	maxStack = 1 << 30
+)
+
+var defaultLimits = vm.Limits{MemoryPages: 16 << 30 / PageSize, TableElements: 10_000_000, StackBytes: 8 << 20}
+
+// MaxMemory limits each memory to a number of bytes, rounded down to whole pages. The
+// default is 16 GiB, which only a 64-bit memory can reach.
+func MaxMemory(bytes uint64) StoreOption {
+	return func(o *storeOptions) { o.limits.MemoryPages = bytes / PageSize }
+}
+
+// MaxTable limits each table to a number of elements. The default is 10,000,000, and
+// the most is 2^32 - 1.
+func MaxTable(elements uint64) StoreOption {
+	return func(o *storeOptions) { o.limits.TableElements = min(elements, 1<<32-1) }
+}
+
+// MaxStack sets the size of the guests' stack, between 64 KiB and 1 GiB. The default is
+// 8 MiB. Only the part that is used takes memory.
+func MaxStack(bytes int) StoreOption {
+	return func(o *storeOptions) { o.limits.StackBytes = max(minStack, min(bytes, maxStack)) }
+}
+
+// Interpreted makes the store interpret every module. Without it, a store interprets
+// if the first thing made in it is an instance of a module that has no machine code.
+func Interpreted() StoreOption { return func(o *storeOptions) { o.interpret = true } }
+
+// NewStore returns an empty store.
+func NewStore(options ...StoreOption) *Store {
+	return &Store{storeOptions: applied(storeOptions{limits: defaultLimits}, options)}
+}
+
+// open makes sure that the store has an engine.
+func (s *Store) open() error {
+	switch {
+	case s.closed:
+		return ErrClosed
+	case s.engine != nil:
+	case s.interpret || Native() != nil:
+		s.engine, s.interpret = vm.Interpreter.NewStore(s.limits), true
+	default:
+		s.engine = native.NewStore(s.limits)
+	}
+	return nil
+}
+
+// Close frees everything in the store. Slices from [Memory.Bytes] must not be touched
+// afterwards. If a function that a guest has called closes the store, the guest does
+// not go on, and its call returns [ErrClosed].
+func (s *Store) Close() error {
+	s.closed = true
+	if s.depth > 0 || s.engine == nil {
+		return nil
+	}
+	engine := s.engine
+	*s = Store{closed: true}
+	return engine.Close()
+}
+
+// Extern is something that can be imported or exported: a [*Func], [*Memory],
+// [*Table], [*Global] or [*Data].
+type Extern interface {
+	// externType returns nil for a nil pointer.
+	externType() ExternType
+	// owner returns nil for what may be used in any store.
+	owner() *Store
+	link(importer *Caller) (vm.Extern, error)
+}
+
+// Imports are what a module may import, by module name and then by name.
+type Imports map[string]map[string]Extern
+
+// Instantiate links a module, sets it up and runs its start function. It returns a
+// [*LinkError] for a bad import, and a [*Trap] if a segment does not fit or the start
+// function traps.
+func (s *Store) Instantiate(ctx context.Context, m *Module, imports Imports) (*Instance, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	program, err := s.programOf(m)
+	if err != nil {
+		return nil, err
+	}
+	inst := &Instance{module: m}
+	inst.caller = Caller{store: s, instance: inst}
+	externs, err := inst.link(imports)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkLimits(m.decls.Memories, m.decls.Tables); err != nil {
+		return nil, err
+	}
+	if s.sources == nil {
+		s.sources = map[*ssa.Module]*compiled.Source{}
+	}
+	s.sources[program.Module()] = m.source
+	if inst.impl, err = s.engine.Instantiate(program, externs); err != nil {
+		if err == native.ErrReleased {
+			return nil, ErrClosed
+		}
+		return nil, s.publicError(err)
+	}
+	if len(m.decls.Memories) > 0 {
+		if inst.caller.memory = inst.Memory("memory"); inst.caller.memory == nil {
+			inst.caller.memory = &Memory{s, inst.impl.Memory(0), m.decls.Memories[0]}
+		}
+	}
+	if m.decls.HasStart {
+		if err := s.call(ctx, inst.impl.Func(m.decls.Start), nil); err != nil {
+			return nil, err
+		}
+	}
+	return inst, nil
+}
+
+// programOf returns m in the form that the store's engine runs.
+func (s *Store) programOf(m *Module) (vm.Program, error) {
+	if m.closed.Load() {
+		return nil, ErrClosed
+	}
+	if s.engine == nil && m.code == nil {
+		s.interpret = true
+	}
+	switch err := s.open(); {
+	case err != nil:
+		return nil, err
+	case s.interpret:
+		return m.interpreted(), nil
+	case m.code == nil:
+		return nil, errors.New("the module has no machine code, but the store runs machine code: make the store with host.Interpreted()")
+	}
+	return m.code, nil
+}
+
+// checkLimits refuses to make memories or tables that start out too large.
+func (s *Store) checkLimits(memories []ssa.Memory, tables []ssa.Table) error {
+	for _, m := range memories {
+		if most := s.limits.MaxPages(m); !m.Imported && m.Min > most {
+			return fmt.Errorf("%w: a memory needs %d pages, and may have %d", ErrLimit, m.Min, most)
+		}
+	}
+	for _, t := range tables {
+		if most := s.limits.MaxElements(t); !t.Imported && t.Min > most {
+			return fmt.Errorf("%w: a table needs %d elements, and may have %d", ErrLimit, t.Min, most)
+		}
+	}
+	return nil
+}
+
+// call is the one way into a guest.
+func (s *Store) call(ctx context.Context, f vm.Func, stack []uint64) error {
+	if s.closed {
+		return ErrClosed
+	}
+	if s.depth == vm.MaxNesting {
+		return &Trap{Kind: TrapStack}
+	}
+	if err := ctx.Err(); err != nil {
+		return &Trap{Kind: TrapInterrupted, cause: err}
+	}
+	defer s.leave(s.ctx)
+	s.ctx = ctx
+	s.depth++
+	if err := f.Call(ctx, stack); err != nil {
+		return s.publicError(err)
+	}
+	return nil
+}
+
+func (s *Store) leave(outer context.Context) {
+	s.ctx = outer
+	if s.depth--; s.closed {
+		s.Close()
+	}
+}
+
+// stack returns room for the values of the next call.
+func (s *Store) stack(slots int) []uint64 {
+	for len(s.stacks) <= s.depth {
+		s.stacks = append(s.stacks, nil)
+	}
+	if len(s.stacks[s.depth]) < slots {
+		s.stacks[s.depth] = make([]uint64, slots)
+	}
+	return s.stacks[s.depth][:slots]
+}

@@ -1,0 +1,113 @@
+package host
+
+import (
+	"fmt"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Table is a table of references. Its elements are [*Func] or [Ref] values, and nil
+// may be given for null.
+type Table struct {
+	store    *Store
+	impl     vm.Table
+	declared ssa.Table // stands in for impl's type once the store is closed
+}
+
+// NewTable makes a table, filled with init, for instances of the store to import.
+func (s *Store) NewTable(typ TableType, init any) (*Table, error) {
+	t := typ.ssa()
+	if !t.Elem.IsRef() {
+		return nil, fmt.Errorf("a table cannot hold %v: expected a reference type", typ.Elem)
+	}
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if err := s.checkLimits(nil, []ssa.Table{t}); err != nil {
+		return nil, err
+	}
+	bits, err := s.encode(t.Elem, init)
+	if err != nil {
+		return nil, err
+	}
+	impl, err := s.engine.NewTable(t, bits[0])
+	if err != nil {
+		return nil, err
+	}
+	return &Table{s, impl, t}, nil
+}
+
+// Type returns the table's type, with the current size as its minimum.
+func (t *Table) Type() TableType {
+	if t.store.closed {
+		return tableType(t.declared)
+	}
+	return tableType(t.impl.Type())
+}
+
+// Len returns the number of elements, or 0 if the store is closed.
+func (t *Table) Len() uint64 {
+	if t.store.closed {
+		return 0
+	}
+	return uint64(len(t.impl.Elements()))
+}
+
+func (t *Table) element(index uint64) (*uint64, error) {
+	switch {
+	case t.store.closed:
+		return nil, ErrClosed
+	case index >= t.Len():
+		return nil, &Trap{Kind: TrapTable}
+	}
+	return &t.impl.Elements()[index], nil
+}
+
+// Get returns an element. If the index is out of bounds, the error is a [*Trap].
+func (t *Table) Get(index uint64) (any, error) {
+	element, err := t.element(index)
+	if err != nil {
+		return nil, err
+	}
+	return t.store.decode(t.declared.Elem, ssa.Bits{*element}), nil
+}
+
+// Set changes an element. If the index is out of bounds, the error is a [*Trap].
+func (t *Table) Set(index uint64, value any) error {
+	element, err := t.element(index)
+	if err != nil {
+		return err
+	}
+	bits, err := t.store.encode(t.declared.Elem, value)
+	if err == nil {
+		*element = bits[0]
+	}
+	return err
+}
+
+// Grow adds n copies of init, and returns how many elements there were.
+func (t *Table) Grow(n uint64, init any) (uint64, error) {
+	if t.store.closed {
+		return 0, ErrClosed
+	}
+	bits, err := t.store.encode(t.declared.Elem, init)
+	if err != nil {
+		return 0, err
+	}
+	old, ok := t.impl.Grow(n, bits[0])
+	if !ok {
+		return 0, fmt.Errorf("%w: a table of %d elements cannot grow by %d", ErrLimit, t.Len(), n)
+	}
+	return old, nil
+}
+
+func (t *Table) externType() ExternType {
+	if t == nil {
+		return nil
+	}
+	return t.Type()
+}
+
+func (t *Table) owner() *Store                   { return t.store }
+func (t *Table) link(*Caller) (vm.Extern, error) { return t.impl, nil }

@@ -1,0 +1,216 @@
+package host
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// ValueType is the type of a parameter, a result, a global or a table's elements.
+type ValueType uint32
+
+// The value types. A raw pointer of an IR program is an I64.
+const (
+	I32 ValueType = iota + 1
+	I64
+	F32
+	F64
+	V128
+	FuncRef
+	ExternRef
+)
+
+// ssa returns t's counterpart, which has the same number, or Void if t is no type.
+func (t ValueType) ssa() ssa.Type {
+	if t >= ValueType(ssa.Tuple) {
+		return ssa.Void
+	}
+	return ssa.Type(t)
+}
+
+// String returns the type's name in the text format.
+func (t ValueType) String() string {
+	if t.ssa() == ssa.Void {
+		return fmt.Sprintf("ValueType(%d)", uint32(t))
+	}
+	return t.ssa().String()
+}
+
+// ExternType is a [FuncType], [MemoryType], [TableType], [GlobalType] or [DataType].
+type ExternType interface {
+	fmt.Stringer
+	// accepts reports whether something of type t can be imported as this type.
+	accepts(t ExternType) bool
+}
+
+// FuncType is the signature of a function.
+type FuncType struct {
+	Params, Results []ValueType
+	Variadic        bool // as in C; only IR programs have such functions
+}
+
+// MemoryType describes a linear memory. Sizes count pages of [PageSize] bytes.
+type MemoryType struct {
+	Min, Max uint64
+	HasMax   bool
+	Is64     bool // addresses are i64
+}
+
+// PageSize is the unit in which a memory grows.
+const PageSize = ssa.PageSize
+
+// TableType describes a table. Sizes count elements.
+type TableType struct {
+	Elem     ValueType
+	Min, Max uint64
+	HasMax   bool
+	Is64     bool // indices are i64
+}
+
+// GlobalType describes a global variable.
+type GlobalType struct {
+	Type    ValueType
+	Mutable bool
+}
+
+// DataType describes a data symbol of an IR program.
+type DataType struct {
+	Size uint64 // in bytes
+}
+
+// String returns the type in the style of Go: func(i32, i32) i64.
+func (t FuncType) String() string {
+	names := func(types []ValueType) (names []string) {
+		for _, t := range types {
+			names = append(names, t.String())
+		}
+		return names
+	}
+	params, results := names(t.Params), strings.Join(names(t.Results), ", ")
+	if t.Variadic {
+		params = append(params, "...")
+	}
+	if len(t.Results) > 1 {
+		results = "(" + results + ")"
+	}
+	return strings.TrimSpace("func(" + strings.Join(params, ", ") + ") " + results)
+}
+
+// String returns the type as the text format has it: memory 1 16.
+func (t MemoryType) String() string { return "memory " + limitsText(t.ssa().Limits, t.Is64) }
+
+// String returns the type as the text format has it: table 1 16 funcref.
+func (t TableType) String() string {
+	return "table " + limitsText(t.ssa().Limits, t.Is64) + " " + t.Elem.String()
+}
+
+// String returns the type as the text format has it: global (mut i32).
+func (t GlobalType) String() string {
+	if t.Mutable {
+		return "global (mut " + t.Type.String() + ")"
+	}
+	return "global " + t.Type.String()
+}
+
+// String describes the type.
+func (t DataType) String() string { return fmt.Sprintf("data of %d bytes", t.Size) }
+
+func limitsText(l ssa.Limits, is64 bool) string {
+	text := fmt.Sprint(l.Min)
+	if is64 {
+		text = "i64 " + text
+	}
+	if l.HasMax {
+		text += fmt.Sprint(" ", l.Max)
+	}
+	return text
+}
+
+func (t FuncType) accepts(other ExternType) bool {
+	u, ok := other.(FuncType)
+	return ok && t.ssa().Equal(u.ssa())
+}
+
+func (t MemoryType) accepts(other ExternType) bool {
+	u, ok := other.(MemoryType)
+	return ok && t.Is64 == u.Is64 && within(u.ssa().Limits, t.ssa().Limits)
+}
+
+func (t TableType) accepts(other ExternType) bool {
+	u, ok := other.(TableType)
+	return ok && t.Is64 == u.Is64 && t.Elem == u.Elem && within(u.ssa().Limits, t.ssa().Limits)
+}
+
+func (t GlobalType) accepts(other ExternType) bool { return other == t }
+
+func (t DataType) accepts(other ExternType) bool {
+	u, ok := other.(DataType)
+	return ok && u.Size >= t.Size
+}
+
+func within(inner, outer ssa.Limits) bool {
+	return inner.Min >= outer.Min && (!outer.HasMax || inner.HasMax && inner.Max <= outer.Max)
+}
+
+func (t FuncType) ssa() *ssa.Sig {
+	return &ssa.Sig{Params: mapped(t.Params, ValueType.ssa), Results: mapped(t.Results, ValueType.ssa), Variadic: t.Variadic}
+}
+
+func (t MemoryType) ssa() ssa.Memory {
+	return ssa.Memory{Limits: ssa.Limits{Min: t.Min, Max: t.Max, HasMax: t.HasMax}, Address: addressType(t.Is64)}
+}
+
+func (t TableType) ssa() ssa.Table {
+	return ssa.Table{Limits: ssa.Limits{Min: t.Min, Max: t.Max, HasMax: t.HasMax}, Address: addressType(t.Is64), Elem: t.Elem.ssa()}
+}
+
+func addressType(is64 bool) ssa.Type {
+	if is64 {
+		return ssa.I64
+	}
+	return ssa.I32
+}
+
+func valueType(t ssa.Type) ValueType { return ValueType(t) }
+
+func funcType(s *ssa.Sig) FuncType {
+	return FuncType{mapped(s.Params, valueType), mapped(s.Results, valueType), s.Variadic}
+}
+
+func memoryType(m ssa.Memory) MemoryType {
+	return MemoryType{m.Min, m.Max, m.HasMax, m.Address == ssa.I64}
+}
+
+func tableType(t ssa.Table) TableType {
+	return TableType{valueType(t.Elem), t.Min, t.Max, t.HasMax, t.Address == ssa.I64}
+}
+
+func globalType(g ssa.Global) GlobalType { return GlobalType{valueType(g.Type), g.Mutable} }
+
+// declaredType returns the type of one of a module's entities.
+func declaredType(m *ssa.Module, kind ssa.Entity, index uint32) ExternType {
+	switch kind {
+	case ssa.OfFunc:
+		return funcType(m.FuncSig(index))
+	case ssa.OfMemory:
+		return memoryType(m.Memories[index])
+	case ssa.OfTable:
+		return tableType(m.Tables[index])
+	case ssa.OfGlobal:
+		return globalType(m.Globals[index])
+	default:
+		return DataType{m.Data[index].Size}
+	}
+}
+
+func mapped[T, U any](list []T, f func(T) U) []U {
+	if len(list) == 0 {
+		return nil
+	}
+	out := make([]U, len(list))
+	for i, x := range list {
+		out[i] = f(x)
+	}
+	return out
+}

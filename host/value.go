@@ -1,0 +1,148 @@
+package host
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Vector is a v128, as it lies in a guest's memory: lane 0 first.
+type Vector [16]byte
+
+// Ref is an externref: a number that a guest can hold and pass on, but can neither
+// read nor make up. Zero is null. Give the others any meaning, or use [Store.NewRef].
+type Ref uint64
+
+// NewRef returns a new reference that stands for value until it is dropped or the store is closed.
+func (s *Store) NewRef(value any) Ref {
+	if s.refs == nil {
+		s.refs = map[Ref]any{}
+	}
+	s.lastRef++
+	s.refs[s.lastRef] = value
+	return s.lastRef
+}
+
+// Deref returns the value that ref stands for, or nil if there is none.
+func (s *Store) Deref(ref Ref) any { return s.refs[ref] }
+
+// DropRef lets go of the value that ref stands for. The store never uses ref again.
+func (s *Store) DropRef(ref Ref) { delete(s.refs, ref) }
+
+// FuncRef returns the slot that stands for f on a stack of this store. Nil becomes null.
+func (s *Store) FuncRef(f *Func) (uint64, error) {
+	switch err := s.open(); {
+	case err != nil || f == nil:
+		return 0, err
+	case f.store == s:
+		return f.impl.Ref(), nil
+	case f.store != nil:
+		return 0, fmt.Errorf("cannot refer to the function: %w", errOtherStore)
+	}
+	if s.funcs[f] == nil {
+		impl, err := f.bind(&Caller{store: s})
+		if err != nil {
+			return 0, err
+		}
+		if s.funcs == nil {
+			s.funcs = map[*Func]vm.Func{}
+		}
+		s.funcs[f] = impl
+	}
+	return s.funcs[f].Ref(), nil
+}
+
+// FuncOf returns the function that a slot on a stack of this store stands for, or nil if there is none.
+func (s *Store) FuncOf(slot uint64) *Func {
+	if slot != 0 && !s.closed && s.engine != nil {
+		if impl := s.engine.FuncOf(slot); impl != nil {
+			return s.funcOf(impl)
+		}
+	}
+	return nil
+}
+
+// encode returns the bits of a Go value that is to be a t.
+func (s *Store) encode(t ssa.Type, value any) (ssa.Bits, error) {
+	switch x := value.(type) {
+	case nil:
+		if t.IsRef() {
+			return ssa.Bits{}, nil
+		}
+	case float32:
+		switch t {
+		case ssa.F32:
+			return ssa.Bits{uint64(math.Float32bits(x))}, nil
+		case ssa.F64:
+			return ssa.Bits{math.Float64bits(float64(x))}, nil
+		}
+	case float64:
+		switch t {
+		case ssa.F32:
+			return ssa.Bits{uint64(math.Float32bits(float32(x)))}, nil
+		case ssa.F64:
+			return ssa.Bits{math.Float64bits(x)}, nil
+		}
+	case Vector:
+		if t == ssa.V128 {
+			return ssa.Bits{binary.LittleEndian.Uint64(x[:]), binary.LittleEndian.Uint64(x[8:])}, nil
+		}
+	case Ref:
+		if t == ssa.ExternRef {
+			return ssa.Bits{uint64(x)}, nil
+		}
+	case *Func:
+		if t == ssa.FuncRef {
+			ref, err := s.FuncRef(x)
+			return ssa.Bits{ref}, err
+		}
+	default:
+		if bits, ok := encodeInteger(t, reflect.ValueOf(value)); ok {
+			return ssa.Bits{bits}, nil
+		}
+	}
+	return ssa.Bits{}, fmt.Errorf("cannot use %v (%T) as %v", value, value, t)
+}
+
+func encodeInteger(t ssa.Type, v reflect.Value) (bits uint64, ok bool) {
+	var fits32 bool
+	switch {
+	case v.CanInt():
+		bits, fits32 = uint64(v.Int()), math.MinInt32 <= v.Int() && v.Int() <= math.MaxUint32
+	case v.CanUint():
+		bits, fits32 = v.Uint(), v.Uint() <= math.MaxUint32
+	default:
+		return 0, false
+	}
+	if t == ssa.I32 {
+		return uint64(uint32(bits)), fits32
+	}
+	return bits, t == ssa.I64
+}
+
+// decode returns the Go value of a t.
+func (s *Store) decode(t ssa.Type, bits ssa.Bits) any {
+	switch t {
+	case ssa.I32:
+		return int32(bits[0])
+	case ssa.I64:
+		return int64(bits[0])
+	case ssa.F32:
+		return math.Float32frombits(uint32(bits[0]))
+	case ssa.F64:
+		return math.Float64frombits(bits[0])
+	case ssa.V128:
+		var v Vector
+		binary.LittleEndian.PutUint64(v[:], bits[0])
+		binary.LittleEndian.PutUint64(v[8:], bits[1])
+		return v
+	case ssa.FuncRef:
+		return s.FuncOf(bits[0])
+	default:
+		return Ref(bits[0])
+	}
+}
