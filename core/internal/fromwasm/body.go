@@ -1,0 +1,205 @@
+package fromwasm
+
+import (
+	"encoding/binary"
+	"sort"
+
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// translator is one worker's ssa.BodyReader. It runs a valid body once, in
+// order, on a stack of SSA values.
+type translator struct {
+	ssa.Cursor // Block is NoBlock in code that cannot be reached
+
+	input  *input
+	reader wasm.Reader
+	in     wasm.Instr
+	stack  []ssa.Value
+	control
+
+	vars   ssa.Vars
+	locals []local
+	groups []localGroup
+	stamp  uint32 // counts functions
+	dom    ssa.Dominators
+}
+
+// local is a local's variable, made on first use: a few bytes can declare thousands.
+type local struct {
+	stamp uint32
+	v     ssa.Var
+}
+
+type localGroup struct {
+	end uint32 // index of the first local after it
+	typ ssa.Type
+}
+
+// ReadBody implements ssa.BodyReader.
+func (t *translator) ReadBody(f *ssa.Func, index uint32) {
+	fn := &t.input.wasm.Funcs[index]
+	f.Reset(t.input.module, index)
+	t.Cursor, t.stack = f.AtEnd(ssa.Entry), t.stack[:0]
+	t.declareLocals(fn)
+	t.enterFunction()
+	t.reader.Reset(t.input.wasm, fn.Body)
+	for t.reader.Next(&t.in) {
+		t.At.Offset = uint32(t.in.Offset)
+		if t.input.sourceOffset != nil {
+			t.At.Offset = uint32(t.input.sourceOffset(t.in.Offset))
+		}
+		t.instruction()
+	}
+	t.dom.Compute(f)
+	t.vars.Resolve(&t.dom)
+}
+
+func (t *translator) declareLocals(fn *wasm.Func) {
+	t.vars.Reset(t.Func)
+	t.stamp++
+	params := t.Params(ssa.Entry)
+	end := uint32(len(params))
+	t.locals = scratch.Sized(t.locals, int(end+fn.NumLocals))
+	for i, p := range params {
+		t.locals[i] = local{t.stamp, t.vars.New(t.Type(p))}
+		t.vars.Set(ssa.Entry, t.locals[i].v, p)
+	}
+	t.groups = t.groups[:0]
+	for _, g := range fn.Locals {
+		end += g.Count
+		t.groups = append(t.groups, localGroup{end, valueType(g.Type)})
+	}
+}
+
+func (t *translator) variable(index uint32) ssa.Var {
+	if t.locals[index].stamp != t.stamp {
+		t.newVariable(index)
+	}
+	return t.locals[index].v
+}
+
+func (t *translator) newVariable(index uint32) {
+	group := sort.Search(len(t.groups), func(i int) bool { return t.groups[i].end > index })
+	t.locals[index] = local{t.stamp, t.vars.New(t.groups[group].typ)}
+}
+
+func (t *translator) push(v ssa.Value) { t.stack = append(t.stack, v) }
+func (t *translator) pop() ssa.Value   { return scratch.Pop(&t.stack) }
+
+// top returns the last n values on the stack.
+func (t *translator) top(n int) []ssa.Value { return t.stack[len(t.stack)-n:] }
+
+// apply replaces the top n values with the result, if any, of an instruction on them.
+func (t *translator) apply(in ssa.Inst, n int) {
+	rest := len(t.stack) - n
+	v := t.Emit(in, t.stack[rest:]...)
+	t.stack = t.stack[:rest]
+	if in.Type != ssa.Void {
+		t.push(v)
+	}
+}
+
+func (t *translator) instruction() {
+	in, r := &t.in, &rules[t.in.Op]
+	inst := ssa.Inst{Op: r.op, Type: r.result, Shape: r.shape}
+	switch r.form {
+	case formControl:
+		t.controlInstruction()
+	case formLocalGet:
+		t.bypassable = false
+		t.push(t.vars.Get(t.Block, t.variable(in.Index)))
+	case formLocalSet:
+		t.bypassable = false
+		t.vars.Set(t.Block, t.variable(in.Index), t.pop())
+	case formLocalTee:
+		t.bypassable = false
+		t.vars.Set(t.Block, t.variable(in.Index), t.top(1)[0])
+	case formConst:
+		t.push(t.Int(r.result, int64(in.Imm)))
+	case formVectorConst:
+		t.push(t.Const(ssa.V128, vectorBits(in)))
+	case formNull:
+		t.push(t.Zero(valueType(in.Type)))
+	case formDrop:
+		t.pop()
+	case formPlain:
+		t.apply(inst, int(r.operands))
+	case formSwapped:
+		y, x := t.pop(), t.pop()
+		t.push(t.Emit(inst, y, x))
+	case formWithZero:
+		x := t.pop()
+		t.push(t.Emit(inst, x, t.Int(t.Type(x), 0)))
+	case formSelect:
+		cond, y, x := t.pop(), t.pop(), t.pop()
+		t.push(t.Select(cond, x, y))
+	case formLane:
+		inst.Aux = uint32(in.Lane)
+		t.apply(inst, int(r.operands))
+	case formShuffle:
+		t.push(t.Const(ssa.V128, vectorBits(in)))
+		t.apply(ssa.Inst{Op: ssa.VShuffle, Type: ssa.V128}, 3)
+	case formProduct:
+		y, x := t.pop(), t.pop()
+		t.push(t.Emit(ssa.Inst{Op: ssa.VMul, Type: ssa.V128, Shape: r.shape}, t.Emit(inst, x), t.Emit(inst, y)))
+	case formAccess:
+		t.apply(t.access(r.op, r.result), int(r.operands))
+	case formLoadInto:
+		t.loadInto(inst)
+	case formStoreFrom:
+		inst.Type, inst.Aux = r.shape.LaneType(), uint32(in.Lane)
+		t.apply(inst, 1)
+		t.apply(t.access(laneAccess[r.shape].store, ssa.Void), 2)
+	case formState:
+		t.apply(t.onState(r.op), int(r.operands))
+	}
+}
+
+func (t *translator) access(op ssa.Op, result ssa.Type) ssa.Inst {
+	return ssa.Inst{Op: op, Type: result, Aux: t.in.Index, Imm: int64(t.in.Imm)}
+}
+
+// loadInto loads a scalar and makes a vector of it with inst.
+func (t *translator) loadInto(inst ssa.Inst) {
+	load := func(s ssa.Shape) ssa.Value { return t.Emit(t.access(laneAccess[s].load, s.LaneType()), t.pop()) }
+	switch inst.Op {
+	case ssa.VReplace:
+		inst.Aux = uint32(t.in.Lane)
+		into := t.pop()
+		t.push(t.Emit(inst, into, load(inst.Shape)))
+	case ssa.VExtendLowS, ssa.VExtendLowU:
+		half := t.Emit(ssa.Inst{Op: ssa.VFromScalar, Type: ssa.V128, Shape: ssa.I64x2}, load(ssa.I64x2))
+		t.push(t.Emit(inst, half))
+	default:
+		t.push(t.Emit(inst, load(inst.Shape)))
+	}
+}
+
+// onState returns op, aimed at whatever the current instruction names.
+func (t *translator) onState(op ssa.Op) ssa.Inst {
+	inst, m := ssa.Inst{Op: op, Aux: t.in.Index}, t.Module
+	switch op {
+	case ssa.GlobalGet:
+		inst.Type = m.Globals[inst.Aux].Type
+	case ssa.TableGet:
+		inst.Type = m.Tables[inst.Aux].Elem
+	case ssa.TableSize, ssa.TableGrow:
+		inst.Type = m.Tables[inst.Aux].Address
+	case ssa.MemorySize, ssa.MemoryGrow:
+		inst.Type = m.Memories[inst.Aux].Address
+	case ssa.RefFunc:
+		inst.Type = ssa.FuncRef
+	case ssa.MemoryCopy, ssa.TableCopy:
+		inst.Imm = int64(t.in.Index2)
+	case ssa.MemoryInit, ssa.TableInit:
+		inst.Aux, inst.Imm = t.in.Index2, int64(t.in.Index)
+	}
+	return inst
+}
+
+func vectorBits(in *wasm.Instr) ssa.Bits {
+	return ssa.Bits{binary.LittleEndian.Uint64(in.V128[:8]), binary.LittleEndian.Uint64(in.V128[8:])}
+}

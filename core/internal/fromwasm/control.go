@@ -1,0 +1,249 @@
+package fromwasm
+
+import (
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// control is the translator's record of structured control flow.
+//
+// A label gets an SSA block only when something branches to it, and a block
+// that would do nothing but jump is bypassed, and used again.
+type control struct {
+	frames     []frame
+	saved      []ssa.Value // the parameters of each open if, for its else
+	cases      []int32
+	args       []ssa.Value
+	spare      ssa.Block // a bypassed block, or NoBlock
+	bypassable bool      // the current block has one edge in, will get no more, and has not touched a local
+}
+
+// frame is an open block, loop or if, or the function itself.
+type frame struct {
+	types     []wasm.ValType // what a branch to its label carries
+	height    int32          // of the stack, below its parameters
+	label     ssa.Block      // where such a branch leads, or NoBlock until there is one
+	test      ssa.Block      // for an if that has not reached its else, the block that branches; else NoBlock
+	saved     int32          // where its part of control.saved starts
+	switched  ssa.Value      // the last Switch that has the label as a successor
+	successor int32          // which successor that is
+	selector  ssa.Var        // for a dispatch loop, the variable that it switches on; else noSelector
+	isLoop    bool
+	threaded  bool // a branch to this dispatch loop has gone straight to its target
+}
+
+const noSelector ssa.Var = -1
+
+func (t *translator) enterFunction() {
+	t.frames, t.saved, t.spare, t.bypassable = t.frames[:0], t.saved[:0], ssa.NoBlock, false
+	t.open(0, t.input.wasm.FuncType(t.Index).Results)
+}
+
+func (t *translator) controlInstruction() {
+	switch in := &t.in; in.Op {
+	case wasm.OpNop:
+	case wasm.OpBlock:
+		params, results := t.input.wasm.BlockSignature(in.Block)
+		t.open(len(params), results)
+	case wasm.OpLoop:
+		t.beginLoop()
+	case wasm.OpIf:
+		t.beginIf()
+	case wasm.OpElse:
+		t.beginElse()
+	case wasm.OpEnd:
+		t.end()
+	case wasm.OpBr:
+		t.branch(t.frameAt(in.Index))
+	case wasm.OpBrIf:
+		t.branchIf(t.frameAt(in.Index))
+	case wasm.OpBrTable:
+		t.branchTable()
+	case wasm.OpReturn:
+		t.branch(&t.frames[0])
+	case wasm.OpUnreachable:
+		t.Trap(ssa.TrapUnreachable)
+		t.skipDeadCode()
+	case wasm.OpCall:
+		t.call(ssa.Inst{Op: ssa.Call, Aux: in.Index}, t.args[:0])
+	case wasm.OpCallIndirect:
+		sig := t.input.wasm.Types[in.Index].Canon
+		t.call(ssa.Inst{Op: ssa.CallIndirect, Aux: sig, Imm: int64(in.Index2)}, append(t.args[:0], t.pop()))
+	default:
+		panic("no translation for " + in.Op.String())
+	}
+}
+
+// call makes a call whose operands are callee and then the arguments on the stack.
+func (t *translator) call(inst ssa.Inst, callee []ssa.Value) {
+	rest := len(t.stack) - len(t.Module.CallSig(&inst).Params)
+	t.args = append(callee, t.stack[rest:]...)
+	t.stack = t.Call(t.stack[:rest], inst, t.args...)
+}
+
+func (t *translator) open(params int, carried []wasm.ValType) *frame {
+	t.frames = append(t.frames, frame{
+		types: carried, height: int32(len(t.stack) - params), saved: int32(len(t.saved)),
+		label: ssa.NoBlock, test: ssa.NoBlock, selector: noSelector,
+	})
+	return t.frameAt(0)
+}
+
+func (t *translator) frameAt(depth uint32) *frame { return &t.frames[len(t.frames)-1-int(depth)] }
+
+func (t *translator) newBlock() ssa.Block {
+	b := t.spare
+	if b == ssa.NoBlock {
+		return t.NewBlock()
+	}
+	t.spare = ssa.NoBlock
+	return b
+}
+
+func (t *translator) labelOf(fr *frame) ssa.Block {
+	if fr.label == ssa.NoBlock {
+		fr.label = t.newBlock()
+		for _, typ := range fr.types {
+			t.AddParam(fr.label, valueType(typ))
+		}
+	}
+	return fr.label
+}
+
+// carried returns the values that a branch to fr passes.
+func (t *translator) carried(fr *frame) []ssa.Value { return t.top(len(fr.types)) }
+
+// continueAt moves to fr's label, whose parameters take the place of fr's part of the stack.
+func (t *translator) continueAt(fr *frame) {
+	t.Block = fr.label
+	t.stack = append(t.stack[:fr.height], t.Params(fr.label)...)
+	// A loop gets more edges later, and so may a case of a dispatch loop.
+	t.bypassable = len(t.Preds(fr.label)) == 1 && len(fr.types) == 0 && !fr.isLoop && fr.switched == ssa.None
+}
+
+// continueAfter moves to a new block, which is the next successor of from.
+func (t *translator) continueAfter(from ssa.Block) {
+	t.Block, t.bypassable = t.newBlock(), true
+	t.AddEdge(from, t.Block)
+}
+
+// jump leaves the current block, if it can be reached, for another.
+func (t *translator) jump(to ssa.Block, args []ssa.Value) {
+	if t.bypassable && t.First(t.Block) == ssa.None {
+		e := t.Preds(t.Block)[0]
+		t.Redirect(e.Block, int(e.Index), to, args...)
+		t.spare = t.Block
+	} else {
+		t.Jump(to, args...)
+	}
+	t.Block = ssa.NoBlock
+}
+
+// fallOut passes from the end of fr's instructions, if that can be reached, to its label.
+func (t *translator) fallOut(fr *frame) {
+	if t.Block != ssa.NoBlock {
+		t.jump(t.labelOf(fr), t.carried(fr))
+	}
+}
+
+func (t *translator) beginLoop() {
+	params, _ := t.input.wasm.BlockSignature(t.in.Block)
+	fr := t.open(len(params), params)
+	fr.isLoop = true
+	t.Jump(t.labelOf(fr), t.carried(fr)...)
+	t.continueAt(fr)
+	if len(params) == 0 {
+		fr.selector = t.findSelector()
+	}
+}
+
+// beginIf leaves the branch without its second successor until the else or the end.
+func (t *translator) beginIf() {
+	t.Emit(ssa.Inst{Op: ssa.Branch}, t.pop())
+	params, results := t.input.wasm.BlockSignature(t.in.Block)
+	t.open(len(params), results).test = t.Block
+	t.saved = append(t.saved, t.top(len(params))...)
+	t.continueAfter(t.Block)
+}
+
+func (t *translator) beginElse() {
+	fr := t.frameAt(0)
+	t.fallOut(fr)
+	t.stack = append(t.stack[:fr.height], t.saved[fr.saved:]...)
+	t.continueAfter(fr.test)
+	fr.test = ssa.NoBlock
+}
+
+func (t *translator) end() {
+	fr := t.frameAt(0)
+	if fr.test != ssa.NoBlock {
+		t.AddEdge(fr.test, t.labelOf(fr), t.saved[fr.saved:]...)
+	}
+	if fr.isLoop {
+		t.markResumePoints(fr)
+	} else if fr.label != ssa.NoBlock {
+		t.fallOut(fr)
+		t.continueAt(fr)
+	}
+	t.saved = t.saved[:fr.saved]
+	scratch.Pop(&t.frames)
+	switch {
+	case len(t.frames) == 0 && t.Block != ssa.NoBlock:
+		t.Return(t.stack...)
+	case len(t.frames) > 0 && t.Block == ssa.NoBlock:
+		t.skipDeadCode()
+	}
+}
+
+func (t *translator) branch(fr *frame) {
+	if fr == &t.frames[0] {
+		t.Return(t.carried(fr)...)
+	} else {
+		t.jump(t.destination(fr), t.carried(fr))
+	}
+	t.skipDeadCode()
+}
+
+func (t *translator) branchIf(fr *frame) {
+	to := t.destination(fr)
+	t.Emit(ssa.Inst{Op: ssa.Branch}, t.pop())
+	t.AddEdge(t.Block, to, t.carried(fr)...)
+	t.continueAfter(t.Block)
+}
+
+// branchTable makes a Switch with one successor for each label, in order of first appearance.
+func (t *translator) branchTable() {
+	sw := t.Emit(ssa.Inst{Op: ssa.Switch}, t.pop())
+	t.in.Labels = append(t.in.Labels, t.in.Index)
+	t.cases = t.cases[:0]
+	for _, depth := range t.in.Labels {
+		fr := t.frameAt(depth)
+		if fr.switched != sw {
+			fr.switched, fr.successor = sw, int32(len(t.Succs(t.Block)))
+			t.AddEdge(t.Block, t.labelOf(fr), t.carried(fr)...)
+		}
+		t.cases = append(t.cases, fr.successor)
+	}
+	if len(t.Succs(t.Block)) == 1 {
+		t.FoldToJump(t.Block, 0)
+	} else {
+		t.SetCases(sw, t.cases)
+	}
+	t.skipDeadCode()
+}
+
+// skipDeadCode moves to just before the else or the end that closes the current instructions.
+func (t *translator) skipDeadCode() {
+	t.Block = ssa.NoBlock
+	for depth := 0; ; t.reader.Next(&t.in) {
+		switch op := t.reader.Peek(); {
+		case depth == 0 && (op == wasm.OpEnd || op == wasm.OpElse):
+			return
+		case op == wasm.OpEnd:
+			depth--
+		case op == wasm.OpBlock || op == wasm.OpLoop || op == wasm.OpIf:
+			depth++
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package fromwasm
+
+import (
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+var entities = [wasm.NumKinds]ssa.Entity{
+	wasm.KindFunc: ssa.OfFunc, wasm.KindTable: ssa.OfTable, wasm.KindMemory: ssa.OfMemory, wasm.KindGlobal: ssa.OfGlobal,
+}
+
+func valueType(t wasm.ValType) ssa.Type {
+	switch t {
+	case wasm.I32:
+		return ssa.I32
+	case wasm.I64:
+		return ssa.I64
+	case wasm.F32:
+		return ssa.F32
+	case wasm.F64:
+		return ssa.F64
+	case wasm.V128:
+		return ssa.V128
+	case wasm.FuncRef:
+		return ssa.FuncRef
+	case wasm.ExternRef:
+		return ssa.ExternRef
+	}
+	return ssa.Void
+}
+
+func limits(l wasm.Limits) ssa.Limits { return ssa.Limits{Min: l.Min, Max: l.Max, HasMax: l.HasMax} }
+
+// convert maps a slice through f, which also gets the index.
+func convert[From, To any](from []From, f func(uint32, *From) To) []To {
+	to := make([]To, len(from))
+	for i := range from {
+		to[i] = f(uint32(i), &from[i])
+	}
+	return to
+}
+
+// declare translates everything but the bodies of functions.
+func (in *input) declare() {
+	w := in.wasm
+	m := &ssa.Module{Start: w.Start, HasStart: w.HasStart}
+	in.module = m
+	types := func(list []wasm.ValType) []ssa.Type {
+		return convert(list, func(_ uint32, t *wasm.ValType) ssa.Type { return valueType(*t) })
+	}
+	m.Sigs = convert(w.Types, func(_ uint32, t *wasm.FuncType) ssa.Sig {
+		return ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
+	})
+	m.Funcs = convert(w.Funcs, func(i uint32, f *wasm.Func) ssa.FuncDecl {
+		return ssa.FuncDecl{
+			Name: f.Name, Sig: w.Types[f.Type].Canon, Imported: i < w.Imported[wasm.KindFunc],
+			Size:    (in.facts[i].Instrs + 1) / 2, // about half only name a local, a constant or a label
+			Callees: in.facts[i].Callees,
+		}
+	})
+	m.Memories = convert(w.Memories, func(i uint32, mem *wasm.Memory) ssa.Memory {
+		return ssa.Memory{Limits: limits(mem.Limits), Address: valueType(mem.AddrType()), Imported: i < w.Imported[wasm.KindMemory]}
+	})
+	m.Tables = convert(w.Tables, func(i uint32, t *wasm.Table) ssa.Table {
+		imported := i < w.Imported[wasm.KindTable]
+		return ssa.Table{
+			Limits: limits(t.Limits), Address: valueType(t.AddrType()), Elem: valueType(t.Elem),
+			Init: in.expr(t.Init), Imported: imported, Frozen: !imported,
+		}
+	})
+	m.Globals = convert(w.Globals, func(i uint32, g *wasm.Global) ssa.Global {
+		return ssa.Global{Type: valueType(g.Type), Mutable: g.Mutable, Init: in.expr(g.Init), Imported: i < w.Imported[wasm.KindGlobal]}
+	})
+	m.Segments = convert(w.Datas, func(_ uint32, d *wasm.Data) ssa.Segment {
+		return ssa.Segment{Bytes: d.Bytes, Active: d.Mode == wasm.Active, Memory: d.Memory, Offset: in.expr(d.At)}
+	})
+	m.Elems = convert(w.Elems, in.elem)
+	m.Imports = convert(w.Imports, func(_ uint32, i *wasm.Import) ssa.Import {
+		return ssa.Import{Module: i.Module, Name: i.Name, Kind: entities[i.Kind], Index: i.Index}
+	})
+	m.Exports = convert(w.Exports, func(_ uint32, e *wasm.Export) ssa.Export {
+		return ssa.Export{Name: e.Name, Kind: entities[e.Kind], Index: e.Index}
+	})
+	in.noteUses()
+}
+
+// noteUses completes the declarations with what the rest of the module does to
+// them. A body can take a reference only to a function that escapes already.
+func (in *input) noteUses() {
+	m := in.module
+	if m.HasStart {
+		m.Funcs[m.Start].Escapes = true
+	}
+	name := func(function uint32, name string) {
+		if m.Funcs[function].Name == "" {
+			m.Funcs[function].Name = name
+		}
+	}
+	for _, e := range m.Exports {
+		switch e.Kind {
+		case ssa.OfFunc:
+			m.Funcs[e.Index].Escapes = true
+			name(e.Index, e.Name)
+		case ssa.OfTable:
+			m.Tables[e.Index].Frozen = false
+		}
+	}
+	for _, i := range m.Imports {
+		if i.Kind == ssa.OfFunc {
+			name(i.Index, i.Name)
+		}
+	}
+	for i := range in.facts {
+		for _, table := range in.facts[i].Tables {
+			m.Tables[table].Frozen = false
+		}
+	}
+}
+
+func (in *input) elem(_ uint32, e *wasm.Elem) ssa.Elem {
+	elem := ssa.Elem{Type: valueType(e.Type), Active: e.Mode == wasm.Active, Table: e.Table, Offset: in.expr(e.At)}
+	if len(e.Exprs) > 0 {
+		elem.Items = convert(e.Exprs, func(_ uint32, x *wasm.Expr) ssa.Expr { return in.expr(*x) })
+	} else {
+		terms := convert(e.Funcs, func(_ uint32, function *uint32) ssa.Term { return in.reference(*function) })
+		elem.Items = convert(terms, func(i uint32, _ *ssa.Term) ssa.Expr { return terms[i : i+1 : i+1] })
+	}
+	if e.Mode == wasm.Declarative {
+		elem.Items = nil // it is dropped from the start
+	}
+	return elem
+}
+
+func (in *input) reference(function uint32) ssa.Term {
+	in.module.Funcs[function].Escapes = true
+	return ssa.Term{Op: ssa.RefFunc, Type: ssa.FuncRef, Index: function}
+}
+
+// expr translates a constant expression, or returns nil for an absent one.
+func (in *input) expr(e wasm.Expr) (terms ssa.Expr) {
+	var reader wasm.Reader
+	var instr wasm.Instr
+	for reader.Reset(in.wasm, e); reader.Next(&instr) && instr.Op != wasm.OpEnd; {
+		r := &rules[instr.Op]
+		term := ssa.Term{Op: r.op, Type: r.result}
+		switch {
+		case r.form == formConst:
+			term.Op, term.Bits = ssa.Const, ssa.Bits{instr.Imm}
+		case r.form == formVectorConst:
+			term.Op, term.Bits = ssa.Const, vectorBits(&instr)
+		case r.form == formNull:
+			term.Op, term.Type = ssa.Const, valueType(instr.Type)
+		case r.op == ssa.RefFunc:
+			term = in.reference(instr.Index)
+		case r.op == ssa.GlobalGet:
+			term.Type, term.Index = valueType(in.wasm.Globals[instr.Index].Type), instr.Index
+		}
+		terms = append(terms, term)
+	}
+	return terms
+}
