@@ -6,7 +6,6 @@ package core
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sinter/sinter/internal/compiled"
 )
@@ -18,12 +17,6 @@ type Module compiled.Module
 // Program is a compiled module. It is safe for concurrent use.
 type Program compiled.Program
 
-// Step is the state of one function after one pass.
-type Step struct {
-	Pass string
-	Func string
-}
-
 // Compile is [Parse] followed by [Module.Compile].
 func Compile(ctx context.Context, name string, source []byte, options Options) (*Program, error) {
 	m, err := Parse(ctx, name, source, options)
@@ -33,15 +26,24 @@ func Compile(ctx context.Context, name string, source []byte, options Options) (
 	return m.Compile(ctx, options)
 }
 
-// Parse reads and validates an input.
-func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
-	return nil, errors.ErrUnsupported
+// Compile optimizes m and, if the options name a target, generates machine code.
+// It fails only if the options are wrong, ctx is done, the code is too large for
+// the target, or the compiler has a fault, which is an [*InternalError].
+func (m *Module) Compile(ctx context.Context, options Options) (*Program, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	plan, _ := options.plan()
+	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: plan}
+	program, err := c.run()
+	return (*Program)(program), err
 }
 
-// Compile optimizes m and, if the options name a target, generates machine code.
-func (m *Module) Compile(ctx context.Context, options Options) (*Program, error) {
-	if options.Target != nil {
-		return nil, errors.ErrUnsupported
-	}
-	return (*Program)(compiled.NewProgram((*compiled.Module)(m), nil, nil)), ctx.Err()
+// Step is the state of one function after one pass. See Options.OnPass.
+type Step struct {
+	Pass  string
+	Func  string // its name, or one made from its index
+	Index int    // in its module
+
+	worker *worker
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/wasm"
 )
 
 // Error is a fault in the input.
@@ -13,6 +14,8 @@ type Error struct {
 	Func    string // the enclosing function, if any
 	Message string // what is wrong, and what was expected
 	Source  string // the text of the offending line
+
+	cause error
 }
 
 // Error returns the position and the message, followed for text input by the
@@ -23,6 +26,30 @@ func (e *Error) Error() string {
 		Func: e.Func, Message: e.Message, Source: e.Source,
 	}).Error()
 }
+
+// Is reports that e is [errors.ErrUnsupported] if the input needs an enabled
+// version of WebAssembly, but a part of it that Sinter lacks.
+func (e *Error) Is(target error) bool {
+	if target == errors.ErrUnsupported {
+		target = wasm.ErrUnsupported
+	}
+	return errors.Is(e.cause, target)
+}
+
+// InternalError is a fault in the compiler: a pass failed, or left a function
+// that Options.Verify found wrong.
+type InternalError struct {
+	Pass, Func string
+	Err        error
+}
+
+// Error names the pass and the function, and says what went wrong.
+func (e *InternalError) Error() string {
+	return fmt.Sprintf("internal compiler error in pass %s, function %s: %v", e.Pass, diag.Printable(e.Func), e.Err)
+}
+
+// Unwrap returns e.Err.
+func (e *InternalError) Unwrap() error { return e.Err }
 
 // String returns file:line:column, or file:offset for binary input.
 func (p Position) String() string {
@@ -38,7 +65,7 @@ func (p Position) String() string {
 // publicError turns a front end's complaint about the named input into an *Error.
 func publicError(name string, err error) error {
 	if e, ok := errors.AsType[*diag.Error](err); ok {
-		return &Error{Position{name, e.Offset, e.Line, e.Column}, e.Func, e.Message, e.Source}
+		return &Error{Position{name, e.Offset, e.Line, e.Column}, e.Func, e.Message, e.Source, err}
 	}
 	return err
 }

@@ -1,5 +1,7 @@
 package core
 
+import "fmt"
+
 // Options say how to compile. The zero value optimizes fully, for the interpreter.
 type Options struct {
 	// Target is the CPU to generate code for, from package targets. With none,
@@ -13,7 +15,7 @@ type Options struct {
 	Disable []string
 
 	// StopAfter, if not empty, names the last pass to run. The program then holds
-	// the IR as that pass left it, and no machine code.
+	// the IR as that pass left it, and no machine code. See [Passes].
 	StopAfter string
 
 	// Features is the version of WebAssembly to accept.
@@ -38,6 +40,20 @@ type Options struct {
 	OnPass func(Step)
 }
 
+// Check returns the error that compiling with o would, if o makes no sense.
+func (o Options) Check() error {
+	switch {
+	case o.Level < 0 || o.Level > O2:
+		return fmt.Errorf("unknown level %d: expected core.O0, core.O1 or core.O2", o.Level)
+	case o.Features != 0 && o.Features != Wasm2 && o.Features != Wasm3:
+		return fmt.Errorf("unknown features %d: expected core.Wasm2 or core.Wasm3", o.Features)
+	case o.Jobs < 0:
+		return fmt.Errorf("the number of jobs is %d: expected at least 1, or 0 for one per CPU", o.Jobs)
+	}
+	_, err := o.plan()
+	return err
+}
+
 // Target is something to generate code for. Only package targets makes them.
 type Target interface {
 	Name() string
@@ -53,13 +69,14 @@ const (
 	O2                  // run every pass
 )
 
-// Features is a version of WebAssembly. The zero Features means the latest that is supported.
+// Features is a version of WebAssembly. The zero Features means the latest
+// that is supported in full, which is Wasm2.
 type Features int
 
 // The versions of WebAssembly.
 const (
 	Wasm2 Features = iota + 2
-	Wasm3
+	Wasm3          // its text format; a module that needs more is refused by the feature's name
 )
 
 // Position is a place in the input.

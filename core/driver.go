@@ -1,0 +1,169 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/core/internal/workers"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// compilation is one run of the pipeline over a module.
+//
+// Workers take whole functions, biggest first so that they finish together.
+// What they make is stored by function index, and no pass sees which worker it
+// is on, so the result does not depend on how many there are.
+type compilation struct {
+	ctx     context.Context
+	options Options
+	input   *compiled.Module
+	plan    []*passInfo
+
+	module  *ssa.Module // the declarations, and the source of bodies
+	results []result    // by function
+	hook    sync.Mutex  // held while Options.OnPass runs
+}
+
+// result is what became of one function.
+type result struct {
+	body    *ssa.Func // if the pipeline ends in SSA
+	remarks []Remark
+}
+
+// worker takes one function at a time through the plan, always in the same memory.
+type worker struct {
+	*compilation
+	steps  []step // parallel to plan
+	bodies ssa.Bodies
+	env    pass.Env
+
+	index uint32
+	pass  *passInfo
+	f     ssa.Func
+}
+
+func (c *compilation) run() (*compiled.Program, error) {
+	c.module = c.input.SSA()
+	c.results = make([]result, len(c.module.Funcs))
+	order := c.schedule()
+	err := workers.Run(c.ctx, c.options.Jobs, len(order), func() func(int) error {
+		w := c.newWorker()
+		return func(task int) error { return w.compile(order[task]) }
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range c.results {
+		for _, remark := range c.results[i].remarks {
+			c.options.OnRemark(remark)
+		}
+	}
+	return compiled.NewProgram(c.input, c.withBodies(), nil), nil
+}
+
+// schedule returns the functions to compile, in the order in which to start them.
+func (c *compilation) schedule() []uint32 {
+	funcs := c.module.Funcs
+	order := make([]uint32, 0, len(funcs))
+	for i := range funcs {
+		if !funcs[i].Imported {
+			order = append(order, uint32(i))
+		}
+	}
+	slices.SortFunc(order, func(a, b uint32) int { return cmp.Or(funcs[b].Size-funcs[a].Size, cmp.Compare(a, b)) })
+	return order
+}
+
+// withBodies returns the module with the bodies that the pipeline left.
+func (c *compilation) withBodies() *ssa.Module {
+	m := *c.module
+	m.Funcs, m.NewReader = slices.Clone(m.Funcs), nil
+	for i, r := range c.results {
+		if r.body != nil {
+			r.body.Module = &m
+			m.Funcs[i].Body = r.body
+		}
+	}
+	return &m
+}
+
+func (c *compilation) newWorker() *worker {
+	w := &worker{compilation: c, bodies: ssa.Bodies{Module: c.module}}
+	w.env.IntRegs, w.env.VectorRegs = assumedRegs, assumedRegs
+	if c.options.OnRemark != nil {
+		w.env.OnRemark = w.remark
+	}
+	for _, p := range c.plan {
+		w.steps = append(w.steps, p.start(w))
+	}
+	return w
+}
+
+// assumedRegs is the number of registers in each class that passes plan for when there is no target.
+const assumedRegs = 14
+
+func (w *worker) compile(index uint32) error {
+	w.index = index
+	lastChange := "" // the pass that made it
+	for i, p := range w.plan {
+		if err := w.ctx.Err(); err != nil {
+			return err
+		}
+		w.pass = p
+		if p.repeats == "" || lastChange != p.repeats {
+			changed, err := w.runStep(w.steps[i])
+			if err != nil {
+				return err
+			}
+			if changed || w.isRepeated(p) {
+				lastChange = p.name
+			}
+		}
+		w.showStep()
+	}
+	body := new(ssa.Func)
+	body.CopyFrom(&w.f)
+	w.results[index].body = body
+	return nil
+}
+
+func (w *worker) isRepeated(p *passInfo) bool {
+	return slices.ContainsFunc(w.plan, func(later *passInfo) bool { return later.repeats == p.name })
+}
+
+// runStep runs the current pass, and checks its work if asked to.
+func (w *worker) runStep(run step) (changed bool, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = w.blame(fmt.Errorf("%v\n%s", p, debug.Stack()))
+		}
+	}()
+	return run(), nil
+}
+
+func (w *worker) blame(err error) error {
+	return &InternalError{Pass: w.pass.name, Func: w.module.FuncName(w.index), Err: err}
+}
+
+func (w *worker) showStep() {
+	if w.options.OnPass != nil {
+		w.hook.Lock()
+		defer w.hook.Unlock()
+		w.options.OnPass(Step{Pass: w.pass.name, Func: w.module.FuncName(w.index), Index: int(w.index), worker: w})
+	}
+}
+
+func (w *worker) remark(pos ssa.Pos, applied bool, text string) {
+	source, r := w.input.Source(), &w.results[w.index]
+	line, column := source.Locate(pos)
+	r.remarks = append(r.remarks, Remark{
+		Position: Position{source.Name, int(pos.Offset), line, column},
+		Pass:     w.pass.name, Func: w.module.FuncName(w.index), Applied: applied, Message: text,
+	})
+}

@@ -1,0 +1,59 @@
+package core
+
+import (
+	"bytes"
+	"context"
+	"path"
+	"strings"
+
+	"github.com/sinter/sinter/core/internal/fromwasm"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// frontEnd reads one kind of input.
+type frontEnd struct {
+	read   func(ctx context.Context, source []byte, options *Options) (*ssa.Module, error)
+	isText bool
+}
+
+// frontEnds gives the kinds of input by the extensions of their files.
+var frontEnds = map[string]frontEnd{
+	".wasm": {readBinary, false},
+}
+
+// Parse reads and validates an input, going by the options Features and Jobs.
+// The module keeps source, which must not change.
+//
+// The source is a WebAssembly binary if it starts like one. Otherwise the
+// extension of name decides: ".sir" is Sinter's IR, ".wasm" is a binary, and
+// anything else is WebAssembly text. A fault in the source is an [*Error].
+func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	front, known := frontEnds[strings.ToLower(path.Ext(name))]
+	switch {
+	case bytes.HasPrefix(source, []byte(wasm.Magic)):
+		front = frontEnds[".wasm"]
+	case !known:
+		front = frontEnds[".wasm"]
+	}
+	m, err := front.read(ctx, source, &options)
+	if err != nil {
+		return nil, publicError(name, err)
+	}
+	return (*Module)(compiled.NewModule(&compiled.Source{Name: name, Bytes: source, IsText: front.isText}, m)), nil
+}
+
+func readBinary(ctx context.Context, source []byte, options *Options) (*ssa.Module, error) {
+	return fromwasm.Read(ctx, source, fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs})
+}
+
+func (f Features) set() wasm.Features {
+	if f == Wasm3 {
+		return wasm.Features3
+	}
+	return wasm.Features2
+}
