@@ -1,0 +1,449 @@
+// Package sir reads and writes the text form of SSA, which docs/ir.md describes.
+//
+// Names may be used before they are declared, so parsing has two steps: read
+// all the text into statements, then resolve them. A function's blocks are
+// resolved in reverse postorder, where each definition precedes its uses and
+// gives a type to the literals beside them.
+//
+// Printing is canonical: blocks come in a reverse postorder, values are
+// numbered as they appear, and signatures are written where they are used.
+// Printing what was parsed from printed text gives the same text.
+package sir
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+const (
+	version       = 1
+	defaultModule = "env" // of an import
+	defaultAlign  = 8     // of data and slots
+	maxPadding    = 64 << 20
+)
+
+type symbol struct {
+	kind  ssa.Entity
+	index uint32
+}
+
+// symbolKey tells the anonymous @1 from the name @"1".
+type symbolKey struct {
+	text      string
+	anonymous bool
+}
+
+func isNumeral(s string) bool { return strings.Trim(s, "0123456789") == "" }
+
+func keyOf(t token) symbolKey { return symbolKey{t.text, !t.quoted && isNumeral(t.text)} }
+
+type parser struct {
+	lexer
+	m       *ssa.Module
+	symbols map[symbolKey]symbol
+	offsets map[symbol]int    // where each is declared
+	sigs    map[string]uint32 // by their text
+	later   []func()          // what must wait until every symbol is declared
+	bodies  []*body
+	padding uint64 // zeros written out so far
+}
+
+// Parse reads a module and verifies it. It drops unreachable blocks. An error is a *diag.Error.
+func Parse(src []byte) (m *ssa.Module, err error) {
+	if uint64(len(src)) > math.MaxInt32 {
+		return nil, diag.AtOffset(-1, "the text is longer than 2 GiB")
+	}
+	defer recoverError(&err)
+	p := parser{
+		lexer: newLexer(string(src)), m: &ssa.Module{},
+		symbols: map[symbolKey]symbol{}, offsets: map[symbol]int{}, sigs: map[string]uint32{},
+	}
+	if p.accept("sir") {
+		at := p.tok.start
+		if n := p.count(32); n != version {
+			p.failAt(at, "the text has version %d, expected %d", n, version)
+		}
+		p.endLine()
+	}
+	for p.tok.kind != tokEnd {
+		p.declaration()
+		p.endLine()
+	}
+	for _, resolve := range p.later {
+		resolve()
+	}
+	p.report(ssa.VerifyDecls(p.m))
+	for _, b := range p.bodies {
+		b.build()
+	}
+	p.m.Summarize()
+	return p.m, nil
+}
+
+func newLexer(src string) lexer {
+	l := lexer{src: src, tok: token{kind: tokNewline}}
+	if strings.HasPrefix(src, diag.BOM) {
+		l.tok.end = len(diag.BOM)
+	}
+	l.next()
+	return l
+}
+
+func recoverError(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case *diag.Error:
+		*err = r
+	default:
+		panic(r)
+	}
+}
+
+// report gives a verifier's error its place in the text.
+func (p *parser) report(err error) {
+	if e, ok := errors.AsType[*ssa.VerifyError](err); ok {
+		if e.Value != ssa.None {
+			p.failAt(int(e.Pos.Offset), "%s: %s", e.Op, e.Message)
+		}
+		p.failAt(p.offsets[symbol{e.Kind, e.Index}], "%s", e.Message)
+	}
+}
+
+func (p *parser) lookup(t token, kinds ...ssa.Entity) symbol {
+	s, ok := p.symbols[keyOf(t)]
+	if t.kind != tokSymbol {
+		p.failAt(t.start, "expected the @name of a %s", kinds[0])
+	} else if !ok {
+		p.failAt(t.start, "%s is not declared", p.spelling(t))
+	}
+	var names []string
+	for _, kind := range kinds {
+		if kind == s.kind {
+			return s
+		}
+		names = append(names, kind.String())
+	}
+	p.failAt(t.start, "%s is declared as %s, expected %s", p.spelling(t), s.kind, strings.Join(names, " or "))
+	return s
+}
+
+func (p *parser) spelling(t token) string { return diag.Printable(p.src[t.start:t.end]) }
+
+// header is the start of a declaration.
+type header struct {
+	symbol
+	name     string
+	imported bool
+}
+
+var declarers = map[string]struct {
+	kind ssa.Entity
+	read func(*parser, *header)
+}{
+	"func": {ssa.OfFunc, (*parser).function}, "data": {ssa.OfData, (*parser).data},
+	"memory": {ssa.OfMemory, (*parser).memory}, "table": {ssa.OfTable, (*parser).table},
+	"global": {ssa.OfGlobal, (*parser).global}, "segment": {ssa.OfSegment, (*parser).segment},
+	"elem": {ssa.OfElem, (*parser).elem},
+}
+
+func (p *parser) declaration() {
+	m, start := p.m, p.tok.start
+	if p.accept("calls_c") {
+		m.CallsC = true
+		return
+	}
+	if p.accept("start") {
+		if m.HasStart {
+			p.failAt(start, "there is already a start function")
+		}
+		t := p.take(tokSymbol, "a function's @name")
+		m.HasStart = true
+		p.later = append(p.later, func() { m.Start = p.lookup(t, ssa.OfFunc).index })
+		return
+	}
+	exported := p.accept("export")
+	if exported && p.tok.kind == tokString {
+		name, t, i := p.next().text, p.take(tokSymbol, "the @name to export"), len(m.Exports)
+		m.Exports = append(m.Exports, ssa.Export{})
+		p.later = append(p.later, func() {
+			s := p.lookup(t, ssa.Linkable...)
+			m.Exports[i] = ssa.Export{Name: name, Kind: s.kind, Index: s.index}
+		})
+		return
+	}
+	h := header{imported: p.accept("import")}
+	declarer, ok := declarers[p.tok.text]
+	if !ok || p.tok.kind != tokWord {
+		p.expected("func, data, global, memory, table, segment or elem")
+	}
+	p.next()
+	if (exported || h.imported) && (declarer.kind == ssa.OfSegment || declarer.kind == ssa.OfElem) {
+		p.failAt(start, "%s cannot be imported or exported", declarer.kind)
+	}
+	t := p.take(tokSymbol, "an @name")
+	if _, ok := p.symbols[keyOf(t)]; ok {
+		p.failAt(t.start, "%s is declared twice", p.spelling(t))
+	}
+	h.symbol = symbol{declarer.kind, uint32(m.Count(declarer.kind))}
+	p.symbols[keyOf(t)], p.offsets[h.symbol] = h.symbol, t.start
+	if !keyOf(t).anonymous {
+		h.name = t.text
+	}
+	if (h.kind == ssa.OfFunc || h.kind == ssa.OfData) && p.accept("name") {
+		h.name = p.take(tokString, "a string").text
+	}
+	declarer.read(p, &h)
+	if exported {
+		m.Exports = append(m.Exports, ssa.Export{Name: t.text, Kind: h.kind, Index: h.index})
+	}
+	if h.imported {
+		imp := ssa.Import{Module: defaultModule, Name: t.text, Kind: h.kind, Index: h.index}
+		if p.accept("from") {
+			if imp.Module = p.take(tokString, "a module's name").text; p.tok.kind == tokString {
+				imp.Name = p.next().text
+			}
+		}
+		m.Imports = append(m.Imports, imp)
+	}
+}
+
+func (p *parser) valueType() ssa.Type {
+	t, ok := typeNames[p.tok.text]
+	if !ok || p.tok.kind != tokWord {
+		p.expected("a type")
+	}
+	p.next()
+	return t
+}
+
+// param is a parameter of a function or a block; its name may be missing.
+type param struct {
+	name token
+	typ  ssa.Type
+}
+
+func (p *parser) param() (x param) {
+	if p.tok.kind == tokValue {
+		x.name = p.next()
+		p.expect(":")
+	}
+	x.typ = p.valueType()
+	return x
+}
+
+func (p *parser) signature() (index uint32, params []param) {
+	var sig ssa.Sig
+	p.expect("(")
+	p.list(")", func() {
+		if sig.Variadic {
+			p.expected(`")"`)
+		}
+		if sig.Variadic = p.accept("..."); !sig.Variadic {
+			x := p.param()
+			params, sig.Params = append(params, x), append(sig.Params, x.typ)
+		}
+	})
+	if p.accept("->") {
+		result := func() { sig.Results = append(sig.Results, p.valueType()) }
+		if p.accept("(") {
+			p.list(")", result)
+		} else {
+			result()
+		}
+	}
+	key := fmt.Sprint(sig)
+	index, ok := p.sigs[key]
+	if !ok {
+		index = uint32(len(p.m.Sigs))
+		p.sigs[key], p.m.Sigs = index, append(p.m.Sigs, sig)
+	}
+	return index, params
+}
+
+func (p *parser) function(h *header) {
+	sig, params := p.signature()
+	p.m.Funcs = append(p.m.Funcs, ssa.FuncDecl{Name: h.name, Sig: sig, Imported: h.imported})
+	if !h.imported {
+		b := &body{parser: p, index: h.index}
+		b.read(params)
+		p.bodies = append(p.bodies, b)
+	}
+}
+
+func (p *parser) limits() (address ssa.Type, l ssa.Limits) {
+	if address = ssa.I32; p.is("i32") || p.is("i64") {
+		address = p.valueType()
+	}
+	l.Min = p.count(64)
+	if l.HasMax = p.accept("max"); l.HasMax {
+		l.Max = p.count(64)
+	}
+	return address, l
+}
+
+func (p *parser) memory(h *header) {
+	address, limits := p.limits()
+	p.m.Memories = append(p.m.Memories, ssa.Memory{Limits: limits, Address: address, Imported: h.imported})
+}
+
+func (p *parser) table(h *header) {
+	t := ssa.Table{Elem: p.valueType(), Imported: h.imported}
+	t.Address, t.Limits = p.limits()
+	t.Frozen = p.accept("frozen")
+	p.m.Tables = append(p.m.Tables, t)
+	if !h.imported && p.accept("=") {
+		e := p.expr()
+		p.later = append(p.later, func() { p.m.Tables[h.index].Init = p.resolveExpr(e, t.Elem) })
+	}
+}
+
+func (p *parser) global(h *header) {
+	g := ssa.Global{Mutable: p.accept("mutable"), Type: p.valueType(), Imported: h.imported}
+	if !h.imported {
+		g.Init = ssa.Expr{{Op: ssa.Const, Type: g.Type}}
+		if p.accept("=") {
+			e := p.expr()
+			p.later = append(p.later, func() { p.m.Globals[h.index].Init = p.resolveExpr(e, g.Type) })
+		}
+	}
+	p.m.Globals = append(p.m.Globals, g)
+}
+
+// placement reads "in @target at offset", if that comes next.
+func (p *parser) placement(kind ssa.Entity, set func(target uint32, offset ssa.Expr)) (active bool) {
+	if !p.accept("in") {
+		return false
+	}
+	t := p.take(tokSymbol, "the @name of a "+kind.String())
+	p.expect("at")
+	e := p.expr()
+	p.later = append(p.later, func() {
+		in := ssa.Inst{Op: ssa.MemorySize, Aux: p.lookup(t, kind).index}
+		if kind == ssa.OfTable {
+			in.Op = ssa.TableSize
+		}
+		set(in.Aux, p.resolveExpr(e, p.m.LetterType(&in, 'A')))
+	})
+	return true
+}
+
+func (p *parser) segment(h *header) {
+	active := p.placement(ssa.OfMemory, func(memory uint32, offset ssa.Expr) {
+		s := &p.m.Segments[h.index]
+		s.Memory, s.Offset = memory, offset
+	})
+	p.expect("=")
+	var d ssa.Data
+	p.contents(&d, nil)
+	p.pad(&d)
+	p.m.Segments = append(p.m.Segments, ssa.Segment{Bytes: d.Bytes, Active: active})
+}
+
+func (p *parser) elem(h *header) {
+	t := p.valueType()
+	active := p.placement(ssa.OfTable, func(table uint32, offset ssa.Expr) {
+		e := &p.m.Elems[h.index]
+		e.Table, e.Offset = table, offset
+	})
+	p.m.Elems = append(p.m.Elems, ssa.Elem{Type: t, Active: active})
+	p.expect("=")
+	p.expect("[")
+	p.list("]", func() {
+		item := p.expr()
+		p.later = append(p.later, func() {
+			e := &p.m.Elems[h.index]
+			e.Items = append(e.Items, p.resolveExpr(item, t))
+		})
+	})
+}
+
+// expr reads one term, or several in postfix order within parentheses.
+func (p *parser) expr() (terms []operand) {
+	if !p.accept("(") {
+		return []operand{p.operand()}
+	}
+	for terms = append(terms, p.operand()); !p.accept(")"); {
+		terms = append(terms, p.operand())
+	}
+	return terms
+}
+
+func (p *parser) resolveExpr(terms []operand, t ssa.Type) (e ssa.Expr) {
+	for _, o := range terms {
+		term := ssa.Term{Op: opNames[o.text], Type: t}
+		if o.kind == tokSymbol {
+			s := p.lookup(o.token, ssa.OfGlobal, ssa.OfFunc)
+			if term.Op, term.Index = ssa.GlobalGet, s.index; s.kind == ssa.OfFunc {
+				term.Op = ssa.RefFunc
+			}
+		} else if o.kind != tokWord || term.Op != ssa.Add && term.Op != ssa.Sub && term.Op != ssa.Mul {
+			term.Op, term.Bits = ssa.Const, p.constant(o, t)
+		}
+		e = append(e, term)
+	}
+	return e
+}
+
+func (p *parser) data(h *header) {
+	d := ssa.Data{Name: h.name, Imported: h.imported, Writable: p.accept("writable")}
+	if !h.imported {
+		if d.Align = defaultAlign; p.accept("align") {
+			d.Align = uint32(p.count(32))
+		}
+		p.expect("=")
+		p.contents(&d, func(reloc int, t token) {
+			p.later = append(p.later, func() {
+				s, r := p.lookup(t, ssa.OfFunc, ssa.OfData), &p.m.Data[h.index].Relocs[reloc]
+				r.Kind, r.Index = s.kind, s.index
+			})
+		})
+	}
+	p.m.Data = append(p.m.Data, d)
+}
+
+var itemWidths = map[string]int{"i8": 8, "i16": 16, "i32": 32, "i64": 64, "f32": 32, "f64": 64}
+
+// contents reads strings, numbers, runs of zeros and, if onAddress is not nil, addresses.
+func (p *parser) contents(d *ssa.Data, onAddress func(reloc int, symbol token)) {
+	put := func(bytes []byte) {
+		p.pad(d)
+		d.Bytes, d.Size = append(d.Bytes, bytes...), d.Size+uint64(len(bytes))
+	}
+	itemType := "" // the latest one stated
+	for more := true; more; more = p.accept(",") {
+		switch _, isVector := shapeNames[p.tok.text]; {
+		case p.tok.kind == tokString:
+			put([]byte(p.next().text))
+		case p.tok.kind == tokSymbol && onAddress != nil:
+			onAddress(len(d.Relocs), p.next())
+			d.Relocs = append(d.Relocs, ssa.DataReloc{Offset: d.Size, Addend: p.offset()})
+			d.Size += 8
+		case p.accept("zero"):
+			d.Size += p.count(32)
+		case p.tok.kind == tokWord && isVector:
+			put(encode(p.operand().vector, 16))
+		default:
+			if p.tok.kind == tokWord && itemWidths[p.tok.text] != 0 {
+				itemType = p.next().text
+			} else if itemType == "" {
+				p.expected(`a string, a typed number such as "i32 1", or "zero" and a count`)
+			}
+			width := itemWidths[itemType]
+			put(encode(ssa.Bits{p.number(p.take(tokWord, "a number"), width, itemType[0] == 'f')}, width/8))
+		}
+	}
+}
+
+// pad writes out the zeros at the end of d.
+func (p *parser) pad(d *ssa.Data) {
+	zeros := d.Size - uint64(len(d.Bytes))
+	if p.padding += zeros; p.padding > maxPadding {
+		p.failAt(p.tok.start, "more than %d bytes of zeros lie ahead of other contents", maxPadding)
+	}
+	d.Bytes = append(d.Bytes, make([]byte, zeros)...)
+}

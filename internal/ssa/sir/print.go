@@ -1,0 +1,308 @@
+package sir
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Printer writes the parts of one module. It gives each declaration a distinct name.
+type Printer struct {
+	m       *ssa.Module
+	names   map[ssa.Entity][]symbolKey
+	imports map[symbol]*ssa.Import
+	out     bytes.Buffer
+}
+
+// kinds lists declarations in the order that they are printed.
+var kinds = []ssa.Entity{ssa.OfMemory, ssa.OfTable, ssa.OfGlobal, ssa.OfSegment, ssa.OfElem, ssa.OfData, ssa.OfFunc}
+
+// NewPrinter returns a printer for m. Use one to print many functions, since it looks at every declaration.
+func NewPrinter(m *ssa.Module) *Printer {
+	p := &Printer{m: m, names: map[ssa.Entity][]symbolKey{}, imports: map[symbol]*ssa.Import{}}
+	for i, imp := range m.Imports {
+		p.imports[symbol{imp.Kind, imp.Index}] = &m.Imports[i]
+	}
+	exportedAs := map[symbol]string{}
+	for _, e := range slices.Backward(m.Exports) {
+		exportedAs[symbol{e.Kind, e.Index}] = e.Name
+	}
+	taken, serial := map[string]bool{}, 0
+	for _, kind := range slices.Backward(kinds) {
+		for i := range uint32(m.Count(kind)) {
+			s := symbol{kind, i}
+			name, ok := p.ownName(s)
+			if !ok {
+				if name = exportedAs[s]; p.imports[s] != nil {
+					name = p.imports[s].Name
+				}
+				name = cmp.Or(name, kind.String()+strconv.Itoa(int(i)))
+			}
+			number := strconv.Itoa(serial)
+			if serial++; name == "" {
+				p.names[kind] = append(p.names[kind], symbolKey{number, true})
+				continue
+			}
+			for taken[name] {
+				name += "." + number
+			}
+			taken[name], p.names[kind] = true, append(p.names[kind], symbolKey{text: name})
+		}
+	}
+	return p
+}
+
+// ownName returns the name of a function or of data. Nothing else has one.
+func (p *Printer) ownName(s symbol) (string, bool) {
+	switch s.kind {
+	case ssa.OfFunc:
+		return p.m.Funcs[s.index].Name, true
+	case ssa.OfData:
+		return p.m.Data[s.index].Name, true
+	}
+	return "", false
+}
+
+func (p *Printer) name(kind ssa.Entity, index uint32) string {
+	if int64(index) >= int64(len(p.names[kind])) {
+		return fmt.Sprintf("<%s %d>", kind, index)
+	}
+	key := p.names[kind][index]
+	if key.anonymous || nameLength(key.text) == len(key.text) && !isNumeral(key.text) {
+		return "@" + key.text
+	}
+	return "@" + quote(key.text)
+}
+
+func (p *Printer) printf(format string, args ...any) { fmt.Fprintf(&p.out, format, args...) }
+
+func (p *Printer) flush() string {
+	defer p.out.Reset()
+	return p.out.String()
+}
+
+// Print returns the text of a module.
+func Print(m *ssa.Module) string {
+	var f ssa.Func
+	bodies := ssa.Bodies{Module: m}
+	return NewPrinter(m).Module(func(index uint32) *ssa.Func {
+		bodies.Read(&f, index)
+		return &f
+	})
+}
+
+// PrintFunc returns the text of a function.
+func PrintFunc(f *ssa.Func) string { return NewPrinter(f.Module).Func(f) }
+
+// Module returns the module's text, with the bodies that body supplies.
+func (p *Printer) Module(body func(index uint32) *ssa.Func) string {
+	m := p.m
+	p.printf("sir %d\n", version)
+	if m.CallsC {
+		p.printf("calls_c\n")
+	}
+	exports, previous := m.Exports, ssa.NoEntity
+	var printed [ssa.OfTrap]uint32
+	printUpTo := func(kind ssa.Entity, end uint32) {
+		for ; printed[kind] < end; printed[kind]++ {
+			s := symbol{kind, printed[kind]}
+			hasBody := kind == ssa.OfFunc && p.imports[s] == nil
+			if hasBody || previous == ssa.NoEntity {
+				p.printf("\n")
+			}
+			if previous = kind; hasBody {
+				previous = ssa.NoEntity
+			}
+			if len(exports) > 0 && exports[0] == (ssa.Export{Name: p.names[kind][s.index].text, Kind: kind, Index: s.index}) {
+				p.printf("export ")
+				exports = exports[1:]
+			}
+			if hasBody {
+				p.function(body(s.index), nil)
+			} else {
+				p.declaration(s)
+			}
+		}
+	}
+	// Both the imports and the declarations of each kind keep their order.
+	for _, imp := range m.Imports {
+		printUpTo(imp.Kind, imp.Index+1)
+	}
+	for _, kind := range kinds {
+		printUpTo(kind, uint32(m.Count(kind)))
+	}
+	if len(exports) > 0 || m.HasStart {
+		p.printf("\n")
+	}
+	for _, e := range exports {
+		p.printf("export %s %s\n", quote(e.Name), p.name(e.Kind, e.Index))
+	}
+	if m.HasStart {
+		p.printf("start %s\n", p.name(ssa.OfFunc, m.Start))
+	}
+	return p.flush()
+}
+
+func (p *Printer) heading(s symbol) {
+	p.printf("%s %s", s.kind, p.name(s.kind, s.index))
+	if name, _ := p.ownName(s); name != "" && name != p.names[s.kind][s.index].text {
+		p.printf(" name %s", quote(name))
+	}
+}
+
+func (p *Printer) option(present bool, format string, args ...any) {
+	if present {
+		p.printf(format, args...)
+	}
+}
+
+func (p *Printer) declaration(s symbol) {
+	m, imp := p.m, p.imports[s]
+	p.option(imp != nil, "import ")
+	p.heading(s)
+	switch s.kind {
+	case ssa.OfFunc:
+		p.printf("%s", formatSig(m.FuncSig(s.index), nil))
+	case ssa.OfMemory:
+		p.limits(m.Memories[s.index].Address, m.Memories[s.index].Limits)
+	case ssa.OfTable:
+		t := &m.Tables[s.index]
+		p.printf(" %s", t.Elem)
+		p.limits(t.Address, t.Limits)
+		p.option(t.Frozen, " frozen")
+		p.option(t.Init != nil && imp == nil, " = %s", p.expr(t.Init))
+	case ssa.OfGlobal:
+		g := &m.Globals[s.index]
+		p.option(g.Mutable, " mutable")
+		p.printf(" %s", g.Type)
+		p.option(imp == nil, " = %s", p.expr(g.Init))
+	case ssa.OfSegment:
+		g := &m.Segments[s.index]
+		p.option(g.Active, " in %s at %s", p.name(ssa.OfMemory, g.Memory), p.expr(g.Offset))
+		p.contents(&ssa.Data{Size: uint64(len(g.Bytes)), Bytes: g.Bytes})
+	case ssa.OfElem:
+		e := &m.Elems[s.index]
+		p.printf(" %s", e.Type)
+		p.option(e.Active, " in %s at %s", p.name(ssa.OfTable, e.Table), p.expr(e.Offset))
+		p.printf(" = [%s]", wrap(mapped(e.Items, p.expr)))
+	case ssa.OfData:
+		d := &m.Data[s.index]
+		p.option(d.Writable, " writable")
+		if imp == nil {
+			p.option(d.Align != defaultAlign, " align %d", d.Align)
+			p.contents(d)
+		}
+	}
+	if imp != nil {
+		renamed := imp.Name != p.names[s.kind][s.index].text
+		p.option(renamed || imp.Module != defaultModule, " from %s", quote(imp.Module))
+		p.option(renamed, " %s", quote(imp.Name))
+	}
+	p.printf("\n")
+}
+
+func mapped[T any](items []T, format func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = format(item)
+	}
+	return texts
+}
+
+const lineWidth = 72
+
+// wrap joins items with commas, and starts a new line where one grows long.
+func wrap(items []string) string {
+	var b strings.Builder
+	width := 0
+	for i, item := range items {
+		if width += len(item) + 2; i > 0 && width > lineWidth {
+			b.WriteString(",\n    ")
+			width = len(item)
+		} else if i > 0 {
+			b.WriteString(", ")
+		}
+		b.WriteString(item)
+	}
+	return b.String()
+}
+
+// formatSig uses the given texts for the parameters, or else their types.
+func formatSig(sig *ssa.Sig, params []string) string {
+	if params == nil {
+		params = mapped(sig.Params, ssa.Type.String)
+	}
+	if sig.Variadic {
+		params = append(params, "...")
+	}
+	text := "(" + strings.Join(params, ", ") + ")"
+	switch results := strings.Join(mapped(sig.Results, ssa.Type.String), ", "); len(sig.Results) {
+	case 0:
+		return text
+	case 1:
+		return text + " -> " + results
+	default:
+		return text + " -> (" + results + ")"
+	}
+}
+
+func (p *Printer) limits(address ssa.Type, l ssa.Limits) {
+	p.option(address != ssa.I32, " %s", address)
+	p.printf(" %d", l.Min)
+	p.option(l.HasMax, " max %d", l.Max)
+}
+
+func (p *Printer) expr(e ssa.Expr) string {
+	terms := mapped(e, func(t ssa.Term) string {
+		switch t.Op {
+		case ssa.Const:
+			return FormatConst(t.Type, t.Bits)
+		case ssa.GlobalGet, ssa.RefFunc:
+			return p.name(t.Op.Info().Aux, t.Index)
+		}
+		return t.Op.String()
+	})
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return "(" + strings.Join(terms, " ") + ")"
+}
+
+func formatOffset(n int64) string {
+	switch {
+	case n > 0:
+		return fmt.Sprintf(" + %d", n)
+	case n < 0:
+		return fmt.Sprintf(" - %d", -uint64(n))
+	}
+	return ""
+}
+
+func (p *Printer) contents(d *ssa.Data) {
+	var items []string
+	at := uint64(0)
+	printUpTo := func(end uint64) {
+		if stored := min(end, uint64(len(d.Bytes))); at < stored {
+			for chunk := range slices.Chunk(d.Bytes[at:stored], lineWidth) {
+				items = append(items, quote(string(chunk)))
+			}
+			at = stored
+		}
+		if at < end {
+			items = append(items, fmt.Sprintf("zero %d", end-at))
+		}
+	}
+	for _, r := range d.Relocs {
+		printUpTo(r.Offset)
+		items, at = append(items, p.name(r.Kind, r.Index)+formatOffset(r.Addend)), r.Offset+8
+	}
+	if printUpTo(d.Size); len(items) == 0 {
+		items = append(items, `""`)
+	}
+	p.printf(" = %s", wrap(items))
+}

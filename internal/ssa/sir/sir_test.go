@@ -1,0 +1,134 @@
+package sir
+
+import (
+	"errors"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+func everything(t testing.TB) []byte {
+	src, err := os.ReadFile("testdata/everything.sir")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return src
+}
+
+func mustParse(t testing.TB, src string) *ssa.Module {
+	t.Helper()
+	m, err := Parse([]byte(src))
+	if err != nil {
+		t.Fatalf("%v\nin:\n%s", err, src)
+	}
+	return m
+}
+
+func TestRoundTrip(t *testing.T) {
+	m := mustParse(t, string(everything(t)))
+	text := Print(m)
+	again := mustParse(t, text)
+	if got := Print(again); got != text {
+		t.Fatalf("printed:\n%s\nand then:\n%s", text, got)
+	}
+	t.Log(text)
+	for i := range m.Funcs {
+		m.Funcs[i].Body, again.Funcs[i].Body = nil, nil
+	}
+	if !reflect.DeepEqual(m, again) {
+		t.Errorf("declarations changed from\n%+v\nto\n%+v", m, again)
+	}
+}
+
+func TestTextAsPeopleSaveIt(t *testing.T) {
+	src := string(everything(t))
+	saved := diag.BOM + strings.NewReplacer("\n", "\r\n", "  ", "\t").Replace(strings.TrimSpace(src))
+	if Print(mustParse(t, saved)) != Print(mustParse(t, src)) {
+		t.Error("a BOM, tabs and CRLF changed the module")
+	}
+}
+
+func TestSummaryAndPositions(t *testing.T) {
+	const src = "func @a() { return }\nfunc @b() -> i64 {\n call @a()\n call @a()\n return @b\n}"
+	m := mustParse(t, src)
+	a, b := m.Funcs[0], m.Funcs[1]
+	if a.Escapes || !b.Escapes || b.Size != 4 || !slices.Equal(b.Callees, []uint32{0}) {
+		t.Errorf("got %+v and %+v", a, b)
+	}
+	if got := b.Body.Pos(b.Body.First(ssa.Entry)).Offset; int(got) != strings.Index(src, "call") {
+		t.Errorf("the call is at offset %d", got)
+	}
+}
+
+// In each case, ^ marks where the error must point.
+func TestErrors(t *testing.T) {
+	body := func(text string) string { return "func @f(%x: i32, %y: i64) {\n" + text + "\nreturn\n}" }
+	for src, want := range map[string]string{
+		"sir ^2":                                         "version 2",
+		"^fun @f() {}":                                   "expected func",
+		"func @f() { ^}":                                 "to end the block",
+		"func @f() {\nreturn^":                           `expected "}"`,
+		"func ^@f(...) { return }":                       "only an imported function",
+		"memory @m 1\nglobal ^@m i32":                    "declared twice",
+		"memory ^@m 2 max 1":                             "greater than the maximum",
+		"data @d = ^\"abc":                               "does not end",
+		`data @d = "a^\q"`:                               "escapes",
+		"data @d = i8 ^256":                              "integer of 8 bits",
+		"data @d = ^@e":                                  "@e is not declared",
+		"data ^@d = zero 2000000000":                     "more than",
+		"segment @s = zero 2000000000^":                  "more than",
+		"global ^@g i32 = (1 add)":                       "two integers",
+		body("^frob %x"):                                 `no instruction "frob"`,
+		body("%z = add %x, ^%y"):                         "add: %y has type i64, expected i32",
+		body("%z = ^add 1, 2"):                           "as in add.i32",
+		body("%z = ^fadd %x, %x"):                        "expected f32 or f64",
+		body("%z = ^add %x"):                             "has 1 operands, expected 2",
+		body("%z = add %x, ^%w"):                         "%w is not defined",
+		body("%z = add %x, ^%z"):                         "every path",
+		body("^%x = add %x, 1"):                          "defined twice",
+		body("%z = add %x, ^1.5"):                        "expected an integer",
+		body("%z = ^store [%y], %x"):                     "has 0 results",
+		body("^bitcast.f64 %x"):                          "of one size",
+		body("^add %x, 1 safe"):                          "flag",
+		body("^vadd.f32x4 %x, %x"):                       "shape",
+		body("^load.i32 [%y + 0x100000000]"):             "offset",
+		body("jump ^nowhere\na:"):                        "no label nowhere",
+		body("jump ^a(1)\na:"):                           "passes 1 arguments",
+		body("a:\njump ^a\nb:"):                          "entry block",
+		body("^switch %x, 1: a\na:"):                     "0 default arms",
+		body("switch %x, -1 ^0xffffffff default: a\na:"): "twice",
+		body("branch %x, a, b\na:\n%z = clz %x\njump b\nb:\n%w = ^clz %z"): "clz: operand 1 is not defined on every path",
+	} {
+		at := strings.Index(src, "^")
+		_, err := Parse([]byte(strings.Replace(src, "^", "", 1)))
+		if e, ok := errors.AsType[*diag.Error](err); !ok || e.Offset != at || e.Line == 0 || !strings.Contains(e.Message, want) {
+			t.Errorf("%s\ngot %v\nwant %q", src, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(everything(f))
+	f.Add([]byte("func @f(%x: i32) -> i32 {\n%y = add %x, 1\nswitch %y, 1: a(%y), default: a(2)\na(%z: i32): return %z\n}"))
+	f.Fuzz(func(t *testing.T, src []byte) {
+		m, err := Parse(src)
+		if err != nil {
+			if e, ok := errors.AsType[*diag.Error](err); !ok || e.Line == 0 {
+				t.Fatalf("no position in %v", err)
+			}
+			return
+		}
+		if err := ssa.VerifyModule(m); err != nil {
+			t.Fatal(err)
+		}
+		text := Print(m)
+		if got := Print(mustParse(t, text)); got != text {
+			t.Fatalf("printed:\n%s\nand then:\n%s", text, got)
+		}
+	})
+}
