@@ -6,3 +6,5 @@ require (
 	github.com/tetratelabs/wazero v1.12.0
 	golang.org/x/sys v0.51.0
 )
+
+require github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
