@@ -1,0 +1,145 @@
+// Package wasi gives guests WASI preview 1, the system interface that C, Rust
+// and Go programs use when built for wasm32-wasi or wasip1.
+//
+// A guest sees only the arguments, variables, streams, folders and listeners
+// of its [Config]. It cannot leave a folder by "..", an absolute path, a link
+// or a rename: trying gives it the error EPERM. A bad pointer gives it EFAULT.
+//
+// A guest that waits in a WASI call, for input, room for output, a connection
+// or the clock, stops as soon as the context of the call from Go is done.
+package wasi
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/wasip1"
+)
+
+// Config is what a guest is given. The zero value gives it the time and random
+// bytes, and nothing else.
+type Config struct {
+	// Args are the arguments, starting with the program's name.
+	Args []string
+	// Env is the whole environment, each variable as NAME=VALUE.
+	Env []string
+
+	// Stdin is the standard input; nil is empty. Stdout and Stderr are the
+	// outputs; nil discards. None is ever closed. Given an *os.File, the guest
+	// can also tell a terminal from a file, and seek.
+	//
+	// A Read or Write that is in progress when the guest is cancelled goes on
+	// in a goroutine of its own, as does a Read that a guest has polled for.
+	// Close the stream to end it.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// Dirs are the folders that the guest may use, as descriptors from 3 on.
+	Dirs []Dir
+	// Listeners are sockets on which the guest may accept connections, as the
+	// descriptors after those of Dirs. They are the caller's to close.
+	Listeners []net.Listener
+
+	// Now is the source of all the guest's clocks; nil means time.Now.
+	Now func() time.Time
+	// Sleep waits for d to pass, or returns an error once ctx is done; nil
+	// waits in real time. It may be called from another goroutine, but never
+	// while Now is.
+	Sleep func(ctx context.Context, d time.Duration) error
+	// Rand is the source of random bytes; nil means crypto/rand.Reader.
+	Rand io.Reader
+}
+
+// Dir is a folder that a guest may use, with everything beneath it.
+//
+// Symbolic links work as long as they stay inside. One with an absolute target
+// works only in a folder that has the same absolute path for guest and host.
+// A guest can make relative links that point anywhere, so other programs that
+// read the folder should not follow them blindly.
+type Dir struct {
+	// Host is the folder's path. Set either Host or Root.
+	Host string
+	// Root is the folder, already open. It is the caller's to close, which
+	// may happen as soon as New returns.
+	Root *os.Root
+	// Guest is the path at which the guest finds it, such as "/data" or ".".
+	// If empty, it is the host's path.
+	Guest string
+	// ReadOnly makes every change fail with EROFS.
+	ReadOnly bool
+}
+
+// A System is the state of one guest: its open files above all. One goroutine
+// at a time may use it. A guest may hold 8,192 descriptors.
+type System struct {
+	state *wasip1.System
+}
+
+// New opens the folders of cfg and returns a system, which must be closed.
+func New(cfg Config) (*System, error) {
+	dirs := make([]wasip1.Dir, len(cfg.Dirs))
+	for i, dir := range cfg.Dirs {
+		dirs[i] = wasip1.Dir(dir)
+	}
+	state, err := wasip1.New(wasip1.Config{
+		Args: cfg.Args, Env: cfg.Env,
+		Stdin: cfg.Stdin, Stdout: cfg.Stdout, Stderr: cfg.Stderr,
+		Dirs: dirs, Listeners: cfg.Listeners,
+		Now: cfg.Now, Sleep: cfg.Sleep, Rand: cfg.Rand,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &System{state}, nil
+}
+
+// Imports returns the module "wasi_snapshot_preview1", in a new map to which
+// the caller may add others.
+func (s *System) Imports() host.Imports {
+	module := make(map[string]host.Extern, len(wasip1.Funcs))
+	for i, f := range wasip1.Funcs {
+		module[f.Name] = host.NewFunc(funcTypes[i], func(c *host.Caller, stack []uint64) error {
+			errno, err := f.Call(c.Context(), s.state, c.Memory().Bytes(), stack)
+			if exit, ok := err.(*wasip1.ExitError); ok {
+				return &ExitError{exit.Code}
+			}
+			stack[0] = uint64(errno)
+			return err
+		})
+	}
+	return host.Imports{wasip1.Module: module}
+}
+
+// Close closes the files, folders and connections that the guest holds open.
+func (s *System) Close() error { return s.state.Close() }
+
+// ExitError is the error of a call in which the guest exited, even with status 0.
+type ExitError struct {
+	Code uint32
+}
+
+// Error gives the status.
+func (e *ExitError) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
+
+// funcTypes are the types of wasip1.Funcs.
+var funcTypes = func() (types []host.FuncType) {
+	convert := func(from []wasip1.Type) (to []host.ValueType) {
+		for _, t := range from {
+			if t == wasip1.I64 {
+				to = append(to, host.I64)
+			} else {
+				to = append(to, host.I32)
+			}
+		}
+		return to
+	}
+	for _, f := range wasip1.Funcs {
+		types = append(types, host.FuncType{Params: convert(f.Params), Results: convert(f.Results)})
+	}
+	return types
+}()
