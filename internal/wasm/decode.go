@@ -107,9 +107,9 @@ func (c *cursor) header() {
 	if string(c.fixed(4)) != Magic {
 		c.malformed(0, `magic header not detected: a WebAssembly module starts with "\0asm"`)
 	}
-	const componentLayer = 1
+	const componentVersion = 0x1000d // layer 1, version 13
 	if version := binary.LittleEndian.Uint32(c.fixed(4)); version != 1 {
-		if version>>16 == componentLayer {
+		if version == componentVersion {
 			c.require(Components, 4, "unknown binary version: this file")
 		}
 		c.malformed(4, "unknown binary version %d, expected 1", version)

@@ -1,0 +1,215 @@
+package text
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// operations finds an operation by name. It leaves out else and end, which are
+// only parts of blocks, and typed select, which shares its name.
+var operations = sync.OnceValue(func() map[string]wasm.Op {
+	ops := map[string]wasm.Op{}
+	for op := range wasm.Op(wasm.NumOps) {
+		if name := op.Info().Name; name != "" && op != wasm.OpElse && op != wasm.OpEnd && op != wasm.OpSelectTyped {
+			ops[name] = op
+		}
+	}
+	return ops
+})
+
+// foreignOperations lists the operations that are refused by feature. A name
+// that ends in a dot stands for all names that start with it.
+var foreignOperations = []struct {
+	need  wasm.Features
+	names string
+}{
+	{wasm.GC, "struct. array. i31. ref.i31 ref.eq ref.test ref.cast br_on_cast br_on_cast_fail any.convert_extern extern.convert_any"},
+	{wasm.Threads, "atomic. memory.atomic. i32.atomic. i64.atomic."},
+	{wasm.LegacyExceptions, "try rethrow"},
+}
+
+// misplacedKeywords are words that a body has, but not where an instruction goes.
+var misplacedKeywords = strings.Fields("type param result local export import then else end catch catch_ref catch_all catch_all_ref")
+
+func (a *assembler) operation() wasm.Op {
+	op, ok := operations()[string(a.text(0))]
+	if !ok {
+		a.unknownOperation()
+	}
+	a.require(op.Info().Feature, a.offset(), op.Info().Name)
+	a.next++
+	if op == wasm.OpSelect && a.atList("result") {
+		return wasm.OpSelectTyped
+	}
+	return op
+}
+
+func (a *assembler) unknownOperation() {
+	word := string(a.text(0))
+	if !a.at(tokWord) || a.isNatural(0) || slices.Contains(misplacedKeywords, word) {
+		a.unexpected("an instruction")
+	}
+	for _, foreign := range foreignOperations {
+		for name := range strings.FieldsSeq(foreign.names) {
+			if word == name || strings.HasSuffix(name, ".") && strings.HasPrefix(word, name) {
+				a.require(foreign.need, a.offset(), shown(a.text(0)))
+			}
+		}
+	}
+	a.failf("unknown operator %s, expected an instruction", shown(a.text(0)))
+}
+
+// immediates reads and encodes what follows the name of op.
+func (a *assembler) immediates(out *buffer, op wasm.Op) {
+	switch info := op.Info(); info.Imm {
+	case wasm.ImmLocal:
+		out.index(a.resolve(&a.locals))
+	case wasm.ImmGlobal:
+		out.index(a.index(spaceGlobal))
+	case wasm.ImmLabel:
+		out.index(a.labelIndex())
+	case wasm.ImmFunc:
+		out.index(a.index(spaceFunc))
+	case wasm.ImmType:
+		out.index(a.index(spaceType))
+	case wasm.ImmTag:
+		out.index(a.index(spaceTag))
+	case wasm.ImmElem:
+		out.index(a.index(spaceElem))
+	case wasm.ImmData:
+		a.out.needsDataCount = true
+		out.index(a.index(spaceData))
+	case wasm.ImmTable:
+		out.index(a.optionalIndex(spaceTable))
+	case wasm.ImmMemory:
+		out.index(a.optionalIndex(spaceMemory))
+	case wasm.ImmTypeTable:
+		table := a.optionalIndex(spaceTable)
+		out.index(a.typeUse(nil))
+		out.index(table)
+	case wasm.ImmElemTable:
+		a.initIndices(out, spaceTable, spaceElem)
+	case wasm.ImmDataMemory:
+		a.out.needsDataCount = true
+		a.initIndices(out, spaceMemory, spaceData)
+	case wasm.ImmTables:
+		a.copyIndices(out, spaceTable)
+	case wasm.ImmMemories:
+		a.copyIndices(out, spaceMemory)
+	case wasm.ImmBlock:
+		a.blockType(out)
+	case wasm.ImmTryTable:
+		a.blockType(out)
+		a.catches(out)
+	case wasm.ImmLabels:
+		var labels buffer
+		for labels.index(a.labelIndex()); a.atIndex(); labels.count++ {
+			labels.index(a.labelIndex())
+		}
+		out.list(&labels) // the count leaves out the default
+	case wasm.ImmSelect:
+		types := a.valTypes("result", nil)
+		out.list(&types)
+	case wasm.ImmHeapType:
+		out.bytes = a.heapType(out.bytes)
+	case wasm.ImmMemArg:
+		a.memArg(out, info, a.optionalIndex(spaceMemory))
+	case wasm.ImmMemArgLane:
+		var memory uint32
+		if a.at(tokID) || a.isNatural(0) && (a.isNatural(1) || a.peek(1).kind == tokWord && bytes.ContainsRune(a.text(1), '=')) {
+			memory = a.index(spaceMemory)
+		}
+		a.memArg(out, info, memory)
+		out.put(a.lane())
+	case wasm.ImmLane:
+		out.put(a.lane())
+	case wasm.ImmI32:
+		out.int(int64(int32(a.integer(32))))
+	case wasm.ImmI64:
+		out.int(int64(a.integer(64)))
+	case wasm.ImmF32:
+		out.bytes = binary.LittleEndian.AppendUint32(out.bytes, uint32(a.float(32)))
+	case wasm.ImmF64:
+		out.bytes = binary.LittleEndian.AppendUint64(out.bytes, a.float(64))
+	case wasm.ImmV128:
+		out.bytes = appendVector(out.bytes, a.lanes(a.vectorShape(), nil))
+	case wasm.ImmShuffle:
+		for range 16 {
+			out.put(a.lane())
+		}
+	}
+}
+
+func (a *assembler) lane() byte {
+	return byte(a.natural(a.text(0), math.MaxUint8, "a lane index"))
+}
+
+// initIndices reads an optional destination and a segment, and encodes them the other way round.
+func (a *assembler) initIndices(out *buffer, destination, segment spaceID) {
+	var to uint32
+	if a.atIndex() && (a.peek(1).kind == tokID || a.isNatural(1)) {
+		to = a.index(destination)
+	}
+	out.index(a.index(segment))
+	out.index(to)
+}
+
+// copyIndices reads a destination and a source, or neither.
+func (a *assembler) copyIndices(out *buffer, id spaceID) {
+	if !a.atIndex() {
+		out.put(0, 0)
+		return
+	}
+	out.index(a.index(id))
+	out.index(a.index(id))
+}
+
+// catchKeywords lists the kinds of handler by their codes.
+var catchKeywords = []string{"catch", "catch_ref", "catch_all", "catch_all_ref"}
+
+func (a *assembler) catches(out *buffer) {
+	var list buffer
+	for {
+		code := slices.IndexFunc(catchKeywords, a.acceptList)
+		if code < 0 {
+			break
+		}
+		list.count++
+		if list.put(byte(code)); code < 2 {
+			list.index(a.index(spaceTag))
+		}
+		list.index(a.labelIndex())
+		a.close()
+	}
+	out.list(&list)
+}
+
+func (a *assembler) memArg(out *buffer, info *wasm.OpInfo, memory uint32) {
+	const hasMemoryIndex = 1 << 6
+	var offset uint64
+	if s, ok := bytes.CutPrefix(a.text(0), []byte("offset=")); ok {
+		offset = a.size(s)
+	}
+	align := info.NaturalAlign()
+	if s, ok := bytes.CutPrefix(a.text(0), []byte("align=")); ok {
+		at, n := a.offset(), a.size(s)
+		if bits.OnesCount64(n) != 1 {
+			a.failAt(at, "alignment must be a power of two, not %d", n)
+		}
+		align = uint8(bits.TrailingZeros64(n))
+	}
+	if memory == 0 {
+		out.put(align)
+	} else {
+		out.put(align | hasMemoryIndex)
+		out.index(memory)
+	}
+	out.uint(offset)
+}
