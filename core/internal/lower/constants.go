@@ -1,0 +1,141 @@
+package lower
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// packed is a number of lists that lie end to end in one data symbol.
+type packed struct {
+	data   uint32
+	starts []int64 // in bytes
+}
+
+func (p *Plan) packSegments() {
+	if len(p.Module.Segments) == 0 {
+		return
+	}
+	size := 0
+	for _, s := range p.Module.Segments {
+		p.segments.starts = append(p.segments.starts, int64(size))
+		size += len(s.Bytes)
+	}
+	bytes := make([]byte, 0, size)
+	for _, s := range p.Module.Segments {
+		bytes = append(bytes, s.Bytes...)
+	}
+	p.segments.data = p.addConstants("segments", bytes, nil)
+}
+
+// An item of an element list is packed as 32 bits: zero for null, the offset in the context
+// of a function's descriptor, or itemIsGlobal plus the offset of a global that holds the reference.
+const (
+	itemBytes    = 4
+	itemIsGlobal = 1
+)
+
+func (p *Plan) packElems() {
+	if len(p.Module.Elems) == 0 {
+		return
+	}
+	var bytes []byte
+	for _, list := range p.Module.Elems {
+		p.elems.starts = append(p.elems.starts, int64(len(bytes)))
+		for _, item := range list.Items {
+			var offset int64
+			switch term := item[0]; term.Op {
+			case ssa.RefFunc:
+				offset = p.context.Funcs[term.Index]
+			case ssa.GlobalGet:
+				offset = p.context.Globals[term.Index] + itemIsGlobal
+			}
+			bytes = binary.LittleEndian.AppendUint32(bytes, uint32(offset))
+		}
+	}
+	p.elems.data = p.addConstants("elements", bytes, nil)
+}
+
+// constant returns the value of an expression that is a single constant.
+func constant(x ssa.Expr) (uint64, bool) {
+	if len(x) != 1 || x[0].Op != ssa.Const {
+		return 0, false
+	}
+	return x[0].Bits[0], true
+}
+
+// A dispatch table serves the indirect calls through a table whose contents are known and never
+// change. It has a code address for each element, and then for each a 32-bit tag: zero for null,
+// and otherwise the offset of the field of the function's signature, which equal ones share.
+// All the functions take the caller's context.
+const (
+	codeBytes = 8
+	tagBytes  = 4
+
+	// maxSparse is how many more elements than items a table may have and get a dispatch table.
+	maxSparse = 1 << 16
+)
+
+func (p *Plan) addDispatchTables() {
+	m := p.Module
+	lists := make([][]*ssa.Elem, len(m.Tables))
+	for i := range m.Elems {
+		if list := &m.Elems[i]; list.Active {
+			lists[list.Table] = append(lists[list.Table], list)
+		}
+	}
+	p.dispatch = make([]uint32, len(m.Tables))
+	spare := uint64(maxSparse) // shared, so that many empty tables cost little
+	for i := range m.Tables {
+		table, items := &m.Tables[i], uint64(0)
+		for _, list := range lists[i] {
+			items += uint64(len(list.Items))
+		}
+		if !table.Frozen || table.Elem != ssa.FuncRef || items == 0 || table.Min > items+spare {
+			continue
+		}
+		spare -= table.Min - min(table.Min, items)
+		if contents, ok := knownContents(table, lists[i]); ok {
+			p.dispatch[i] = 1 + p.addDispatchTable(fmt.Sprint("dispatch", i), contents)
+		}
+	}
+}
+
+// knownContents returns the term that gives each element of a table, if none depends on an import.
+func knownContents(table *ssa.Table, lists []*ssa.Elem) ([]*ssa.Term, bool) {
+	contents := make([]*ssa.Term, table.Min)
+	if table.Init != nil {
+		for i := range contents {
+			contents[i] = &table.Init[0]
+		}
+	}
+	for _, list := range lists {
+		start, ok := constant(list.Offset)
+		if !ok || start > table.Min || uint64(len(list.Items)) > table.Min-start {
+			return nil, false
+		}
+		for i, item := range list.Items {
+			contents[start+uint64(i)] = &item[0]
+		}
+	}
+	for _, term := range contents {
+		if term != nil && term.Op == ssa.GlobalGet {
+			return nil, false
+		}
+	}
+	return contents, true
+}
+
+func (p *Plan) addDispatchTable(name string, contents []*ssa.Term) uint32 {
+	bytes := make([]byte, len(contents)*(codeBytes+tagBytes))
+	tags := bytes[len(contents)*codeBytes:]
+	var relocs []ssa.DataReloc
+	for i, term := range contents {
+		if term != nil && term.Op == ssa.RefFunc {
+			relocs = append(relocs, ssa.DataReloc{Offset: uint64(i * codeBytes), Kind: ssa.OfFunc, Index: p.addressable(term.Index)})
+			binary.LittleEndian.PutUint32(tags[i*tagBytes:], uint32(p.context.Sigs[p.Module.Funcs[term.Index].Sig]))
+		}
+	}
+	return p.addConstants(name, bytes, relocs)
+}

@@ -1,0 +1,242 @@
+package lower
+
+import (
+	"math/bits"
+	"strconv"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// emitter writes lowered code, for the pass and for the helpers. No simplification follows
+// lowering, so it folds the constants that it meets.
+type emitter struct {
+	*Plan
+	ssa.Cursor
+
+	ctx   ssa.Value   // made on first need
+	bases []ssa.Value // by memory; likewise
+}
+
+func (e *emitter) module() *ssa.Module { return e.Plan.Module }
+
+// contextValue returns the address of the context, which it makes the function's first instruction.
+func (e *emitter) contextValue() ssa.Value {
+	if e.ctx == ssa.None {
+		e.ctx = e.NewInst(ssa.Inst{Op: ssa.Context, Type: ssa.I64}, e.At)
+		e.Insert(e.ctx, ssa.Entry, e.First(ssa.Entry))
+	}
+	return e.ctx
+}
+
+func (e *emitter) int64(n int64) ssa.Value { return e.Int(ssa.I64, n) }
+
+// unsigned returns the value of v, zero-extended, if it is a constant.
+func (e *emitter) unsigned(v ssa.Value) (uint64, bool) {
+	if !e.IsConst(v) {
+		return 0, false
+	}
+	return e.ConstBits(v)[0], true
+}
+
+// wide zero-extends an integer to I64.
+func (e *emitter) wide(v ssa.Value) ssa.Value {
+	if n, ok := e.unsigned(v); ok {
+		return e.int64(int64(n))
+	}
+	if e.Type(v) == ssa.I64 {
+		return v
+	}
+	return e.Unary(ssa.ExtendU, ssa.I64, v)
+}
+
+// narrow converts an I64 to the integer type t.
+func (e *emitter) narrow(t ssa.Type, v ssa.Value) ssa.Value {
+	if n, ok := e.IntValue(v); ok {
+		return e.Int(t, n)
+	}
+	if t == ssa.I64 {
+		return v
+	}
+	return e.Unary(ssa.Wrap, t, v)
+}
+
+func (e *emitter) add(x, y ssa.Value) ssa.Value {
+	if e.IsConst(x) {
+		x, y = y, x
+	}
+	if n, ok := e.IntValue(y); ok {
+		return e.addInt(x, n)
+	}
+	return e.Binary(ssa.Add, x, y)
+}
+
+func (e *emitter) addInt(x ssa.Value, n int64) ssa.Value {
+	if m, ok := e.IntValue(x); ok {
+		return e.Int(e.Type(x), m+n)
+	}
+	if n == 0 {
+		return x
+	}
+	return e.BinaryInt(ssa.Add, x, n)
+}
+
+// scaled returns an unsigned integer times a power of two, as an I64.
+func (e *emitter) scaled(index ssa.Value, unit uint) ssa.Value {
+	index = e.wide(index)
+	if n, ok := e.IntValue(index); ok {
+		return e.int64(n * int64(unit))
+	}
+	if unit == 1 {
+		return index
+	}
+	return e.BinaryInt(ssa.Shl, index, int64(bits.TrailingZeros(unit)))
+}
+
+// element returns the address of an element of an array.
+func (e *emitter) element(base, index ssa.Value, unit uint) ssa.Value {
+	return e.add(base, e.scaled(index, unit))
+}
+
+// place is an address, as an access takes it.
+type place struct {
+	base   ssa.Value
+	offset int64
+}
+
+func (p place) plus(n int64) place { return place{p.base, p.offset + n} }
+
+func (e *emitter) field(offset int64) place { return place{e.contextValue(), offset} }
+
+func (e *emitter) address(p place) ssa.Value { return e.addInt(p.base, p.offset) }
+
+// access emits a raw load or store that cannot fault.
+func (e *emitter) access(op ssa.Op, t ssa.Type, p place, value ...ssa.Value) ssa.Value {
+	in := ssa.Inst{Op: op, Type: t, Flags: ssa.Safe, Aux: ssa.Raw, Imm: p.offset}
+	if len(value) == 0 {
+		return e.Emit(in, p.base)
+	}
+	return e.Emit(in, p.base, value[0])
+}
+
+func (e *emitter) load(t ssa.Type, p place) ssa.Value { return e.access(ssa.Load, t, p) }
+func (e *emitter) store(p place, v ssa.Value)         { e.access(ssa.Store, ssa.Void, p, v) }
+
+func (e *emitter) constants(data uint32) ssa.Value {
+	return e.Emit(ssa.Inst{Op: ssa.DataAddr, Type: ssa.I64, Aux: data})
+}
+
+// listAddress returns where one of the lists in a packed symbol starts.
+func (e *emitter) listAddress(lists *packed, index int) ssa.Value {
+	return e.addInt(e.constants(lists.data), lists.starts[index])
+}
+
+func (e *emitter) callHelper(h helper, args ...ssa.Value) {
+	if e.helpers[h] == 0 {
+		panic("the plan did not foresee a need for the helper " + strconv.Itoa(int(h)))
+	}
+	e.Emit(ssa.Inst{Op: ssa.Call, Aux: e.helpers[h]}, args...)
+}
+
+// callee returns the first two operands of a CallForeign of the function that a descriptor describes.
+func (e *emitter) callee(descriptor place) (code, context ssa.Value) {
+	return e.load(ssa.I64, descriptor.plus(layout.FuncCode)), e.load(ssa.I64, descriptor.plus(layout.FuncContext))
+}
+
+// grow calls one of the two functions that grow things, and returns its I64 result.
+func (e *emitter) grow(function int64, record place, delta ssa.Value) ssa.Value {
+	code, context := e.callee(e.field(function))
+	return e.Emit(ssa.Inst{Op: ssa.CallForeign, Type: ssa.I64, Aux: e.growSig}, code, context, e.address(record), e.wide(delta))
+}
+
+// record returns the record of a memory or table that has the given field.
+func (e *emitter) record(field int64, imported bool) place {
+	if imported {
+		return place{e.load(ssa.I64, e.field(field+layout.ImportRecord)), 0}
+	}
+	return e.field(field)
+}
+
+// extent is something that has a size: a memory, a table or a segment.
+type extent struct {
+	least uint64           // the size is always at least this
+	size  func() ssa.Value // emits the current size, as an I64
+	trap  ssa.TrapKind     // for what is out of bounds
+}
+
+// checkRange traps unless the n units from start on lie within x. Both are unsigned.
+func (e *emitter) checkRange(x extent, start, n ssa.Value) {
+	first, firstIsConst := e.unsigned(start)
+	count, countIsConst := e.unsigned(n)
+	if firstIsConst && countIsConst && count <= x.least && first <= x.least-count {
+		return
+	}
+	size := x.size()
+	if e.Type(start) == ssa.I32 && e.Type(n) == ssa.I32 { // their sum cannot wrap
+		e.trapIfAbove(e.add(e.wide(start), e.wide(n)), size, x.trap)
+		return
+	}
+	if n = e.wide(n); !countIsConst || count > x.least {
+		e.trapIfAbove(n, size, x.trap)
+	}
+	e.trapIfAbove(e.wide(start), e.Binary(ssa.Sub, size, n), x.trap)
+}
+
+func (e *emitter) trapIfAbove(x, limit ssa.Value, kind ssa.TrapKind) {
+	if !e.IsConst(x) {
+		e.TrapIf(e.Binary(ssa.GtU, x, limit), kind)
+	} else if !e.IsConst(limit) {
+		e.TrapIf(e.Binary(ssa.LtU, limit, x), kind)
+	} else if e.ConstBits(x)[0] > e.ConstBits(limit)[0] {
+		e.TrapIf(e.Int(ssa.I32, 1), kind)
+	}
+}
+
+// unlikely emits a test of ok ahead of the cursor's instruction. If it fails, the code
+// that cold emits runs, out of line; cold either ends its block or jumps to rest.
+func (e *emitter) unlikely(ok ssa.Value, cold func(rest ssa.Block)) {
+	next := e.Before
+	rest, side := e.SplitBlock(next), e.NewBlock()
+	e.Before = ssa.None
+	e.Inst(e.Branch(ok, rest, side)).Flags |= ssa.LikelyFirst
+	e.Block = side
+	cold(rest)
+	e.Block, e.Before = rest, next
+}
+
+// when emits code that runs only if cond is true, and that ends its block. The cursor must be
+// appending, and goes on where cond is false.
+func (e *emitter) when(cond ssa.Value, body func()) {
+	yes, no := e.NewBlock(), e.NewBlock()
+	e.Branch(cond, yes, no)
+	e.Block = yes
+	body()
+	e.Block = no
+}
+
+// repeat emits a loop that runs at least once. The body gets its variables, and returns
+// the condition for another trip and their next values. The cursor must be appending.
+func (e *emitter) repeat(initial []ssa.Value, body func(vars []ssa.Value) (again ssa.Value, next []ssa.Value)) {
+	head := e.NewBlock()
+	var vars []ssa.Value
+	for _, v := range initial {
+		vars = append(vars, e.AddParam(head, e.Type(v)))
+	}
+	e.Jump(head, initial...)
+	e.Block = head
+	again, next := body(vars)
+	exit := e.NewBlock()
+	e.Emit(ssa.Inst{Op: ssa.Branch}, again)
+	e.AddEdge(e.Block, head, next...)
+	e.AddEdge(e.Block, exit)
+	e.Block = exit
+}
+
+// times emits a loop that runs body with each I64 from 0 to n-1, where n is not zero.
+func (e *emitter) times(n ssa.Value, body func(i ssa.Value)) {
+	e.repeat([]ssa.Value{e.int64(0)}, func(vars []ssa.Value) (ssa.Value, []ssa.Value) {
+		body(vars[0])
+		next := e.addInt(vars[0], 1)
+		return e.Binary(ssa.LtU, next, n), []ssa.Value{next}
+	})
+}

@@ -1,0 +1,201 @@
+package lower
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// isAddressable reports whether targets can access a memory as it is.
+func (p *Plan) isAddressable(memory uint32) bool { return memory == ssa.Raw || p.isDirect(memory) }
+
+func (p *Plan) isDirect(memory uint32) bool { return memory == 0 && p.direct }
+
+func (e *emitter) memoryRecord(memory uint32) place {
+	return e.record(e.context.Memories[memory], e.module().Memories[memory].Imported)
+}
+
+// memoryBase returns the address of a memory. It never changes, so a function loads it once, on entry.
+func (e *emitter) memoryBase(memory uint32) ssa.Value {
+	if e.isDirect(memory) {
+		return e.contextValue()
+	}
+	if e.bases == nil {
+		e.bases = make([]ssa.Value, len(e.module().Memories))
+	}
+	if e.bases[memory] == ssa.None {
+		at := e.field(e.context.Memories[memory] + layout.RecordBase)
+		if e.module().Memories[memory].Imported {
+			at = e.field(e.context.Memories[memory] + layout.ImportBase)
+		}
+		here := e.Cursor
+		e.Block, e.Before = ssa.Entry, e.Next(e.ctx)
+		e.bases[memory] = e.load(ssa.I64, at)
+		e.Cursor = here
+	}
+	return e.bases[memory]
+}
+
+func (e *emitter) memoryBytes(memory uint32) ssa.Value {
+	if m := &e.module().Memories[memory]; m.HasMax && m.Max == m.Min {
+		return e.int64(int64(m.Min * ssa.PageSize))
+	}
+	return e.load(ssa.I64, e.memoryRecord(memory).plus(layout.RecordSize))
+}
+
+// memoryRange traps unless n bytes at an address lie in a memory, and returns their raw address.
+func (e *emitter) memoryRange(memory uint32, address, n ssa.Value) ssa.Value {
+	if memory == ssa.Raw {
+		return address
+	}
+	least := e.module().Memories[memory].Min * ssa.PageSize
+	e.checkRange(extent{least, func() ssa.Value { return e.memoryBytes(memory) }, ssa.TrapMemory}, address, n)
+	return e.element(e.memoryBase(memory), address, 1)
+}
+
+// memoryAccess makes a load or store Raw. A 32-bit memory has guard pages wherever an
+// access can reach; a 64-bit one needs a check.
+func (l *lowerer) memoryAccess(v ssa.Value, in ssa.Inst) {
+	address := l.Arg(v, 0)
+	if l.Type(address) == ssa.I64 && in.Flags&ssa.Safe == 0 {
+		end, carry := bits.Add64(uint64(in.Imm), uint64(l.AccessSize(v)), 0)
+		address = l.memoryRange(in.Aux, address, l.int64(int64(end|-carry)))
+		in.Flags |= ssa.Safe
+	} else {
+		address = l.element(l.memoryBase(in.Aux), address, 1)
+	}
+	if uint64(in.Imm) > math.MaxInt32 {
+		address, in.Imm = l.addInt(address, in.Imm), 0
+	}
+	in.Aux = ssa.Raw
+	*l.Inst(v) = in
+	l.SetArg(v, 0, address)
+}
+
+func (l *lowerer) memorySize(v ssa.Value, in ssa.Inst) {
+	l.Replace(v, l.narrow(in.Type, l.BinaryInt(ssa.ShrU, l.memoryBytes(in.Aux), int64(bits.TrailingZeros(ssa.PageSize)))))
+}
+
+func (l *lowerer) memoryGrow(v ssa.Value, in ssa.Inst) {
+	l.Replace(v, l.narrow(in.Type, l.grow(l.context.GrowMemory, l.memoryRecord(in.Aux), l.Arg(v, 0))))
+}
+
+func (l *lowerer) memoryInit(v ssa.Value, in ssa.Inst) {
+	to, from, n := l.Arg(v, 0), l.Arg(v, 1), l.Arg(v, 2)
+	l.checkRange(l.droppable(l.context.Segments[in.Imm], len(l.module().Segments[in.Imm].Bytes), ssa.TrapMemory), from, n)
+	l.callHelper(moveBytes, l.memoryRange(in.Aux, to, n), l.element(l.listAddress(&l.segments, int(in.Imm)), from, 1), l.wide(n))
+	l.Remove(v)
+}
+
+func (l *lowerer) memoryCopy(v ssa.Value, in ssa.Inst) {
+	to, from, n, source := l.Arg(v, 0), l.Arg(v, 1), l.Arg(v, 2), uint32(in.Imm)
+	if p, ok := l.inPieces(n); ok {
+		var values [maxPieces]ssa.Value
+		for i := range p.count {
+			values[i] = l.piece(ssa.Inst{Op: p.load, Type: p.typ, Aux: source, Imm: p.offset(i)}, from)
+		}
+		for i := range p.count {
+			l.piece(ssa.Inst{Op: p.store, Aux: in.Aux, Imm: p.offset(i)}, to, values[i])
+		}
+	} else if l.isDirect(in.Aux) && l.isDirect(source) {
+		l.callHelper(copyMemory, to, from, n)
+	} else {
+		l.callHelper(moveBytes, l.memoryRange(in.Aux, to, n), l.memoryRange(source, from, n), l.wide(n))
+	}
+	l.Remove(v)
+}
+
+func (l *lowerer) memoryFill(v ssa.Value, in ssa.Inst) {
+	to, value, n := l.Arg(v, 0), l.Arg(v, 1), l.Arg(v, 2)
+	if p, ok := l.inPieces(n); ok {
+		value = l.repeated(value, p.width)
+		for i := range p.count {
+			l.piece(ssa.Inst{Op: p.store, Aux: in.Aux, Imm: p.offset(i)}, to, value)
+		}
+	} else if l.isDirect(in.Aux) {
+		l.callHelper(fillMemory, to, value, n)
+	} else {
+		l.callHelper(fillBytes, l.memoryRange(in.Aux, to, n), value, l.wide(n))
+	}
+	l.Remove(v)
+}
+
+// width is a size of access.
+type width struct {
+	bytes       int64
+	typ         ssa.Type
+	load, store ssa.Op
+}
+
+// widths is indexed by the logarithm of the size.
+var widths = [...]width{
+	{1, ssa.I32, ssa.Load8U, ssa.Store8},
+	{2, ssa.I32, ssa.Load16U, ssa.Store16},
+	{4, ssa.I32, ssa.Load, ssa.Store},
+	{8, ssa.I64, ssa.Load, ssa.Store},
+	{16, ssa.V128, ssa.Load, ssa.Store},
+}
+
+const (
+	vectorBytes = 16
+	maxPieces   = 8
+)
+
+// pieces covers a short range with accesses of one width, of which two may overlap.
+type pieces struct {
+	width
+	count, size int64
+}
+
+// inPieces covers n bytes, if n is a constant that is small and not zero.
+func (e *emitter) inPieces(n ssa.Value) (pieces, bool) {
+	size, ok := e.unsigned(n)
+	if !ok || size == 0 || size > maxPieces*vectorBytes {
+		return pieces{}, false
+	}
+	w := widths[min(bits.Len64(size), len(widths))-1]
+	return pieces{w, (int64(size) + w.bytes - 1) / w.bytes, int64(size)}, true
+}
+
+// offset returns where a piece starts. The first is the one that ends the range: if any part
+// is out of bounds then that one is, so a copy or fill that traps has written nothing.
+func (p pieces) offset(i int64) int64 {
+	if i == 0 {
+		return p.size - p.bytes
+	}
+	return (i - 1) * p.bytes
+}
+
+// piece emits and lowers an access to any memory.
+func (l *lowerer) piece(in ssa.Inst, args ...ssa.Value) ssa.Value {
+	v := l.Emit(in, args...)
+	if !l.isAddressable(in.Aux) {
+		next := l.Before
+		l.Before = v
+		l.memoryAccess(v, in)
+		l.Before = next
+	}
+	return v
+}
+
+// repeated returns a value of the given width whose bytes all equal the low byte of an I32.
+func (e *emitter) repeated(value ssa.Value, w width) ssa.Value {
+	const ones = 0x0101010101010101
+	if n, ok := e.unsigned(value); ok {
+		n = n & 0xff * ones
+		return e.Const(w.typ, ssa.Bits{n, n})
+	}
+	switch {
+	case w.bytes == 1:
+		return value
+	case w.typ == ssa.V128:
+		return e.Emit(ssa.Inst{Op: ssa.VSplat, Type: ssa.V128, Shape: ssa.I8x16}, value)
+	}
+	value = e.BinaryInt(ssa.And, value, 0xff)
+	if w.typ == ssa.I64 {
+		value = e.wide(value)
+	}
+	return e.BinaryInt(ssa.Mul, value, ones)
+}

@@ -1,0 +1,126 @@
+package lower
+
+import (
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// lowerer is one worker's pass.
+type lowerer struct {
+	emitter
+	args []ssa.Value
+}
+
+// NewPass returns a pass that lowers the functions of p.Module, the helpers included.
+func (p *Plan) NewPass() pass.Pass { return &lowerer{emitter: emitter{Plan: p}} }
+
+// rule lowers the instruction v, ahead of which the cursor stands. It gets a copy of v's Inst.
+type rule func(l *lowerer, v ssa.Value, in ssa.Inst)
+
+var rules = [256]rule{
+	ssa.DivS: (*lowerer).divide, ssa.DivU: (*lowerer).divide,
+	ssa.RemS: (*lowerer).divide, ssa.RemU: (*lowerer).divide,
+	ssa.ToIntS: (*lowerer).toInt, ssa.ToIntU: (*lowerer).toInt,
+
+	ssa.MemorySize:  (*lowerer).memorySize,
+	ssa.MemoryGrow:  (*lowerer).memoryGrow,
+	ssa.MemoryCopy:  (*lowerer).memoryCopy,
+	ssa.MemoryFill:  (*lowerer).memoryFill,
+	ssa.MemoryInit:  (*lowerer).memoryInit,
+	ssa.SegmentDrop: (*lowerer).drop,
+
+	ssa.TableGet:  (*lowerer).tableGet,
+	ssa.TableSet:  (*lowerer).tableSet,
+	ssa.TableSize: (*lowerer).tableSize,
+	ssa.TableGrow: (*lowerer).tableGrow,
+	ssa.TableFill: (*lowerer).tableFill,
+	ssa.TableCopy: (*lowerer).tableCopy,
+	ssa.TableInit: (*lowerer).tableInit,
+	ssa.ElemDrop:  (*lowerer).drop,
+
+	ssa.GlobalGet:    (*lowerer).global,
+	ssa.GlobalSet:    (*lowerer).global,
+	ssa.RefFunc:      (*lowerer).refFunc,
+	ssa.DataAddr:     (*lowerer).dataAddr,
+	ssa.FuncAddr:     (*lowerer).funcAddr,
+	ssa.Call:         (*lowerer).call,
+	ssa.CallIndirect: (*lowerer).callIndirect,
+}
+
+// Run walks each block backwards. So it never meets what it has just emitted, and when it
+// splits a block it moves no instruction twice.
+func (l *lowerer) Run(f *ssa.Func, _ *pass.Env) bool {
+	l.ctx, l.bases = ssa.None, scratch.Zeroed(l.bases, len(l.module().Memories))
+	changed := false
+	for b := range ssa.Block(f.NumBlocks()) {
+		for v := f.Last(b); v != ssa.None; {
+			previous, in := f.Prev(v), f.Inst(v)
+			lower := rules[in.Op]
+			if (in.Op.IsLoad() || in.Op.IsStore()) && !l.isAddressable(in.Aux) {
+				lower = (*lowerer).memoryAccess
+			}
+			if lower != nil {
+				l.Cursor, changed = f.AheadOf(v), true
+				lower(l, v, *in)
+			}
+			v = previous
+		}
+	}
+	return changed
+}
+
+func (l *lowerer) global(v ssa.Value, in ssa.Inst) {
+	at := l.field(l.context.Globals[in.Aux])
+	if layout.IsIndirect(&l.module().Globals[in.Aux]) {
+		at = place{l.load(ssa.I64, at), 0}
+	}
+	if in.Op == ssa.GlobalGet {
+		l.Replace(v, l.load(in.Type, at))
+		return
+	}
+	l.store(at, l.Arg(v, 0))
+	l.Remove(v)
+}
+
+func (e *emitter) funcRef(function uint32) ssa.Value {
+	return e.Unary(ssa.Bitcast, ssa.FuncRef, e.address(e.field(e.context.Funcs[function])))
+}
+
+func (l *lowerer) refFunc(v ssa.Value, in ssa.Inst) { l.Replace(v, l.funcRef(in.Aux)) }
+
+func (l *lowerer) dataAddr(v ssa.Value, in ssa.Inst) {
+	if l.mode != InProcess || int(in.Aux) >= len(l.data.Offsets) {
+		return
+	}
+	if at := l.field(l.data.Offsets[in.Aux]); l.module().Data[in.Aux].Imported {
+		l.Replace(v, l.load(ssa.I64, at))
+	} else {
+		l.Replace(v, l.address(at))
+	}
+}
+
+func (l *lowerer) funcAddr(v ssa.Value, in ssa.Inst) { l.Inst(v).Aux = l.addressable(in.Aux) }
+
+// drop sets the flag of a passive segment or element list. An active one is empty already.
+func (l *lowerer) drop(v ssa.Value, in ssa.Inst) {
+	flags := l.context.Segments
+	if in.Op == ssa.ElemDrop {
+		flags = l.context.Elems
+	}
+	if flags[in.Aux] != 0 {
+		l.access(ssa.Store8, ssa.Void, l.field(flags[in.Aux]), l.Int(ssa.I32, 1))
+	}
+	l.Remove(v)
+}
+
+// droppable returns the extent of a segment or element list that has the given flag, and length until dropped.
+func (e *emitter) droppable(flag int64, length int, trap ssa.TrapKind) extent {
+	return extent{trap: trap, size: func() ssa.Value {
+		if flag == 0 {
+			return e.int64(0)
+		}
+		return e.Select(e.access(ssa.Load8U, ssa.I32, e.field(flag)), e.int64(0), e.int64(int64(length)))
+	}}
+}

@@ -1,0 +1,124 @@
+// Package lower rewrites an instance's memories, tables, globals and imports as plain
+// accesses to its context, and puts checks ahead of the arithmetic that can trap.
+//
+// [Module] runs once, and appends the helpers that lowered code calls and the constants
+// that it reads. Helpers are ordinary SSA, compiled like any function, so every CPU and
+// every output format shares them. The pass then rewrites each function in one walk.
+//
+// Afterwards only loads, stores, calls and traps touch state; divisions and conversions
+// are Safe; and an access that is not Raw is to the memory that starts at the context.
+// Package layout says where everything is.
+package lower
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Mode says how code will find its imported functions and its data symbols.
+type Mode uint8
+
+// The modes.
+const (
+	InProcess Mode = iota // through the context, so that instances can share the code
+	Linked                // through relocations that a linker resolves
+)
+
+// Plan is what the workers that lower a module share. It does not change.
+type Plan struct {
+	// Module is the one to compile. It has all that the input has, at the same indices,
+	// and then further signatures, functions and read-only data.
+	Module *ssa.Module
+
+	mode     Mode
+	context  *layout.Context
+	data     *layout.Data
+	direct   bool // whether memory 0 starts at the context
+	growSig  uint32
+	helpers  [numHelpers]uint32 // function indices; 0 for those not needed
+	thunks   map[uint32]uint32  // by imported function: one with a code address that calls it
+	dispatch []uint32           // by table: 1 + its dispatch data, or 0
+	segments packed             // the bytes of all segments
+	elems    packed             // the items of all element lists
+}
+
+// Module plans the lowering of m, which it does not change.
+func Module(m *ssa.Module, mode Mode) *Plan {
+	out := *m
+	out.Sigs, out.Funcs, out.Data = slices.Clone(m.Sigs), slices.Clone(m.Funcs), slices.Clone(m.Data)
+	p := &Plan{Module: &out, mode: mode, context: layout.Of(m), direct: layout.HasDirectMemory(m)}
+	p.data = layout.DataOf(m, p.context)
+	p.growSig = p.addSig(layout.GrowSig)
+
+	setup := p.declare("setup", p.addSig(ssa.Sig{}))
+	p.addHelpers(m)
+	p.addThunks(m)
+	p.packSegments()
+	p.packElems()
+	p.addDispatchTables()
+	p.define(setup, func(e *emitter, _ []ssa.Value) { e.setUp(m) })
+	return p
+}
+
+func (p *Plan) addSig(sig ssa.Sig) uint32 {
+	p.Module.Sigs = append(p.Module.Sigs, sig)
+	return uint32(len(p.Module.Sigs) - 1)
+}
+
+// namePrefix keeps the names of what lowering adds apart from a program's own.
+const namePrefix = "sinter."
+
+// declare adds a function. It escapes, because its calls appear only as functions are lowered.
+func (p *Plan) declare(name string, sig uint32) uint32 {
+	p.Module.Funcs = append(p.Module.Funcs, ssa.FuncDecl{Name: namePrefix + name, Sig: sig, Escapes: true})
+	return uint32(len(p.Module.Funcs) - 1)
+}
+
+// define gives a declared function the body that build emits.
+func (p *Plan) define(index uint32, build func(e *emitter, params []ssa.Value)) {
+	f := new(ssa.Func)
+	f.Reset(p.Module, index)
+	build(&emitter{Plan: p, Cursor: f.AtEnd(ssa.Entry)}, slices.Clone(f.Params(ssa.Entry)))
+	var callees []uint32
+	for v := range ssa.Value(f.NumValues()) {
+		if f.Op(v) == ssa.Call && !slices.Contains(callees, f.Inst(v).Aux) {
+			callees = append(callees, f.Inst(v).Aux)
+		}
+	}
+	decl := &p.Module.Funcs[index]
+	decl.Body, decl.Size, decl.Callees = f, f.NumValues(), callees
+}
+
+// addConstants adds read-only data, which all instances share.
+func (p *Plan) addConstants(name string, bytes []byte, relocs []ssa.DataReloc) uint32 {
+	p.Module.Data = append(p.Module.Data, ssa.Data{
+		Name: namePrefix + name, Size: uint64(len(bytes)), Align: 8, Bytes: bytes, Relocs: relocs,
+	})
+	return uint32(len(p.Module.Data) - 1)
+}
+
+// addThunks gives a code address to each imported function that may need one.
+func (p *Plan) addThunks(m *ssa.Module) {
+	if p.mode != InProcess {
+		return
+	}
+	p.thunks = map[uint32]uint32{}
+	for i, f := range m.Funcs {
+		if index := uint32(i); f.Imported && f.Escapes {
+			p.thunks[index] = p.declare("import."+m.FuncName(index), f.Sig)
+			p.define(p.thunks[index], func(e *emitter, params []ssa.Value) {
+				e.Return(e.Call(nil, ssa.Inst{Op: ssa.Call, Aux: index}, params...)...)
+			})
+		}
+	}
+}
+
+// addressable returns the function whose code stands for the given one.
+func (p *Plan) addressable(function uint32) uint32 {
+	if thunk, ok := p.thunks[function]; ok {
+		return thunk
+	}
+	return function
+}
