@@ -12,6 +12,7 @@ import (
 	"github.com/sinter/sinter/core/internal/workers"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
 )
 
 // compilation is one run of the pipeline over a module.
@@ -46,6 +47,9 @@ type worker struct {
 	index uint32
 	pass  *passInfo
 	f     ssa.Func
+
+	printer *sir.Printer // for Step.IR
+	printed *ssa.Module  // what it was made for
 }
 
 func (c *compilation) run() (*compiled.Program, error) {
@@ -144,7 +148,13 @@ func (w *worker) runStep(run step) (changed bool, err error) {
 			err = w.blame(fmt.Errorf("%v\n%s", p, debug.Stack()))
 		}
 	}()
-	return run(), nil
+	changed = run()
+	if w.options.Verify && w.pass.leaves != machine {
+		if err := ssa.Verify(&w.f); err != nil {
+			return false, w.blame(fmt.Errorf("%w\n%s", err, sir.Explain(&w.f, err)))
+		}
+	}
+	return changed, nil
 }
 
 func (w *worker) blame(err error) error {

@@ -3,14 +3,19 @@ package core
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"path"
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/wasm"
 )
+
+// MaxInputSize is the length in bytes of the largest input.
+const MaxInputSize = wasm.MaxModuleSize
 
 // frontEnd reads one kind of input.
 type frontEnd struct {
@@ -21,6 +26,7 @@ type frontEnd struct {
 // frontEnds gives the kinds of input by the extensions of their files.
 var frontEnds = map[string]frontEnd{
 	".wasm": {readBinary, false},
+	".sir":  {readIR, true},
 }
 
 // Parse reads and validates an input, going by the options Features and Jobs.
@@ -32,6 +38,9 @@ var frontEnds = map[string]frontEnd{
 func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
+	}
+	if len(source) > MaxInputSize {
+		return nil, &Error{Position: Position{File: name, Offset: -1}, Message: fmt.Sprintf("larger than the limit of %d bytes", MaxInputSize)}
 	}
 	front, known := frontEnds[strings.ToLower(path.Ext(name))]
 	switch {
@@ -49,6 +58,10 @@ func Parse(ctx context.Context, name string, source []byte, options Options) (*M
 
 func readBinary(ctx context.Context, source []byte, options *Options) (*ssa.Module, error) {
 	return fromwasm.Read(ctx, source, fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs})
+}
+
+func readIR(_ context.Context, source []byte, _ *Options) (*ssa.Module, error) {
+	return sir.Parse(source)
 }
 
 func (f Features) set() wasm.Features {
