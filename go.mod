@@ -7,4 +7,12 @@ require (
 	golang.org/x/sys v0.51.0
 )
 
-require github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
+require (
+	github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
+	github.com/spf13/cobra v1.10.2
+)
+
+require (
+	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	github.com/spf13/pflag v1.0.9 // indirect
+)

@@ -12,6 +12,7 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/text"
 )
 
 // MaxInputSize is the length in bytes of the largest input.
@@ -26,6 +27,7 @@ type frontEnd struct {
 // frontEnds gives the kinds of input by the extensions of their files.
 var frontEnds = map[string]frontEnd{
 	".wasm": {readBinary, false},
+	".wat":  {readText, true},
 	".sir":  {readIR, true},
 }
 
@@ -47,7 +49,7 @@ func Parse(ctx context.Context, name string, source []byte, options Options) (*M
 	case bytes.HasPrefix(source, []byte(wasm.Magic)):
 		front = frontEnds[".wasm"]
 	case !known:
-		front = frontEnds[".wasm"]
+		front = frontEnds[".wat"]
 	}
 	m, err := front.read(ctx, source, &options)
 	if err != nil {
@@ -58,6 +60,16 @@ func Parse(ctx context.Context, name string, source []byte, options Options) (*M
 
 func readBinary(ctx context.Context, source []byte, options *Options) (*ssa.Module, error) {
 	return fromwasm.Read(ctx, source, fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs})
+}
+
+func readText(ctx context.Context, source []byte, options *Options) (*ssa.Module, error) {
+	binary, err := text.Assemble(source, options.Features.set())
+	if err != nil {
+		return nil, err
+	}
+	config := fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs, SourceOffset: binary.TextOffset}
+	m, err := fromwasm.Read(ctx, binary.Bytes, config)
+	return m, binary.Locate(err)
 }
 
 func readIR(_ context.Context, source []byte, _ *Options) (*ssa.Module, error) {

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/sinter/sinter/core"
+)
+
+// readInput reads a file, or the standard input for "-".
+func readInput(name string) ([]byte, error) {
+	file := os.Stdin
+	if name != "-" {
+		var err error
+		if file, err = os.Open(name); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var content bytes.Buffer
+	if info.Size() <= core.MaxInputSize {
+		content.Grow(int(info.Size()) + bytes.MinRead)
+		if n, err := content.ReadFrom(io.LimitReader(file, core.MaxInputSize+1)); n <= core.MaxInputSize {
+			return content.Bytes(), err
+		}
+	}
+	return nil, fmt.Errorf("%s: larger than the limit of %d bytes", name, core.MaxInputSize)
+}
+
+// writeOutput has write fill a file, or the standard output for "-". A regular
+// file appears whole or not at all, and a failure keeps the one that was there.
+func writeOutput(name string, write func(io.Writer) error) error {
+	if name == "-" {
+		return write(os.Stdout)
+	}
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return fill(name, 0, write)
+	}
+	final := name
+	if linked, err := filepath.EvalSymlinks(name); err == nil {
+		final = linked
+	}
+	temp := filepath.Join(filepath.Dir(final), ".sinter-"+rand.Text())
+	err := fill(temp, os.O_CREATE|os.O_EXCL, write)
+	if err == nil {
+		err = os.Rename(temp, final)
+	}
+	if err != nil {
+		os.Remove(temp)
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		e.Path = name
+	}
+	return err
+}
+
+func fill(name string, flag int, write func(io.Writer) error) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|flag, 0o666)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(write(file), file.Close())
+}
+
+func sameFile(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && x.Mode().IsRegular() && os.SameFile(x, y)
+}

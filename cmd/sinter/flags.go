@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/targets"
+)
+
+var (
+	levels   = map[string]core.Level{"0": core.O0, "1": core.O1, "2": core.O2}
+	features = map[string]core.Features{"2.0": core.Wasm2, "3.0": core.Wasm3}
+)
+
+// addCompilerFlags gives cmd the flags that all commands share.
+func addCompilerFlags(cmd *cobra.Command, o *core.Options) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.VarP(oneOf(&o.Level, levels, "2"), "optimize", "O", "optimization `LEVEL`: -O0, -O1 or -O2")
+	flags.StringSliceVar(&o.Disable, "disable", nil, "do not run `PASS[,PASS]`: "+passNames(isOptional))
+	flags.Var(oneOf(&o.Features, features, "2.0"), "features", "accept WebAssembly of this `VERSION`: 2.0 or 3.0")
+	flags.IntVar(&o.Jobs, "jobs", 0, "compile `N` functions at once (default: one per CPU)")
+	flags.BoolVar(&o.Verify, "verify", false, "check the IR after each pass, and each register allocation")
+}
+
+func isOptional(p core.Pass) bool { return p.Level > core.O0 }
+
+func passNames(keep func(core.Pass) bool) string {
+	var names []string
+	for _, p := range core.Passes() {
+		if keep(p) {
+			names = append(names, p.Name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func addInterpretFlag(cmd *cobra.Command, interpret *bool) {
+	cmd.Flags().BoolVar(interpret, "interpret", false, "use the reference interpreter, not machine code")
+}
+
+// chooseEngine completes the options for running here: with the host's target, or none to interpret.
+func chooseEngine(cmd *cobra.Command, o *core.Options, interpret bool) error {
+	if err := o.Check(); err != nil {
+		return usageError{err}
+	}
+	switch err := host.Native(); {
+	case interpret:
+	case err == nil:
+		o.Target = targets.Host()
+	case errors.Is(err, errors.ErrUnsupported):
+		cmd.PrintErrf("sinter: using the interpreter, which is slow: %v\n", err)
+	default:
+		return fmt.Errorf("%w; --interpret works on any CPU", err)
+	}
+	return nil
+}
+
+// choice is a flag that takes one of a few names.
+type choice[T any] struct {
+	value   *T
+	choices map[string]T
+	name    string
+}
+
+func oneOf[T any](value *T, choices map[string]T, initial string) *choice[T] {
+	*value = choices[initial]
+	return &choice[T]{value, choices, initial}
+}
+
+func (c *choice[T]) String() string { return c.name }
+func (c *choice[T]) Type() string   { return "name" }
+
+func (c *choice[T]) Set(name string) error {
+	value, ok := c.choices[name]
+	if !ok {
+		return fmt.Errorf("expected one of %s", strings.Join(slices.Sorted(maps.Keys(c.choices)), ", "))
+	}
+	*c.value, c.name = value, name
+	return nil
+}
+
+// timeLimit is a flag that takes a positive duration. A bare number is in seconds.
+type timeLimit time.Duration
+
+func (t *timeLimit) String() string { return time.Duration(*t).String() }
+func (t *timeLimit) Type() string   { return "duration" }
+
+func (t *timeLimit) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 {
+		return errors.New("expected a positive duration, such as 500ms, 10s or 2m")
+	}
+	*t = timeLimit(d)
+	return nil
+}
+
+// needFile refuses a command line that names no file.
+func needFile(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("no FILE given")
+	}
+	return nil
+}

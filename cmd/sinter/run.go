@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/host/wasi"
+	"github.com/sinter/sinter/internal/compiled"
+)
+
+type runCommand struct {
+	options            core.Options
+	dirs, env          []string
+	invoke             string
+	timeout            timeLimit
+	timings, interpret bool
+
+	seconds struct{ compile, instantiate, run float64 }
+}
+
+func newRun() *cobra.Command {
+	var r runCommand
+	cmd := &cobra.Command{
+		Use:   "run [flags] FILE [ARG...]",
+		Short: "Compile a program and run it",
+		Long: `Run compiles FILE and calls its export _start, or else main, with WASI preview 1
+as its imports. The guest sees only the folders and variables that it is given.
+Flags come before FILE: what follows it belongs to the guest.
+
+With --invoke, the arguments are those of the function, and each result is
+printed on a line. Integers and vectors are decimal or hexadecimal (0x), signed
+or unsigned; floats may also be inf or nan; a reference is null.`,
+		Example: `  sinter run --dir . --env LANG=C app.wasm input.txt
+  sinter run --dir /srv/data::/data --timeout 10s app.wasm
+  sinter run --invoke add math.wat 2 -3`,
+		Args: needFile,
+		RunE: action(r.run),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringArrayVar(&r.dirs, "dir", nil, "let the guest use a folder, given as `HOST[::GUEST]`; may be repeated")
+	flags.StringArrayVar(&r.env, "env", nil, "give the guest the variable `K=V`, or with K alone the host's; may be repeated")
+	flags.StringVar(&r.invoke, "invoke", "", "call the exported function `NAME`, and print its results")
+	flags.Var(&r.timeout, "timeout", "stop the guest with a trap after the time `D`, such as 500ms or 10s")
+	flags.Bool("no-cache", false, "do not use a compilation cache")
+	flags.BoolVar(&r.timings, "timings", false, "end standard error with the seconds spent, as a line of JSON")
+	addInterpretFlag(cmd, &r.interpret)
+	addCompilerFlags(cmd, &r.options)
+	return cmd
+}
+
+func (r *runCommand) run(cmd *cobra.Command, args []string) error {
+	status := report(cmd, r.compileAndRun(cmd, args[0], args[1:]))
+	if r.timings {
+		s := r.seconds
+		cmd.PrintErrf(`{"compile":%.6f,"instantiate":%.6f,"run":%.6f}`+"\n", s.compile, s.instantiate, s.run)
+	}
+	return status
+}
+
+func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []string) error {
+	if err := chooseEngine(cmd, &r.options, r.interpret); err != nil {
+		return err
+	}
+	config, err := r.system(file, args)
+	if err != nil {
+		return err
+	}
+	system, err := wasi.New(config)
+	if err != nil {
+		return err
+	}
+	defer system.Close()
+	source, err := readInput(file)
+	if err != nil {
+		return err
+	}
+
+	ctx := cmd.Context()
+	var program *core.Program
+	module, err := timed(&r.seconds.compile, func() (*host.Module, error) {
+		if program, err = core.Compile(ctx, file, source, r.options); err != nil {
+			return nil, err
+		}
+		return host.Load(program)
+	})
+	if err != nil {
+		return err
+	}
+	hasStart := (*compiled.Program)(program).SSA().HasStart
+	entry, err := findEntry(module, hasStart, cmd.Flags().Changed("invoke"), r.invoke, args)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file, err)
+	}
+
+	if r.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(r.timeout))
+		defer cancel()
+	}
+	// The store is left for the end of the process to free, which is quicker.
+	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
+		return host.NewStore().Instantiate(ctx, module, system.Imports())
+	})
+	if err != nil {
+		return err
+	}
+	results, err := timed(&r.seconds.run, func() ([]any, error) { return entry.call(ctx, inst) })
+	if err != nil {
+		return err
+	}
+	return entry.finish(cmd.OutOrStdout(), results)
+}
+
+func timed[T any](seconds *float64, do func() (T, error)) (T, error) {
+	defer func(start time.Time) { *seconds = time.Since(start).Seconds() }(time.Now())
+	return do()
+}
+
+// system returns what the flags give the guest.
+func (r *runCommand) system(file string, args []string) (wasi.Config, error) {
+	config := wasi.Config{
+		Args:  append([]string{filepath.Base(file)}, args...),
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}
+	for _, dir := range r.dirs {
+		path, guest, renamed := strings.Cut(dir, "::")
+		if path == "" || renamed && guest == "" {
+			return config, usagef("invalid --dir %q: expected HOST or HOST::GUEST", dir)
+		}
+		config.Dirs = append(config.Dirs, wasi.Dir{Host: path, Guest: guest})
+	}
+	for _, variable := range r.env {
+		name, value, given := strings.Cut(variable, "=")
+		if name == "" {
+			return config, usagef("invalid --env %q: expected K=V or K", variable)
+		}
+		if !given {
+			value, given = os.LookupEnv(name)
+		}
+		config.Env = slices.DeleteFunc(config.Env, func(v string) bool { return strings.HasPrefix(v, name+"=") })
+		if given {
+			config.Env = append(config.Env, name+"="+value)
+		}
+	}
+	return config, nil
+}
