@@ -1,0 +1,234 @@
+package mach
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/scratch"
+)
+
+// Layout is the plan for emitting a function whose registers are allocated.
+//
+// The frame is shrink-wrapped: a block runs inside it if that block, or one
+// that leads to it, needs it, and the prologue goes on the edges that enter
+// that region. Blocks that only jump are bypassed. The rest are joined into
+// chains of fall-throughs, heaviest edge first (Pettis and Hansen), which also
+// rotates loops; cold chains go last.
+type Layout struct {
+	Order  []int32
+	Blocks []BlockPlan // by block
+
+	Saved RegSet // the callee-saved registers that the function changes
+	// Offsets from the stack pointer inside the frame. The outgoing area is at 0.
+	LocalBase int
+	SlotBase  []int // by stack slot of the SSA function
+	// Size is the bytes that the frame needs, apart from saved registers.
+	Size     int
+	HasCalls bool
+
+	edges []weightedEdge
+	links []chainLink
+}
+
+// BlockPlan says how to emit one block.
+type BlockPlan struct {
+	Target int32 // where a jump to this block really goes
+	// The prologue runs at the start of a block, or just before its final Jump.
+	OpensAtStart, OpensAtEnd bool
+	Framed                   bool // the block's instructions run inside the frame
+	IsLoopTop                bool // a hot jump back lands here
+}
+
+// maxPrologues limits the code that shrink-wrapping may add.
+const maxPrologues = 4
+
+// Compute plans f, reusing l's memory.
+func (l *Layout) Compute(f *Func) {
+	l.Blocks = scratch.Zeroed(l.Blocks, len(f.Blocks))
+	l.measureFrame(f)
+	l.placePrologues(f)
+	l.bypassJumps(f)
+	l.chain(f)
+}
+
+// measureFrame sizes the frame and marks the blocks that need it.
+func (l *Layout) measureFrame(f *Func) {
+	l.Saved, l.HasCalls = 0, false
+	for b := range f.Blocks {
+		block := &f.Blocks[b]
+		var regs RegSet
+		var traits Traits
+		var kinds uint8
+		note := func(loc Loc) {
+			kinds |= 1 << loc.Kind()
+			if loc.IsReg() {
+				regs |= 1 << loc.Reg()
+			}
+		}
+		noteMoves := func(r Range) {
+			for _, m := range f.MovesIn(r) {
+				note(m.To)
+			}
+		}
+		for i := block.Insts.Start; i < block.Insts.End; i++ {
+			in := &f.Insts[i]
+			traits |= in.Traits
+			noteMoves(in.Moves)
+			for _, o := range f.OperandsOf(in) {
+				if !o.Role.Reads() {
+					note(o.Loc)
+				}
+			}
+		}
+		noteMoves(block.Exit)
+		regs &= f.Registers.CalleeSaved
+		l.Saved |= regs
+		l.HasCalls = l.HasCalls || traits&Calls != 0
+		l.Blocks[b].Framed = regs != 0 || traits&(Calls|UsesFrame) != 0 || kinds&(1<<InLocal|1<<InOutgoing) != 0
+	}
+	l.LocalBase = AlignUp(f.OutgoingSize, 16)
+	l.Size = l.LocalBase + f.LocalSize
+	l.SlotBase = l.SlotBase[:0]
+	for _, slot := range f.Source.Slots {
+		l.Size = AlignUp(l.Size, max(1, int(slot.Align)))
+		l.SlotBase = append(l.SlotBase, l.Size)
+		l.Size += int(slot.Size)
+	}
+}
+
+func (l *Layout) placePrologues(f *Func) {
+	work := l.Order[:0]
+	for b := range l.Blocks {
+		if l.Blocks[b].Framed {
+			work = append(work, int32(b))
+		}
+	}
+	for len(work) > 0 {
+		for _, s := range f.Succs(scratch.Pop(&work)) {
+			if !l.Blocks[s].Framed {
+				l.Blocks[s].Framed = true
+				work = append(work, s)
+			}
+		}
+	}
+	l.Order = work
+	prologues, frequency := 0, 0
+	for b := range int32(len(l.Blocks)) {
+		if l.Blocks[b].Framed {
+			continue
+		}
+		for _, s := range f.Succs(b) {
+			if !l.Blocks[s].Framed {
+				continue
+			}
+			prologues++
+			frequency += int(min(f.Blocks[b].Frequency, f.Blocks[s].Frequency))
+			if f.Blocks[s].IsJoin() {
+				l.Blocks[b].OpensAtEnd = true
+			} else {
+				l.Blocks[s].OpensAtStart = true
+			}
+		}
+	}
+	if l.Blocks[0].Framed || prologues > maxPrologues || prologues > 1 && frequency > EntryFrequency*15/16 {
+		for b := range l.Blocks {
+			l.Blocks[b] = BlockPlan{Framed: true, OpensAtStart: b == 0}
+		}
+	}
+}
+
+func (l *Layout) bypassJumps(f *Func) {
+	for b := range l.Blocks {
+		l.Blocks[b].Target = int32(b)
+	}
+	for b := int32(len(f.Blocks)) - 1; b > 0; b-- {
+		block, plan, last := &f.Blocks[b], &l.Blocks[b], f.Last(b)
+		// A header stays, so that no cycle is bypassed whole and each target is final.
+		if last.Op == Jump && block.Insts.Len() == 1 && last.Moves.Len()+block.Exit.Len() == 0 &&
+			!plan.OpensAtStart && !plan.OpensAtEnd && !block.IsHeader {
+			plan.Target = l.Blocks[f.Succs(b)[0]].Target
+		}
+	}
+}
+
+type weightedEdge struct {
+	from, to int32
+	weight   int64
+}
+
+type chainLink struct {
+	next, prev int32 // -1 at the ends
+	otherEnd   int32 // valid at the two ends of a chain
+	position   int32 // in Order, or -1
+}
+
+func (l *Layout) chain(f *Func) {
+	l.links, l.edges = scratch.Sized(l.links, len(f.Blocks)), l.edges[:0]
+	for b := range int32(len(f.Blocks)) {
+		l.links[b] = chainLink{-1, -1, b, -1}
+		if l.Blocks[b].Target == b {
+			l.weighEdges(f, b)
+		}
+	}
+	slices.SortFunc(l.edges, func(a, b weightedEdge) int {
+		if a.weight != b.weight {
+			return int((b.weight-a.weight)>>63) | 1
+		}
+		if a.to != b.to {
+			return int(a.to - b.to)
+		}
+		return int(b.from - a.from)
+	})
+	for _, e := range l.edges {
+		from, to := &l.links[e.from], &l.links[e.to]
+		if from.next < 0 && to.prev < 0 && from.otherEnd != e.to {
+			head, tail := from.otherEnd, to.otherEnd
+			from.next, to.prev = e.to, e.from
+			l.links[head].otherEnd, l.links[tail].otherEnd = tail, head
+		}
+	}
+	l.Order = l.Order[:0]
+	for _, cold := range [...]bool{false, true} {
+		for b := range int32(len(f.Blocks)) {
+			if l.Blocks[b].Target == b && l.links[b].position < 0 && (cold || b == 0 || !f.Blocks[b].IsCold) {
+				l.placeChain(b)
+			}
+		}
+	}
+	for _, e := range l.edges {
+		if to := &f.Blocks[e.to]; l.links[e.to].position <= l.links[e.from].position && to.LoopDepth > 0 && !to.IsCold &&
+			e.weight >= 2*int64(to.Frequency) && to.Frequency >= EntryFrequency/4 {
+			l.Blocks[e.to].IsLoopTop = true
+		}
+	}
+}
+
+// weighEdges rates what falling through each edge out of b would save: more for
+// a Jump, which would vanish, than for a Branch, which would only not be taken.
+func (l *Layout) weighEdges(f *Func, b int32) {
+	op := f.Last(b).Op
+	for _, s := range f.Succs(b) {
+		to := l.Blocks[s].Target
+		weight := int64(min(f.Blocks[b].Frequency, f.Blocks[s].Frequency))
+		switch {
+		case f.Blocks[b].IsCold != f.Blocks[to].IsCold:
+			continue
+		case op == Jump:
+			weight *= 5
+		case op == Branch, 2*weight > int64(f.Blocks[b].Frequency):
+			weight *= 4
+		default:
+			continue
+		}
+		l.edges = append(l.edges, weightedEdge{b, to, weight})
+	}
+}
+
+func (l *Layout) placeChain(b int32) {
+	for l.links[b].prev >= 0 {
+		b = l.links[b].prev
+	}
+	for ; b >= 0; b = l.links[b].next {
+		l.links[b].position = int32(len(l.Order))
+		l.Order = append(l.Order, b)
+	}
+}

@@ -1,0 +1,63 @@
+package mach
+
+import "github.com/sinter/sinter/internal/ssa"
+
+// Target is a CPU. It is all that the compiler's core knows of one.
+type Target interface {
+	Name() string
+	Registers() *Registers
+	// NewBackend returns a code generator for one worker.
+	NewBackend() Backend
+
+	// Padding returns a byte that traps if it is executed, to fill gaps in code.
+	Padding() byte
+	// Patch makes the instruction at a relocation of text refer to an offset from
+	// the start of text. Both must be the same modulo 4096 as in memory.
+	Patch(text []byte, r Reloc, to int64)
+	// Veneer returns how far a direct call reaches, and code that extends it: a
+	// jump to the symbol of its one relocation. The code is nil if calls reach anywhere.
+	Veneer() (reach int, code *Code)
+}
+
+// Backend generates code for one function at a time.
+type Backend interface {
+	// Select translates f, which has been lowered, into out. It may change f.
+	Select(f *ssa.Func, out *Func)
+	// Emit encodes f, whose registers have been allocated.
+	Emit(f *Func, listing bool) *Code
+}
+
+// Registers describes a CPU's registers and how calls use them.
+type Registers struct {
+	Names       [64]string
+	Allocatable RegSet
+	CalleeSaved RegSet // the allocatable registers that a function must preserve
+	CallerSaved RegSet // those that a call may destroy, if only in part
+	Context     Reg    // pinned to the instance's context
+
+	Args, Results [NumClasses][]Reg
+}
+
+// Assign finds where a call passes its arguments and then its results, and
+// appends the locations to buf. What the registers cannot take goes on the
+// stack, in slots of the given kind, whose total size it also returns.
+func (r *Registers) Assign(buf []Loc, args, results []ssa.Type, stack LocKind) ([]Loc, int) {
+	offset := 0
+	assign := func(types []ssa.Type, free [NumClasses][]Reg) {
+		for _, t := range types {
+			if regs := &free[ClassOf(t)]; len(*regs) > 0 {
+				buf, *regs = append(buf, (*regs)[0].Loc()), (*regs)[1:]
+				continue
+			}
+			offset = AlignUp(offset, SlotSize(t))
+			buf = append(buf, At(stack, offset))
+			offset += SlotSize(t)
+		}
+	}
+	assign(args, r.Args)
+	assign(results, r.Results)
+	return buf, offset
+}
+
+// AlignUp rounds n up to a multiple of a power of two.
+func AlignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
