@@ -1,0 +1,79 @@
+package ssa
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"testing"
+)
+
+// edgy returns bits with long runs of zeros and ones, which is where carries and ties lie.
+func edgy(r *rand.Rand) uint64 {
+	x := uint64(0)
+	for range r.IntN(5) {
+		x ^= math.MaxUint64 << r.IntN(64)
+	}
+	return x
+}
+
+func evalScalar(op Op, from, to Type, x, y uint64) (uint64, TrapKind) {
+	result, trap := Eval(Inst{Op: op, Type: to}, from, Bits{x}, Bits{y}, Bits{})
+	return result[0], trap
+}
+
+func TestEvalAgreesWithExactArithmetic(t *testing.T) {
+	forSeeds(t, 20000, func(r *rand.Rand) error {
+		x, y := edgy(r), edgy(r)
+		for i, read := range []func(uint64) *big.Int{
+			func(n uint64) *big.Int { return big.NewInt(int64(n)) },
+			func(n uint64) *big.Int { return new(big.Int).SetUint64(n) },
+		} {
+			product := new(big.Int).Mul(read(x), read(y))
+			if got, _ := evalScalar(MulHighS+Op(i), I64, I64, x, y); read(got).Cmp(product.Rsh(product, 64)) != 0 {
+				return fmt.Errorf("%s of %#x and %#x is not %#x", MulHighS+Op(i), x, y, got)
+			}
+			single, _ := new(big.Float).SetInt(read(x)).Float32()
+			double, _ := new(big.Float).SetInt(read(x)).Float64()
+			for to, want := range map[Type]uint64{F32: uint64(math.Float32bits(single)), F64: math.Float64bits(double)} {
+				if got, _ := evalScalar(FromIntS+Op(i), I64, to, x, 0); got != want {
+					return fmt.Errorf("%s.%s of %#x is %#x, not %#x", FromIntS+Op(i), to, x, want, got)
+				}
+			}
+			near := math.Float64bits(double) + uint64(r.IntN(3)) - 1 ^ uint64(r.IntN(2))<<63
+			if f := math.Float64frombits(near); !math.IsNaN(f) {
+				exact, _ := big.NewFloat(f).Int(nil)
+				fits := [...]bool{exact.IsInt64(), exact.IsUint64()}[i]
+				if got, trap := evalScalar(ToIntS+Op(i), F64, I64, near, 0); (trap == NoTrap) != fits || fits && read(got).Cmp(exact) != 0 {
+					return fmt.Errorf("%s of %v gives %#x and the trap %q", ToIntS+Op(i), f, got, trap)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func TestEvalNaNsAndZeros(t *testing.T) {
+	const signalling, negative, infinity = 0x7f800001, 1 << 31, 0x7f800000
+	for _, c := range []struct {
+		op         Op
+		to         Type
+		x, y, want uint64
+	}{
+		{FAdd, F32, signalling | negative, 0, CanonicalNaN32},
+		{FSub, F32, infinity, infinity, CanonicalNaN32},
+		{FMin, F32, infinity | negative, signalling, CanonicalNaN32},
+		{FMin, F32, 0, negative, negative},
+		{FMax, F32, negative, 0, 0},
+		{FNeg, F32, signalling, 0, signalling | negative},
+		{FCopysign, F32, signalling, negative, signalling | negative},
+		{Bitcast, I32, signalling, 0, signalling},
+		{Promote, F64, signalling, 0, CanonicalNaN64},
+		{ToIntSatU, I32, infinity, 0, math.MaxUint32},
+		{ToIntSatS, I32, signalling, 0, 0},
+	} {
+		if got, _ := evalScalar(c.op, F32, c.to, c.x, c.y); got != c.want {
+			t.Errorf("%s of %#x and %#x: got %#x, want %#x", c.op, c.x, c.y, got, c.want)
+		}
+	}
+}
