@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/sinter/sinter/core/internal/lower"
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/workers"
 	"github.com/sinter/sinter/internal/compiled"
@@ -26,9 +27,10 @@ type compilation struct {
 	input   *compiled.Module
 	plan    []*passInfo
 
-	module  *ssa.Module // the declarations, and the source of bodies
-	results []result    // by function
-	hook    sync.Mutex  // held while Options.OnPass runs
+	lowering *lower.Plan // nil if the plan stops short of it
+	module   *ssa.Module // the declarations, and the source of bodies
+	results  []result    // by function
+	hook     sync.Mutex  // held while Options.OnPass runs
 }
 
 // result is what became of one function.
@@ -54,6 +56,10 @@ type worker struct {
 
 func (c *compilation) run() (*compiled.Program, error) {
 	c.module = c.input.SSA()
+	if c.plan[len(c.plan)-1].leaves != portable {
+		c.lowering = lower.Module(c.module, lower.InProcess)
+		c.module = c.lowering.Module
+	}
 	c.results = make([]result, len(c.module.Funcs))
 	order := c.schedule()
 	err := workers.Run(c.ctx, c.options.Jobs, len(order), func() func(int) error {

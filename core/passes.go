@@ -11,6 +11,7 @@ import (
 // passes is the pipeline. Each function goes through these, in order.
 var passes = []passInfo{
 	{name: "read", level: O0, start: startReading},
+	{name: "lower", level: O0, leaves: lowered, start: startLowering},
 }
 
 // passInfo is a row of the pass table.
@@ -52,6 +53,11 @@ func startReading(w *worker) step {
 		w.bodies.Read(&w.f, w.index)
 		return true
 	}
+}
+
+func startLowering(w *worker) step {
+	p := w.lowering.NewPass()
+	return func() bool { return p.Run(&w.f, &w.env) }
 }
 
 // Pass describes a step of the pipeline.

@@ -92,8 +92,14 @@ func (c *choice[T]) Set(name string) error {
 // timeLimit is a flag that takes a positive duration. A bare number is in seconds.
 type timeLimit time.Duration
 
-func (t *timeLimit) String() string { return time.Duration(*t).String() }
-func (t *timeLimit) Type() string   { return "duration" }
+func (t *timeLimit) Type() string { return "duration" }
+
+func (t *timeLimit) String() string {
+	if *t == 0 {
+		return ""
+	}
+	return time.Duration(*t).String()
+}
 
 func (t *timeLimit) Set(text string) error {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {

@@ -1,0 +1,210 @@
+package fromwasm
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
+	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/text"
+)
+
+func readText(t testing.TB, source string, features wasm.Features) (*ssa.Module, error) {
+	t.Helper()
+	binary, err := text.Assemble([]byte(source), features)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Read(t.Context(), binary.Bytes, Config{Features: features, SourceOffset: binary.TextOffset})
+}
+
+func module(t testing.TB, source string) *ssa.Module {
+	t.Helper()
+	m, err := readText(t, source, wasm.Features2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// lastBody translates and verifies a module's last function.
+func lastBody(t *testing.T, source string) *ssa.Func {
+	t.Helper()
+	bodies, f := ssa.Bodies{Module: module(t, source)}, new(ssa.Func)
+	bodies.Read(f, uint32(len(bodies.Module.Funcs)-1))
+	if err := ssa.Verify(f); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// find returns the instructions of f that have the given op.
+func find(f *ssa.Func, op ssa.Op) (found []ssa.Value) {
+	for b := range ssa.Block(f.NumBlocks()) {
+		for v := range f.Insts(b) {
+			if f.Op(v) == op {
+				found = append(found, v)
+			}
+		}
+	}
+	return found
+}
+
+func TestEveryOperationHasARule(t *testing.T) {
+	for op := range wasm.Op(wasm.NumOps) {
+		info := op.Info()
+		if info.Name != "" && info.Feature == 0 && op > wasm.OpCallIndirect && rules[op].form == formControl {
+			t.Errorf("no rule for %s", op)
+		}
+	}
+}
+
+func TestNoNeedlessBlocks(t *testing.T) {
+	for _, c := range []struct {
+		body   string
+		blocks int
+	}{
+		{`(block (block (block (nop))))`, 1},
+		{`(return) (block (loop (br_if 0 (local.get 0))))`, 1},
+		{`(if (local.get 0) (then (call 0)))`, 3},
+		{`(block (if (local.get 0) (then (br 1))) (call 0))`, 3},
+		{`(block (block (br_if 0 (local.get 0)) (br 1)) (call 0))`, 3},
+		{`(block (block (if (local.get 0) (then (br 2))) (call 0) (br_if 0 (local.get 0))) (call 0))`, 4},
+	} {
+		f := lastBody(t, `(func) (func (param i32) `+c.body+`)`)
+		if got := len(find(f, ssa.Jump)) + len(find(f, ssa.Branch)) + len(find(f, ssa.Return)); got != c.blocks {
+			t.Errorf("%s has %d blocks, want %d:\n%s", c.body, got, c.blocks, sir.PrintFunc(f))
+		}
+	}
+}
+
+func TestSwitchHasOneSuccessorForEachLabel(t *testing.T) {
+	f := lastBody(t, `(func (param i32) (block (block (block (br_table 2 0 2 1 0 1 (local.get 0))))))`)
+	if got, want := f.Cases(find(f, ssa.Switch)[0]), []int32{0, 1, 0, 2, 1, 2}; !slices.Equal(got, want) || len(f.Succs(ssa.Entry)) != 3 {
+		t.Errorf("cases %v, want %v:\n%s", got, want, sir.PrintFunc(f))
+	}
+}
+
+func TestDispatchLoops(t *testing.T) {
+	for _, c := range []struct {
+		name, header, jump string
+		backEdges          int // to the block of the switch
+	}{
+		{"constant", ``, `(local.set $pc (i32.const 1)) (br $top)`, 0},
+		{"conditional", ``, `(local.set $pc (i32.const 0)) (br_if $top (local.get $x))`, 0},
+		{"past the table", ``, `(local.set $pc (i32.const -1)) (br $top)`, 0},
+		{"unknown", ``, `(local.set $pc (local.get $x)) (br $top)`, 1},
+		{"another local", ``, `(local.set $x (i32.const 1)) (br $top)`, 1},
+		{"overwritten", ``, `(local.set $pc (i32.const 1)) (local.set $pc (local.get $x)) (br $top)`, 1},
+		{"one of two", ``, `(br_if $top (local.get $x)) (local.set $pc (i32.const 1)) (br $top)`, 1},
+		{"header calls", `(call 0)`, `(local.set $pc (i32.const 1)) (br $top)`, 1},
+		{"header assigns", `(local.set $x (i32.const 0))`, `(local.set $pc (i32.const 1)) (br $top)`, 1},
+	} {
+		f := lastBody(t, `(func) (func (param $pc i32) (param $x i32)
+			(loop $top (block (block `+c.header+` (br_table 0 1 (local.get $pc))) (call 0)) (call 0) `+c.jump+`))`)
+		sw := find(f, ssa.Switch)[0]
+		likely := f.Inst(sw).Flags&ssa.LikelyFirst != 0
+		if got := len(f.Preds(f.BlockOf(sw))) - 1; got != c.backEdges || likely != (got == 0) {
+			t.Errorf("%s: want %d back edges, and a hint only with none:\n%s", c.name, c.backEdges, sir.PrintFunc(f))
+		}
+	}
+}
+
+func TestDeclarations(t *testing.T) {
+	m := module(t, `(import "env" "log" (func)) (import "env" "t" (table 1 funcref))
+		(table $frozen 1 funcref) (table $set 1 funcref) (table (export "t") 1 funcref)
+		(elem (table $frozen) (i32.const 0) func $listed) (elem declare func $declared)
+		(global funcref (ref.func $global)) (start $start)
+		(func $private (call 0) (call $listed) (call 0) (table.set $set (i32.const 0) (ref.func $declared)))
+		(func $listed) (func $declared) (func $global) (func $start) (func (export "exported")) (func $named (export "other"))`)
+	var funcs []string
+	for _, f := range m.Funcs {
+		funcs = append(funcs, fmt.Sprint(f.Name, " ", f.Escapes, f.Callees))
+	}
+	want := "log false [], private false [0 2], listed true [], declared true [], global true [], start true [], exported true [], named true []"
+	if got := strings.Join(funcs, ", "); got != want {
+		t.Errorf("functions are\n%s, want\n%s", got, want)
+	}
+	for i, table := range m.Tables {
+		if table.Frozen != (i == 1) {
+			t.Errorf("table %d: Frozen is %v", i, table.Frozen)
+		}
+	}
+	if m.Funcs[1].Size <= m.Funcs[2].Size || len(m.Elems[1].Items) != 0 {
+		t.Errorf("sizes %d and %d, declared items %v", m.Funcs[1].Size, m.Funcs[2].Size, m.Elems[1].Items)
+	}
+}
+
+func TestPositionsReferToTheText(t *testing.T) {
+	source := `(func (param i32) (drop (i32.div_u (i32.const 1) (local.get 0))))`
+	f := lastBody(t, source)
+	if at := source[f.Pos(find(f, ssa.DivU)[0]).Offset:]; !strings.HasPrefix(strings.TrimPrefix(at, "("), "i32.div_u") {
+		t.Errorf("the division is at %q", at)
+	}
+}
+
+func TestLaterFeaturesAreRefusedByName(t *testing.T) {
+	for source, want := range map[string]string{
+		`(func (return_call 0))`: "needs tail calls from",
+		`(memory 1) (memory 1)`:  "needs multiple memories from",
+		`(memory i64 1) (tag)`:   "needs exception handling, 64-bit memories and tables from",
+		`(func (param (ref 0)))`: "needs typed function references from",
+	} {
+		if _, err := readText(t, source, wasm.Features3); !errors.Is(err, wasm.ErrUnsupported) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", source, err, want)
+		}
+	}
+	if _, err := readText(t, `(func (return_call 1))`, wasm.Features3); !errors.Is(err, wasm.ErrInvalid) {
+		t.Errorf("an invalid module gives %v", err)
+	}
+}
+
+// shapes makes functions that grow with n, each in one way.
+var shapes = map[string]func(n int) string{
+	"blocks": func(n int) string {
+		return strings.Repeat("block local.get 0 br_if 0 ", n) + strings.Repeat("end i32.const 1 local.set 0 ", n)
+	},
+	"loops": func(n int) string {
+		return strings.Repeat("loop ", n) + strings.Repeat("local.get 0 i32.eqz local.tee 0 br_if 0 end ", n)
+	},
+	"ifs": func(n int) string {
+		return strings.Repeat("local.get 0 if (result i32) ", n) + "i32.const 1 " + strings.Repeat("else i32.const 2 end ", n) + "drop"
+	},
+	"exits": func(n int) string {
+		return "block " + strings.Repeat("local.get 0 i32.eqz local.tee 0 br_if 0 ", n) + "end local.get 0 drop"
+	},
+	"dispatch": func(n int) string {
+		var labels, cases strings.Builder
+		for i := range n {
+			fmt.Fprint(&labels, i, " ")
+			fmt.Fprintf(&cases, "end local.get 1 i32.eqz local.tee 1 i32.const %d local.set 0 br_if %d ", i*7%n, n-1-i)
+		}
+		return "(local i32) loop " + strings.Repeat("block ", n) + "local.get 0 br_table " + labels.String() + cases.String() + "end"
+	},
+	"straight": func(n int) string { return strings.Repeat("local.get 0 i32.const 3 i32.mul local.set 0 ", n) },
+}
+
+func TestHugeFunctions(t *testing.T) {
+	for name, shape := range shapes {
+		t.Run(name, func(t *testing.T) {
+			const n = 100_000
+			if f := lastBody(t, "(func (param i32) "+shape(n)+")"); f.NumValues() > 12*n {
+				t.Errorf("%d values", f.NumValues())
+			}
+		})
+	}
+}
+
+func BenchmarkScaling(b *testing.B) {
+	for name, shape := range shapes {
+		for _, n := range []int{10_000, 100_000} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				benchmarkBodies(b, module(b, "(func (param i32) "+shape(n)+")"))
+			})
+		}
+	}
+}
