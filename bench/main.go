@@ -1,0 +1,161 @@
+// Command bench measures Sinter and its peers on the corpus, and prints
+// Markdown tables of run time, compile time and peak memory.
+//
+// Every measurement is a process of its own, and every output is checked
+// against its hash. The engines take turns on each program, starting from a
+// different one each round, so that a slow spell of the machine falls on all.
+//
+//	go run ./bench
+//	go run ./bench -programs sqlite,zstd -engines sinter,wasmtime -rounds 5
+//	go run ./bench -engines sinter -variant -O0 -variant '--disable inline' -counters
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sinter/sinter/bench/internal/engine"
+)
+
+type options struct {
+	programs, engines, variants []string
+	base, corpus, sinter        string
+	rounds                      int
+	timeout                     time.Duration
+	compileMemory, counters     bool
+}
+
+func main() {
+	o := options{engines: []string{"sinter", "wasmtime", "wazero", "v8"}}
+	list := func(name string, into *[]string, usage string) {
+		flag.Func(name, usage, func(text string) error {
+			*into = strings.Split(text, ",")
+			return nil
+		})
+	}
+	list("programs", &o.programs, "comma-separated `names` from the manifest (default all)")
+	list("engines", &o.engines, "comma-separated `names` among sinter, wasmtime, wazero, v8 and native (default all but native)")
+	flag.Func("variant", "add a column for Sinter with these `flags`; may be repeated", func(text string) error {
+		o.variants = append(o.variants, text)
+		return nil
+	})
+	flag.StringVar(&o.base, "base", "wasmtime", "the `engine` that ratios refer to; if it is not run, the first")
+	flag.StringVar(&o.corpus, "corpus", "", "use the corpus already built in this `folder`, instead of updating bench/out")
+	flag.StringVar(&o.sinter, "sinter", "", "use this `executable`, instead of building cmd/sinter")
+	flag.IntVar(&o.rounds, "rounds", 3, "how often each engine runs each program")
+	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the limit on one run")
+	flag.BoolVar(&o.compileMemory, "compile-memory", false, "also report the peak memory of compiling alone")
+	flag.BoolVar(&o.counters, "counters", false, "also report user-mode CPU time, cycles and instructions, for compiling and for running")
+	flag.Parse()
+	if flag.NArg() > 0 || o.rounds < 1 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(o); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o options) error {
+	root, err := engine.Root()
+	if err != nil {
+		return err
+	}
+	programs, err := prepareCorpus(root, &o)
+	if err != nil {
+		return err
+	}
+	columns, err := prepareColumns(root, o)
+	if err != nil {
+		return err
+	}
+	b, err := newBench(o)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+
+	results := newResults(programs, columns)
+	var failures []error
+	for round := range o.rounds {
+		for i, p := range programs {
+			fmt.Fprintf(os.Stderr, "round %d of %d: %s\n", round+1, o.rounds, p.Name)
+			for turn := range columns {
+				j := (turn + round) % len(columns)
+				cell := &results.cells[i][j]
+				if cell.failed || columns[j].native() && !p.hasTwin() {
+					continue
+				}
+				s, err := b.measure(p, columns[j])
+				if err != nil {
+					cell.failed = true
+					failures = append(failures, fmt.Errorf("%s under %s: %w", p.Name, columns[j].name, err))
+					continue
+				}
+				cell.samples = append(cell.samples, s)
+			}
+		}
+	}
+	results.print(os.Stdout, o, b.events)
+	return errors.Join(failures...)
+}
+
+// prepareCorpus returns the chosen programs, and sets o.corpus to the absolute path of their folder.
+func prepareCorpus(root string, o *options) (programs []program, err error) {
+	if o.corpus == "" {
+		o.corpus = filepath.Join(root, "bench", "out")
+		cmd := exec.Command("bash", append([]string{"bench/corpus/build.sh", o.corpus}, o.programs...)...)
+		if slices.Contains(o.engines, "native") {
+			cmd.Env = append(os.Environ(), "NATIVE=1")
+		}
+		if err := engine.Step(root, cmd); err != nil {
+			return nil, err
+		}
+	}
+	if o.corpus, err = filepath.Abs(o.corpus); err != nil {
+		return nil, err
+	}
+	return readManifest(o.corpus, o.programs)
+}
+
+// A column is an engine with its flags.
+type column struct {
+	name    string
+	command []string // up to the flags that every engine gets; nil for native twins
+}
+
+func (c column) native() bool { return c.command == nil }
+
+func prepareColumns(root string, o options) (columns []column, err error) {
+	sinter := []string{o.sinter}
+	if o.sinter == "" && (len(o.variants) > 0 || slices.Contains(o.engines, "sinter")) {
+		if sinter, err = engine.Build(root, "sinter"); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range o.engines {
+		command := sinter
+		if name == "native" {
+			columns = append(columns, column{name: name})
+			continue
+		}
+		if name != "sinter" {
+			if command, err = engine.Build(root, name); err != nil {
+				return nil, err
+			}
+		}
+		columns = append(columns, column{name, slices.Concat(command, []string{"run"})})
+	}
+	for _, flags := range o.variants {
+		columns = append(columns, column{"sinter " + flags, slices.Concat(sinter, []string{"run"}, strings.Fields(flags))})
+	}
+	return columns, nil
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A sample is what one round learns of one engine on one program.
+type sample struct {
+	compile, run float64 // seconds, as the engine reports them
+	whole, idle  usage   // of the program, and of its idle twin
+}
+
+// usage is what a process consumed.
+type usage struct {
+	wall, user float64   // seconds
+	peak       float64   // resident megabytes
+	counts     []float64 // one for each event
+}
+
+type bench struct {
+	options
+	events  []event
+	scratch string // holds outputs, idle twins, and a copy of the corpus's data for guests to write in
+}
+
+func newBench(o options) (*bench, error) {
+	b := &bench{options: o}
+	if o.counters {
+		if err := probe(hardwareEvents); err != nil {
+			fmt.Fprintf(os.Stderr, "bench: reporting CPU time only, as this machine gives no cycle or instruction counts: %v\n", err)
+		} else {
+			b.events = hardwareEvents
+		}
+	}
+	var err error
+	if b.scratch, err = os.MkdirTemp("", "sinter-bench"); err != nil {
+		return nil, err
+	}
+	return b, os.CopyFS(filepath.Join(b.scratch, "data"), os.DirFS(filepath.Join(o.corpus, "data")))
+}
+
+func (b *bench) measure(p program, c column) (s sample, err error) {
+	if p.OutputFile != "" {
+		if err := os.RemoveAll(filepath.Join(b.scratch, p.OutputFile)); err != nil {
+			return s, err
+		}
+	}
+	var stderr []byte
+	if s.whole, stderr, err = b.execute(b.commandLine(p, c, filepath.Join(p.corpus, p.Wasm)), p.Stdin); err != nil {
+		return s, err
+	}
+	if err := b.checkHash("stdout", p.StdoutSHA256); err != nil {
+		return s, err
+	}
+	if p.OutputFile != "" {
+		if err := b.checkHash(p.OutputFile, p.OutputSHA256); err != nil {
+			return s, err
+		}
+	}
+	if c.native() {
+		s.run, s.idle.counts = s.whole.wall, make([]float64, len(b.events))
+		return s, nil
+	}
+	if s.compile, s.run, err = parseTimings(stderr); err != nil || !b.compileMemory && !b.counters {
+		return s, err
+	}
+	idle, err := b.idleTwin(p)
+	if err != nil {
+		return s, err
+	}
+	s.idle, _, err = b.execute(b.commandLine(p, c, idle), "")
+	return s, err
+}
+
+func (b *bench) commandLine(p program, c column, wasm string) []string {
+	if c.native() {
+		line := []string{p.twin()}
+		for _, arg := range p.Args {
+			if p.Dir != nil && strings.HasPrefix(arg, p.Dir.Guest+"/") {
+				arg = filepath.Join(b.scratch, p.Dir.Host, strings.TrimPrefix(arg, p.Dir.Guest))
+			}
+			line = append(line, arg)
+		}
+		return line
+	}
+	flags := []string{"--no-cache", "--timings"}
+	if p.Dir != nil {
+		flags = append(flags, "--dir", filepath.Join(b.scratch, p.Dir.Host)+"::"+p.Dir.Guest)
+	}
+	return slices.Concat(c.command, flags, []string{wasm}, p.Args)
+}
+
+// execute runs a process. Its input and output are files, so that nothing else
+// needs a processor meanwhile.
+func (b *bench) execute(line []string, stdin string) (usage, []byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), b.timeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+	if stdin != "" {
+		f, err := os.Open(filepath.Join(b.scratch, stdin))
+		if err != nil {
+			return usage{}, nil, err
+		}
+		defer f.Close()
+		cmd.Stdin = f
+	}
+	stdout, err := os.Create(filepath.Join(b.scratch, "stdout"))
+	if err != nil {
+		return usage{}, nil, err
+	}
+	defer stdout.Close()
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+
+	forgetPeak()
+	start := time.Now()
+	counts, err := count(b.events, cmd.Run)
+	wall := time.Since(start)
+	if ctx.Err() != nil {
+		return usage{}, nil, fmt.Errorf("not finished after %v", b.timeout)
+	}
+	if err != nil {
+		return usage{}, nil, fmt.Errorf("%w\n%.1000s", err, &stderr)
+	}
+	return usage{wall.Seconds(), cmd.ProcessState.UserTime().Seconds(), peakMegabytes(cmd.ProcessState), counts}, stderr.Bytes(), nil
+}
+
+func (b *bench) checkHash(name, want string) error {
+	content, err := os.ReadFile(filepath.Join(b.scratch, name))
+	if err != nil {
+		return err
+	}
+	if got := fmt.Sprintf("%x", sha256.Sum256(content)); got != want {
+		return fmt.Errorf("wrong output: %s has SHA-256 %s, not %s", name, got, want)
+	}
+	return nil
+}
+
+// parseTimings reads the line that --timings puts at the end of stderr.
+func parseTimings(stderr []byte) (compile, run float64, err error) {
+	var timings struct{ Compile, Run *float64 }
+	last := stderr[max(bytes.LastIndexByte(stderr, '{'), 0):]
+	if json.Unmarshal(last, &timings) != nil || timings.Compile == nil || timings.Run == nil {
+		return 0, 0, fmt.Errorf("stderr does not end in timings: %.200q", last)
+	}
+	return *timings.Compile, *timings.Run, nil
+}
