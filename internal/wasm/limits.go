@@ -11,7 +11,6 @@ const (
 	MaxGlobals      = 1_000_000 // defined, not counting imports
 	MaxTags         = 1_000_000 // defined, not counting imports
 	MaxDataSegments = 100_000
-	MaxElemSegments = 10_000_000
 	MaxElemEntries  = 10_000_000 // in one segment
 	MaxTables       = 100_000
 	MaxMemories     = 100
@@ -21,17 +20,26 @@ const (
 	MaxLocals       = 50_000    // with the parameters
 )
 
-// The limits of the same API on sizes at run time. A module that declares more
-// is valid, but cannot be instantiated or cannot grow that far.
+// The limits of the same API on sizes at run time. The API also bounds the
+// sizes that a module declares, but the core test suite has valid modules that
+// declare more. Here they are valid, and cannot be instantiated or grow that far.
 const (
 	MaxTableSize     = 10_000_000
 	MaxMemoryPages   = 1 << 16
 	MaxMemory64Pages = 1 << 18
 )
 
-// MaxOperands bounds the operand stack during validation, which the API leaves
-// open. Only instructions with several results can reach it within MaxBodySize.
-const MaxOperands = 1 << 23
+// Limits on what the API leaves open.
+const (
+	MaxElemSegments = 10_000_000
+
+	// MaxOperands bounds the operand stack during validation. Only instructions
+	// with several results can reach it within MaxBodySize.
+	MaxOperands = 1 << 23
+
+	// MaxRegisteredTypes bounds a [TypeRegistry], whose numbers must fit a [HeapType].
+	MaxRegisteredTypes = int(abstractHeap)
+)
 
 // PageSize is the unit of a memory's size, in bytes.
 const PageSize = 1 << 16

@@ -179,23 +179,31 @@ type TypeRegistry struct {
 // TypeIDs maps the type indices of one module to a registry's numbers.
 type TypeIDs []uint32
 
-// Register returns the numbers of a module's types.
-func (r *TypeRegistry) Register(types []FuncType) TypeIDs {
+// Register returns the numbers of a module's types. It fails only if the
+// registry would hold more than MaxRegisteredTypes.
+func (r *TypeRegistry) Register(types []FuncType) (TypeIDs, error) {
 	if r.ids == nil {
 		r.ids = map[string]uint32{}
 	}
 	ids := make(TypeIDs, len(types))
 	var key []byte
 	for i := range types {
+		if canon := types[i].Canon; canon != uint32(i) {
+			ids[i] = ids[canon]
+			continue
+		}
 		key = types[i].appendKey(key[:0], uint32(i), ids.Rename)
 		id, ok := r.ids[string(key)]
 		if !ok {
+			if len(r.ids) == MaxRegisteredTypes {
+				return nil, Errorf(ErrLimit, -1, "too many different function types: the limit is %d", MaxRegisteredTypes)
+			}
 			id = uint32(len(r.ids))
 			r.ids[string(key)] = id
 		}
 		ids[i] = id
 	}
-	return ids
+	return ids, nil
 }
 
 // Rename returns t with any type index replaced by the registry's number, so
