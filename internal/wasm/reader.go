@@ -168,10 +168,10 @@ func (c *cursor) memArg(in *Instr) {
 
 // size reads an offset or a limit, which is 64 bits wide if addresses can be.
 func (c *cursor) size() uint64 {
-	if c.m.Features.Has(Memory64) {
+	if c.peek() >= 0x80 && c.m.Features.Has(Memory64) {
 		return c.unsigned(64)
 	}
-	return c.unsigned(32)
+	return uint64(c.u32())
 }
 
 func (c *cursor) blockType() BlockType {

@@ -11,6 +11,10 @@ import (
 // check applies the rule of the instruction in hand.
 func (v *Validator) check() {
 	in := &v.in
+	if info := &opTable[in.Op]; info.In[0]|info.Out != 0 {
+		v.fromTable(info)
+		return
+	}
 	switch in.Op {
 	case OpLocalGet:
 		t := v.local(in.Index)
@@ -94,11 +98,7 @@ func (v *Validator) check() {
 		v.leave([]ValType{ExnRef})
 
 	default:
-		if info := &opTable[in.Op]; info.In[0]|info.Out != 0 {
-			v.fromTable(info)
-		} else {
-			v.checkReferenceOrBulk()
-		}
+		v.checkReferenceOrBulk()
 	}
 }
 
@@ -185,19 +185,32 @@ func (v *Validator) checkReferenceOrBulk() {
 
 // fromTable checks an operation whose types the opcode table gives.
 func (v *Validator) fromTable(info *OpInfo) {
-	operands := info.In
+	first := info.In[0]
 	switch info.Imm {
 	case ImmMemArg:
-		operands[0] = v.access(info)
+		first = v.access(info)
 	case ImmMemArgLane:
-		operands[0] = v.access(info)
+		first = v.access(info)
 		v.lane(v.in.Lane, 16/info.Size)
 	case ImmLane:
 		v.lane(v.in.Lane, 16/info.Size)
 	case ImmShuffle:
 		v.lane(slices.Max(v.in.V128[:]), 32)
 	}
-	v.apply(info.Out, operands[:operands.Len()]...)
+	// Nearly always there are at most two operands, with exactly the right types.
+	switch n := len(v.stack); {
+	case first == 0:
+	case info.In[1] == 0 && n > v.floor && v.stack[n-1] == first:
+		v.stack = v.stack[:n-1]
+	case info.In[2] == 0 && info.In[1] != 0 && n-1 > v.floor && v.stack[n-2] == first && v.stack[n-1] == info.In[1]:
+		v.stack = v.stack[:n-2]
+	default:
+		operands := Operands{first, info.In[1], info.In[2]}
+		v.popAll(operands[:operands.Len()])
+	}
+	if info.Out != 0 {
+		v.push(info.Out)
+	}
 }
 
 // apply pops operands, and pushes result unless it is zero.
