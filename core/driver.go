@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
@@ -10,7 +9,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/lower"
 	"github.com/sinter/sinter/core/internal/pass"
-	"github.com/sinter/sinter/core/internal/workers"
+	"github.com/sinter/sinter/core/internal/simplify"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -18,7 +17,7 @@ import (
 
 // compilation is one run of the pipeline over a module.
 //
-// Workers take whole functions, biggest first so that they finish together.
+// Workers take whole functions, in the order that schedule.go describes.
 // What they make is stored by function index, and no pass sees which worker it
 // is on, so the result does not depend on how many there are.
 type compilation struct {
@@ -27,15 +26,17 @@ type compilation struct {
 	input   *compiled.Module
 	plan    []*passInfo
 
-	lowering *lower.Plan // nil if the plan stops short of it
-	module   *ssa.Module // the declarations, and the source of bodies
-	results  []result    // by function
-	hook     sync.Mutex  // held while Options.OnPass runs
+	library  *simplify.Library // nil unless calls are inlined
+	lowering *lower.Plan       // nil if the plan stops short of it
+	module   *ssa.Module       // the declarations, and the source of bodies
+	results  []result          // by function
+	hook     sync.Mutex        // held while Options.OnPass runs
 }
 
 // result is what became of one function.
 type result struct {
 	body    *ssa.Func // if the pipeline ends in SSA
+	callees []uint32  // the functions that it may still call, until they are scheduled
 	remarks []Remark
 }
 
@@ -45,6 +46,8 @@ type worker struct {
 	steps  []step // parallel to plan
 	bodies ssa.Bodies
 	env    pass.Env
+
+	simplifier simplify.Simplifier
 
 	index uint32
 	pass  *passInfo
@@ -56,17 +59,14 @@ type worker struct {
 
 func (c *compilation) run() (*compiled.Program, error) {
 	c.module = c.input.SSA()
+	if err := c.fillLibrary(); err != nil {
+		return nil, err
+	}
 	if c.plan[len(c.plan)-1].leaves != portable {
 		c.lowering = lower.Module(c.module, lower.InProcess)
 		c.module = c.lowering.Module
 	}
-	c.results = make([]result, len(c.module.Funcs))
-	order := c.schedule()
-	err := workers.Run(c.ctx, c.options.Jobs, len(order), func() func(int) error {
-		w := c.newWorker()
-		return func(task int) error { return w.compile(order[task]) }
-	})
-	if err != nil {
+	if err := c.compileAll(); err != nil {
 		return nil, err
 	}
 	for i := range c.results {
@@ -77,19 +77,6 @@ func (c *compilation) run() (*compiled.Program, error) {
 	return compiled.NewProgram(c.input, c.withBodies(), nil), nil
 }
 
-// schedule returns the functions to compile, in the order in which to start them.
-func (c *compilation) schedule() []uint32 {
-	funcs := c.module.Funcs
-	order := make([]uint32, 0, len(funcs))
-	for i := range funcs {
-		if !funcs[i].Imported {
-			order = append(order, uint32(i))
-		}
-	}
-	slices.SortFunc(order, func(a, b uint32) int { return cmp.Or(funcs[b].Size-funcs[a].Size, cmp.Compare(a, b)) })
-	return order
-}
-
 // withBodies returns the module with the bodies that the pipeline left.
 func (c *compilation) withBodies() *ssa.Module {
 	m := *c.module
@@ -98,6 +85,8 @@ func (c *compilation) withBodies() *ssa.Module {
 		if r.body != nil {
 			r.body.Module = &m
 			m.Funcs[i].Body = r.body
+		} else if !m.Funcs[i].Imported {
+			m.Funcs[i].Body = droppedBody(&m, uint32(i))
 		}
 	}
 	return &m

@@ -11,6 +11,8 @@ import (
 // passes is the pipeline. Each function goes through these, in order.
 var passes = []passInfo{
 	{name: "read", level: O0, start: startReading},
+	{name: "simplify", level: O1, start: startSimplifying},
+	{name: "inline", level: O2},
 	{name: "lower", level: O0, leaves: lowered, start: startLowering},
 }
 

@@ -1,0 +1,132 @@
+package simplify
+
+import (
+	"math"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+func isExtension(op ssa.Op) bool { return op == ssa.ExtendS || op == ssa.ExtendU }
+
+func (s *Simplifier) signExtendRule(v ssa.Value) ssa.Value {
+	f := s.f
+	op, t, x := f.Op(v), f.Type(v), f.Arg(v, 0)
+	n := extendedBits(op)
+	if s.approxOf(x).fitsSigned(n) {
+		return x
+	}
+	if op == ssa.Extend32S && isExtension(f.Op(x)) {
+		return s.become(v, ssa.ExtendS, f.Arg(x, 0))
+	}
+	if a := s.demand(x, lowBits(n)); a != x {
+		return s.become(v, op, a)
+	}
+	if f.Op(x).IsLoad() && 8*f.AccessSize(x) == n && s.usedOnce(x) {
+		return s.reload(x, loadOf(n/8, t, true), t)
+	}
+	if op == ssa.Extend32S && s.narrows(x, narrowingDepth) {
+		return s.become(v, ssa.ExtendS, s.unary(ssa.Wrap, ssa.I32, x))
+	}
+	return ssa.None
+}
+
+func (s *Simplifier) extendRule(v ssa.Value) ssa.Value {
+	f := s.f
+	x, signed := f.Arg(v, 0), f.Op(v) == ssa.ExtendS
+	switch op := f.Op(x); {
+	case op == ssa.Wrap:
+		if a := s.approxOf(f.Arg(x, 0)); signed && a.fitsSigned(32) || !signed && a.bits <= math.MaxUint32 {
+			return f.Arg(x, 0)
+		}
+	case op.IsLoad() && s.usedOnce(x):
+		if op == ssa.Load {
+			return s.reload(x, loadOf(4, ssa.I64, signed), ssa.I64)
+		}
+		if signed || op == ssa.Load8U || op == ssa.Load16U {
+			return s.reload(x, op, ssa.I64)
+		}
+	}
+	if signed && s.approxOf(x).lo >= 0 {
+		return s.become(v, ssa.ExtendU, x)
+	}
+	return ssa.None
+}
+
+// narrowingDepth is how far below a Wrap to look for an extension that it cancels.
+const narrowingDepth = 3
+
+// wrapRule does in 32 bits the 64-bit arithmetic of which only 32 are kept.
+// Go computes every address that way.
+func (s *Simplifier) wrapRule(v ssa.Value) ssa.Value {
+	f := s.f
+	x := f.Arg(v, 0)
+	op := f.Op(x)
+	if isExtension(op) {
+		return f.Arg(x, 0)
+	}
+	if a := s.demand(x, math.MaxUint32); a != x {
+		return s.become(v, ssa.Wrap, a)
+	}
+	if !s.narrows(x, narrowingDepth) {
+		return ssa.None
+	}
+	if op.IsLoad() {
+		if f.AccessSize(x) == 4 {
+			op = ssa.Load
+		}
+		return s.reload(x, op, ssa.I32)
+	}
+	// Let go of x first, so that its operands count as used once.
+	a, b := f.Arg(x, 0), f.Arg(x, 1)
+	f.SetArg(v, 0, a)
+	f.Remove(x)
+	f.SetArgs(v)
+	a = s.unary(ssa.Wrap, ssa.I32, a)
+	return s.become(v, op, a, s.unary(ssa.Wrap, ssa.I32, b))
+}
+
+// narrows reports whether a 32-bit form of v, which is used once, would save an instruction.
+func (s *Simplifier) narrows(v ssa.Value, depth int) bool {
+	f := s.f
+	if depth == 0 || !s.usedOnce(v) {
+		return false
+	}
+	switch op := f.Op(v); op {
+	case ssa.Shl:
+		if n, ok := f.IntValue(f.Arg(v, 1)); !ok || uint64(n) >= 32 {
+			return false
+		}
+		fallthrough
+	case ssa.Add, ssa.Sub, ssa.Mul, ssa.And, ssa.Or, ssa.Xor:
+		x, y := f.Arg(v, 0), f.Arg(v, 1)
+		return x != y && (depth == narrowingDepth && f.IsConst(y) ||
+			isExtension(f.Op(x)) || isExtension(f.Op(y)) || s.narrows(x, depth-1) || s.narrows(y, depth-1))
+	default:
+		return op.IsLoad() && op != ssa.Load
+	}
+}
+
+func (s *Simplifier) fromIntRule(v ssa.Value) ssa.Value {
+	f := s.f
+	x := f.Arg(v, 0)
+	switch {
+	case f.Op(v) == ssa.FromIntU && s.approxOf(x).lo >= 0:
+		return s.become(v, ssa.FromIntS, x)
+	case f.Op(v) == ssa.FromIntS && f.Op(x) == ssa.ExtendS:
+		return s.become(v, ssa.FromIntS, f.Arg(x, 0))
+	}
+	return ssa.None
+}
+
+func (s *Simplifier) bitcastRule(v ssa.Value) ssa.Value {
+	f := s.f
+	t, x := f.Type(v), f.Arg(v, 0)
+	switch {
+	case t.IsRef() || f.Type(x).IsRef():
+	case f.Op(x) == ssa.Bitcast && f.Type(f.Arg(x, 0)) == t:
+		return f.Arg(x, 0)
+	case f.Op(x) == ssa.Load && s.usedOnce(x):
+		return s.reload(x, ssa.Load, t)
+	}
+	return ssa.None
+}

@@ -1,0 +1,73 @@
+package simplify
+
+import "github.com/sinter/sinter/internal/ssa"
+
+// Costs tune inlining. Sizes and benefits share a unit, in which an arithmetic instruction has size 2.
+type Costs struct {
+	// What it is worth to remove a call, an instruction or a branch, and to make an indirect call direct.
+	Call, Primitive, Branch, Indirection int
+	// BranchPercent makes a benefit worth that much less for each branch that leads to the call.
+	BranchPercent int
+	// LoopPercent makes it worth that much more for each loop around the call.
+	LoopPercent int
+	// Budget is the size of the largest callee.
+	Budget int
+	// Depth is how many calls deep inlining goes within one caller.
+	Depth int
+	// A caller may grow by Budget and by GrowthPercent of its size.
+	GrowthPercent int
+}
+
+// DefaultCosts were tuned on the benchmark corpus.
+var DefaultCosts = Costs{
+	Call: 20, Primitive: 3, Branch: 10, Indirection: 12,
+	BranchPercent: 10, LoopPercent: 300,
+	Budget: 300, Depth: 2, GrowthPercent: 100,
+}
+
+// Further branches and loops around a call say little more about how often it runs.
+const (
+	maxCountedBranches = 4
+	maxCountedLoops    = 2
+)
+
+func (c *Costs) value(b benefit) int {
+	return c.Call*int(b.calls) + c.Primitive*int(b.primitives) + c.Branch*int(b.branches) + c.Indirection*int(b.indirections)
+}
+
+// weigh scales a benefit by how often its call is likely to run.
+func (c *Costs) weigh(benefit int, branches, loops int32) int {
+	hundredths := benefit * (100 + c.LoopPercent*int(min(loops, maxCountedLoops)))
+	for range min(branches, maxCountedBranches) {
+		hundredths = hundredths * 100 / (100 + c.BranchPercent)
+	}
+	return hundredths / 100
+}
+
+const directCallSize = 4
+
+func instSize(f *ssa.Func, v ssa.Value) int {
+	switch op := f.Op(v); {
+	case op == ssa.Jump, op == ssa.Return, op == ssa.Result, op == ssa.Wrap:
+		return 0
+	case op.IsLoad(), op.IsStore(), op == ssa.GlobalGet, op == ssa.GlobalSet, op == ssa.ExtendU, op == ssa.Trap:
+		return 1
+	case op == ssa.Switch:
+		return 3 + len(f.Cases(v))
+	case op == ssa.Call:
+		return directCallSize
+	case op.Has(ssa.Writes):
+		return 6 // an indirect call, or what becomes a call
+	}
+	return 2
+}
+
+func funcSize(f *ssa.Func) int {
+	size := 0
+	for b := range ssa.Block(f.NumBlocks()) {
+		for v := range f.Insts(b) {
+			size += instSize(f, v)
+		}
+	}
+	return size
+}

@@ -1,0 +1,247 @@
+package simplify
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Library holds what inlining needs to know of a whole module: the simplified
+// bodies of its small functions, and the contents of its frozen tables.
+//
+// It is filled in steps, each of which may be spread over workers:
+//  1. for each of Waves in turn, [Simplifier.Keep] on each function;
+//  2. [Simplifier.Survey] on each of Surveyed;
+//  3. Specialise.
+//
+// A function sees only the bodies of earlier waves, so the order within a step does not matter.
+type Library struct {
+	module  *ssa.Module
+	costs   Costs
+	entries []entry    // by function
+	tables  [][]uint32 // by table and index: 1 + the function there, or 0 if unknown or null
+	clones  map[trialKey]uint32
+}
+
+type entry struct {
+	wave     int32 // from 1; everyWave for a function that is in none
+	body     *body
+	requests []trialKey // the specialised callees that the function could use
+}
+
+const everyWave = math.MaxInt32
+
+// body is a function that may be inlined. Its blocks are numbered in a preorder of the dominator tree.
+type body struct {
+	ssa.Func
+	order  []ssa.Block
+	blocks []blockShape
+	size   int
+	result approx
+
+	decisive  paramSet // knowing one of these may remove more than arithmetic
+	invariant paramSet // if the function calls itself, those that it passes on unchanged
+}
+
+type blockShape struct {
+	idom       ssa.Block
+	end, loops int32
+}
+
+// paramSet is a set of the first 64 parameters of a function.
+type paramSet uint64
+
+func (p paramSet) has(i int) bool { return p>>i&1 != 0 }
+
+// Limits on what a body brings into its caller, besides code.
+const (
+	maxBodySites     = 64
+	maxBodySlotBytes = 512
+)
+
+// NewLibrary returns an empty library for m.
+func NewLibrary(m *ssa.Module, costs Costs) *Library {
+	l := &Library{module: m, costs: costs, entries: make([]entry, len(m.Funcs)), tables: frozenTables(m)}
+	for i := range l.entries {
+		l.entries[i].wave = everyWave
+	}
+	return l
+}
+
+// Has reports whether calls of a function may be inlined.
+func (l *Library) Has(index uint32) bool {
+	return int(index) < len(l.entries) && l.entries[index].body != nil
+}
+
+// candidates returns, by function, whether its body is worth simplifying ahead of time.
+func (l *Library) candidates() []bool {
+	funcs := l.module.Funcs
+	wanted := make([]bool, len(funcs))
+	for i := range funcs {
+		for _, callee := range funcs[i].Callees {
+			wanted[callee] = true
+		}
+	}
+	for i := range funcs {
+		// Few indirect calls become direct, so only the tiniest of their targets are prepared.
+		decl := &funcs[i]
+		small := wanted[i] && decl.Size <= l.costs.Budget || decl.Escapes && decl.Size <= l.costs.Call
+		wanted[i] = small && !decl.Imported && !l.module.FuncSig(uint32(i)).Variadic
+	}
+	return wanted
+}
+
+// Waves groups the functions to keep, bottom-up. Each comes in a later wave than
+// its callees, except for the calls that close a cycle.
+func (l *Library) Waves() [][]uint32 {
+	type frame struct {
+		index     uint32
+		next      int
+		afterWave int32
+	}
+	var waves [][]uint32
+	var stack []frame
+	unvisited := l.candidates()
+	for root := range unvisited {
+		if unvisited[root] {
+			unvisited[root], stack = false, append(stack, frame{index: uint32(root)})
+		}
+		for len(stack) > 0 {
+			top := &stack[len(stack)-1]
+			callees := l.module.Funcs[top.index].Callees
+			if top.next == len(callees) {
+				if int(top.afterWave) == len(waves) {
+					waves = append(waves, nil)
+				}
+				waves[top.afterWave] = append(waves[top.afterWave], top.index)
+				l.entries[top.index].wave = top.afterWave + 1
+				scratch.Pop(&stack)
+			} else if callee := callees[top.next]; unvisited[callee] {
+				unvisited[callee], stack = false, append(stack, frame{index: callee})
+			} else if top.next++; l.entries[callee].wave != everyWave {
+				top.afterWave = max(top.afterWave, l.entries[callee].wave)
+			}
+		}
+	}
+	return waves
+}
+
+// Keep simplifies f, and puts it in the library if it comes out small enough.
+func (s *Simplifier) Keep(f *ssa.Func) {
+	e := &s.Library.entries[f.Index]
+	s.setHorizon(e.wave)
+	s.run(f, new(pass.Env), 0)
+	size, slotBytes := funcSize(f), 0
+	for _, slot := range f.Slots {
+		slotBytes += int(slot.Size)
+	}
+	if size > s.Library.costs.Budget+len(f.Params(ssa.Entry)) || len(f.Sites) > maxBodySites || slotBytes > maxBodySlotBytes {
+		return
+	}
+	s.dom.Compute(f)
+	s.loops.Compute(f, &s.dom)
+	s.order = s.dom.TreeOrder(s.order)
+
+	// Copying leaves behind what the simplifier removed, and CopyFrom then trims the slices.
+	compact, c := &s.trialSpace().f, &s.copier
+	compact.Reset(f.Module, f.Index)
+	c.from, c.to, c.site = f, compact, 0
+	c.begin(compact.Params(ssa.Entry))
+	c.copyBlocks(s.order, ssa.Entry, ssa.NoBlock)
+	b := &body{size: size, result: s.result.approx, order: make([]ssa.Block, len(s.order)), blocks: make([]blockShape, len(s.order))}
+	b.CopyFrom(compact)
+	for i, old := range slices.Backward(s.order) {
+		shape := &b.blocks[i]
+		b.order[i], shape.loops, shape.end = ssa.Block(i), int32(s.loops.Depth(old)), max(shape.end, int32(i+1))
+		if i > 0 {
+			shape.idom = c.blocks[s.dom.Idom(old)]
+			b.blocks[shape.idom].end = max(b.blocks[shape.idom].end, shape.end)
+		}
+	}
+	s.classifyParams(b)
+	e.body = b
+}
+
+// classifyParams finds the decisive and the invariant parameters of b.
+func (s *Simplifier) classifyParams(b *body) {
+	params, work := b.Params(ssa.Entry), s.values[:0]
+	recursive, invariant := false, ^paramSet(0)
+	for v := range ssa.Value(b.NumValues()) {
+		switch op, args := b.Op(v), b.Args(v); {
+		case op == ssa.Call && b.Inst(v).Aux == b.Index:
+			recursive = true
+			for i, p := range params {
+				if args[i] != p {
+					invariant &^= 1 << i
+				}
+			}
+		case op == ssa.Call && s.bodyOf(b.Inst(v).Aux) != nil:
+			for i, arg := range args {
+				if s.bodyOf(b.Inst(v).Aux).decisive.has(i) {
+					work = append(work, arg)
+				}
+			}
+		case op == ssa.Return:
+			work = append(work, args...)
+		case op == ssa.Branch, op == ssa.Switch, op == ssa.Select, op == ssa.TrapIf, op == ssa.CallIndirect, op == ssa.CallPtr:
+			work = append(work, args[0])
+		case ssa.DivS <= op && op <= ssa.RemU, op == ssa.MemoryCopy, op == ssa.MemoryFill:
+			work = append(work, args[len(args)-1])
+		}
+	}
+	s.live = scratch.Zeroed(s.live, b.NumValues())
+	for len(work) > 0 {
+		if v := scratch.Pop(&work); !s.live[v] {
+			if s.live[v] = true; b.Op(v).CanEval() || b.Op(v) == ssa.Param {
+				work = append(work, b.Args(v)...)
+			}
+		}
+	}
+	for i, p := range params {
+		if s.live[p] {
+			b.decisive |= 1 << i
+		}
+	}
+	if s.values = work; recursive {
+		b.invariant = invariant
+	}
+}
+
+// maxKnownTable is the size of the largest table whose contents are worked out.
+const maxKnownTable = 1 << 20
+
+// frozenTables returns the contents of the tables that never change, where they are known.
+func frozenTables(m *ssa.Module) [][]uint32 {
+	tables, spoilt := make([][]uint32, len(m.Tables)), make([]bool, len(m.Tables))
+	exposed := false
+	for _, elem := range m.Elems {
+		if !elem.Active {
+			continue
+		}
+		// Once functions are in an imported table they can be called even if
+		// setting up the instance then fails, and later lists are never applied.
+		table := &m.Tables[elem.Table]
+		exposed = exposed || table.Imported
+		if spoilt[elem.Table] = spoilt[elem.Table] || exposed || !table.Frozen || len(elem.Offset) != 1 || elem.Offset[0].Op != ssa.Const; spoilt[elem.Table] {
+			tables[elem.Table] = nil
+			continue
+		}
+		start := elem.Offset[0].Bits[0]
+		if start > maxKnownTable || start+uint64(len(elem.Items)) > table.Min {
+			tables[elem.Table], spoilt[elem.Table] = nil, true
+			continue
+		}
+		entries := tables[elem.Table]
+		entries = append(entries, make([]uint32, max(0, int(start)+len(elem.Items)-len(entries)))...)
+		for i, item := range elem.Items {
+			if entries[int(start)+i] = 0; len(item) == 1 && item[0].Op == ssa.RefFunc {
+				entries[int(start)+i] = item[0].Index + 1
+			}
+		}
+		tables[elem.Table] = entries
+	}
+	return tables
+}

@@ -1,0 +1,127 @@
+package simplify
+
+import (
+	"math"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// loadOf returns the operation that loads size bytes as a value of type t.
+func loadOf(size int, t ssa.Type, signed bool) ssa.Op {
+	if size == t.Size() {
+		return ssa.Load
+	}
+	op := ssa.Load8U + ssa.Op(size&^1)
+	if signed {
+		op--
+	}
+	return op
+}
+
+// reload replaces a load, whose only user is about to go, with one that delivers
+// the same bytes in another form. It is a new value, so no fact about the old one sticks to it.
+func (s *Simplifier) reload(old ssa.Value, op ssa.Op, t ssa.Type) ssa.Value {
+	in, c := *s.f.Inst(old), s.f.AheadOf(old)
+	in.Op, in.Type = op, t
+	load := c.Emit(in, s.f.Arg(old, 0))
+	s.f.Remove(old)
+	s.growTables()
+	s.known[load] = s.transfer(load)
+	return load
+}
+
+func (s *Simplifier) accessRule(v ssa.Value) ssa.Value {
+	f := s.f
+	if f.Op(v).IsStore() && s.simplifyStoredValue(v) {
+		return v
+	}
+	in, address := f.Inst(v), f.Arg(v, 0)
+	base, n, isSum := s.matchWith(address, ssa.Add)
+	if in.Aux == ssa.Raw {
+		if sum := in.Imm + n; isSum && n == int64(int32(n)) && sum == int64(int32(sum)) {
+			in.Imm = sum
+			f.SetArg(v, 0, base)
+			return v
+		}
+		return ssa.None
+	}
+	memory := &f.Module.Memories[in.Aux]
+	if memory.Address != ssa.I32 {
+		return ssa.None
+	}
+	// An addition wraps and an offset does not, so they are the same only if the sum fits.
+	if isSum && in.Imm+n >= 0 && in.Imm+n <= math.MaxInt32 {
+		a := s.approxOf(base)
+		lo, hi := a.unsignedBounds(ssa.I32)
+		if int64(lo)+n >= 0 && int64(hi)+n <= math.MaxUint32 || n > 0 && n < int64(a.reach) {
+			in.Imm += n
+			f.SetArg(v, 0, base)
+			return v
+		}
+	}
+	// Memory never shrinks, so what was in bounds once stays so.
+	a, end := s.approxOf(address), uint64(in.Imm)+uint64(f.AccessSize(v))
+	if in.MayTrap() && (in.Aux == 0 && end <= uint64(a.reach) || a.unsignedMax(ssa.I32)+end <= memory.Min*ssa.PageSize) {
+		in.Flags |= ssa.Safe
+		s.changed = true
+	}
+	if in.Aux == 0 && end > uint64(a.reach) && end <= math.MaxUint32 {
+		a.reach = uint32(end)
+		s.learn(address, a)
+	}
+	return ssa.None
+}
+
+// simplifyStoredValue skips work on the bits that the store v leaves out.
+func (s *Simplifier) simplifyStoredValue(v ssa.Value) bool {
+	f := s.f
+	x, in := f.Arg(v, 1), f.Inst(v)
+	better := x
+	switch op := f.Op(x); {
+	case in.Op != ssa.Store && isExtension(op):
+		if better = f.Arg(x, 0); in.Op == ssa.Store32 {
+			in.Op = ssa.Store
+		}
+	case in.Op != ssa.Store:
+		better = s.demand(x, lowBits(8*f.AccessSize(v)))
+	case op == ssa.Bitcast && s.usedOnce(x) && !f.Type(x).IsRef() && !f.Type(f.Arg(x, 0)).IsRef():
+		better = f.Arg(x, 0)
+	}
+	if better != x {
+		f.SetArg(v, 1, better)
+	}
+	return better != x
+}
+
+func (s *Simplifier) globalRule(v ssa.Value) ssa.Value {
+	global := &s.f.Module.Globals[s.f.Inst(v).Aux]
+	if global.Mutable || global.Imported || len(global.Init) != 1 {
+		return ssa.None
+	}
+	switch term := global.Init[0]; term.Op {
+	case ssa.Const:
+		return s.f.Const(global.Type, term.Bits)
+	case ssa.RefFunc, ssa.GlobalGet:
+		*s.f.Inst(v) = ssa.Inst{Op: term.Op, Type: global.Type, Aux: term.Index}
+		return v
+	}
+	return ssa.None
+}
+
+func (s *Simplifier) tableSizeRule(v ssa.Value) ssa.Value {
+	if table := &s.f.Module.Tables[s.f.Inst(v).Aux]; table.Frozen {
+		return s.f.Int(s.f.Type(v), int64(table.Min))
+	}
+	return ssa.None
+}
+
+func (s *Simplifier) tableGetRule(v ssa.Value) ssa.Value {
+	in := s.f.Inst(v)
+	callee, ok := s.tableEntry(in.Aux, s.f.Arg(v, 0))
+	if !ok {
+		return ssa.None
+	}
+	*in = ssa.Inst{Op: ssa.RefFunc, Type: in.Type, Aux: callee}
+	s.f.SetArgs(v)
+	return v
+}

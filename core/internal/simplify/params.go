@@ -1,0 +1,101 @@
+package simplify
+
+import (
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// enterParams removes the parameters of b that can have only one value, and
+// settles what is known of the others.
+func (s *Simplifier) enterParams(b ssa.Block) {
+	f, state := s.f, &s.blocks[b]
+	if len(f.Params(b)) == 0 {
+		return
+	}
+	visited := -1 // an edge from a block that the walk has left
+	for i, e := range f.Preds(b) {
+		if !state.isHeader || s.blocks[e.Block].start < state.start {
+			visited = i
+			break
+		}
+	}
+	f.RemoveParams(b, func(p ssa.Value) bool {
+		if state.isHeader {
+			s.known[p] = unknown(f.Type(p))
+		}
+		var only ssa.Value
+		switch {
+		case s.known[p].isExact():
+			only = f.Int(f.Type(p), s.known[p].lo)
+		case visited >= 0 && s.alwaysEquals(p, f.Arg(p, visited), state.isHeader):
+			only = f.Arg(p, visited)
+		default:
+			return false
+		}
+		f.ReplaceAllUses(p, only)
+		s.changed = true
+		return true
+	})
+}
+
+// alwaysEquals reports whether the parameter p only ever receives x. With
+// cyclic set, x may come by way of other parameters, such as those of inner loops.
+func (s *Simplifier) alwaysEquals(p, x ssa.Value, cyclic bool) bool {
+	f := s.f
+	direct := true
+	for _, arg := range f.Args(p) {
+		if arg != x && arg != p {
+			if direct = false; !cyclic || f.Op(arg) != ssa.Param {
+				return false
+			}
+		}
+	}
+	if direct {
+		return true
+	}
+	if len(s.seen) < f.NumValues() {
+		s.seen = scratch.Zeroed(s.seen, 2*f.NumValues())
+	}
+	web := append(s.values[:0], p)
+	s.seen[p] = true
+	equal := true
+	for i := 0; equal && i < len(web); i++ {
+		for _, arg := range f.Args(web[i]) {
+			if s.webBudget--; arg == x || s.seen[arg] {
+				continue
+			}
+			if equal = f.Op(arg) == ssa.Param && f.BlockOf(arg) != ssa.Entry && s.webBudget > 0; !equal {
+				break
+			}
+			s.seen[arg] = true
+			web = append(web, arg)
+		}
+	}
+	for _, q := range web {
+		s.seen[q] = false
+	}
+	s.values = web
+	return equal
+}
+
+// removeTrivialParams catches the parameters that became trivial after the
+// walk passed them: a back edge went away, or its argument was simplified.
+func (s *Simplifier) removeTrivialParams() {
+	f := s.f
+	for _, b := range s.order[1:] {
+		f.RemoveParams(b, func(p ssa.Value) bool {
+			for _, arg := range f.Args(p) {
+				if arg == p {
+					continue
+				}
+				if !s.alwaysEquals(p, arg, false) {
+					break
+				}
+				f.ReplaceAllUses(p, arg)
+				s.changed, s.unsettled = true, s.unsettled || f.IsConst(arg)
+				return true
+			}
+			return false
+		})
+	}
+}

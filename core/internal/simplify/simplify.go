@@ -1,0 +1,119 @@
+// Package simplify folds, propagates and inlines in one walk, after Flambda's
+// Inline_and_simplify.
+//
+// The walk visits each block once, in a preorder of the dominator tree. An
+// environment travels down with it: an approximation of each value, what
+// dominating branches, checks and accesses have proved, and the values that are
+// available for reuse. A result travels along: what the function returns, the
+// work that was removed, the growth that is still allowed, and the direct calls
+// that remain. Each instruction is folded or rewritten until no rule applies,
+// and then numbered. A decided branch loses its other edges, and a block that
+// no used edge reaches is dropped unvisited.
+//
+// A call is judged by simplifying a trial copy of the callee for the actual
+// arguments. If enough vanishes, the callee's body takes the call's place and
+// the same walk goes on through it. Callees come from a [Library], which is
+// filled bottom-up before any function is compiled.
+//
+// Jumps are threaded before the walk. Dead code and empty blocks go after it.
+//
+// Selectors can count on these forms: a constant operand of a commutative
+// operation or a comparison is on the right; subtracting a constant is an Add;
+// multiplying by a power of two is a Shl; constant shift counts are in range;
+// a condition is not a comparison compared with zero.
+package simplify
+
+import (
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Simplifier is the pass. The zero Simplifier does everything but inline.
+type Simplifier struct {
+	// Library, if not nil, supplies the callees to inline and the contents of tables.
+	Library *Library
+	// CallRemarks receives the remarks about calls.
+	CallRemarks pass.Env
+
+	f   *ssa.Func
+	env *pass.Env
+	dom ssa.Dominators
+
+	environment
+	result result
+	inliner
+	threader
+
+	blocks   []blockState
+	pending  []ssa.Block // a stack of the blocks that the walk has yet to reach
+	order    []ssa.Block // those that it has visited
+	preorder int32       // the next free number for blockState.start
+	at       ssa.Value   // the instruction being simplified
+	calls    int32       // passed so far
+
+	rewrites  int // left for the current instruction
+	nesting   int // of emit
+	webBudget int // operands left to search for cycles of parameters
+
+	changed     bool
+	lostEdges   bool
+	irreducible bool // the walk entered a block that may later turn out to be unreachable
+	unsettled   bool // a constant reached an instruction after the walk had passed it
+
+	values, doubtful, mapping []ssa.Value
+	live, seen                []bool // by value; seen is all false between uses
+}
+
+// result is what the walk gathers on its way. The labels that are still used
+// are counted in blockState.uses.
+type result struct {
+	approx      approx // of the returned value
+	benefit     benefit
+	threshold   int   // how much more the function may grow
+	directCalls int32 // left in place, though their callees could be inlined
+}
+
+// benefit counts the work that was removed.
+type benefit struct{ calls, primitives, branches, indirections int32 }
+
+// maxWalks bounds the walks over one function. Few need a second.
+const maxWalks = 3
+
+// Run simplifies f and reports whether it changed.
+func (s *Simplifier) Run(f *ssa.Func, env *pass.Env) bool {
+	s.setHorizon(everyWave)
+	s.run(f, env, 0)
+	if b := s.result.benefit; env.Remarking() && b.primitives+b.branches > 0 {
+		env.Applied(f.Pos(f.Last(ssa.Entry)), "simplified %s: instructions removed %d, branches removed %d", f.Name(), b.primitives, b.branches)
+	}
+	return s.changed
+}
+
+// run simplifies f as the body of a call that is depth inlinings deep.
+func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
+	s.f, s.env, s.changed = f, env, false
+	s.result, s.webBudget = result{}, 16*f.NumValues()
+	s.beginFunction(depth)
+	s.dom.Compute(f)
+	s.thread()
+	for walks := 1; ; walks++ {
+		s.result.approx, s.result.directCalls = bottom, 0
+		s.callees = s.callees[:0]
+		s.lostEdges, s.irreducible, s.unsettled, s.addedFlow = false, false, false, false
+		s.walk()
+		if s.irreducible && s.lostEdges {
+			s.dom.Compute(f)
+			s.dom.RemoveUnreachable(f)
+		}
+		s.removeTrivialParams()
+		s.removeDeadCode()
+		s.tidy()
+		if walks == maxWalks || !s.unsettled && !s.addedFlow {
+			return
+		}
+		if s.dom.Compute(f); !s.thread() && !s.unsettled {
+			return
+		}
+		s.inlining = false
+	}
+}

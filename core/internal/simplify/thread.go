@@ -1,0 +1,228 @@
+package simplify
+
+import (
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Jump threading: if the arguments of an edge decide where its target goes
+// next, the edge gets a copy of that block which jumps there directly. The
+// values of the block then have several definitions, and one round of ssa.Vars
+// repairs them all.
+
+// maxThreadedInsts is how many instructions a block may have, besides its terminator, and still be copied.
+const maxThreadedInsts = 4
+
+type threader struct {
+	vars     ssa.Vars
+	bypassed []bypassed
+	copies   []ssa.Block // consecutive
+	ranks    []int       // parallel to copies: that of the original
+	// definitions holds, for each copy in turn, what stands there for each value of its original.
+	definitions []ssa.Value
+	originals   []ssa.Value // the values of the bypassed blocks; an index is a Var
+	uses        []operand
+}
+
+// bypassed is a block that has copies.
+type bypassed struct {
+	block          ssa.Block
+	values, copies int // how many
+}
+
+type operand struct {
+	user  ssa.Value
+	index int
+}
+
+// thread threads all the jumps that it can, given the dominators. If
+// there were any, it brings the dominators up to date and reports true.
+func (s *Simplifier) thread() bool {
+	t := &s.threader
+	t.bypassed, t.copies, t.definitions, t.originals = t.bypassed[:0], t.copies[:0], t.definitions[:0], t.originals[:0]
+	t.ranks = t.ranks[:0]
+	for _, b := range s.dom.Order[1:] {
+		if s.isSmallFork(b) {
+			s.threadThrough(b)
+		}
+	}
+	if len(t.copies) == 0 {
+		return false
+	}
+	s.repair()
+	s.changed = true
+	s.result.benefit.branches += int32(len(t.copies))
+	return true
+}
+
+// isSmallFork reports whether b merges values, does little with them, and branches.
+func (s *Simplifier) isSmallFork(b ssa.Block) bool {
+	f := s.f
+	if len(f.Params(b)) == 0 || len(f.Succs(b)) < 2 || len(f.Preds(b)) < 2 {
+		return false
+	}
+	count := 0
+	for v := f.First(b); v != f.Last(b); v = f.Next(v) {
+		if count++; count > maxThreadedInsts || f.Op(v).Has(ssa.Calls) {
+			return false
+		}
+	}
+	return true
+}
+
+// valueOnEdge returns the constant that v has when b is entered by its predecessor i.
+func (s *Simplifier) valueOnEdge(v ssa.Value, b ssa.Block, i, depth int) (ssa.Bits, bool) {
+	f := s.f
+	if f.BlockOf(v) == b && f.Op(v) == ssa.Param {
+		v, depth = f.Arg(v, i), 0
+	}
+	if f.IsConst(v) {
+		return f.ConstBits(v), true
+	}
+	if depth == 0 || f.BlockOf(v) != b || !f.Inst(v).IsPure() || !f.Op(v).CanEval() {
+		return ssa.Bits{}, false
+	}
+	var operands [3]ssa.Bits
+	for j, arg := range f.Args(v) {
+		var ok bool
+		if operands[j], ok = s.valueOnEdge(arg, b, i, depth-1); !ok {
+			return ssa.Bits{}, false
+		}
+	}
+	bits, _ := ssa.Eval(*f.Inst(v), f.Type(f.Arg(v, 0)), operands[0], operands[1], operands[2])
+	return bits, true
+}
+
+// successorOnEdge returns the successor that b takes when entered by its predecessor i, or -1 if that varies.
+func (s *Simplifier) successorOnEdge(b ssa.Block, i int) int {
+	last := s.f.Last(b)
+	bits, ok := s.valueOnEdge(s.f.Arg(last, 0), b, i, maxThreadedInsts)
+	switch {
+	case !ok:
+		return -1
+	case s.f.Op(last) == ssa.Branch:
+		return branchTaken(bits[0] != 0)
+	}
+	cases := s.f.Cases(last)
+	return int(cases[min(bits[0], uint64(len(cases)-1))])
+}
+
+func (s *Simplifier) threadThrough(b ssa.Block) {
+	f, t := s.f, &s.threader
+	// Bypassing a loop's header gives the loop more entries. That pays only if
+	// the loop is a mere dispatcher, which no back edge will visit any more.
+	for i, e := range f.Preds(b) {
+		if s.rank(e.Block) >= s.dom.Rank(b) && (e.Block == b || s.successorOnEdge(b, i) < 0) {
+			return
+		}
+	}
+	first, copies := len(t.originals), len(t.copies)
+	t.originals = append(t.originals, f.Params(b)...)
+	for v := range f.Insts(b) {
+		if f.Type(v) != ssa.Void {
+			t.originals = append(t.originals, v)
+		}
+	}
+	s.mapping = scratch.Sized(s.mapping, f.NumValues())
+	for i := len(f.Preds(b)) - 1; i >= 0; i-- {
+		if succ := s.successorOnEdge(b, i); succ >= 0 && f.Succs(b)[succ].Block != b {
+			s.copyOntoEdge(b, i, succ)
+			for _, v := range t.originals[first:] {
+				t.definitions = append(t.definitions, s.mapping[v])
+			}
+		}
+	}
+	if copies = len(t.copies) - copies; copies == 0 {
+		t.originals = t.originals[:first]
+		return
+	}
+	t.bypassed = append(t.bypassed, bypassed{b, len(t.originals) - first, copies})
+	if s.env.Remarking() {
+		s.env.Applied(f.Pos(f.Last(b)), "threaded %d of %d jumps to a %s in %s", copies, copies+len(f.Preds(b)), f.Op(f.Last(b)), f.Name())
+	}
+}
+
+// copyOntoEdge sends b's predecessor i to a copy of b that jumps to b's successor succ.
+func (s *Simplifier) copyOntoEdge(b ssa.Block, i, succ int) {
+	f := s.f
+	for _, p := range f.Params(b) {
+		s.mapping[p] = f.Arg(p, i)
+	}
+	translate := func(args []ssa.Value) []ssa.Value {
+		for j, arg := range args {
+			if f.BlockOf(arg) == b {
+				args[j] = s.mapping[arg]
+			}
+		}
+		s.values = args
+		return args
+	}
+	c := f.AtEnd(f.NewBlock())
+	for v := range f.Insts(b) {
+		if c.At = f.Pos(v); v != f.Last(b) {
+			s.mapping[v] = c.Emit(*f.Inst(v), translate(append(s.values[:0], f.Args(v)...))...)
+		}
+	}
+	in, out := f.Preds(b)[i], f.Succs(b)[succ]
+	c.Jump(out.Block, translate(f.EdgeArgs(s.values[:0], out))...)
+	f.Redirect(in.Block, int(in.Index), c.Block)
+	s.copies, s.ranks = append(s.copies, c.Block), append(s.ranks, s.dom.Rank(b))
+}
+
+// rank returns the place in reverse postorder of b, or of the block that it is a copy of.
+func (s *Simplifier) rank(b ssa.Block) int {
+	if len(s.copies) > 0 && b >= s.copies[0] {
+		return s.ranks[b-s.copies[0]]
+	}
+	return s.dom.Rank(b)
+}
+
+// repair makes each value of a bypassed block a variable, which that block and
+// its copies assign. All reads come first: they want the value on entry.
+func (s *Simplifier) repair() {
+	f, t := s.f, &s.threader
+	t.vars.Reset(f)
+	variable := scratch.Zeroed(s.mapping, f.NumValues()) // 1 + the Var
+	s.mapping = variable
+	for _, v := range t.originals {
+		x := t.vars.New(f.Type(v))
+		variable[v] = ssa.Value(x + 1)
+		t.uses = t.uses[:0]
+		for user, i := range f.Uses(v) {
+			t.uses = append(t.uses, operand{user, i})
+		}
+		for _, use := range t.uses {
+			at := f.BlockOf(use.user)
+			if f.Op(use.user) == ssa.Param {
+				at = f.Preds(at)[use.index].Block
+			}
+			if at != f.BlockOf(v) {
+				f.SetArg(use.user, use.index, t.vars.Get(at, x))
+			}
+		}
+	}
+	t.eachDefinition(func(at ssa.Block, _ ssa.Var, v *ssa.Value) {
+		if x := variable[*v]; x != 0 {
+			*v = t.vars.Get(at, ssa.Var(x-1))
+		}
+	})
+	t.eachDefinition(func(at ssa.Block, x ssa.Var, v *ssa.Value) { t.vars.Set(at, x, *v) })
+	for x, v := range t.originals {
+		t.vars.Set(f.BlockOf(v), ssa.Var(x), v)
+	}
+	s.dom.Compute(f)
+	t.vars.Resolve(&s.dom)
+}
+
+func (t *threader) eachDefinition(do func(at ssa.Block, x ssa.Var, v *ssa.Value)) {
+	copies, definitions, first := t.copies, t.definitions, 0
+	for _, b := range t.bypassed {
+		for _, at := range copies[:b.copies] {
+			for i := range b.values {
+				do(at, ssa.Var(first+i), &definitions[i])
+			}
+			definitions = definitions[b.values:]
+		}
+		copies, first = copies[b.copies:], first+b.values
+	}
+}

@@ -1,0 +1,175 @@
+package simplify
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// tidy cleans up the flow graph. Going backward it bypasses empty blocks and
+// turns small diamonds into selects; going forward it joins straight lines.
+// In those directions no edge or instruction moves twice.
+func (s *Simplifier) tidy() {
+	f := s.f
+	for _, b := range slices.Backward(s.order) {
+		switch f.Op(f.Last(b)) {
+		case ssa.Jump:
+			s.bypass(b)
+		case ssa.Branch:
+			if !s.branchToTrap(b) {
+				s.ifConvert(b)
+			}
+		}
+	}
+	for _, b := range s.order {
+		for f.Op(f.Last(b)) == ssa.Jump {
+			if next := f.Succs(b)[0].Block; next == b || len(f.Preds(next)) > 1 {
+				break
+			}
+			s.mergeSucc(b)
+		}
+	}
+}
+
+func (s *Simplifier) mergeSucc(b ssa.Block) {
+	for _, p := range s.f.Params(s.f.Succs(b)[0].Block) {
+		s.unsettled = s.unsettled || s.f.IsConst(s.f.Arg(p, 0))
+	}
+	s.f.MergeSucc(b)
+	s.changed = true
+}
+
+// bypass sends the predecessors of a block that only jumps straight to its target.
+func (s *Simplifier) bypass(b ssa.Block) {
+	f := s.f
+	out, params := f.Succs(b)[0], f.Params(b)
+	if b == ssa.Entry || f.First(b) != f.Last(b) || out.Block == b || s.blocks[b].isHeader {
+		return
+	}
+	// Several edges would each need the moves that b makes for them all.
+	if len(f.Preds(b)) > 1 && (len(f.Params(out.Block)) > len(params)+1 || s.blocks[out.Block].isHeader && len(f.Params(out.Block)) > 0) {
+		return
+	}
+	for _, p := range params {
+		for user, i := range f.Uses(p) {
+			if f.Op(user) != ssa.Param || f.BlockOf(user) != out.Block || i != int(out.Index) {
+				return
+			}
+		}
+	}
+	for len(f.Preds(b)) > 0 {
+		last := len(f.Preds(b)) - 1
+		in, args := f.Preds(b)[last], f.EdgeArgs(s.values[:0], f.Succs(b)[0])
+		for i, arg := range args {
+			if f.BlockOf(arg) == b {
+				args[i] = f.Arg(arg, last)
+			}
+		}
+		f.Redirect(in.Block, int(in.Index), out.Block, args...)
+		s.values = args
+	}
+	f.RemoveBlock(b)
+	s.changed = true
+}
+
+// branchToTrap turns a branch to a block that only traps into a check.
+func (s *Simplifier) branchToTrap(b ssa.Block) bool {
+	f := s.f
+	for i, e := range f.Succs(b) {
+		trap, branch := f.First(e.Block), f.Last(b)
+		if f.Op(trap) != ssa.Trap {
+			continue
+		}
+		c, old := f.AheadOf(branch), f.Arg(branch, 0)
+		cond := old
+		if opposite := f.Op(cond).Negated(); i == 1 && opposite != ssa.Invalid {
+			cond = c.Binary(opposite, f.Arg(cond, 0), f.Arg(cond, 1))
+		} else if i == 1 {
+			cond = c.BinaryInt(ssa.Eq, cond, 0)
+		}
+		c.At = f.Pos(trap)
+		if bare, opposite := s.bareCondition(cond); bare != cond && !opposite {
+			c.TrapIf(bare, ssa.TrapKind(f.Inst(trap).Aux))
+		} else {
+			c.TrapIf(cond, ssa.TrapKind(f.Inst(trap).Aux))
+		}
+		f.FoldToJump(b, 1-i)
+		s.release(cond)
+		s.release(old)
+		if len(f.Preds(e.Block)) == 0 {
+			f.RemoveBlock(e.Block)
+		}
+		s.changed = true
+		return true
+	}
+	return false
+}
+
+// Limits of if-conversion. Both arms then always run, and each select waits
+// for the condition, so only the smallest diamonds beat a predicted branch.
+const (
+	maxSpeculated = 2
+	maxSelects    = 2
+)
+
+// arm follows successor i of b through a block that is cheap and harmless to
+// run in any case. It returns the edge where that ends, and the instructions on the way.
+func (s *Simplifier) arm(b ssa.Block, i int) (ssa.Edge, int) {
+	f := s.f
+	e := f.Succs(b)[i]
+	if len(f.Preds(e.Block)) > 1 || len(f.Params(e.Block)) > 0 || f.Op(f.Last(e.Block)) != ssa.Jump {
+		return e, 0
+	}
+	count := 0
+	for v := f.First(e.Block); v != f.Last(e.Block); v = f.Next(v) {
+		op := f.Op(v)
+		cheap := op == ssa.Add || op == ssa.Sub || ssa.And <= op && op <= ssa.GeU || ssa.Wrap <= op && op <= ssa.ExtendU
+		if count++; !cheap || count > maxSpeculated {
+			return e, 0
+		}
+	}
+	return f.Succs(e.Block)[0], count
+}
+
+// ifConvert replaces a branch whose arms meet at once with selects.
+func (s *Simplifier) ifConvert(b ssa.Block) {
+	f := s.f
+	yes, yesCost := s.arm(b, 0)
+	no, noCost := s.arm(b, 1)
+	if yes.Block != no.Block || yesCost+noCost > maxSpeculated {
+		return
+	}
+	branch, selects := f.Last(b), 0
+	cond, hinted := f.Arg(branch, 0), f.Inst(branch).Flags != 0
+	for _, p := range f.Params(yes.Block) {
+		if f.Arg(p, int(yes.Index)) != f.Arg(p, int(no.Index)) {
+			if selects++; selects > maxSelects || hinted || !f.Type(p).IsInt() {
+				return
+			}
+		}
+	}
+	arms := [2]ssa.Block{f.Succs(b)[0].Block, f.Succs(b)[1].Block}
+	for _, arm := range arms {
+		for arm != yes.Block && f.First(arm) != f.Last(arm) {
+			v := f.First(arm)
+			f.Detach(v)
+			f.Insert(v, b, branch)
+		}
+	}
+	c, args := f.AheadOf(branch), f.EdgeArgs(s.values[:0], yes)
+	for i, p := range f.Params(yes.Block) {
+		if other := f.Arg(p, int(no.Index)); other != args[i] {
+			s.unsettled = s.unsettled || s.isInt(other, 0) && s.isInt(args[i], 1) || s.isInt(other, 1) && s.isInt(args[i], 0)
+			args[i] = c.Select(cond, args[i], other)
+		}
+	}
+	f.FoldToJump(b, 0)
+	f.Redirect(b, 0, yes.Block, args...)
+	for _, arm := range arms {
+		if arm != yes.Block {
+			f.RemoveBlock(arm)
+		}
+	}
+	s.values, s.changed = args, true
+	s.release(cond)
+}
