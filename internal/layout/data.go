@@ -5,9 +5,6 @@ import "github.com/sinter/sinter/internal/ssa"
 // MaxPageSize is the largest page that a supported system uses.
 const MaxPageSize = 64 << 10
 
-// tooLarge is more than any address space has room for. Sizes stop there, so sums never overflow.
-const tooLarge = 1 << 57
-
 // Data places the data symbols of a module that runs in process. Instances share code
 // but not data, so each has its own copy below its context's fields.
 type Data struct {
@@ -42,6 +39,6 @@ func (d *Data) addSymbols(m *ssa.Module, writable bool) {
 }
 
 func (d *Data) add(size uint64, align uint32) int64 {
-	d.Size = min(roundUp(d.Size+int64(min(size, tooLarge)), int64(align)), tooLarge)
+	d.Size = roundUp(d.Size+int64(size), int64(align))
 	return -d.Size
 }

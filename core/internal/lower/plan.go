@@ -107,7 +107,8 @@ func (p *Plan) addThunks(m *ssa.Module) {
 	p.thunks = map[uint32]uint32{}
 	for i, f := range m.Funcs {
 		if index := uint32(i); f.Imported && f.Escapes {
-			p.thunks[index] = p.declare("import."+m.FuncName(index), f.Sig)
+			sig := m.FuncSig(index) // if variadic, it cannot be linked in process
+			p.thunks[index] = p.declare("import."+m.FuncName(index), p.addSig(ssa.Sig{Params: sig.Params, Results: sig.Results}))
 			p.define(p.thunks[index], func(e *emitter, params []ssa.Value) {
 				e.Return(e.Call(nil, ssa.Inst{Op: ssa.Call, Aux: index}, params...)...)
 			})

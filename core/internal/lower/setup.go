@@ -78,8 +78,7 @@ func (e *emitter) relocateData(m *ssa.Module) {
 			if r.Kind == ssa.OfFunc {
 				target.Op = ssa.FuncAddr
 			}
-			at := e.address(e.field(e.data.Offsets[i] + int64(r.Offset)))
-			e.store(place{at, 0}, e.addInt(e.Emit(target), r.Addend))
+			e.store(e.field(e.data.Offsets[i]+int64(r.Offset)), e.addInt(e.Emit(target), r.Addend))
 		}
 	}
 }

@@ -1,0 +1,183 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// control is what Go, the assembly and the signal handler share. It lies above its stack.
+type control struct {
+	goSP, goFP uintptr        // while the guest runs
+	goroutine  atomic.Uintptr // likewise; otherwise zero
+	cancelled  atomic.Uint32  // the guest is to be stopped
+
+	// What to run: adapter(code, context, buffer) on the stack below guestSP, or if adapter
+	// is zero, the rest of the guest that left for Go with that stack pointer.
+	guestSP, adapter, code, context, buffer uintptr
+
+	// Why the guest came back. For leftToCall, context and buffer are the arguments of exit.
+	reason uintptr
+
+	// What the signal handler saw.
+	signal, faultAddress uintptr
+	registers
+}
+
+// registers are what it takes to walk a stack.
+type registers struct{ pc, sp, link uintptr }
+
+// The reasons.
+const (
+	leftByReturn = iota
+	leftToCall
+	leftCancelled // before it had run again
+	leftBySignal
+)
+
+// The assembly for each CPU provides these. The handler and exit follow the C convention.
+
+// enter runs the guest as c says, until it leaves.
+func enter(c *control)
+
+// exitAddress returns the address of exit(f *hostFunc, buffer *uint64). That saves the guest's
+// registers in savedBytes of its stack, the return address highest, and makes enter return.
+func exitAddress() uintptr
+
+func handlerAddress() uintptr
+func currentGoroutine() uintptr
+
+//go:linkname entersyscall runtime.entersyscall
+func entersyscall()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
+
+// run must not grow its stack, or call what might, while the runtime takes it to be in a system call.
+//
+//go:nosplit
+//go:norace
+//go:noinline
+func run(c *control) {
+	entersyscall()
+	enter(c)
+	exitsyscall()
+}
+
+// function is a vm.Func that is machine code.
+type function struct {
+	store      *store
+	sig        *signature
+	descriptor descriptor
+	ref        uintptr // of an equal descriptor that guests can reach
+	adapter    uintptr // found on the first call
+}
+
+func (f *function) Sig() *ssa.Sig { return &f.sig.Sig }
+func (f *function) Ref() uint64   { return uint64(f.ref) }
+
+func (f *function) Call(ctx context.Context, stack []uint64) error {
+	s := f.store
+	if f.adapter == 0 {
+		if err := f.prepare(); err != nil {
+			return err
+		}
+	}
+	if done := ctx.Done(); done != s.canceller.innermost {
+		if s.sp == s.stack.top() {
+			s.canceller.truncate(0)
+		} else {
+			defer s.canceller.truncate(len(s.canceller.watches))
+		}
+		if done != nil {
+			s.canceller.push(ctx)
+		}
+	}
+	if never {
+		escaped = stack
+	}
+
+	c := s.control
+	c.guestSP, c.adapter, c.code, c.context = s.sp, f.adapter, f.descriptor.code, f.descriptor.context
+	c.buffer = addressOf(unsafe.SliceData(stack))
+	for run(c); c.reason == leftToCall; run(c) {
+		if err := s.serve(c); err != nil {
+			return err
+		}
+	}
+	runtime.KeepAlive(stack)
+	if c.reason != leftByReturn {
+		return s.trap()
+	}
+	return nil
+}
+
+// A slice that is assigned to escaped is on the heap, where it does not move while a guest has its address.
+var (
+	never   bool
+	escaped []uint64
+)
+
+func (f *function) prepare() error {
+	if err := f.store.needStack(); err != nil {
+		return err
+	}
+	adapters, err := f.sig.adapters()
+	if err == nil {
+		f.adapter = adapters.address(entryAdapter)
+	}
+	return err
+}
+
+// serve calls the Go function that the guest has left for, and readies c to resume the guest.
+func (s *store) serve(c *control) error {
+	f, suspended, outer := at[hostFunc](c.context), c.guestSP, s.sp
+	s.sp = suspended &^ 15
+	defer func() { s.sp = outer }()
+	err := f.fn(unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
+	c.guestSP, c.adapter = suspended, 0
+	return err
+}
+
+// hostFunc is a vm.Func that is written in Go. Its descriptor has an exit adapter as code, and
+// the hostFunc itself as context. The store keeps it alive.
+type hostFunc struct {
+	store      *store
+	sig        *signature
+	descriptor descriptor
+	fn         vm.HostFunc
+}
+
+func (s *store) NewFunc(sig *ssa.Sig, fn vm.HostFunc) (vm.Func, error) {
+	f := &hostFunc{store: s, sig: signatureOf(sig), fn: fn}
+	adapters, err := f.sig.adapters()
+	if err != nil {
+		return nil, err
+	}
+	s.hostFuncs = append(s.hostFuncs, f)
+	f.descriptor = descriptor{code: adapters.address(exitAdapter), context: addressOf(f), sig: f.sig.number}
+	return f, nil
+}
+
+func (f *hostFunc) Sig() *ssa.Sig { return &f.sig.Sig }
+
+func (f *hostFunc) Ref() uint64 {
+	ref := addressOf(&f.descriptor)
+	if f.store.hostRefs == nil {
+		f.store.hostRefs = map[uintptr]*hostFunc{}
+	}
+	f.store.hostRefs[ref] = f
+	return uint64(ref)
+}
+
+// Call goes by way of the adapters, like a guest's, which clear the unused halves of slots.
+func (f *hostFunc) Call(ctx context.Context, stack []uint64) error {
+	through := function{store: f.store, sig: f.sig, descriptor: f.descriptor}
+	return through.Call(ctx, stack)
+}

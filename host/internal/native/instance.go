@@ -1,0 +1,184 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// instance is one mapping: read-only data symbols, writable ones, the context's fields, and
+// then memory 0 if it starts at the context.
+type instance struct {
+	store   *store
+	program *program
+	context uintptr
+
+	funcs    map[uint32]vm.Func // the imports, and the others once they have been asked for
+	memories []*memory
+	tables   []*table
+	globals  map[uint32]*global // the imports
+	data     []block
+}
+
+func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, error) {
+	p := code.(*program)
+	if !s.programs[p] {
+		if !p.acquire() {
+			return nil, ErrReleased
+		}
+		s.programs[p] = true
+	}
+	if err := s.needGrowers(); err != nil {
+		return nil, err
+	}
+	m := p.module
+	inst := &instance{
+		store: s, program: p,
+		funcs: make(map[uint32]vm.Func, len(imports)), globals: map[uint32]*global{},
+		memories: make([]*memory, len(m.Memories)), tables: make([]*table, len(m.Tables)), data: make([]block, len(m.Data)),
+	}
+	if err := inst.mapContext(); err != nil {
+		return nil, err
+	}
+	for i, x := range imports {
+		inst.link(m.Imports[i].Index, x)
+	}
+	if err := inst.define(); err != nil {
+		return nil, err
+	}
+	s.instances = slices.Insert(s.instances, s.instanceAbove(inst.context), inst)
+
+	setup := inst.function(layout.Setup(m), signatureOf(&ssa.Sig{}))
+	if err := setup.Call(context.Background(), nil); err != nil {
+		return nil, err
+	}
+	if readOnly := uintptr(p.data.Size - p.data.Writable); readOnly > 0 {
+		if err := protect(inst.field(-p.data.Size), readOnly, unix.PROT_READ); err != nil {
+			return nil, err
+		}
+	}
+	return inst, nil
+}
+
+func (inst *instance) field(offset int64) uintptr { return inst.context + uintptr(offset) }
+
+func (inst *instance) mapContext() (err error) {
+	m, below, above := inst.program.module, uintptr(inst.program.data.Size), uintptr(0)
+	if layout.HasDirectMemory(m) {
+		above = uintptr(m.Memories[0].Min * ssa.PageSize)
+		inst.context, err = inst.store.reserveMemory(below, m.Memories[0])
+	} else {
+		_, inst.context, err = inst.store.reserve(below, 0, pageSize)
+	}
+	if err != nil {
+		return err
+	}
+	return protect(inst.context-below, below+above, readWrite)
+}
+
+func descriptorOf(f vm.Func) descriptor {
+	if f, ok := f.(*hostFunc); ok {
+		return f.descriptor
+	}
+	return f.(*function).descriptor
+}
+
+// link fills the fields of an import.
+func (inst *instance) link(index uint32, x vm.Extern) {
+	fields := inst.program.context
+	setWord := func(offset int64, word uintptr) { *at[uintptr](inst.field(offset)) = word }
+	switch x := x.(type) {
+	case vm.Func:
+		inst.funcs[index] = x
+		*at[descriptor](inst.field(fields.Funcs[index])) = descriptorOf(x)
+	case *memory:
+		inst.memories[index] = x
+		setWord(fields.Memories[index]+layout.ImportRecord, addressOf(x.record))
+		setWord(fields.Memories[index]+layout.ImportBase, x.base)
+	case *table:
+		inst.tables[index] = x
+		setWord(fields.Tables[index]+layout.ImportRecord, addressOf(x.record))
+	case *global:
+		inst.globals[index] = x
+		if layout.IsIndirect(&inst.program.module.Globals[index]) {
+			setWord(fields.Globals[index], addressOf(&x.cell[0]))
+		} else {
+			copy(bytesAt(inst.field(fields.Globals[index]), uintptr(len(x.cell))), x.cell)
+		}
+	case block:
+		inst.data[index] = x
+		setWord(inst.program.data.Offsets[index], uintptr(x.address))
+	}
+}
+
+// define makes what the module does not import, as far as its set-up function cannot.
+func (inst *instance) define() (err error) {
+	s, p := inst.store, inst.program
+	m, fields := p.module, p.context
+	for i, sig := range p.sigs {
+		*at[uint32](inst.field(fields.Sigs[i])) = sig.number
+	}
+	*at[descriptor](inst.field(fields.GrowMemory)) = s.growMemory
+	*at[descriptor](inst.field(fields.GrowTable)) = s.growTable
+	for i, typ := range m.Memories {
+		if typ.Imported {
+			continue
+		}
+		var base uintptr
+		if i == 0 && layout.HasDirectMemory(m) {
+			base = inst.context
+		}
+		if inst.memories[i], err = s.addMemory(typ, at[record](inst.field(fields.Memories[i])), base); err != nil {
+			return err
+		}
+	}
+	for i, typ := range m.Tables {
+		if !typ.Imported {
+			inst.tables[i] = s.addTable(typ, at[record](inst.field(fields.Tables[i])), 0)
+		}
+	}
+	var defined []block
+	for i, symbol := range m.Data {
+		if !symbol.Imported {
+			address := inst.field(p.data.Offsets[i])
+			copy(bytesAt(address, uintptr(symbol.Size)), symbol.Bytes)
+			inst.data[i] = block{uint64(address), symbol.Size, symbol.Writable}
+			defined = append(defined, inst.data[i])
+		}
+	}
+	s.addBlocks(defined...)
+	return nil
+}
+
+func (inst *instance) function(index uint32, sig *signature) *function {
+	return &function{store: inst.store, sig: sig, descriptor: descriptor{inst.program.address(index), inst.context, sig.number}}
+}
+
+func (inst *instance) Func(index uint32) vm.Func {
+	if inst.funcs[index] == nil {
+		p := inst.program
+		f := inst.function(index, p.sigs[p.module.Funcs[index].Sig])
+		f.ref = inst.field(p.context.Funcs[index])
+		inst.funcs[index] = f
+	}
+	return inst.funcs[index]
+}
+
+func (inst *instance) Global(index uint32) vm.Global {
+	if g := inst.globals[index]; g != nil {
+		return g
+	}
+	typ := inst.program.module.Globals[index]
+	return &global{typ, bytesAt(inst.field(inst.program.context.Globals[index]), uintptr(typ.Type.Size()))}
+}
+
+func (inst *instance) Memory(index uint32) vm.Memory { return inst.memories[index] }
+func (inst *instance) Table(index uint32) vm.Table   { return inst.tables[index] }
+func (inst *instance) Data(index uint32) vm.Data     { return inst.data[index] }

@@ -1,0 +1,170 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/targets"
+)
+
+// Available returns nil if machine code can run here, and otherwise the reason.
+func Available() error { return available() }
+
+var available = sync.OnceValue(func() error {
+	if targets.Host() == nil {
+		return fmt.Errorf("code generation for %s: %w", runtime.GOARCH, errors.ErrUnsupported)
+	}
+	return checkCPU()
+})
+
+// program is a module's code, followed by the constants that lowering added, in one mapping.
+// No page of it is ever both writable and executable.
+type program struct {
+	module    *ssa.Module // before lowering
+	image     *mach.Image
+	text      uintptr
+	isAdapter bool
+
+	context *layout.Context
+	data    *layout.Data
+	sigs    []*signature // by index in the module
+
+	mapping mapping
+	users   atomic.Int64 // the loader, and each store that has an instance
+	cleanup runtime.Cleanup
+}
+
+// Load maps a program's machine code, and if asked tells perf where its functions are.
+func Load(code *compiled.Program, perfMap bool) (Program, error) {
+	if target := code.Native().Target; target != runtime.GOARCH {
+		return nil, fmt.Errorf("cannot run code for %s on %s", target, runtime.GOARCH)
+	}
+	if err := Available(); err != nil {
+		return nil, err
+	}
+	p, err := load(code)
+	if err != nil {
+		return nil, err
+	}
+	p.context = layout.Of(p.module)
+	p.data = layout.DataOf(p.module, p.context)
+	for i := range p.module.Sigs {
+		p.sigs = append(p.sigs, signatureOf(&p.module.Sigs[i]))
+	}
+	if perfMap {
+		if err := p.writePerfMap(code.Native().Lowered); err != nil {
+			p.Release()
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func load(code *compiled.Program) (*program, error) {
+	p := &program{module: code.SSA(), image: code.Native().Image}
+	data, first := code.Native().Lowered.Data, len(p.module.Data)
+	textSize := roundUp(uintptr(len(p.image.Text)), pageSize)
+	size, offsets := textSize, make([]uintptr, len(data))
+	for i := first; i < len(data); i++ {
+		offsets[i] = roundUp(size, uintptr(data[i].Align))
+		size = offsets[i] + uintptr(data[i].Size)
+	}
+
+	var err error
+	if p.mapping, p.text, err = reserve(0, size, hugeAlignment(textSize)); err != nil {
+		return nil, err
+	}
+	p.users.Store(1)
+	p.cleanup = runtime.AddCleanup(p, func(m mapping) { _ = m.free() }, p.mapping)
+	if textSize >= hugePage {
+		advise(p.text, textSize, unix.MADV_HUGEPAGE)
+	}
+	if err = protect(p.text, size, readWrite); err == nil {
+		bytes := bytesAt(p.text, size)
+		copy(bytes, p.image.Text)
+		for _, r := range p.image.Relocs {
+			patch(bytes, r, offsets[r.Index])
+		}
+		for i := first; i < len(data); i++ {
+			copy(bytes[offsets[i]:], data[i].Bytes)
+			for _, r := range data[i].Relocs {
+				binary.LittleEndian.PutUint64(bytes[offsets[i]+uintptr(r.Offset):], uint64(p.address(r.Index)))
+			}
+		}
+		err = errors.Join(protect(p.text, textSize, unix.PROT_READ|unix.PROT_EXEC), protect(p.text+textSize, size-textSize, unix.PROT_READ))
+	}
+	if err != nil {
+		p.Release()
+		return nil, err
+	}
+	return p, nil
+}
+
+// hugeAlignment returns the alignment that lets size bytes use huge pages, if they could.
+func hugeAlignment(size uintptr) uintptr {
+	if size < hugePage {
+		return pageSize
+	}
+	return hugePage
+}
+
+func (p *program) Module() *ssa.Module { return p.module }
+
+func (p *program) address(function uint32) uintptr {
+	return p.text + uintptr(p.image.Func(function).Offset)
+}
+
+func (p *program) holds(pc uintptr) bool { return pc-p.text < uintptr(len(p.image.Text)) }
+
+// isOwn reports whether a function is one that the user wrote.
+func (p *program) isOwn(function uint32) bool {
+	return !p.isAdapter && int(function) < len(p.module.Funcs)
+}
+
+// acquire adds a user, unless the last has gone.
+func (p *program) acquire() bool {
+	for n := p.users.Load(); n > 0; n = p.users.Load() {
+		if p.users.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *program) Release() {
+	if p.users.Add(-1) == 0 {
+		p.cleanup.Stop()
+		_ = p.mapping.free() // a failure leaves only a leak
+	}
+}
+
+var perfMapLock sync.Mutex
+
+func (p *program) writePerfMap(lowered *ssa.Module) error {
+	perfMapLock.Lock()
+	defer perfMapLock.Unlock()
+	file, err := os.OpenFile(fmt.Sprintf("/tmp/perf-%d.map", os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_APPEND|unix.O_NOFOLLOW, 0o600)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(file)
+	for _, f := range p.image.Funcs {
+		fmt.Fprintf(out, "%x %x %s\n", p.address(f.Index), f.TextSize, diag.Printable(lowered.FuncName(f.Index)))
+	}
+	return errors.Join(out.Flush(), file.Close())
+}

@@ -1,0 +1,143 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"errors"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Guest stacks are cut from a few arenas, which are never unmapped. So the signal handler can
+// tell from the stack pointer alone, with no lock, whether it has interrupted a guest. An arena's
+// slots have one size, a power of two, and are aligned to it:
+//
+//	| inaccessible, at least guardBytes | the stack, growing down | control |
+const (
+	guardBytes   = 256 << 10
+	controlBytes = 256
+
+	maxArenas = 255
+	maxIdle   = 64       // stacks of one size that stay mapped for the next store
+	warmBytes = 64 << 10 // of each of those, what also stays in memory
+)
+
+// arena is read by the signal handler. Its size is set last.
+type arena struct{ base, size, slotMask uintptr }
+
+// arenas ends at the first whose size is zero.
+var arenas [maxArenas + 1]arena
+
+// stack is a slot of an arena.
+type stack struct {
+	end, slotSize uintptr
+	usable        uintptr // bytes below end that are accessible
+}
+
+func (s *stack) control() *control { return at[control](s.top()) }
+func (s *stack) top() uintptr      { return s.end - controlBytes }
+func (s *stack) bottom() uintptr   { return s.end - s.usable }
+
+// inGuard reports whether an access to address is an overflow.
+func (s *stack) inGuard(address uintptr) bool {
+	return s.end-s.slotSize <= address && address < s.bottom()
+}
+
+var _ [controlBytes - unsafe.Sizeof(control{})]byte
+
+// stackClass holds the slots of one size that no store has.
+type stackClass struct {
+	idle, unmapped []stack
+	total          uintptr // in all arenas
+}
+
+var stacks struct {
+	sync.Mutex
+	classes [bits.UintSize]stackClass // by the logarithm of the slot size
+	arenas  int
+}
+
+// getStack returns a stack of the given size, whose control is zero.
+func getStack(size int) (stack, error) {
+	usable := roundUp(uintptr(size), pageSize)
+	s, err := takeSlot(bits.Len(uint(usable + guardBytes - 1)))
+	if err != nil {
+		return stack{}, err
+	}
+	if err := s.resize(usable); err != nil {
+		putStack(s)
+		return stack{}, err
+	}
+	*s.control() = control{}
+	return s, nil
+}
+
+func takeSlot(log int) (s stack, err error) {
+	stacks.Lock()
+	defer stacks.Unlock()
+	class := &stacks.classes[log]
+	list := &class.idle
+	if len(*list) == 0 {
+		if list = &class.unmapped; len(*list) == 0 {
+			if err := class.addArena(1 << log); err != nil {
+				return stack{}, err
+			}
+		}
+	}
+	last := len(*list) - 1
+	s, *list = (*list)[last], (*list)[:last]
+	return s, nil
+}
+
+// addArena doubles the number of slots.
+func (class *stackClass) addArena(slotSize uintptr) error {
+	if stacks.arenas == maxArenas {
+		return errors.New("out of address space for stacks")
+	}
+	count := max(class.total, 4)
+	_, base, err := reserve(0, count*slotSize, slotSize)
+	if err != nil {
+		return err
+	}
+	advise(base, count*slotSize, unix.MADV_NOHUGEPAGE)
+	for i := range count {
+		class.unmapped = append(class.unmapped, stack{end: base + (i+1)*slotSize, slotSize: slotSize})
+	}
+	class.total += count
+	a := &arenas[stacks.arenas]
+	stacks.arenas++
+	a.base, a.slotMask = base, slotSize-1
+	atomic.StoreUintptr(&a.size, count*slotSize)
+	return nil
+}
+
+func (s *stack) resize(usable uintptr) (err error) {
+	if usable > s.usable {
+		err = protect(s.end-usable, usable-s.usable, readWrite)
+	} else {
+		advise(s.bottom(), s.usable-usable, unix.MADV_DONTNEED)
+		err = protect(s.bottom(), s.usable-usable, unix.PROT_NONE)
+	}
+	if err == nil {
+		s.usable = usable
+	}
+	return err
+}
+
+func putStack(s stack) {
+	if s.usable > warmBytes {
+		advise(s.bottom(), s.usable-warmBytes, unix.MADV_DONTNEED)
+	}
+	stacks.Lock()
+	defer stacks.Unlock()
+	class := &stacks.classes[bits.TrailingZeros(uint(s.slotSize))]
+	if len(class.idle) < maxIdle || s.resize(0) != nil {
+		class.idle = append(class.idle, s)
+	} else {
+		class.unmapped = append(class.unmapped, s)
+	}
+}

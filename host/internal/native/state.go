@@ -1,0 +1,189 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// These have the shapes that package layout describes.
+type (
+	descriptor struct {
+		code, context uintptr
+		sig           uint32
+	}
+	record struct {
+		base  uintptr
+		size  uint64
+		owner int
+	}
+)
+
+// reach32 is all that an access to a 32-bit memory can touch: an address, an offset, and its own width.
+const reach32 = 2<<32 + layout.MaxPageSize
+
+// memory lies in a reservation that it never outgrows, so it never moves.
+type memory struct {
+	*record
+	typ      ssa.Memory
+	maxPages uint64
+}
+
+// reach returns how much address space a memory needs. Accesses to a 64-bit one are checked.
+func (s *store) reach(typ ssa.Memory) uintptr {
+	if typ.Address == ssa.I32 {
+		return reach32
+	}
+	return uintptr(min(max(s.limits.MaxPages(typ), 1), addressBudget/ssa.PageSize) * ssa.PageSize)
+}
+
+// reserveMemory returns the address of a new memory's reservation, with room below it.
+func (s *store) reserveMemory(below uintptr, typ ssa.Memory) (uintptr, error) {
+	m, base, err := s.reserve(below, s.reach(typ), hugePage)
+	if err == nil {
+		advise(m.base, m.size, unix.MADV_HUGEPAGE) // all of it, so that the kernel need not split it
+	}
+	return base, err
+}
+
+// addMemory makes a memory, at base or if that is zero in a reservation of its own.
+func (s *store) addMemory(typ ssa.Memory, r *record, base uintptr) (m *memory, err error) {
+	size := uintptr(typ.Min * ssa.PageSize)
+	if base == 0 {
+		if base, err = s.reserveMemory(0, typ); err == nil {
+			err = protect(base, size, readWrite)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	*r = record{base, uint64(size), len(s.memories)}
+	m = &memory{r, typ, s.limits.MaxPages(typ)}
+	s.memories = append(s.memories, m)
+	return m, nil
+}
+
+func (s *store) NewMemory(typ ssa.Memory) (vm.Memory, error) { return s.addMemory(typ, new(record), 0) }
+
+func (m *memory) Type() ssa.Memory {
+	typ := m.typ
+	typ.Min = m.size / ssa.PageSize
+	return typ
+}
+
+func (m *memory) Bytes() []byte { return bytesAt(m.base, uintptr(m.size)) }
+
+func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
+	old = m.size / ssa.PageSize
+	if pages > m.maxPages-old || protect(m.base+uintptr(m.size), uintptr(pages*ssa.PageSize), readWrite) != nil {
+		return 0, false
+	}
+	m.size += pages * ssa.PageSize
+	return old, true
+}
+
+// table keeps its elements on Go's heap, which does not move them.
+type table struct {
+	*record
+	typ      ssa.Table
+	most     uint64
+	elements []uint64
+}
+
+func (s *store) addTable(typ ssa.Table, r *record, init uint64) *table {
+	t := &table{record: r, typ: typ, most: s.limits.MaxElements(typ)}
+	r.owner, s.tables = len(s.tables), append(s.tables, t)
+	t.Grow(typ.Min, init)
+	return t
+}
+
+func (s *store) NewTable(typ ssa.Table, init uint64) (vm.Table, error) {
+	return s.addTable(typ, new(record), init), nil
+}
+
+func (t *table) Type() ssa.Table {
+	typ := t.typ
+	typ.Min = t.size
+	return typ
+}
+
+func (t *table) Elements() []uint64 { return t.elements }
+
+func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
+	if old = t.size; n > t.most-old {
+		return 0, false
+	}
+	if t.elements == nil {
+		t.elements = make([]uint64, n) // which, unlike growing, leaves fresh pages untouched
+	} else {
+		t.elements = slices.Grow(t.elements, int(n))[:old+n]
+	}
+	for i := old; init != 0 && i < old+n; i++ {
+		t.elements[i] = init
+	}
+	t.base, t.size = addressOf(unsafe.SliceData(t.elements)), old+n
+	return old, true
+}
+
+// grower returns the descriptor of a function with layout.GrowSig.
+func (s *store) grower(grow func(owner int, delta uint64) (old uint64, ok bool)) (descriptor, error) {
+	f, err := s.NewFunc(&layout.GrowSig, func(stack []uint64) error {
+		old, ok := grow(at[record](uintptr(stack[0])).owner, stack[1])
+		if stack[0] = old; !ok {
+			stack[0] = math.MaxUint64
+		}
+		return nil
+	})
+	if err != nil {
+		return descriptor{}, err
+	}
+	return descriptorOf(f), nil
+}
+
+func (s *store) needGrowers() (err error) {
+	if s.growTable.code != 0 {
+		return nil
+	}
+	s.growMemory, err = s.grower(func(owner int, pages uint64) (uint64, bool) { return s.memories[owner].Grow(pages) })
+	if err == nil {
+		s.growTable, err = s.grower(func(owner int, n uint64) (uint64, bool) { return s.tables[owner].Grow(n, 0) })
+	}
+	return err
+}
+
+// global is a field of a context, or a piece of Go's heap.
+type global struct {
+	typ  ssa.Global
+	cell []byte
+}
+
+func (s *store) NewGlobal(typ ssa.Global, value ssa.Bits) vm.Global {
+	g := &global{typ, make([]byte, typ.Type.Size())}
+	g.Set(value)
+	s.globals = append(s.globals, g)
+	return g
+}
+
+func (g *global) Type() ssa.Global { return g.typ }
+
+func (g *global) Get() ssa.Bits {
+	var bytes [16]byte
+	copy(bytes[:], g.cell)
+	return ssa.Bits{binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:])}
+}
+
+func (g *global) Set(value ssa.Bits) {
+	var bytes [16]byte
+	binary.LittleEndian.PutUint64(bytes[:], value[0])
+	binary.LittleEndian.PutUint64(bytes[8:], value[1])
+	copy(g.cell, bytes[:])
+}

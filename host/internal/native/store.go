@@ -1,0 +1,151 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"sort"
+
+	"github.com/sinter/sinter/internal/vm"
+)
+
+type store struct {
+	control   *control // nil until the first call; exit reads it
+	stack     stack
+	sp        uintptr // where the next call's frames start
+	canceller *canceller
+
+	limits    vm.Limits
+	mappings  []mapping
+	programs  map[*program]bool
+	instances []*instance // by the address of the context
+	memories  []*memory   // by layout.RecordOwner
+	tables    []*table    // likewise
+	globals   []*global   // those made by the host
+	blocks    []block     // by address
+	hostFuncs []*hostFunc
+	hostRefs  map[uintptr]*hostFunc // those whose references have been handed out
+
+	growMemory, growTable descriptor
+}
+
+// NewStore returns an empty store. Available must have returned nil.
+func NewStore(limits vm.Limits) vm.Store {
+	return &store{limits: limits, programs: map[*program]bool{}}
+}
+
+func (s *store) needStack() (err error) {
+	if s.control != nil {
+		return nil
+	}
+	if err := installHandler(); err != nil {
+		return err
+	}
+	if s.stack, err = getStack(s.limits.StackBytes); err != nil {
+		return err
+	}
+	s.control, s.sp = s.stack.control(), s.stack.top()
+	s.canceller = &canceller{control: s.control}
+	return nil
+}
+
+// reserve is like the function of that name, for a mapping that lasts until the store is closed.
+func (s *store) reserve(below, above, align uintptr) (mapping, uintptr, error) {
+	m, address, err := reserve(below, above, align)
+	if err == nil {
+		s.mappings = append(s.mappings, m)
+	}
+	return m, address, err
+}
+
+func (s *store) Close() (err error) {
+	if s.control != nil {
+		s.canceller.close()
+		putStack(s.stack)
+	}
+	for _, m := range s.mappings {
+		err = errors.Join(err, m.free())
+	}
+	for p := range s.programs {
+		p.Release()
+	}
+	*s = store{}
+	return err
+}
+
+func (s *store) FuncOf(ref uint64) vm.Func {
+	if f := s.hostRefs[uintptr(ref)]; f != nil {
+		return f
+	}
+	if i := s.instanceAbove(uintptr(ref)); i < len(s.instances) {
+		inst := s.instances[i]
+		if index, ok := inst.program.context.FuncAt(int64(uintptr(ref) - inst.context)); ok {
+			return inst.Func(index)
+		}
+	}
+	return nil
+}
+
+// instanceAbove returns the place of the first instance whose context is at or above an address.
+func (s *store) instanceAbove(address uintptr) int {
+	i, _ := slices.BinarySearchFunc(s.instances, address, func(inst *instance, address uintptr) int {
+		return cmp.Compare(inst.context, address)
+	})
+	return i
+}
+
+// block is a piece of raw memory, and a vm.Data.
+type block struct {
+	address, size uint64
+	writable      bool
+}
+
+func (b block) Address() uint64 { return b.address }
+func (b block) Size() uint64    { return b.size }
+
+func (b block) holds(address, size uint64) bool {
+	return address >= b.address && size <= b.size && address-b.address <= b.size-size
+}
+
+// blocksUpTo returns how many blocks start at or below an address.
+func (s *store) blocksUpTo(address uint64) int {
+	return sort.Search(len(s.blocks), func(i int) bool { return s.blocks[i].address > address })
+}
+
+// addBlocks adds blocks that lie in one new mapping.
+func (s *store) addBlocks(blocks ...block) {
+	if len(blocks) > 0 {
+		slices.SortFunc(blocks, func(a, b block) int { return cmp.Compare(a.address, b.address) })
+		s.blocks = slices.Insert(s.blocks, s.blocksUpTo(blocks[0].address), blocks...)
+	}
+}
+
+func (s *store) NewData(size uint64) (vm.Data, error) {
+	_, address, err := s.reserve(0, uintptr(max(size, 1)), pageSize)
+	if err == nil {
+		err = protect(address, uintptr(size), readWrite)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b := block{uint64(address), size, true}
+	s.addBlocks(b)
+	return b, nil
+}
+
+func (s *store) Raw(address, size uint64, write bool) ([]byte, bool) {
+	b := block{uint64(s.sp), uint64(s.stack.top() - s.sp), true}
+	if s.control == nil || !b.holds(address, size) {
+		n := s.blocksUpTo(address)
+		if n == 0 {
+			return nil, false
+		}
+		b = s.blocks[n-1]
+	}
+	if !b.holds(address, size) || write && !b.writable {
+		return nil, false
+	}
+	return bytesAt(uintptr(address), uintptr(size)), true
+}
