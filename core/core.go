@@ -8,6 +8,7 @@ import (
 	"context"
 
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/mach"
 )
 
 // Module is an input that has been read and found valid. It can be compiled any
@@ -35,6 +36,7 @@ func (m *Module) Compile(ctx context.Context, options Options) (*Program, error)
 	}
 	plan, _ := options.plan()
 	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: plan}
+	c.target, _ = options.Target.(mach.Target)
 	program, err := c.run()
 	return (*Program)(program), err
 }

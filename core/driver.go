@@ -11,6 +11,7 @@ import (
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/simplify"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )
@@ -25,6 +26,7 @@ type compilation struct {
 	options Options
 	input   *compiled.Module
 	plan    []*passInfo
+	target  mach.Target // nil for none
 
 	library  *simplify.Library // nil unless calls are inlined
 	lowering *lower.Plan       // nil if the plan stops short of it
@@ -35,8 +37,9 @@ type compilation struct {
 
 // result is what became of one function.
 type result struct {
-	body    *ssa.Func // if the pipeline ends in SSA
-	callees []uint32  // the functions that it may still call, until they are scheduled
+	body    *ssa.Func  // if the pipeline ends in SSA
+	callees []uint32   // the functions that it may still call, until they are scheduled
+	code    *mach.Code // if it does not
 	remarks []Remark
 }
 
@@ -52,6 +55,7 @@ type worker struct {
 	index uint32
 	pass  *passInfo
 	f     ssa.Func
+	generator
 
 	printer *sir.Printer // for Step.IR
 	printed *ssa.Module  // what it was made for
@@ -62,7 +66,7 @@ func (c *compilation) run() (*compiled.Program, error) {
 	if err := c.fillLibrary(); err != nil {
 		return nil, err
 	}
-	if c.plan[len(c.plan)-1].leaves != portable {
+	if c.outcome() != portable {
 		c.lowering = lower.Module(c.module, lower.InProcess)
 		c.module = c.lowering.Module
 	}
@@ -74,8 +78,14 @@ func (c *compilation) run() (*compiled.Program, error) {
 			c.options.OnRemark(remark)
 		}
 	}
+	if c.outcome() == machine {
+		return c.link()
+	}
 	return compiled.NewProgram(c.input, c.withBodies(), nil), nil
 }
+
+// outcome returns the form in which the plan leaves functions.
+func (c *compilation) outcome() form { return c.plan[len(c.plan)-1].leaves }
 
 // withBodies returns the module with the bodies that the pipeline left.
 func (c *compilation) withBodies() *ssa.Module {
@@ -95,6 +105,10 @@ func (c *compilation) withBodies() *ssa.Module {
 func (c *compilation) newWorker() *worker {
 	w := &worker{compilation: c, bodies: ssa.Bodies{Module: c.module}}
 	w.env.IntRegs, w.env.VectorRegs = assumedRegs, assumedRegs
+	if c.target != nil {
+		regs := c.target.Registers().Allocatable
+		w.env.IntRegs, w.env.VectorRegs = (regs & mach.Integer.Regs()).Len(), (regs & mach.Vector.Regs()).Len()
+	}
 	if c.options.OnRemark != nil {
 		w.env.OnRemark = w.remark
 	}
@@ -126,9 +140,11 @@ func (w *worker) compile(index uint32) error {
 		}
 		w.showStep()
 	}
-	body := new(ssa.Func)
-	body.CopyFrom(&w.f)
-	w.results[index].body = body
+	if w.outcome() != machine {
+		body := new(ssa.Func)
+		body.CopyFrom(&w.f)
+		w.results[index].body = body
+	}
 	return nil
 }
 

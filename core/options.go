@@ -1,6 +1,10 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/sinter/sinter/internal/mach"
+)
 
 // Options say how to compile. The zero value optimizes fully, for the interpreter.
 type Options struct {
@@ -42,7 +46,10 @@ type Options struct {
 
 // Check returns the error that compiling with o would, if o makes no sense.
 func (o Options) Check() error {
+	_, isCPU := o.Target.(mach.Target)
 	switch {
+	case o.Target != nil && !isCPU:
+		return fmt.Errorf("the target %q does not come from package targets", o.Target.Name())
 	case o.Level < 0 || o.Level > O2:
 		return fmt.Errorf("unknown level %d: expected core.O0, core.O1 or core.O2", o.Level)
 	case o.Features != 0 && o.Features != Wasm2 && o.Features != Wasm3:

@@ -14,6 +14,8 @@ var passes = []passInfo{
 	{name: "simplify", level: O1, start: startSimplifying},
 	{name: "inline", level: O2},
 	{name: "lower", level: O0, leaves: lowered, start: startLowering},
+	{name: "select", level: O0, leaves: machine, start: startSelecting},
+	{name: "emit", level: O0, leaves: machine, start: startEmitting},
 }
 
 // passInfo is a row of the pass table.

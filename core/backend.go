@@ -1,0 +1,40 @@
+package core
+
+import (
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/mach"
+)
+
+// generator is a worker's state for the passes that leave machine instructions.
+type generator struct {
+	backend mach.Backend
+	mf      mach.Func
+}
+
+func startSelecting(w *worker) step {
+	w.backend = w.target.NewBackend()
+	return func() bool {
+		w.backend.Select(&w.f, &w.mf)
+		return true
+	}
+}
+
+func startEmitting(w *worker) step {
+	return func() bool {
+		w.results[w.index].code = w.backend.Emit(&w.mf, w.options.Listing)
+		return true
+	}
+}
+
+// link joins the code of all the functions.
+func (c *compilation) link() (*compiled.Program, error) {
+	codes := make([]*mach.Code, len(c.results))
+	for i := range c.results {
+		codes[i] = c.results[i].code
+	}
+	image, err := mach.Link(c.target, codes)
+	if err != nil {
+		return nil, err
+	}
+	return compiled.NewProgram(c.input, nil, &compiled.Native{Target: c.target.Name(), Lowered: c.module, Image: image}), nil
+}
