@@ -27,14 +27,12 @@ func startEmitting(w *worker) step {
 }
 
 // link joins the code of all the functions.
-func (c *compilation) link() (*compiled.Program, error) {
+func (c *compilation) link() error {
 	codes := make([]*mach.Code, len(c.results))
 	for i := range c.results {
 		codes[i] = c.results[i].code
 	}
 	image, err := mach.Link(c.target, codes)
-	if err != nil {
-		return nil, err
-	}
-	return compiled.NewProgram(c.input, nil, &compiled.Native{Target: c.target.Name(), Lowered: c.module, Image: image}), nil
+	c.native = &compiled.Native{Target: c.target.Name(), Lowered: c.module, Image: image}
+	return err
 }

@@ -32,6 +32,7 @@ type compilation struct {
 	lowering *lower.Plan       // nil if the plan stops short of it
 	module   *ssa.Module       // the declarations, and the source of bodies
 	results  []result          // by function
+	native   *compiled.Native  // once linked
 	hook     sync.Mutex        // held while Options.OnPass runs
 }
 
@@ -63,12 +64,11 @@ type worker struct {
 
 func (c *compilation) run() (*compiled.Program, error) {
 	c.module = c.input.SSA()
-	if err := c.fillLibrary(); err != nil {
+	if err := guard("inline", c.fillLibrary); err != nil {
 		return nil, err
 	}
-	if c.outcome() != portable {
-		c.lowering = lower.Module(c.module, lower.InProcess)
-		c.module = c.lowering.Module
+	if err := guard("lower", c.planLowering); err != nil {
+		return nil, err
 	}
 	if err := c.compileAll(); err != nil {
 		return nil, err
@@ -78,10 +78,34 @@ func (c *compilation) run() (*compiled.Program, error) {
 			c.options.OnRemark(remark)
 		}
 	}
-	if c.outcome() == machine {
-		return c.link()
+	if c.outcome() != machine {
+		return compiled.NewProgram(c.input, c.withBodies(), nil), nil
 	}
-	return compiled.NewProgram(c.input, c.withBodies(), nil), nil
+	if err := guard("emit", c.link); err != nil {
+		return nil, err
+	}
+	return compiled.NewProgram(c.input, nil, c.native), nil
+}
+
+// guard does a pass's work on the whole module, and turns a panic into an error.
+func guard(pass string, do func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = &InternalError{Pass: pass, Err: panicError(p)}
+		}
+	}()
+	return do()
+}
+
+func panicError(p any) error { return fmt.Errorf("%v\n%s", p, debug.Stack()) }
+
+// planLowering adds the helpers of lowered code to the module, if the plan gets that far.
+func (c *compilation) planLowering() error {
+	if c.outcome() != portable {
+		c.lowering = lower.Module(c.module, lower.InProcess)
+		c.module = c.lowering.Module
+	}
+	return nil
 }
 
 // outcome returns the form in which the plan leaves functions.
@@ -156,7 +180,7 @@ func (w *worker) isRepeated(p *passInfo) bool {
 func (w *worker) runStep(run step) (changed bool, err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			err = w.blame(fmt.Errorf("%v\n%s", p, debug.Stack()))
+			err = w.blame(panicError(p))
 		}
 	}()
 	changed = run()

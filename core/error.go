@@ -39,13 +39,18 @@ func (e *Error) Is(target error) bool {
 // InternalError is a fault in the compiler: a pass failed, or left a function
 // that Options.Verify found wrong.
 type InternalError struct {
-	Pass, Func string
-	Err        error
+	Pass string
+	Func string // empty if the pass was at work on the whole module
+	Err  error
 }
 
 // Error names the pass and the function, and says what went wrong.
 func (e *InternalError) Error() string {
-	return fmt.Sprintf("internal compiler error in pass %s, function %s: %v", e.Pass, diag.Printable(e.Func), e.Err)
+	where := "pass " + e.Pass
+	if e.Func != "" {
+		where += ", function " + diag.Printable(e.Func)
+	}
+	return fmt.Sprintf("internal compiler error in %s: %v", where, e.Err)
 }
 
 // Unwrap returns e.Err.

@@ -1,0 +1,11 @@
+(module
+  (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+  (func (export "add") (param i32 i32) (result i32)
+    (i32.add (local.get 0) (local.get 1)))
+  (func (export "same") (param i64 f32 f64 v128 funcref externref) (result i64 f32 f64 v128 funcref externref)
+    (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 4) (local.get 5))
+  (func (export "exit") (param i32) (call $exit (local.get 0)))
+  (func $inner (param i32) (result i32) (i32.div_u (i32.const 1) (local.get 0)))
+  (func (export "outer") (param i32) (result i32) (call $inner (local.get 0)))
+  (func $deep (export "deep") (call $deep))
+  (func (export "spin") (loop (br 0))))

@@ -1,0 +1,3 @@
+(module (func (export "one") (result i32) (i32.const 1)))
+(assert_return (invoke "one") (i32.const 1))
+(assert_invalid (module (func (drop))) "type mismatch")
