@@ -78,8 +78,11 @@ func (c *compilation) run() (*compiled.Program, error) {
 			c.options.OnRemark(remark)
 		}
 	}
-	if c.outcome() != machine {
+	switch c.outcome() {
+	case portable:
 		return compiled.NewProgram(c.input, c.withBodies(), nil), nil
+	case lowered:
+		return compiled.NewLowered(c.input, c.withBodies()), nil
 	}
 	if err := guard("emit", c.link); err != nil {
 		return nil, err

@@ -16,11 +16,11 @@ import (
 // WriteIR writes the program in the text form of the IR, as the last pass left
 // it. The program must have been compiled for no target, or with Options.StopAfter.
 func (p *Program) WriteIR(w io.Writer) error {
-	program := (*compiled.Program)(p)
-	if program.Native() != nil {
+	m := (*compiled.Program)(p).Final()
+	if m == nil {
 		return errors.New("a program with machine code keeps no IR: compile it with Options.StopAfter")
 	}
-	_, err := io.WriteString(w, sir.Print(program.SSA()))
+	_, err := io.WriteString(w, sir.Print(m))
 	return err
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +17,8 @@ import (
 type entry struct {
 	calls   []string // exports to call in turn; only the last takes arguments
 	args    []any
-	invoked bool // the user chose the function, and wants its results
+	argv    []string // if not nil, the arguments are argc and argv, made of these
+	invoked bool     // the user chose the function, and wants its results
 }
 
 // initializer is the export with which a WASI library sets itself up.
@@ -24,7 +26,7 @@ const initializer = "_initialize"
 
 // findEntry decides what to call, before anything has run. A module's start
 // function is enough for it to have something to run.
-func findEntry(m *host.Module, hasStart, invoked bool, name string, args []string) (*entry, error) {
+func findEntry(m *host.Module, hasStart, invoked bool, name string, argv []string) (*entry, error) {
 	var names []string
 	types := map[string]host.FuncType{}
 	for _, export := range m.Exports() {
@@ -47,7 +49,9 @@ func findEntry(m *host.Module, hasStart, invoked bool, name string, args []strin
 	var err error
 	switch {
 	case found && invoked:
-		e.args, err = parseArguments(name, typ, args)
+		e.args, err = parseArguments(name, typ, argv[1:])
+	case found && name == "main" && slices.Equal(typ.Params, []host.ValueType{host.I32, host.I64}):
+		e.argv = argv
 	case found && len(typ.Params) > 0:
 		err = fmt.Errorf("%s is a %s: give it arguments with --invoke %[1]s", name, typ)
 	case found:
@@ -91,7 +95,14 @@ func parseArguments(name string, typ host.FuncType, args []string) ([]any, error
 	return values, nil
 }
 
-func (e *entry) call(ctx context.Context, inst *host.Instance) (results []any, err error) {
+func (e *entry) call(ctx context.Context, store *host.Store, inst *host.Instance) ([]any, error) {
+	if e.argv != nil {
+		address, err := writeArgv(store, e.argv)
+		if err != nil {
+			return nil, err
+		}
+		e.args = []any{len(e.argv), address}
+	}
 	for i, name := range e.calls {
 		if i == len(e.calls)-1 {
 			return inst.Call(ctx, name, e.args...)
@@ -101,6 +112,22 @@ func (e *entry) call(ctx context.Context, inst *host.Instance) (results []any, e
 		}
 	}
 	return nil, nil
+}
+
+// writeArgv lays out strings as C's main expects them, for a program in the IR.
+func writeArgv(store *host.Store, argv []string) (address uint64, err error) {
+	text := strings.Join(argv, "\x00") + "\x00"
+	next := uint64(8 * (len(argv) + 1))
+	data, err := store.NewData(next + uint64(len(text)))
+	if err != nil {
+		return 0, err
+	}
+	var pointers []byte
+	for _, arg := range argv {
+		pointers = binary.LittleEndian.AppendUint64(pointers, data.Address()+next)
+		next += uint64(len(arg)) + 1
+	}
+	return data.Address(), store.WriteRaw(data.Address(), append(binary.LittleEndian.AppendUint64(pointers, 0), text...))
 }
 
 // finish prints the results of an invoked function. That of main is the exit status.

@@ -72,7 +72,7 @@ func TestRun(t *testing.T) {
 		{"--dir .::/data echo.wat", 0, "echo.wat\x00/data", ""},
 		{"--no-cache --timings -O1 --verify --jobs 3 --features 2.0 echo.wat", 0, "echo.wat\x00", timings},
 		{"--invoke f -", 0, "9\n", ""},
-		{"main.sir", 7, "", ""},
+		{"main.sir one 2", 3 + '2', "", ""},
 		{"reactor.wat", 5, "", ""},
 		{"--invoke get reactor.wat", 0, "5\n", ""},
 		{"start.wat", 134, "", "sinter: trap: unreachable.*at begin.*"},

@@ -97,7 +97,7 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 		return err
 	}
 	hasStart := (*compiled.Program)(program).SSA().HasStart
-	entry, err := findEntry(module, hasStart, cmd.Flags().Changed("invoke"), r.invoke, args)
+	entry, err := findEntry(module, hasStart, cmd.Flags().Changed("invoke"), r.invoke, config.Args)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
@@ -107,14 +107,14 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(r.timeout))
 		defer cancel()
 	}
-	// The store is left for the end of the process to free, which is quicker.
+	store := host.NewStore() // left for the end of the process to free, which is quicker
 	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
-		return host.NewStore().Instantiate(ctx, module, system.Imports())
+		return store.Instantiate(ctx, module, system.Imports())
 	})
 	if err != nil {
 		return err
 	}
-	results, err := timed(&r.seconds.run, func() ([]any, error) { return entry.call(ctx, inst) })
+	results, err := timed(&r.seconds.run, func() ([]any, error) { return entry.call(ctx, store, inst) })
 	if err != nil {
 		return err
 	}

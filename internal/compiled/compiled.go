@@ -7,6 +7,8 @@
 package compiled
 
 import (
+	"cmp"
+
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -35,6 +37,7 @@ func (m *Module) SSA() *ssa.Module { return m.ssa }
 type Program struct {
 	input     *Module
 	optimized *ssa.Module
+	lowered   *ssa.Module
 	native    *Native
 }
 
@@ -47,7 +50,12 @@ type Native struct {
 
 // NewProgram returns a program that has either optimized SSA or machine code.
 func NewProgram(input *Module, optimized *ssa.Module, native *Native) *Program {
-	return &Program{input, optimized, native}
+	return &Program{input: input, optimized: optimized, native: native}
+}
+
+// NewLowered returns a program whose pipeline stopped after lowering.
+func NewLowered(input *Module, lowered *ssa.Module) *Program {
+	return &Program{input: input, lowered: lowered}
 }
 
 // Input returns the module that was compiled.
@@ -57,14 +65,17 @@ func (p *Program) Input() *Module { return p.input }
 func (p *Program) Source() *Source { return p.input.source }
 
 // SSA returns the module before lowering. Its bodies are those after the last
-// pass that ran, unless the program has machine code: optimized bodies are not
-// kept then, and these are the input's.
+// pass that ran, unless the program was lowered: optimized bodies are not kept
+// then, and these are the input's.
 func (p *Program) SSA() *ssa.Module {
 	if p.optimized == nil {
 		return p.input.ssa
 	}
 	return p.optimized
 }
+
+// Final returns the SSA that the last pass left, lowered or not, or nil if it left machine code.
+func (p *Program) Final() *ssa.Module { return cmp.Or(p.lowered, p.optimized) }
 
 // Native returns the machine code, or nil if the program was compiled for no target.
 func (p *Program) Native() *Native { return p.native }
