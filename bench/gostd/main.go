@@ -4,7 +4,8 @@
 //	go run ./bench/gostd [-short] [-sinter EXECUTABLE] [-flags '-O0 --verify'] [PACKAGE...]
 //
 // Each run gets a scratch folder with a copy of the package's source, and a
-// small stand-in for the root directory. It sees none of the host's files.
+// small stand-in for the root directory. It sees none of the host's files, so
+// the few tests of package os that open /dev/null fail under both engines.
 package main
 
 import (
@@ -113,13 +114,22 @@ func buildTest(root, pkg string) (string, error) {
 
 // furnish fills a scratch folder with what tests expect to find.
 func furnish(scratch, source, pkg string) error {
-	for _, dir := range []string{"tmp", "root/etc", "root/tmp"} {
+	for _, dir := range []string{"tmp", "root/etc", "root/tmp", "root/" + scratch} {
 		if err := os.MkdirAll(filepath.Join(scratch, dir), 0o777); err != nil {
 			return err
 		}
 	}
 	for _, name := range []string{"group", "hosts", "passwd"} {
 		if err := os.WriteFile(filepath.Join(scratch, "root/etc", name), []byte("# "+name+"\n"), 0o666); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{"go.env", "LICENSE", "CONTRIBUTING.md"} {
+		content, err := os.ReadFile(filepath.Join(source, "..", name))
+		if err == nil {
+			err = os.WriteFile(filepath.Join(scratch, name), content, 0o666)
+		}
+		if err != nil {
 			return err
 		}
 	}
