@@ -69,8 +69,8 @@ func isPowerOfTwo(n uint32) bool { return n != 0 && n&(n-1) == 0 }
 func (c *verifier) frame() *VerifyError {
 	total := uint64(0)
 	for i, s := range c.Slots {
-		if !isPowerOfTwo(s.Align) {
-			return c.badBlock(NoBlock, "slot %d has alignment %d, expected a power of two", i, s.Align)
+		if !isPowerOfTwo(s.Align) || s.Align > MaxSlotAlign {
+			return c.badBlock(NoBlock, "slot %d has alignment %d, expected a power of two up to %d", i, s.Align, MaxSlotAlign)
 		}
 		if total += uint64(s.Size); total > MaxSlotBytes {
 			return c.badBlock(NoBlock, "slots take more than %d bytes", MaxSlotBytes)

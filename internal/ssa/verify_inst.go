@@ -26,6 +26,17 @@ func (m *Module) Count(kind Entity) int {
 
 func (m *Module) has(kind Entity, index uint32) bool { return int64(index) < int64(m.Count(kind)) }
 
+// ResultType returns the type of an instruction that calls a function with this signature.
+func (s *Sig) ResultType() Type {
+	switch len(s.Results) {
+	case 0:
+		return Void
+	case 1:
+		return s.Results[0]
+	}
+	return Tuple
+}
+
 // Letters splits Form into the letters of the operands and that of the result, which is 0 if there is none.
 func (info *OpInfo) Letters() (operands string, result byte) {
 	operands, rest, _ := strings.Cut(info.Form, ":")
@@ -141,10 +152,8 @@ func (f *Func) CheckInst(in Inst, args []Value) error {
 		}
 	}
 	want := allowed(result)
-	if len(sig.Results) == 1 {
-		want = 1 << sig.Results[0]
-	} else if len(sig.Results) > 1 {
-		want = 1 << Tuple
+	if in.Op.Has(Calls) {
+		want = 1 << sig.ResultType()
 	}
 	if !want.Has(in.Type) {
 		return fmt.Errorf("result has type %s, expected %s", in.Type, want)
@@ -162,7 +171,7 @@ func (f *Func) CheckFields(in Inst) error {
 		flags = Safe
 	}
 	switch {
-	case in.Op <= Const || in.Op >= NumOps || in.Type >= NumTypes || in.Shape >= NumShapes:
+	case in.Op <= Const || in.Op >= NumOps || in.Type >= NumTypes:
 		return errors.New("is not an instruction")
 	case info.Shapes == 0 && in.Shape != NoShape:
 		return errors.New("takes no shape")

@@ -12,6 +12,7 @@ const (
 	MaxSlotBytes = 1 << 30 // in one function
 	MaxDataBytes = 1 << 30 // in one module
 	MaxDataAlign = 4096
+	MaxSlotAlign = 16 // that of the stack pointer
 )
 
 // VerifyModule checks a module's declarations, and then each body. An error is a *VerifyError.

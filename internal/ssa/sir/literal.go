@@ -31,6 +31,12 @@ var (
 	opNames    = byName(ssa.Const, ssa.NumOps)
 )
 
+// OpNamed returns the operation with the given name, or Invalid.
+func OpNamed(name string) ssa.Op { return opNames[name] }
+
+// TrapNamed returns the kind of trap with the given name, or NoTrap.
+func TrapNamed(name string) ssa.TrapKind { return trapNames[name] }
+
 var flagNames = []struct {
 	flag ssa.Flags
 	name string

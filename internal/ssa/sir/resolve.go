@@ -158,11 +158,7 @@ func (b *body) emitInst(s *statement) []ssa.Value {
 		want = c.Sig().Results
 	} else if s.Op.Has(ssa.Calls) {
 		sig = *b.m.CallSig(&s.Inst)
-		if want = append(want, sig.Params...); len(sig.Results) == 1 {
-			s.Type = sig.Results[0]
-		} else if len(sig.Results) > 1 {
-			s.Type = ssa.Tuple
-		}
+		want, s.Type = append(want, sig.Params...), sig.ResultType()
 	}
 	if n := len(s.operands); n < len(want) || n > len(want) && !sig.Variadic {
 		b.fail(s, "has %d operands, expected %d", n, len(want))

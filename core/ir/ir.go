@@ -1,0 +1,104 @@
+// Package ir makes programs in Sinter's intermediate representation, from text
+// or with a [Builder]. Either way the result is a [core.Module], ready to compile.
+//
+// The IR has what a language like C needs: integers, floats and vectors, raw
+// pointers, stack slots, data with addresses in it, direct, indirect and variadic
+// calls, and any control flow. A front end need not know SSA: it assigns to
+// variables ([Func.Var]), and the builder does the rest.
+//
+// Unlike WebAssembly, a program in the IR is not sandboxed. A wild pointer in
+// its machine code can harm the process that runs it.
+//
+// The manual, with the text form and the meaning of each operation, is docs/ir.md.
+package ir
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
+)
+
+// Parse reads and verifies the text form. The name is for errors and backtraces.
+// The module keeps source, which must not change. An error is a [*core.Error].
+func Parse(name string, source []byte) (*core.Module, error) {
+	m, err := sir.Parse(source)
+	if e, ok := errors.AsType[*diag.Error](err); ok {
+		return nil, publicError(name, e)
+	}
+	return newModule(name, source, m), nil
+}
+
+// Print returns the text form of any module, also one read from WebAssembly.
+// It numbers the values and blocks anew, and [Parse] reads it back.
+func Print(m *core.Module) string { return sir.Print((*compiled.Module)(m).SSA()) }
+
+func newModule(name string, source []byte, m *ssa.Module) *core.Module {
+	return (*core.Module)(compiled.NewModule(&compiled.Source{Name: name, Bytes: source, IsText: source != nil}, m))
+}
+
+func publicError(name string, e *diag.Error) error {
+	return &core.Error{
+		Position: core.Position{File: name, Offset: e.Offset, Line: e.Line, Column: e.Column},
+		Func:     e.Func, Message: e.Message, Source: e.Source,
+	}
+}
+
+// Type is the type of a value. Integers have no sign; operations on them do.
+type Type uint8
+
+// The types.
+const (
+	I32  Type = iota + 1 // also truth values, and anything narrower once it is loaded
+	I64                  // a 64-bit integer
+	F32                  // IEEE 754 binary32
+	F64                  // IEEE 754 binary64
+	V128                 // a vector, which each operation gives a [Shape]
+
+	Ptr = I64 // a raw pointer
+)
+
+func (t Type) isValid() bool { return I32 <= t && t <= V128 }
+
+// String returns the type's name in the text form.
+func (t Type) String() string {
+	if !t.isValid() {
+		return fmt.Sprintf("Type(%d)", uint8(t))
+	}
+	return ssa.Type(t).String()
+}
+
+// Shape says how an operation divides a vector into lanes.
+type Shape uint8
+
+// The shapes: the type of a lane, and how many there are.
+const (
+	I8x16 Shape = iota + 1
+	I16x8
+	I32x4
+	I64x2
+	F32x4
+	F64x2
+)
+
+// Sig is the signature of a function.
+type Sig struct {
+	Params, Results []Type
+	Variadic        bool // calls may pass further arguments, as in C; only an imported function can take them
+}
+
+// TrapKind is the reason that a program gives for stopping. It is spelt as in the text form.
+type TrapKind string
+
+// The kinds of trap that a front end has use for.
+const (
+	TrapUnreachable  TrapKind = "unreachable"    // the program gave up
+	TrapMemory       TrapKind = "memory"         // an access was out of bounds
+	TrapDivideByZero TrapKind = "divide_by_zero" // a divisor was zero
+	TrapOverflow     TrapKind = "overflow"       // a result did not fit
+	TrapConversion   TrapKind = "conversion"     // a NaN was converted to an integer
+)
