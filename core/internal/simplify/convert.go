@@ -76,12 +76,13 @@ func (s *Simplifier) wrapRule(v ssa.Value) ssa.Value {
 		}
 		return s.reload(x, op, ssa.I32)
 	}
-	// Let go of x first, so that its operands count as used once.
+	// Let go of x, so that its operands can be narrowed in turn. While one is,
+	// v holds on to the other, which the first must not take for its own.
 	a, b := f.Arg(x, 0), f.Arg(x, 1)
-	f.SetArg(v, 0, a)
+	f.SetArg(v, 0, b)
 	f.Remove(x)
-	f.SetArgs(v)
 	a = s.unary(ssa.Wrap, ssa.I32, a)
+	f.SetArg(v, 0, a)
 	return s.become(v, op, a, s.unary(ssa.Wrap, ssa.I32, b))
 }
 

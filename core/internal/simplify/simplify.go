@@ -32,6 +32,8 @@ import (
 type Simplifier struct {
 	// Library, if not nil, supplies the callees to inline and the contents of tables.
 	Library *Library
+	// Untangle lets the pass copy code to give loops a single entry. Once for each function is enough.
+	Untangle bool
 	// CallRemarks receives the remarks about calls.
 	CallRemarks pass.Env
 
@@ -43,6 +45,7 @@ type Simplifier struct {
 	result result
 	inliner
 	threader
+	untangler
 
 	blocks   []blockState
 	pending  []ssa.Block // a stack of the blocks that the walk has yet to reach
@@ -96,6 +99,9 @@ func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 	s.beginFunction(depth)
 	s.dom.Compute(f)
 	s.thread()
+	if s.Untangle && s.horizon == everyWave {
+		s.untangle()
+	}
 	for walks := 1; ; walks++ {
 		s.result.approx, s.result.directCalls = bottom, 0
 		s.callees = s.callees[:0]
