@@ -98,7 +98,7 @@ func load(code *compiled.Program) (*program, error) {
 		bytes := bytesAt(p.text, size)
 		copy(bytes, p.image.Text)
 		for _, r := range p.image.Relocs {
-			patch(bytes, r, offsets[r.Index])
+			targets.Host().(mach.Target).Patch(bytes, r, int64(offsets[r.Index]))
 		}
 		for i := first; i < len(data); i++ {
 			copy(bytes[offsets[i]:], data[i].Bytes)

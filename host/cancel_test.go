@@ -1,0 +1,85 @@
+package host_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/sinter/sinter/host"
+)
+
+const spinner = `(module
+	(import "env" "hook" (func $hook))
+	(func $spin (export "spin") call $hook (loop br 0))
+	(func (export "chatter") (loop call $hook br 0))
+	(func (export "once") call $hook)
+	(func $quiet (export "quiet") (loop br 0))
+	(func (export "count") (param i32) (loop (br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1)))))))`
+
+func TestCancellation(t *testing.T) {
+	onEngines(t, func(e engine) {
+		inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(*host.Caller) error { return nil })})
+		for i := range 30 {
+			ctx, cancel := context.WithTimeout(background, time.Duration(i)*50*time.Microsecond)
+			err := errorOf(inst.Call(ctx, []string{"spin", "chatter"}[i%2]))
+			cancel()
+			e.traps(err, host.TrapInterrupted)
+			e.is(err, context.DeadlineExceeded)
+			e.is(errorOf(inst.Call(ctx, "once")), context.DeadlineExceeded)
+			e.ok(errorOf(inst.Call(background, "once")))
+		}
+	})
+}
+
+func TestInterruptionSaysWhere(t *testing.T) {
+	onEngines(t, func(e engine) {
+		ctx, cancel := context.WithCancel(background)
+		inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(*host.Caller) error {
+			cancel()
+			time.Sleep(10 * time.Millisecond)
+			return nil
+		})})
+		trap := e.traps(errorOf(inst.Call(ctx, "spin")), host.TrapInterrupted)
+		if len(trap.Frames) != 1 || trap.Frames[0].Func != "spin" {
+			e.Errorf("got %v", trap)
+		}
+	})
+}
+
+func TestEarlierContextDoesNotCancelLaterCall(t *testing.T) {
+	onEngines(t, func(e engine) {
+		hook := func() {}
+		inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(*host.Caller) error { hook(); return nil })})
+		for _, later := range []context.Context{background, e.Context()} {
+			hook = func() {}
+			earlier, cancel := context.WithCancel(background)
+			must(inst.Call(earlier, "once"))
+			hook = func() { cancel(); time.Sleep(5 * time.Millisecond) }
+			e.ok(errorOf(inst.Call(later, "once")))
+			cancel()
+		}
+	})
+}
+
+func TestNestedContexts(t *testing.T) {
+	onEngines(t, func(e engine) {
+		var nested func(c *host.Caller) error
+		inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(c *host.Caller) error { return nested(c) })})
+
+		nested = func(c *host.Caller) error { // only the inner call times out
+			ctx, cancel := context.WithTimeout(c.Context(), time.Millisecond)
+			defer cancel()
+			e.is(errorOf(inst.Call(ctx, "quiet")), context.DeadlineExceeded)
+			return errorOf(inst.Call(c.Context(), "count", 10_000))
+		}
+		e.ok(e.try(inst, "once"))
+
+		outer, cancel := context.WithCancel(background)
+		nested = func(c *host.Caller) error { // the outer call is still watched afterwards
+			must(inst.Call(e.Context(), "count", 1))
+			time.AfterFunc(time.Millisecond, cancel)
+			return nil
+		}
+		e.is(errorOf(inst.Call(outer, "spin")), context.Canceled)
+	})
+}

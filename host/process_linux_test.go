@@ -1,0 +1,175 @@
+package host_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"runtime/pprof"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+)
+
+// These tests are of how machine code lives beside Go's runtime.
+
+// whileSpinning runs body while a guest is in an endless loop, and then cancels the guest.
+func whileSpinning(e engine, body func()) {
+	ctx, cancel := context.WithCancel(background)
+	defer cancel()
+	started, ended := make(chan bool), make(chan error)
+	inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(*host.Caller) error { close(started); return nil })})
+	go func() { ended <- errorOf(inst.Call(ctx, "spin")) }()
+	<-started
+	time.Sleep(5 * time.Millisecond)
+	body()
+	cancel()
+	e.is(<-ended, context.Canceled)
+}
+
+func TestSpinningGuestBlocksNothing(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	e := nativeEngine(t, core.O2)
+	whileSpinning(e, func() {
+		for range 3 {
+			runtime.GC()
+		}
+		stacks := make([]byte, 1<<20)
+		if stacks = stacks[:runtime.Stack(stacks, true)]; !bytes.Contains(stacks, []byte("host.(*Instance).Call")) {
+			t.Errorf("the guest's goroutine has no stack trace:\n%s", stacks)
+		}
+	})
+}
+
+func TestGoKeepsItsSignals(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	var profile bytes.Buffer
+	if err := pprof.StartCPUProfile(&profile); err != nil {
+		t.Skip(err)
+	}
+	whileSpinning(e, func() {
+		var null *int
+		var zero int
+		for want, fault := range map[string]func(){"nil pointer": func() { zero = *null }, "divide by zero": func() { zero /= zero }} {
+			func() {
+				defer func() { e.mentions(recover().(error), want) }()
+				fault()
+			}()
+		}
+		urgent := make(chan os.Signal, 1)
+		signal.Notify(urgent, syscall.SIGURG)
+		e.ok(syscall.Kill(os.Getpid(), syscall.SIGURG))
+		<-urgent
+		signal.Ignore(syscall.SIGURG) // which must not keep the guest from being cancelled
+		time.Sleep(100 * time.Millisecond)
+	})
+	whileSpinning(e, func() { signal.Notify(make(chan os.Signal), syscall.SIGURG) })
+	pprof.StopCPUProfile()
+	if profile.Len() == 0 {
+		t.Error("the profile is empty")
+	}
+}
+
+// addressSpace returns the size of all the process's mappings.
+func addressSpace(e engine) (bytes int) {
+	_, err := fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &bytes)
+	e.ok(err)
+	return bytes * os.Getpagesize()
+}
+
+func TestSoak(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	if pprof.StartCPUProfile(new(bytes.Buffer)) == nil {
+		defer pprof.StopCPUProfile()
+	}
+	m := e.compile(`(module (import "env" "hook" (func $hook)) (memory 1)
+		(func (export "grow") (result i32) (memory.grow (i32.const 1)))
+		(func (export "load") (result i32) (i32.load (i32.const -1)))
+		(func $deep (export "deep") call $deep)
+		(func (export "spin") call $hook (loop br 0)))`)
+	before := addressSpace(e)
+	var workers sync.WaitGroup
+	for worker := range 8 {
+		workers.Go(func() {
+			for range 25 {
+				ctx, cancel := context.WithCancel(background)
+				s := host.NewStore(host.MaxStack(70_000 + worker*20_000))
+				inst := must(s.Instantiate(ctx, m, host.Imports{"env": {"hook": action(func(*host.Caller) error { cancel(); return nil })}}))
+				e.equal(must(inst.Call(ctx, "grow")), []any{int32(1)})
+				e.mentions(errorOf(inst.Call(ctx, "load")), "out of bounds")
+				e.mentions(errorOf(inst.Call(ctx, "deep")), "stack exhausted")
+				e.is(errorOf(inst.Call(ctx, "spin")), context.Canceled)
+				e.equal(s.Close(), nil)
+				cancel()
+			}
+		})
+	}
+	workers.Wait()
+	if grown := addressSpace(e) - before; grown >= 8<<30 {
+		t.Errorf("%d GiB are still mapped", grown>>30)
+	}
+}
+
+func TestRunningOutOfAddressSpace(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	m, s := e.compile(`(module (memory 1))`), e.store()
+	var err error
+	for err == nil {
+		_, err = s.Instantiate(background, m, nil)
+	}
+	e.mentions(err, "out of address space")
+	e.ok(s.Close())
+	e.ok(errorOf(e.store().Instantiate(background, m, nil)))
+}
+
+func TestPerfMapAndProtection(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
+	defer os.Remove(path)
+	m := must(host.Compile(background, []byte(`(module (func $famous (export "f")))`), host.WithPerfMap()))
+	var address, size uint64
+	var name string
+	e.ok(errorOf(fmt.Sscanf(string(must(os.ReadFile(path))), "%x %x %s", &address, &size, &name)))
+	e.equal(name, "famous")
+	access := func() string {
+		for line := range strings.Lines(string(must(os.ReadFile("/proc/self/maps")))) {
+			var low, high uint64
+			var access string
+			if e.ok(errorOf(fmt.Sscanf(line, "%x-%x %s", &low, &high, &access))); low <= address && address < high {
+				return access
+			}
+		}
+		return "unmapped"
+	}
+	e.equal(access(), "r-xp")
+	e.ok(m.Close())
+	if access() == "r-xp" {
+		t.Error("the code is still mapped")
+	}
+}
+
+func TestOldCPU(t *testing.T) {
+	const withoutAVX2 = "cpu.avx2=off"
+	if os.Getenv("GODEBUG") == withoutAVX2 {
+		e := engine{TB: t}
+		e.mentions(errorOf(host.Compile(background, []byte("(module)"))), "x86-64-v3")
+		e.ok(errorOf(host.Compile(background, []byte("(module)"), host.WithInterpreter())))
+		return
+	}
+	if nativeEngine(t, core.O2); runtime.GOARCH != "amd64" {
+		t.Skip("only amd64 has CPUs that are too old")
+	}
+	child := exec.Command(os.Args[0], "-test.run=^TestOldCPU$")
+	child.Env = append(os.Environ(), "GODEBUG="+withoutAVX2)
+	if out, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
