@@ -3,6 +3,7 @@ package fromwasm
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -206,5 +207,38 @@ func BenchmarkScaling(b *testing.B) {
 				benchmarkBodies(b, module(b, "(func (param i32) "+shape(n)+")"))
 			})
 		}
+	}
+}
+
+// TestDamagedModules checks that whatever the validator lets through translates to valid SSA.
+func TestDamagedModules(t *testing.T) {
+	binary, err := text.Assemble([]byte(`(memory 1) (table 1 funcref) (global (mut i32) (i32.const 0))
+		(func (param i32) (result i32) (local i32)
+			loop block block local.get 0 br_table 0 1 2 end i32.const 1 local.set 0 local.get 1 br_if 1 end nop end
+			local.get 0 local.get 0 if (param i32) (result i32) nop i32.load else block local.get 1 br_if 0 nop end end
+			block (param i32) (result i32) loop (param i32) (result i32) local.get 0 br_if 0 local.tee 1 local.get 1 br_table 0 1 2 end end
+			local.get 0 if i32.const 2 return nop else nop nop end global.get 0 call_indirect (type 0) nop call 0)`), wasm.Features2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	random, accepted := rand.New(rand.NewPCG(1, 2)), 0
+	var f ssa.Func
+	for range 50_000 {
+		damaged := slices.Clone(binary.Bytes)
+		for range 1 + random.IntN(3) {
+			damaged[random.IntN(len(damaged))] = byte(random.IntN(0x23)) // the control operations, and small numbers
+		}
+		m, err := Read(t.Context(), damaged, Config{Jobs: 1})
+		if err != nil || len(m.Funcs) == 0 {
+			continue
+		}
+		accepted++
+		m.NewReader().ReadBody(&f, 0)
+		if err := ssa.Verify(&f); err != nil {
+			t.Fatalf("% x: %v", damaged, err)
+		}
+	}
+	if accepted < 500 {
+		t.Errorf("only %d modules were valid", accepted)
 	}
 }
