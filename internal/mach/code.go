@@ -2,6 +2,8 @@ package mach
 
 import (
 	"sort"
+	"strconv"
+	"strings"
 
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -123,4 +125,26 @@ func (m *Image) FuncAt(offset uint32) *Placed {
 		return nil
 	}
 	return &m.Funcs[i]
+}
+
+// AddressKind returns the relocation by which code finds the address of a function or data symbol.
+func AddressKind(m *ssa.Module, entity ssa.Entity, index uint32) RelocKind {
+	if entity == ssa.OfFunc && m.Funcs[index].Imported || entity == ssa.OfData && m.Data[index].Imported {
+		return RelocGOT
+	}
+	return RelocAddress
+}
+
+// SymbolText returns the name of a function or data symbol for a listing, quoted unless it is a plain word.
+func SymbolText(m *ssa.Module, entity ssa.Entity, index uint32) string {
+	var name string
+	if entity == ssa.OfFunc {
+		name = m.FuncName(index)
+	} else {
+		name = m.Data[index].Name
+	}
+	if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") != "" {
+		return strconv.Quote(name)
+	}
+	return name
 }

@@ -1,0 +1,219 @@
+package regalloc
+
+// Liveness follows each value back from its uses to its definition, so the work
+// is the total size of the live sets. Once that passes a budget, a value that
+// would be live in many blocks is kept in memory instead.
+//
+// Each live value then gets the distance to its next use. An edge adds more the
+// less likely it is, leaving a loop adds a great deal, and the distances along
+// several edges blend, so a value that every arm needs counts as near.
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
+)
+
+// distance is measured in instructions.
+type distance int32
+
+const (
+	halvingDistance  distance = 32 // of an edge that is taken half the time
+	callDistance     distance = 32
+	loopExitDistance distance = 1 << 16
+	far              distance = 1 << 29
+	dead             distance = math.MaxInt32
+
+	liveInsPerInst    = 24
+	liveInsAllowance  = 1 << 17
+	liveInsOverBudget = 12 // for each further value
+)
+
+// blend[d/8] is how much nearer a use gets from a second one that is d farther
+// away: halvingDistance * log2(1 + 2^(-d/halvingDistance)).
+var blend = [...]distance{32, 28, 25, 22, 19, 16, 14, 12, 10, 9, 8, 6, 5, 5, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1}
+
+type liveness struct {
+	liveIns []liveIn
+	found   []liveInAt // before sorting by block
+	exposed []exposedUse
+	lastUse []int32 // by value: list of exposed uses
+	marks   []mach.VReg
+	stamp   int32
+}
+
+type liveIn struct {
+	vreg     mach.VReg
+	next     distance
+	usedHere bool
+}
+
+type liveInAt struct {
+	liveIn
+	block int32
+}
+
+// exposedUse is a block's first use of a value from another block.
+type exposedUse struct {
+	block, next int32
+	at          distance
+}
+
+func lengthOf(in *mach.Inst) distance {
+	if in.Traits&mach.Calls != 0 {
+		return callDistance
+	}
+	return 1
+}
+
+func (a *Allocator) findLiveness() {
+	a.findExposedUses()
+	a.marks = scratch.Zeroed(a.marks, len(a.blocks))
+	a.found, a.stamp = a.found[:0], 0
+	budget := liveInsAllowance + liveInsPerInst*len(a.f.Insts)
+	for v, first := range a.lastUse {
+		if first != 0 {
+			a.explore(mach.VReg(v), max(budget, len(a.found)+liveInsOverBudget))
+		}
+	}
+	a.sortLiveIns()
+	for round := range 2 { // the second carries distances around loops
+		for b := int32(len(a.blocks)) - 1; b >= 0; b-- {
+			if round == 0 || a.f.Blocks[b].LoopDepth > 0 {
+				a.updateDistances(b)
+			}
+		}
+	}
+}
+
+func (a *Allocator) findExposedUses() {
+	f := a.f
+	a.lastUse = scratch.Zeroed(a.lastUse, len(a.values))
+	a.exposed = append(a.exposed[:0], exposedUse{block: -1})
+	for b := range int32(len(f.Blocks)) {
+		for _, p := range f.Params(b) {
+			a.values[p.VReg].defBlock = b
+		}
+		at := distance(0)
+		for i := f.Blocks[b].Insts.Start; i < f.Blocks[b].Insts.End; i++ {
+			in := &f.Insts[i]
+			for _, o := range f.OperandsOf(in) {
+				switch v := &a.values[o.VReg]; {
+				case o.VReg == 0:
+				case !o.Role.Reads():
+					v.defBlock = b
+				case v.defBlock != b && a.exposed[a.lastUse[o.VReg]].block != b:
+					a.exposed = append(a.exposed, exposedUse{b, a.lastUse[o.VReg], at})
+					a.lastUse[o.VReg] = int32(len(a.exposed) - 1)
+				}
+			}
+			at += lengthOf(in)
+		}
+		a.blocks[b].length = at
+	}
+}
+
+// explore finds the blocks that v is live into, unless that takes found past limit.
+func (a *Allocator) explore(v mach.VReg, limit int) {
+	start := len(a.found)
+	a.marks[a.values[v].defBlock] = v
+	for i := a.lastUse[v]; i != 0; i = a.exposed[i].next {
+		u := a.exposed[i]
+		a.marks[u.block] = v
+		a.found = append(a.found, liveInAt{liveIn{v, u.at, true}, u.block})
+	}
+	for i := start; i < len(a.found); i++ {
+		for _, p := range a.f.Preds(a.found[i].block) {
+			if len(a.found) > limit {
+				a.found = a.found[:start]
+				x := &a.values[v]
+				x.spill, x.needsHome, x.storedAtDef = true, true, true
+				return
+			}
+			if a.marks[p] != v {
+				a.marks[p] = v
+				a.found = append(a.found, liveInAt{liveIn{v, far, false}, p})
+			}
+		}
+	}
+}
+
+func (a *Allocator) sortLiveIns() {
+	for i := range a.found {
+		a.blocks[a.found[i].block].liveIn.End++
+	}
+	total := int32(0)
+	for b := range a.blocks {
+		r := &a.blocks[b].liveIn
+		r.Start, r.End, total = total, total, total+r.End
+	}
+	a.liveIns = scratch.Sized(a.liveIns, len(a.found))
+	for i := range a.found {
+		r := &a.blocks[a.found[i].block].liveIn
+		a.liveIns[r.End] = a.found[i].liveIn
+		r.End++
+	}
+}
+
+func (a *Allocator) liveInto(b int32) []liveIn {
+	r := a.blocks[b].liveIn
+	return a.liveIns[r.Start:r.End]
+}
+
+func (a *Allocator) updateDistances(b int32) {
+	liveIns := a.liveInto(b)
+	if len(liveIns) == 0 {
+		return
+	}
+	a.loadLiveOut(b)
+	for i := range liveIns {
+		if l := &liveIns[i]; !l.usedHere {
+			l.next = a.values[l.vreg].nextUse
+		}
+	}
+}
+
+// loadLiveOut sets nextUse for the values that are live out of b, counting from b's start.
+func (a *Allocator) loadLiveOut(b int32) {
+	a.stamp++
+	for _, s := range a.f.Succs(b) {
+		base := a.blocks[b].length + a.edgeDistance(b, s)
+		for _, l := range a.liveInto(s) {
+			v, d := &a.values[l.vreg], min(base+l.next, far)
+			if v.seenIn == a.stamp {
+				gap := max(d, v.nextUse) - min(d, v.nextUse)
+				if d = min(d, v.nextUse); int(gap/8) < len(blend) {
+					d = max(d-blend[gap/8], a.blocks[b].length)
+				}
+			}
+			v.nextUse, v.seenIn = d, a.stamp
+		}
+	}
+}
+
+// nextUseOf returns the current distance to v's next use.
+func (a *Allocator) nextUseOf(v mach.VReg) distance {
+	if x := &a.values[v]; x.seenIn == a.stamp {
+		return x.nextUse
+	}
+	return dead
+}
+
+func (a *Allocator) edgeDistance(from, to int32) distance {
+	f, t := &a.f.Blocks[from], &a.f.Blocks[to]
+	if t.LoopDepth < f.LoopDepth {
+		return loopExitDistance
+	}
+	if t.Frequency >= f.Frequency {
+		return 0
+	}
+	return logarithm(f.Frequency) - logarithm(t.Frequency)
+}
+
+// logarithm returns about halvingDistance * log2(n).
+func logarithm(n int32) distance {
+	whole := bits.Len32(uint32(n)) - 1
+	return distance(whole)*halvingDistance + distance(int64(n)*int64(halvingDistance)>>whole) - halvingDistance
+}

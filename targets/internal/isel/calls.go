@@ -1,0 +1,80 @@
+package isel
+
+import (
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// received is an I32 from C, whose upper half has yet to be cleared.
+type received struct{ value, raw mach.VReg }
+
+// receive appends an operand that defines v at loc, if anything asked for v.
+func (s *Selector) receive(v ssa.Value, loc mach.Loc, unclean []received) []received {
+	vreg := s.values[v].vreg
+	if vreg == 0 {
+		return unclean
+	}
+	if s.Module.CallsC && s.Type(v) == ssa.I32 {
+		raw := s.NewReg(ssa.I64)
+		unclean, vreg = append(unclean, received{vreg, raw}), raw
+	}
+	s.operands = append(s.operands, mach.Operand{VReg: vreg, Loc: loc, Role: mach.DefFixed})
+	return unclean
+}
+
+func (s *Selector) clean(unclean []received) {
+	for _, r := range unclean {
+		s.rules.ZeroExtend(r.value, r.raw)
+	}
+}
+
+func (s *Selector) enter() {
+	s.pos, s.operands = s.Pos(s.First(ssa.Entry)), s.operands[:0]
+	s.locs, _ = s.Out.Registers.Assign(s.locs[:0], s.Sig().Params, nil, mach.InIncoming)
+	var unclean []received
+	for i, p := range s.Params(ssa.Entry) {
+		unclean = s.receive(p, s.locs[i], unclean)
+	}
+	s.Emit(mach.Inst{Op: mach.Enter}, s.operands...)
+	s.clean(unclean)
+}
+
+func (s *Selector) leave(v ssa.Value) {
+	sig := s.Sig()
+	s.locs, _ = s.Out.Registers.Assign(s.locs[:0], sig.Params, sig.Results, mach.InIncoming)
+	s.operands = s.operands[:0]
+	for i, result := range s.Args(v) {
+		s.operands = append(s.operands, s.UseFixed(result, s.locs[len(sig.Params)+i]))
+	}
+	s.Emit(mach.Inst{Op: mach.Return}, s.operands...)
+}
+
+// Call emits the instruction for the call v. Its operands are the given ones,
+// which choose the callee, followed by the arguments and results.
+func (s *Selector) Call(v ssa.Value, in mach.Inst, callee ...mach.Operand) {
+	out, args, results := s.Out, s.CallArgs(v), s.Module.CallSig(s.Inst(v)).Results
+	s.types = s.types[:0]
+	for _, arg := range args {
+		s.types = append(s.types, s.Type(arg))
+	}
+	var stackSize int
+	s.locs, stackSize = out.Registers.Assign(s.locs[:0], s.types, results, mach.InOutgoing)
+	out.OutgoingSize = max(out.OutgoingSize, stackSize)
+
+	s.operands = append(s.operands[:0], callee...)
+	for i, arg := range args {
+		s.operands = append(s.operands, s.UseFixed(arg, s.locs[i]))
+	}
+	var unclean []received
+	resultLocs := s.locs[len(args):]
+	if len(results) == 1 {
+		unclean = s.receive(v, resultLocs[0], nil)
+	}
+	for r := s.Next(v); s.Op(r) == ssa.Result; r = s.Next(r) {
+		unclean = s.receive(r, resultLocs[s.Inst(r).Aux], unclean)
+	}
+	in.Traits |= mach.Calls | mach.MayFault
+	in.Clobbers = out.Registers.CallerSaved
+	s.Emit(in, s.operands...)
+	s.clean(unclean)
+}

@@ -1,0 +1,166 @@
+package isel
+
+// Block frequencies are estimated in one pass over the blocks, in an order that
+// keeps each loop together. A block's flow is divided among its edges by
+// heuristics after Ball and Larus; a loop multiplies what enters it by
+// loopTrips, and its exits are scaled so that as much leaves as entered.
+
+import (
+	"math/bits"
+	"sort"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+const (
+	loopTrips    = 8
+	maxFrequency = 1 << 30
+
+	// The weights of edges, compared with the others out of the same block.
+	evenWeight         = 1 << 12
+	inequalityWeight   = evenWeight * 2 / 3 // an equality with a constant holds
+	returnWeight       = evenWeight / 2
+	loopExitWeight     = evenWeight / (loopTrips - 1)
+	sharedReturnWeight = evenWeight / 16 // many places bail out to the same return
+	coldWeight         = evenWeight / 1024
+
+	sharedReturnPreds = 4
+)
+
+type estimator struct {
+	f     *ssa.Func
+	loops *ssa.Loops
+	out   *mach.Func
+
+	doomed  []bool  // by rank: every path from the block traps
+	flow    []int64 // by index in out.Edges, for successor edges
+	left    []int32 // likewise: the outermost loop that the edge leaves, or 0
+	entered []int64 // by loop
+	exited  []int64
+	open    []int32 // the loops around the current block, outermost first
+	weights []int64
+}
+
+func (e *estimator) run(f *ssa.Func, loops *ssa.Loops, out *mach.Func) {
+	e.f, e.loops, e.out = f, loops, out
+	e.flow, e.left = scratch.Sized(e.flow, len(out.Edges)), scratch.Sized(e.left, len(out.Edges))
+	e.entered, e.exited = scratch.Zeroed(e.entered, len(loops.List)), scratch.Zeroed(e.exited, len(loops.List))
+	e.findDoomed()
+	e.open = e.open[:0]
+	for rank, b := range loops.Order {
+		block := &out.Blocks[rank]
+		flow, cold := e.inflow(b)
+		e.open = append(e.open[:loops.Depth(b)], loops.Of(b))
+		if block.IsHeader {
+			e.entered[loops.Of(b)] = flow
+			flow *= loopTrips
+		}
+		block.Frequency = int32(max(1, min(flow, maxFrequency)))
+		block.IsCold = cold || e.doomed[rank] && !e.doomed[0]
+		e.divide(b, block)
+	}
+}
+
+func (e *estimator) findDoomed() {
+	e.doomed = scratch.Zeroed(e.doomed, len(e.out.Blocks))
+	for rank := int32(len(e.doomed)) - 1; rank >= 0; rank-- {
+		doomed := e.f.Op(e.f.Last(e.loops.Order[rank])) != ssa.Return
+		for _, s := range e.out.Succs(rank) {
+			doomed = doomed && e.doomed[s]
+		}
+		e.doomed[rank] = doomed
+	}
+}
+
+// inflow sums the forward edges into b, and reports whether all of them are cold.
+func (e *estimator) inflow(b ssa.Block) (total int64, cold bool) {
+	if b == ssa.Entry {
+		return mach.EntryFrequency, false
+	}
+	cold = true
+	for _, p := range e.f.Preds(b) {
+		rank := e.loops.Rank(p.Block)
+		if rank >= e.loops.Rank(b) {
+			continue
+		}
+		from := &e.out.Blocks[rank]
+		edge := from.Succs.Start + p.Index
+		flow := e.flow[edge]
+		if loop := e.left[edge]; loop != 0 {
+			high, low := bits.Mul64(uint64(flow), uint64(e.entered[loop]))
+			scaled, _ := bits.Div64(high, low, uint64(max(e.exited[loop], 1)))
+			flow = int64(scaled)
+		}
+		total += flow
+		cold = cold && (from.IsCold || e.isUnlikely(p.Block, int(p.Index)))
+	}
+	return total, cold
+}
+
+func (e *estimator) divide(b ssa.Block, block *mach.Block) {
+	succs, total := e.f.Succs(b), int64(0)
+	e.weights = scratch.Filled(e.weights, len(succs), 1)
+	if last := e.f.Last(b); e.f.Op(last) == ssa.Switch {
+		clear(e.weights)
+		for _, i := range e.f.Cases(last) {
+			e.weights[i] = min(e.weights[i]+1, 4)
+		}
+	}
+	for i := range succs {
+		if len(succs) > 1 {
+			e.weights[i] = max(e.weights[i], 1) * e.weigh(b, i)
+		}
+		total += e.weights[i]
+	}
+	for i, s := range succs {
+		edge := block.Succs.Start + int32(i)
+		e.flow[edge], e.left[edge] = int64(block.Frequency)*e.weights[i]/total, 0
+		if !e.loops.Contains(e.loops.Of(b), s.Block) {
+			loop := e.open[sort.Search(len(e.open), func(d int) bool { return !e.loops.Contains(e.open[d], s.Block) })]
+			e.left[edge] = loop
+			e.exited[loop] += e.flow[edge]
+		}
+	}
+}
+
+// isUnlikely reports whether a hint speaks against successor i of b.
+func (e *estimator) isUnlikely(b ssa.Block, i int) bool {
+	flags := e.f.Inst(e.f.Last(b)).Flags
+	return flags&ssa.LikelyFirst != 0 && i != 0 || flags&ssa.LikelyLast != 0 && i != len(e.f.Succs(b))-1
+}
+
+func (e *estimator) weigh(b ssa.Block, i int) int64 {
+	f := e.f
+	to := f.Succs(b)[i].Block
+	if e.isUnlikely(b, i) || e.doomed[e.loops.Rank(to)] {
+		return coldWeight
+	}
+	if !e.loops.Contains(e.loops.Of(b), to) {
+		return loopExitWeight
+	}
+	if f.Op(f.First(to)) == ssa.Jump {
+		to = f.Succs(to)[0].Block
+	}
+	switch last := f.Last(b); {
+	case f.Op(f.Last(to)) == ssa.Return && f.First(to) == f.Last(to) && len(f.Preds(to)) >= sharedReturnPreds:
+		return sharedReturnWeight
+	case f.Op(f.Last(to)) == ssa.Return:
+		return returnWeight
+	case f.Op(last) == ssa.Branch && i == e.equalSide(f.Arg(last, 0)):
+		return inequalityWeight
+	}
+	return evenWeight
+}
+
+// equalSide returns the successor that a branch on cond takes when two values are equal, or -1.
+func (e *estimator) equalSide(cond ssa.Value) int {
+	switch e.f.Op(cond) {
+	case ssa.Eq, ssa.FEq, ssa.IsNull:
+		return 0
+	case ssa.Ne, ssa.FNe:
+		return 1
+	}
+	return -1
+}

@@ -1,0 +1,310 @@
+// Package isel is the part of instruction selection that no CPU needs its own copy of.
+//
+// It walks a function backward, so each value is seen after all its users. A
+// target's rule for an instruction looks up the tree of its operands, covers
+// what one machine instruction can do, and asks for the rest in registers. A
+// value that nobody asked for, and that has no effect, gets no code. Blocks,
+// jumps, constants and the calling convention are handled here.
+package isel
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Rules is a target's half of selection.
+type Rules interface {
+	// Cover emits the code for v, which is not a Jump, Return or Trap.
+	Cover(v ssa.Value)
+	// ZeroExtend emits a copy that clears the upper half.
+	ZeroExtend(to, from mach.VReg)
+}
+
+// Selector holds the scratch space of one worker. A target embeds it.
+type Selector struct {
+	*ssa.Func
+	Out *mach.Func
+
+	rules     Rules
+	dom       ssa.Dominators
+	loops     ssa.Loops
+	estimator estimator
+	values    []valueState
+	block     ssa.Block
+	root      ssa.Value // the instruction being covered
+	pos       ssa.Pos   // for the next machine instruction
+
+	operands []mach.Operand
+	locs     []mach.Loc
+	types    []ssa.Type
+}
+
+type valueState struct {
+	vreg   mach.VReg // once someone has asked for it
+	epoch  int32     // effects before it in its block, counting no loads
+	folded bool      // a user performs this load
+}
+
+// Run translates f into out.
+func (s *Selector) Run(f *ssa.Func, out *mach.Func, regs *mach.Registers, rules Rules) {
+	s.Func, s.Out, s.rules = f, out, rules
+	out.Reset(f, regs)
+	s.splitEdges()
+	s.dom.Compute(f)
+	s.dom.RemoveUnreachable(f)
+	s.loops.Compute(f, &s.dom)
+	s.values = scratch.Zeroed(s.values, f.NumValues())
+	s.describeBlocks()
+	s.estimator.run(f, &s.loops, out)
+
+	// Instructions are collected in reverse, and turned around at the end.
+	for i, b := range slices.Backward(s.loops.Order) {
+		start := int32(len(out.Insts))
+		s.coverBlock(b)
+		out.Blocks[i].Insts = mach.Range{Start: start, End: int32(len(out.Insts))}
+	}
+	slices.Reverse(out.Insts)
+	for i := range out.Blocks {
+		r, n := &out.Blocks[i].Insts, int32(len(out.Insts))
+		r.Start, r.End = n-r.End, n-r.Start
+	}
+}
+
+// splitEdges gives every edge into a join a Jump of its own, where moves can go.
+func (s *Selector) splitEdges() {
+	for b := range ssa.Block(s.NumBlocks()) {
+		if s.First(b) == ssa.None || s.Op(s.Last(b)) == ssa.Jump {
+			continue
+		}
+		for i := range s.Succs(b) {
+			if to := s.Succs(b)[i].Block; len(s.Preds(to)) > 1 || len(s.Params(to)) > 0 {
+				s.SplitEdge(b, i)
+			}
+		}
+	}
+}
+
+func (s *Selector) describeBlocks() {
+	out := s.Out
+	ranks := func(edges []ssa.Edge) mach.Range {
+		start := int32(len(out.Edges))
+		for _, e := range edges {
+			out.Edges = append(out.Edges, s.loops.Rank(e.Block))
+		}
+		return mach.Range{Start: start, End: int32(len(out.Edges))}
+	}
+	for _, b := range s.loops.Order {
+		start := int32(len(out.Operands))
+		for _, p := range s.Params(b) {
+			if b != ssa.Entry && s.IsUsed(p) {
+				out.Operands = append(out.Operands, s.Def(p))
+			}
+		}
+		out.Blocks = append(out.Blocks, mach.Block{
+			Params: mach.Range{Start: start, End: int32(len(out.Operands))},
+			Succs:  ranks(s.Succs(b)), Preds: ranks(s.Preds(b)),
+			LoopDepth: int32(s.loops.Depth(b)), IsHeader: s.loops.IsHeader(b),
+		})
+	}
+}
+
+func (s *Selector) coverBlock(b ssa.Block) {
+	s.block = b
+	epoch := int32(0)
+	for v := s.First(b); v != ssa.None; v = s.Next(v) {
+		s.values[v].epoch = epoch
+		if in := s.Inst(v); in.HasEffect() && !in.Op.IsLoad() {
+			epoch++
+		}
+	}
+	for v := s.Last(b); v != ssa.None; v = s.Prev(v) {
+		in := s.Inst(v)
+		if state := &s.values[v]; state.vreg == 0 && (state.folded || !in.HasEffect()) {
+			continue
+		}
+		s.root, s.pos = v, s.Pos(v)
+		start := len(s.Out.Insts)
+		switch in.Op {
+		case ssa.Result:
+		case ssa.Jump:
+			s.jump()
+		case ssa.Return:
+			s.leave(v)
+		case ssa.Trap:
+			s.Emit(mach.Inst{Op: mach.Trap, Imm: int64(in.Aux)})
+		default:
+			s.rules.Cover(v)
+		}
+		slices.Reverse(s.Out.Insts[start:])
+	}
+	if b == ssa.Entry {
+		start := len(s.Out.Insts)
+		s.enter()
+		slices.Reverse(s.Out.Insts[start:])
+	}
+}
+
+func (s *Selector) jump() {
+	e := s.Succs(s.block)[0]
+	s.operands = s.operands[:0]
+	for _, p := range s.Params(e.Block) {
+		if s.IsUsed(p) {
+			s.operands = append(s.operands, mach.Operand{VReg: s.localReg(s.Arg(p, int(e.Index))), Role: mach.Arg})
+		}
+	}
+	s.Emit(mach.Inst{Op: mach.Jump}, s.operands...)
+}
+
+// Emit appends an instruction to the code for the current value. Fixed
+// operands make it Constrained, and their registers join its Clobbers.
+func (s *Selector) Emit(in mach.Inst, operands ...mach.Operand) {
+	out := s.Out
+	in.Operands.Start = int32(len(out.Operands))
+	for _, o := range operands {
+		out.Operands = append(out.Operands, o)
+		if o.Role == mach.UseFixed || o.Role == mach.DefFixed {
+			in.Traits |= mach.Constrained
+			if o.Loc.IsReg() {
+				in.Clobbers |= 1 << o.Loc.Reg()
+			}
+		}
+	}
+	if in.Clobbers != 0 {
+		in.Traits |= mach.Constrained
+	}
+	if in.Operands.End = int32(len(out.Operands)); in.Pos == (ssa.Pos{}) {
+		in.Pos = s.pos
+	}
+	out.Insts = append(out.Insts, in)
+}
+
+// NewReg returns a virtual register for an intermediate result.
+func (s *Selector) NewReg(t ssa.Type) mach.VReg {
+	s.Out.VRegs = append(s.Out.VRegs, mach.VRegInfo{Type: t})
+	return mach.VReg(len(s.Out.VRegs) - 1)
+}
+
+// Plain looks through the conversions that need no code.
+func (s *Selector) Plain(v ssa.Value) ssa.Value {
+	for {
+		in := s.Inst(v)
+		if in.Op != ssa.ExtendU && (in.Op != ssa.Bitcast || in.Type.IsFloat() || s.Type(s.Arg(v, 0)).IsFloat()) {
+			return v
+		}
+		if arg := s.Arg(v, 0); s.IsConst(arg) {
+			return s.Const(in.Type, s.ConstBits(arg))
+		}
+		v = s.Arg(v, 0)
+	}
+}
+
+// Reg asks for v in a virtual register. In a loop a constant is given a life
+// that starts ahead of the loop, so the allocator may keep it in a register.
+func (s *Selector) Reg(v ssa.Value) mach.VReg {
+	if v = s.Plain(v); !s.IsConst(v) {
+		return s.vregOf(v)
+	}
+	if loop := &s.loops.List[s.loops.Of(s.block)]; loop.Depth > 0 {
+		ahead := s.dom.Idom(loop.Header)
+		if s.dom.Dominates(ahead, s.block) && s.Frequency(s.block) >= s.Frequency(loop.Header)/2 {
+			return s.constant(v, ahead)
+		}
+	}
+	return s.constant(v, s.block)
+}
+
+// localReg is Reg for an operand that a move will fill, where a constant may as well be made on the spot.
+func (s *Selector) localReg(v ssa.Value) mach.VReg {
+	if v = s.Plain(v); s.IsConst(v) {
+		return s.constant(v, s.block)
+	}
+	return s.vregOf(v)
+}
+
+func (s *Selector) vregOf(v ssa.Value) mach.VReg {
+	state := &s.values[v]
+	if state.vreg == 0 {
+		state.vreg = s.NewReg(s.Type(v))
+	}
+	return state.vreg
+}
+
+func (s *Selector) constant(v ssa.Value, scope ssa.Block) mach.VReg {
+	for int(v) >= len(s.values) { // a rule made this constant
+		s.values = append(s.values, valueState{})
+	}
+	out, state := s.Out, &s.values[v]
+	info := out.VRegs[state.vreg]
+	if state.vreg == 0 {
+		info = mach.VRegInfo{Type: s.Type(v), Home: mach.At(mach.InConstant, len(out.Constants)), Scope: -1}
+		out.Constants = append(out.Constants, mach.Constant{Type: info.Type, Bits: s.ConstBits(v)})
+	}
+	if rank := s.loops.Rank(scope); info.Scope != rank {
+		info.Scope, state.vreg = rank, mach.VReg(len(out.VRegs))
+		out.VRegs = append(out.VRegs, info)
+	}
+	return state.vreg
+}
+
+// Def returns the operand that defines v.
+func (s *Selector) Def(v ssa.Value) mach.Operand {
+	return mach.Operand{VReg: s.vregOf(v), Role: mach.Def}
+}
+
+// Use returns the operand that reads v from a register.
+func (s *Selector) Use(v ssa.Value) mach.Operand { return mach.Operand{VReg: s.Reg(v)} }
+
+// UseFixed returns the operand that reads v from a given place.
+func (s *Selector) UseFixed(v ssa.Value, loc mach.Loc) mach.Operand {
+	return mach.Operand{VReg: s.localReg(v), Loc: loc, Role: mach.UseFixed}
+}
+
+// DefFixed returns the operand that defines v in a given place.
+func (s *Selector) DefFixed(v ssa.Value, loc mach.Loc) mach.Operand {
+	return mach.Operand{VReg: s.vregOf(v), Loc: loc, Role: mach.DefFixed}
+}
+
+// Temp returns an operand that lends an instruction a register.
+func (s *Selector) Temp(t ssa.Type) mach.Operand {
+	return mach.Operand{VReg: s.NewReg(t), Role: mach.Temp}
+}
+
+// Pinned returns an operand for a register that the allocator does not manage.
+func Pinned(r mach.Reg) mach.Operand { return mach.Operand{Loc: r.Loc()} }
+
+// Frequency returns how often b is estimated to run.
+func (s *Selector) Frequency(b ssa.Block) int32 { return s.Out.Blocks[s.loops.Rank(b)].Frequency }
+
+// IsLocal reports whether v is defined in the block being covered.
+func (s *Selector) IsLocal(v ssa.Value) bool { return s.BlockOf(v) == s.block }
+
+// Absorbs reports whether v is the operation op, and the current rule may take
+// over its work without repeating it or moving it to another block.
+func (s *Selector) Absorbs(v ssa.Value, op ssa.Op) bool {
+	return s.Op(v) == op && s.IsLocal(v) && s.OnlyUser(v) != ssa.None
+}
+
+// CanFold reports whether v is a load that the current instruction may perform
+// itself: nothing else uses it, and only other loads lie between.
+func (s *Selector) CanFold(v ssa.Value) bool {
+	return s.Op(v).IsLoad() && s.IsLocal(v) && s.OnlyUser(v) != ssa.None && s.values[v].epoch == s.values[s.root].epoch
+}
+
+// Fold records that the current instruction performs the load v, as CanFold allowed.
+func (s *Selector) Fold(v ssa.Value) { s.values[v].folded = true }
+
+// Here returns how often the block being covered is estimated to run.
+func (s *Selector) Here() int32 { return s.Frequency(s.block) }
+
+// Rename makes the last instruction, whose first operand defines the
+// intermediate result, define v instead.
+func (s *Selector) Rename(v ssa.Value, result mach.VReg) {
+	o := &s.Out.OperandsOf(&s.Out.Insts[len(s.Out.Insts)-1])[0]
+	if o.VReg != result {
+		panic("the last instruction does not define the result")
+	}
+	o.VReg = s.vregOf(v)
+}
