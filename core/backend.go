@@ -1,6 +1,7 @@
 package core
 
 import (
+	"github.com/sinter/sinter/core/internal/regalloc"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
 )
@@ -9,12 +10,21 @@ import (
 type generator struct {
 	backend mach.Backend
 	mf      mach.Func
+	checker regalloc.Checker
 }
 
 func startSelecting(w *worker) step {
 	w.backend = w.target.NewBackend()
 	return func() bool {
 		w.backend.Select(&w.f, &w.mf)
+		return true
+	}
+}
+
+func startAllocating(w *worker) step {
+	allocator := new(regalloc.Allocator)
+	return func() bool {
+		allocator.Allocate(&w.mf)
 		return true
 	}
 }
@@ -36,3 +46,5 @@ func (c *compilation) link() error {
 	c.native = &compiled.Native{Target: c.target.Name(), Lowered: c.module, Image: image}
 	return err
 }
+
+func checkAllocation(w *worker) error { return w.checker.Check(&w.mf) }

@@ -195,6 +195,11 @@ func (w *worker) runStep(run step) (changed bool, err error) {
 			return false, w.blame(fmt.Errorf("%w\n%s", err, sir.Explain(&w.f, err)))
 		}
 	}
+	if w.options.Verify && w.pass.verify != nil {
+		if err := w.pass.verify(w); err != nil {
+			return false, w.blame(err)
+		}
+	}
 	return changed, nil
 }
 

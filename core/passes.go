@@ -15,6 +15,7 @@ var passes = []passInfo{
 	{name: "inline", level: O2},
 	{name: "lower", level: O0, leaves: lowered, start: startLowering},
 	{name: "select", level: O0, leaves: machine, start: startSelecting},
+	{name: "allocate", level: O0, leaves: machine, start: startAllocating, verify: checkAllocation},
 	{name: "emit", level: O0, leaves: machine, start: startEmitting},
 }
 
@@ -29,6 +30,8 @@ type passInfo struct {
 	// start makes a worker's instance of the pass. It is nil for one that only
 	// enables a part of another.
 	start func(*worker) step
+	// verify checks the work of a pass that leaves machine instructions.
+	verify func(*worker) error
 }
 
 // step runs a pass on its worker's function, and reports whether that changed.

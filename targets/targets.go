@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+
+	"github.com/sinter/sinter/targets/internal/amd64"
 )
 
 // Target is something to generate code for: a value for core.Options.Target.
@@ -13,7 +15,7 @@ type Target interface {
 	Name() string
 }
 
-var all = []Target{}
+var all = []Target{amd64.Target}
 
 // Names lists the targets.
 func Names() []string {
