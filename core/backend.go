@@ -43,7 +43,7 @@ func (c *compilation) link() error {
 		codes[i] = c.results[i].code
 	}
 	image, err := mach.Link(c.target, codes)
-	c.native = &compiled.Native{Target: c.target.Name(), Lowered: c.module, Image: image}
+	c.native = &compiled.Native{Target: c.target.Name(), Module: c.unlowered, Lowered: c.module, Image: image}
 	return err
 }
 

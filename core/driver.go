@@ -28,12 +28,13 @@ type compilation struct {
 	plan    []*passInfo
 	target  mach.Target // nil for none
 
-	library  *simplify.Library // nil unless calls are inlined
-	lowering *lower.Plan       // nil if the plan stops short of it
-	module   *ssa.Module       // the declarations, and the source of bodies
-	results  []result          // by function
-	native   *compiled.Native  // once linked
-	hook     sync.Mutex        // held while Options.OnPass runs
+	library   *simplify.Library // nil unless calls are inlined
+	unlowered *ssa.Module       // what lowering was planned for
+	lowering  *lower.Plan       // nil if the plan stops short of it
+	module    *ssa.Module       // the declarations, and the source of bodies
+	results   []result          // by function
+	native    *compiled.Native  // once linked
+	hook      sync.Mutex        // held while Options.OnPass runs
 }
 
 // result is what became of one function.
@@ -108,7 +109,7 @@ func panicError(p any) error { return fmt.Errorf("%v\n%s", p, debug.Stack()) }
 // planLowering adds the helpers of lowered code to the module, if the plan gets that far.
 func (c *compilation) planLowering() error {
 	if c.outcome() != portable {
-		c.lowering = lower.Module(c.module, lower.InProcess)
+		c.unlowered, c.lowering = c.module, lower.Module(c.module, lower.InProcess)
 		c.module = c.lowering.Module
 	}
 	return nil

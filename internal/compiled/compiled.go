@@ -44,7 +44,8 @@ type Program struct {
 // Native is a module's machine code.
 type Native struct {
 	Target  string      // the target's name
-	Lowered *ssa.Module // the declarations that Image goes by: the input's, then those that lowering added
+	Module  *ssa.Module // the input, then the functions that passes added
+	Lowered *ssa.Module // the declarations that Image goes by: those of Module, then those that lowering added
 	Image   *mach.Image
 }
 
@@ -68,10 +69,10 @@ func (p *Program) Source() *Source { return p.input.source }
 // pass that ran, unless the program was lowered: optimized bodies are not kept
 // then, and these are the input's.
 func (p *Program) SSA() *ssa.Module {
-	if p.optimized == nil {
-		return p.input.ssa
+	if p.native != nil {
+		return p.native.Module
 	}
-	return p.optimized
+	return cmp.Or(p.optimized, p.input.ssa)
 }
 
 // Final returns the SSA that the last pass left, lowered or not, or nil if it left machine code.

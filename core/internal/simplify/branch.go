@@ -112,3 +112,32 @@ func (s *Simplifier) trapIfRule(v ssa.Value) ssa.Value {
 	s.assume(c, false)
 	return ssa.None
 }
+
+// peelLikelyCases puts a branch ahead of each switch that nearly always takes
+// its first cases, such as the one with which every Go function starts.
+func (s *Simplifier) peelLikelyCases() {
+	f := s.f
+	for b := range ssa.Block(f.NumBlocks()) {
+		v := f.Last(b)
+		if f.Op(v) != ssa.Switch || f.Inst(v).Flags&ssa.LikelyFirst == 0 || len(f.Succs(b)) <= 2 {
+			continue
+		}
+		cases := f.Cases(v)
+		likely := slices.IndexFunc(cases, func(c int32) bool { return c != 0 })
+		if likely <= 0 || slices.Contains(cases[likely:], 0) {
+			continue
+		}
+		f.Inst(v).Flags = 0
+		rest := f.SplitBlock(v)
+		first, other := f.Succs(rest)[0], f.Succs(rest)[len(f.Succs(rest))-1]
+		c := ssa.Cursor{Func: f, Block: b, At: f.Pos(v)}
+		c.Emit(ssa.Inst{Op: ssa.Branch, Flags: ssa.LikelyFirst}, c.BinaryInt(ssa.LtU, f.Arg(v, 0), int64(likely)))
+		s.values = f.EdgeArgs(s.values[:0], first)
+		f.AddEdge(b, first.Block, s.values...)
+		f.AddEdge(b, rest)
+		// The switch no longer takes its first edge, which must not count as a way into that block.
+		s.values = f.EdgeArgs(s.values[:0], other)
+		f.Redirect(rest, 0, other.Block, s.values...)
+		s.changed = true
+	}
+}

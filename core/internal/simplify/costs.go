@@ -21,8 +21,8 @@ type Costs struct {
 // DefaultCosts were tuned on the benchmark corpus.
 var DefaultCosts = Costs{
 	Call: 20, Primitive: 3, Branch: 10, Indirection: 12,
-	BranchPercent: 10, LoopPercent: 300,
-	Budget: 300, Depth: 2, GrowthPercent: 100,
+	BranchPercent: 60, LoopPercent: 300,
+	Budget: 160, Depth: 2, GrowthPercent: 100,
 }
 
 // Further branches and loops around a call say little more about how often it runs.

@@ -11,7 +11,8 @@ import (
 // block because of the blocks that dominate it. Each of those has a scope, and
 // what was learnt in a scope is forgotten when it closes.
 type environment struct {
-	known     []approx // by value
+	known     []approx  // by value
+	zero      ssa.Value // of type I32
 	undo      []saved
 	scopes    []scope
 	relations []relation // a hash table; an entry counts while its block's scope is open
@@ -90,11 +91,18 @@ func (s *Simplifier) learn(v ssa.Value, a approx) {
 
 // assume records that the condition c is true or false from here on.
 func (s *Simplifier) assume(c ssa.Value, truth bool) {
-	op := ssa.Eq
-	if truth {
-		op = ssa.Ne
+	const depth = 3
+	f := s.f
+	switch op := f.Op(c); {
+	case op.IsCompare() && truth:
+		s.assumeComparison(op, f.Arg(c, 0), f.Arg(c, 1), depth)
+	case op.IsCompare():
+		s.assumeComparison(op.Negated(), f.Arg(c, 0), f.Arg(c, 1), depth)
+	case truth:
+		s.assumeComparison(ssa.Ne, c, s.zero, depth)
+	default:
+		s.assumeComparison(ssa.Eq, c, s.zero, depth)
 	}
-	s.assumeComparison(op, c, s.f.Int(ssa.I32, 0), 4)
 }
 
 // assumeComparison records that x op y holds, and what that implies up to depth operands away.
@@ -102,9 +110,11 @@ func (s *Simplifier) assumeComparison(op ssa.Op, x, y ssa.Value, depth int) {
 	f := s.f
 	t, ax, ay := f.Type(x), s.approxOf(x), s.approxOf(y)
 	s.learn(x, refine(t, ax, op, ay))
-	s.learn(y, refine(t, ay, op.Swapped(), ax))
+	if !ay.isExact() {
+		s.learn(y, refine(t, ay, op.Swapped(), ax))
+	}
 	againstZero := ay.isExact() && ay.lo == 0 && (op == ssa.Eq || op == ssa.Ne)
-	if !againstZero || ax.bits > 1 {
+	if op != ssa.Eq || !ay.isExact() {
 		s.relate(op, x, y)
 	}
 	if depth == 0 {
@@ -169,6 +179,9 @@ func refine(t ssa.Type, x approx, op ssa.Op, y approx) approx {
 			limit.lo = y.lo + gap
 		}
 	}
+	if limit.lo <= x.lo && limit.hi >= x.hi && op != ssa.Eq {
+		return x
+	}
 	return intersect(t, x, limit)
 }
 
@@ -215,7 +228,10 @@ func (s *Simplifier) decideCondition(c ssa.Value) (truth, decided bool) {
 		}
 		return s.decide(op, s.f.Arg(c, 0), s.f.Arg(c, 1))
 	}
-	return s.decide(ssa.Ne, c, s.f.Int(s.f.Type(c), 0))
+	if s.f.Type(c) == ssa.I64 {
+		return s.decide(ssa.Ne, c, s.f.Int(ssa.I64, 0))
+	}
+	return s.decide(ssa.Ne, c, s.zero)
 }
 
 func possibleOrderings(t ssa.Type, x, y approx) orderings {

@@ -56,6 +56,25 @@ func (s *Simplifier) beginInlining() {
 // Callees returns the functions that the last function may still call directly, some perhaps twice.
 func (s *Simplifier) Callees() []uint32 { return s.callees }
 
+// unlikelihood returns how many even branches it is worth to come in by the predecessor edge e.
+func (s *Simplifier) unlikelihood(e ssa.Edge) int32 {
+	f := s.f
+	succs, hint := f.Succs(e.Block), f.Inst(f.Last(e.Block)).Flags
+	switch {
+	case hint&ssa.LikelyFirst != 0 && e.Index == 0, hint&ssa.LikelyLast != 0 && int(e.Index) == len(succs)-1:
+		return 0
+	case hint != 0:
+		return maxCountedBranches
+	case len(succs) > 2:
+		return 2
+	}
+	// A check that stops the program or leaves the loop seldom fails.
+	if other := succs[1-e.Index].Block; f.Op(f.Last(other)) == ssa.Trap || s.blocks[other].loops < s.blocks[e.Block].loops {
+		return 0
+	}
+	return 1
+}
+
 // bodyOf returns the simplified body of a function, or nil if there is none to see.
 func (s *Simplifier) bodyOf(index uint32) *body {
 	if l := s.Library; l != nil && int(index) < len(l.entries) && l.entries[index].wave < s.horizon {
@@ -83,8 +102,8 @@ func (s *Simplifier) visitCall(v ssa.Value) ssa.Value {
 			return s.splice(v, callee)
 		}
 		s.result.directCalls++
-	} else if s.inlining && s.CallRemarks.Remarking() && f.Op(v) == ssa.Call && !f.Module.Funcs[f.Inst(v).Aux].Imported {
-		s.decline(v, "it is larger than the budget of %d", s.Library.costs.Budget)
+	} else if s.inlining && s.CallRemarks.Remarking() && f.Op(v) == ssa.Call && s.Library.defines(f.Inst(v).Aux) {
+		s.decline(v, "it is too large for the budget of %d", s.Library.costs.Budget)
 	}
 	if s.calls++; f.Op(v) == ssa.Call {
 		s.callees = append(s.callees, f.Inst(v).Aux)

@@ -76,6 +76,11 @@ func (l *Library) Has(index uint32) bool {
 	return int(index) < len(l.entries) && l.entries[index].body != nil
 }
 
+// defines reports whether a function is one of the input's own, and neither an import nor added later.
+func (l *Library) defines(index uint32) bool {
+	return int(index) < len(l.entries) && !l.module.Funcs[index].Imported
+}
+
 // candidates returns, by function, whether its body is worth simplifying ahead of time.
 func (l *Library) candidates() []bool {
 	funcs := l.module.Funcs

@@ -158,6 +158,7 @@ func TestRefusedTrialLeavesNoTrace(t *testing.T) {
 	m, s := parseFile(t, "testdata/inline/trial.sir"), new(Simplifier)
 	fillLibrary(s, m, flambdaCosts)
 	f := funcNamed(m, "refused_trial")
+	f.Int(ssa.I32, 0) // which every walk makes
 	values := f.NumValues()
 	if s.Run(f, new(pass.Env)) || s.result.benefit != (benefit{}) || f.NumValues() != values || len(s.blocks) != 1 || len(f.Sites) != 0 {
 		t.Errorf("the caller has benefit %+v and is\n%s", s.result.benefit, sir.PrintFunc(f))

@@ -269,7 +269,7 @@ func (g *generator) body(m *ssa.Module, index uint32, size int) *ssa.Func {
 					cases[j] = int32(g.IntN(arms))
 				}
 			}
-			f.SetCases(g.Emit(ssa.Inst{Op: ssa.Switch}, g.expression(ssa.I32, g.IntN(2))), cases)
+			f.SetCases(g.Emit(ssa.Inst{Op: ssa.Switch, Flags: ssa.LikelyFirst * ssa.Flags(g.IntN(2))}, g.expression(ssa.I32, g.IntN(2))), cases)
 			for range min(arms, len(cases)) {
 				f.AddEdge(g.Block, target())
 			}

@@ -97,6 +97,7 @@ func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 	s.f, s.env, s.changed = f, env, false
 	s.result, s.webBudget = result{}, 16*f.NumValues()
 	s.beginFunction(depth)
+	s.peelLikelyCases()
 	s.dom.Compute(f)
 	s.thread()
 	if s.Untangle && s.horizon == everyWave {

@@ -13,6 +13,9 @@ import (
 // maxThreadedInsts is how many instructions a block may have, besides its terminator, and still be copied.
 const maxThreadedInsts = 4
 
+// maxRepairWork bounds the repair, in which each value may turn out to be live in every block.
+const maxRepairWork = 1 << 22
+
 type threader struct {
 	vars     ssa.Vars
 	bypassed []bypassed
@@ -42,7 +45,7 @@ func (s *Simplifier) thread() bool {
 	t.bypassed, t.copies, t.definitions, t.originals = t.bypassed[:0], t.copies[:0], t.definitions[:0], t.originals[:0]
 	t.ranks = t.ranks[:0]
 	for _, b := range s.dom.Order[1:] {
-		if s.isSmallFork(b) {
+		if s.isSmallFork(b) && len(t.originals)*s.f.NumBlocks() <= maxRepairWork {
 			s.threadThrough(b)
 		}
 	}

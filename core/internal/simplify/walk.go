@@ -70,7 +70,7 @@ func (s *Simplifier) beginWalk() {
 		parent := &s.blocks[s.blocks[b].idom]
 		parent.end = max(parent.end, s.blocks[b].end)
 	}
-	s.order, s.calls = s.order[:0], 0
+	s.order, s.calls, s.zero = s.order[:0], 0, f.Int(ssa.I32, 0)
 	s.known = scratch.Sized(s.known, f.NumValues())
 	for i, p := range f.Params(ssa.Entry) {
 		s.known[p] = unknown(f.Type(p))
@@ -117,7 +117,9 @@ func (s *Simplifier) enter(b ssa.Block) bool {
 	if state.isHeader {
 		s.scope().branches = 0
 	} else if follows && len(f.Succs(parent)) > 1 {
-		s.scope().branches++
+		if s.inlining {
+			s.scope().branches += s.unlikelihood(preds[0])
+		}
 		if last := f.Last(parent); f.Op(last) == ssa.Branch {
 			s.assume(f.Arg(last, 0), preds[0].Index == 0)
 		}
