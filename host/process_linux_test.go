@@ -71,7 +71,7 @@ func TestGoKeepsItsSignals(t *testing.T) {
 		signal.Ignore(syscall.SIGURG) // which must not keep the guest from being cancelled
 		time.Sleep(100 * time.Millisecond)
 	})
-	whileSpinning(e, func() { signal.Notify(make(chan os.Signal), syscall.SIGURG) })
+	whileSpinning(e, func() { signal.Notify(make(chan os.Signal, 1), syscall.SIGURG) })
 	pprof.StopCPUProfile()
 	if profile.Len() == 0 {
 		t.Error("the profile is empty")
@@ -79,10 +79,11 @@ func TestGoKeepsItsSignals(t *testing.T) {
 }
 
 // addressSpace returns the size of all the process's mappings.
-func addressSpace(e engine) (bytes int) {
-	_, err := fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &bytes)
+func addressSpace(e engine) int64 {
+	var pages int64
+	_, err := fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &pages)
 	e.ok(err)
-	return bytes * os.Getpagesize()
+	return pages * int64(os.Getpagesize())
 }
 
 func TestSoak(t *testing.T) {

@@ -91,6 +91,9 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 		if program, err = core.Compile(ctx, file, source, r.options); err != nil {
 			return nil, err
 		}
+		if os.Getenv("SINTER_PERF_MAP") == "1" {
+			return host.Load(program, host.WithPerfMap())
+		}
 		return host.Load(program)
 	})
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 // control is what Go, the assembly and the signal handler share. It lies above its stack.
 type control struct {
+	//lint:ignore U1000 only the assembly uses these
 	goSP, goFP uintptr        // while the guest runs
 	goroutine  atomic.Uintptr // likewise; otherwise zero
 	cancelled  atomic.Uint32  // the guest is to be stopped
@@ -99,13 +100,11 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 			s.canceller.push(ctx)
 		}
 	}
-	if never {
-		escaped = stack
-	}
+	s.buffer = unsafe.SliceData(stack)
 
 	c := s.control
 	c.guestSP, c.adapter, c.code, c.context = s.sp, f.adapter, f.descriptor.code, f.descriptor.context
-	c.buffer = addressOf(unsafe.SliceData(stack))
+	c.buffer = addressOf(s.buffer)
 	for run(c); c.reason == leftToCall; run(c) {
 		if err := s.serve(c); err != nil {
 			return err
@@ -117,12 +116,6 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 	}
 	return nil
 }
-
-// A slice that is assigned to escaped is on the heap, where it does not move while a guest has its address.
-var (
-	never   bool
-	escaped []uint64
-)
 
 func (f *function) prepare() error {
 	if err := f.store.needStack(); err != nil {

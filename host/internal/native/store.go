@@ -15,6 +15,7 @@ type store struct {
 	control   *control // nil until the first call; exit reads it
 	stack     stack
 	sp        uintptr // where the next call's frames start
+	buffer    *uint64 // of the latest call, whose values are thus on the heap, and do not move
 	canceller *canceller
 
 	limits    vm.Limits
