@@ -2,8 +2,13 @@ package sir
 
 import (
 	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
 	"os"
 	"reflect"
+	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -115,20 +120,52 @@ func TestErrors(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(everything(f))
 	f.Add([]byte("func @f(%x: i32) -> i32 {\n%y = add %x, 1\nswitch %y, 1: a(%y), default: a(2)\na(%z: i32): return %z\n}"))
-	f.Fuzz(func(t *testing.T, src []byte) {
-		m, err := Parse(src)
-		if err != nil {
-			if e, ok := errors.AsType[*diag.Error](err); !ok || e.Line == 0 {
-				t.Fatalf("no position in %v", err)
-			}
-			return
+	f.Fuzz(checkAnyText)
+}
+
+// checkAnyText demands a positioned error, or a valid module that round-trips.
+func checkAnyText(t *testing.T, src []byte) {
+	m, err := Parse(src)
+	if err != nil {
+		if e, ok := errors.AsType[*diag.Error](err); !ok || e.Line == 0 {
+			t.Fatalf("no position in %v", err)
 		}
-		if err := ssa.VerifyModule(m); err != nil {
-			t.Fatal(err)
+		return
+	}
+	if err := ssa.VerifyModule(m); err != nil {
+		t.Fatalf("%v\nin:\n%s", err, src)
+	}
+	text := Print(m)
+	if got := Print(mustParse(t, text)); got != text {
+		t.Fatalf("printed:\n%s\nand then:\n%s", text, got)
+	}
+}
+
+// Changing whole words reaches the resolver far more often than changing bytes does.
+func TestMutatedWords(t *testing.T) {
+	words := regexp.MustCompile(`[%@$]?[\w]+ *|"[^"]*"|\s+|.`).FindAllString(string(everything(t)), -1)
+	spare := slices.Concat(words, slices.Sorted(maps.Keys(opNames)), []string{`@""`, "-1 ", "0xffffffffffffffff ", "v128"})
+	for seed := range uint64(5000) {
+		r, mutant := rand.New(rand.NewPCG(seed, 0)), slices.Clone(words)
+		at, with := r.IntN(len(words)), spare[r.IntN(len(spare))]
+		for tries := r.IntN(2) * 20; tries > 0 && with[0] != words[at][0]; tries-- {
+			with = spare[r.IntN(len(spare))]
 		}
-		text := Print(m)
-		if got := Print(mustParse(t, text)); got != text {
-			t.Fatalf("printed:\n%s\nand then:\n%s", text, got)
-		}
-	})
+		mutant[at] = []string{"", with, with, with + words[at]}[r.IntN(4)]
+		checkAnyText(t, []byte(strings.Join(mutant, "")))
+	}
+}
+
+func TestLongInputsNeedNoRecursion(t *testing.T) {
+	const n = 30000
+	var text strings.Builder
+	text.WriteString("func @f(%v0: i32) {\njump b0\n")
+	for i := n - 1; i >= 0; i-- {
+		fmt.Fprintf(&text, "b%d: %%v%d = clz %%v%d\nbranch %%v%[2]d, b%[2]d, b0\n", i, i+1, i)
+	}
+	fmt.Fprintf(&text, "b%d: return\n}", n)
+	defer debug.SetMaxStack(debug.SetMaxStack(256 << 10))
+	if m := mustParse(t, text.String()); strings.Count(Print(m), "clz") != n {
+		t.Error("instructions were lost")
+	}
 }
