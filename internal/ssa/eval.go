@@ -16,28 +16,38 @@ func (op Op) CanEval() bool { return Select <= op && op <= Bitcast || VSplat <= 
 // argType is the type of the first operand. Operands that it lacks are ignored,
 // and so are its flags.
 func Eval(in Inst, argType Type, a, b, c Bits) (Bits, TrapKind) {
-	var result uint64
-	var trap TrapKind
 	switch op := in.Op; {
-	case !op.CanEval():
-		panic("ssa: cannot evaluate " + op.String())
+	case op.IsScalar():
+		result, trap := EvalScalar(op, argType, in.Type, a[0], b[0])
+		return Bits{result}, trap
 	case op == Select && a[0] != 0:
 		return b, NoTrap
 	case op == Select:
 		return c, NoTrap
-	case op <= IsNull:
-		result, trap = evalInt(op, uint(argType.Bits()), a[0], b[0])
-	case op <= FLe:
-		result = evalFloat(op, argType, a[0], b[0])
-	case op <= Bitcast:
-		result, trap = evalConversion(op, argType, in.Type, a[0])
-	default:
-		return evalVector(in, a, b, c), NoTrap
+	case !op.CanEval():
+		panic("ssa: cannot evaluate " + op.String())
 	}
-	if in.Type == I32 {
+	return evalVector(in, a, b, c), NoTrap
+}
+
+// IsScalar reports whether EvalScalar defines op.
+func (op Op) IsScalar() bool { return Add <= op && op <= Bitcast }
+
+// EvalScalar is Eval for the operations that take and yield no vector. It is
+// faster, since Go passes words in registers and Bits in memory.
+func EvalScalar(op Op, from, to Type, x, y uint64) (result uint64, trap TrapKind) {
+	switch {
+	case op <= IsNull:
+		result, trap = evalInt(op, uint(from.Bits()), x, y)
+	case op <= FLe:
+		result = evalFloat(op, from, x, y)
+	default:
+		result, trap = evalConversion(op, from, to, x)
+	}
+	if to == I32 {
 		result = uint64(uint32(result))
 	}
-	return Bits{result}, trap
+	return result, trap
 }
 
 func signExtend(x uint64, width uint) int64 { return int64(x<<(64-width)) >> (64 - width) }

@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -17,11 +18,6 @@ func edgy(r *rand.Rand) uint64 {
 	return x
 }
 
-func evalScalar(op Op, from, to Type, x, y uint64) (uint64, TrapKind) {
-	result, trap := Eval(Inst{Op: op, Type: to}, from, Bits{x}, Bits{y}, Bits{})
-	return result[0], trap
-}
-
 func TestEvalAgreesWithExactArithmetic(t *testing.T) {
 	forSeeds(t, 20000, func(r *rand.Rand) error {
 		x, y := edgy(r), edgy(r)
@@ -30,13 +26,13 @@ func TestEvalAgreesWithExactArithmetic(t *testing.T) {
 			func(n uint64) *big.Int { return new(big.Int).SetUint64(n) },
 		} {
 			product := new(big.Int).Mul(read(x), read(y))
-			if got, _ := evalScalar(MulHighS+Op(i), I64, I64, x, y); read(got).Cmp(product.Rsh(product, 64)) != 0 {
+			if got, _ := EvalScalar(MulHighS+Op(i), I64, I64, x, y); read(got).Cmp(product.Rsh(product, 64)) != 0 {
 				return fmt.Errorf("%s of %#x and %#x is not %#x", MulHighS+Op(i), x, y, got)
 			}
 			single, _ := new(big.Float).SetInt(read(x)).Float32()
 			double, _ := new(big.Float).SetInt(read(x)).Float64()
 			for to, want := range map[Type]uint64{F32: uint64(math.Float32bits(single)), F64: math.Float64bits(double)} {
-				if got, _ := evalScalar(FromIntS+Op(i), I64, to, x, 0); got != want {
+				if got, _ := EvalScalar(FromIntS+Op(i), I64, to, x, 0); got != want {
 					return fmt.Errorf("%s.%s of %#x is %#x, not %#x", FromIntS+Op(i), to, x, want, got)
 				}
 			}
@@ -44,7 +40,7 @@ func TestEvalAgreesWithExactArithmetic(t *testing.T) {
 			if f := math.Float64frombits(near); !math.IsNaN(f) {
 				exact, _ := big.NewFloat(f).Int(nil)
 				fits := [...]bool{exact.IsInt64(), exact.IsUint64()}[i]
-				if got, trap := evalScalar(ToIntS+Op(i), F64, I64, near, 0); (trap == NoTrap) != fits || fits && read(got).Cmp(exact) != 0 {
+				if got, trap := EvalScalar(ToIntS+Op(i), F64, I64, near, 0); (trap == NoTrap) != fits || fits && read(got).Cmp(exact) != 0 {
 					return fmt.Errorf("%s of %v gives %#x and the trap %q", ToIntS+Op(i), f, got, trap)
 				}
 			}
@@ -72,8 +68,67 @@ func TestEvalNaNsAndZeros(t *testing.T) {
 		{ToIntSatU, I32, infinity, 0, math.MaxUint32},
 		{ToIntSatS, I32, signalling, 0, 0},
 	} {
-		if got, _ := evalScalar(c.op, F32, c.to, c.x, c.y); got != c.want {
+		if got, _ := EvalScalar(c.op, F32, c.to, c.x, c.y); got != c.want {
 			t.Errorf("%s of %#x and %#x: got %#x, want %#x", c.op, c.x, c.y, got, c.want)
 		}
+	}
+}
+
+// forms lists each way to give an operation types and a shape.
+func forms(f *Func, op Op, visit func(in Inst, args []Value)) {
+	letters, result := op.Info().Letters()
+	seen := map[[3]uint8]bool{}
+	for shape := range NumShapes {
+		for t := I32; t <= ExternRef; t++ {
+			for u := I32; u <= ExternRef; u++ {
+				in := Inst{Op: op, Shape: shape}
+				typeOf := func(letter byte) Type {
+					return max(map[byte]Type{'T': t, 'U': u}[letter], f.Module.LetterType(&in, letter))
+				}
+				var args []Value
+				for i := range len(letters) {
+					args = append(args, f.Zero(typeOf(letters[i])))
+				}
+				in.Type = typeOf(result)
+				if key := [3]uint8{uint8(shape), uint8(in.Type), uint8(f.Type(args[0]))}; !seen[key] && f.CheckInst(in, args) == nil {
+					seen[key] = true
+					visit(in, args)
+				}
+			}
+		}
+	}
+}
+
+// The digest says nothing of whether results are right, which the WebAssembly test
+// suite does. It is the same on amd64, arm64 and wasm, and so must be the compiler's output.
+func TestEvalIsTheSameOnEveryHost(t *testing.T) {
+	f, digest := newFunc(Sig{}), crc32.NewIEEE()
+	for op := range NumOps {
+		if !op.CanEval() {
+			continue
+		}
+		r, count := rand.New(rand.NewPCG(1, 1)), 0
+		forms(f, op, func(in Inst, args []Value) {
+			count++
+			for range 300 {
+				var x [3]Bits
+				for i, arg := range args {
+					if x[i] = (Bits{edgy(r), edgy(r)}); f.Type(arg) != V128 {
+						x[i] = Bits{x[i][0] >> (64 - f.Type(arg).Bits())}
+					}
+				}
+				result, trap := Eval(in, f.Type(args[0]), x[0], x[1], x[2])
+				if in.Type != V128 && (result[1] != 0 || result[0]>>in.Type.Bits() != 0) {
+					t.Fatalf("%+v of %#x leaves bits beyond its type: %#x", in, x, result)
+				}
+				fmt.Fprintln(digest, result, trap)
+			}
+		})
+		if count == 0 {
+			t.Errorf("%s has no valid form", op)
+		}
+	}
+	if got, want := digest.Sum32(), uint32(0xca4d1bd); got != want {
+		t.Errorf("the digest is %#x, expected %#x", got, want)
 	}
 }

@@ -45,6 +45,17 @@ func (a *activation) get(v ssa.Value) ssa.Bits {
 	return a.values[v]
 }
 
+// word is get for a value that is no vector.
+func (a *activation) word(v ssa.Value) uint64 {
+	if in := a.Inst(v); in.Op == ssa.Const {
+		return uint64(in.Imm) & mask(in.Type)
+	}
+	return a.values[v][0]
+}
+
+// set gives the current instruction a result that is no vector.
+func (a *activation) set(word uint64) { a.values[a.at][0], a.values[a.at][1] = word, 0 }
+
 // pass puts values in s.passed.
 func (s *Store) pass(a *activation, values []ssa.Value) {
 	s.passed = s.passed[:0]
@@ -104,25 +115,32 @@ func (s *Store) runToCall(ctx context.Context, a *activation) *vm.Trap {
 			}
 		}
 		in, args := a.Inst(a.at), a.Args(a.at)
-		if in.Op.Has(ssa.Calls) || in.Op == ssa.Return {
-			return nil
-		}
-		var x [3]ssa.Bits
-		for i, arg := range args {
-			x[i] = a.get(arg)
-		}
 		var trap ssa.TrapKind
 		switch op := in.Op; {
-		case op == ssa.Jump || op == ssa.Branch || op == ssa.Switch:
-			s.follow(a, x[0][0])
-			continue
-		case op.CanEval():
-			a.values[a.at], trap = ssa.Eval(*in, a.Type(args[0]), x[0], x[1], x[2])
-			if op == ssa.RemS && in.Flags&ssa.Safe != 0 {
-				_, trap = ssa.Eval(ssa.Inst{Op: ssa.DivS, Type: in.Type}, in.Type, x[0], x[1], x[2])
+		case op.IsScalar():
+			var result uint64
+			x, y := a.word(args[0]), a.word(args[len(args)-1])
+			result, trap = ssa.EvalScalar(op, a.Type(args[0]), in.Type, x, y)
+			if a.set(result); op == ssa.RemS && in.Flags&ssa.Safe != 0 {
+				_, trap = ssa.EvalScalar(ssa.DivS, in.Type, in.Type, x, y)
 			}
+		case op.IsLoad() || op.IsStore():
+			trap = s.access(a, in, args)
+		case op == ssa.Jump || op == ssa.Branch || op == ssa.Switch:
+			s.follow(a, op, args)
+			continue
+		case op.Has(ssa.Calls) || op == ssa.Return:
+			return nil
 		default:
-			a.values[a.at], trap = s.execute(a, in, &x)
+			var x [3]ssa.Bits
+			for i, arg := range args {
+				x[i] = a.get(arg)
+			}
+			if op.CanEval() {
+				a.values[a.at], trap = ssa.Eval(*in, a.Type(args[0]), x[0], x[1], x[2])
+			} else {
+				a.values[a.at], trap = s.execute(a, in, &x)
+			}
 		}
 		if trap != ssa.NoTrap {
 			if in.Flags&ssa.Safe != 0 {
@@ -162,14 +180,14 @@ func interruption(ctx context.Context) *vm.Trap {
 	return nil
 }
 
-// follow takes the edge that the current terminator chooses, given its operand.
-func (s *Store) follow(a *activation, operand uint64) {
+// follow takes the edge that the current terminator chooses.
+func (s *Store) follow(a *activation, op ssa.Op, args []ssa.Value) {
 	successor := int32(0)
-	if op := a.Op(a.at); op == ssa.Branch && operand == 0 {
+	if op == ssa.Branch && a.word(args[0]) == 0 {
 		successor = 1
 	} else if op == ssa.Switch {
 		cases := a.Cases(a.at)
-		successor = cases[min(operand, uint64(len(cases)-1))]
+		successor = cases[min(a.word(args[0]), uint64(len(cases)-1))]
 	}
 	edge := a.Succs(a.BlockOf(a.at))[successor]
 	params := a.Params(edge.Block)
@@ -241,7 +259,7 @@ func (s *Store) callee(a *activation) (*function, *vm.Trap) {
 	if in.Op == ssa.Call {
 		return a.instance.funcs[in.Aux], nil
 	}
-	operand, sig := a.get(a.Arg(a.at, 0))[0], a.instance.module.CallSig(in)
+	operand, sig := a.word(a.Arg(a.at, 0)), a.instance.module.CallSig(in)
 	if in.Op == ssa.CallIndirect {
 		elements := a.instance.tables[in.Imm].elements
 		if operand >= uint64(len(elements)) {

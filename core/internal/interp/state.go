@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 
@@ -13,9 +12,6 @@ const elementsPerStep = 64
 
 // execute runs an instruction that reads or changes state, given its operands.
 func (s *Store) execute(a *activation, in *ssa.Inst, operands *[3]ssa.Bits) (ssa.Bits, ssa.TrapKind) {
-	if in.Op.IsLoad() || in.Op.IsStore() {
-		return s.access(a, in, operands[0][0], operands[1])
-	}
 	inst, x, y, n := a.instance, operands[0][0], operands[1][0], operands[2][0]
 	var result uint64
 	ok := true
@@ -100,11 +96,11 @@ func oldSize(old uint64, grew bool) uint64 {
 }
 
 // bytes returns part of a linear memory, or of raw memory. No bytes may be had at any raw pointer.
-func (s *Store) bytes(inst *instance, memory uint32, address, size uint64, write bool) ([]byte, bool) {
+func (s *Store) bytes(inst *instance, memory uint32, address, size uint64, writes bool) ([]byte, bool) {
 	if memory != ssa.Raw {
 		return part(inst.memories[memory].bytes, address, size)
 	}
-	bytes, ok := s.Raw(address, size, write)
+	bytes, ok := s.Raw(address, size, writes)
 	if !ok && size > 0 {
 		what := "neither data nor a live slot"
 		if _, readable := s.Raw(address, size, false); readable {
@@ -115,28 +111,43 @@ func (s *Store) bytes(inst *instance, memory uint32, address, size uint64, write
 	return bytes, ok || size == 0
 }
 
-// access loads, or stores value.
-func (s *Store) access(a *activation, in *ssa.Inst, base uint64, value ssa.Bits) (ssa.Bits, ssa.TrapKind) {
+// access runs a load or a store.
+func (s *Store) access(a *activation, in *ssa.Inst, args []ssa.Value) ssa.TrapKind {
+	base := a.word(args[0])
 	address := base + uint64(in.Imm)
 	if in.Aux != ssa.Raw && address < base {
-		return ssa.Bits{}, ssa.TrapMemory
+		return ssa.TrapMemory
 	}
 	bytes, ok := s.bytes(a.instance, in.Aux, address, uint64(a.AccessSize(a.at)), in.Op.IsStore())
-	if !ok {
-		return ssa.Bits{}, ssa.TrapMemory
-	}
-	var buffer [16]byte
-	if in.Op.IsStore() {
-		binary.LittleEndian.PutUint64(buffer[:], value[0])
-		binary.LittleEndian.PutUint64(buffer[8:], value[1])
-		copy(bytes, buffer[:])
-		return ssa.Bits{}, ssa.NoTrap
-	}
-	copy(buffer[:], bytes)
-	value = ssa.Bits{binary.LittleEndian.Uint64(buffer[:]), binary.LittleEndian.Uint64(buffer[8:])}
-	if in.Op == ssa.Load8S || in.Op == ssa.Load16S || in.Op == ssa.Load32S {
+	switch {
+	case !ok:
+		return ssa.TrapMemory
+	case len(bytes) == 16 && in.Op == ssa.Store:
+		value := a.get(args[1])
+		write(bytes[:8], value[0])
+		write(bytes[8:], value[1])
+	case len(bytes) == 16:
+		a.values[a.at] = ssa.Bits{read(bytes[:8]), read(bytes[8:])}
+	case in.Op.IsStore():
+		write(bytes, a.word(args[1]))
+	case in.Op == ssa.Load8S || in.Op == ssa.Load16S || in.Op == ssa.Load32S:
 		above := 64 - 8*len(bytes)
-		value = trimmed(in.Type, ssa.Bits{uint64(int64(value[0]<<above) >> above)})
+		a.set(uint64(int64(read(bytes)<<above)>>above) & mask(in.Type))
+	default:
+		a.set(read(bytes))
 	}
-	return value, ssa.NoTrap
+	return ssa.NoTrap
+}
+
+func read(bytes []byte) (word uint64) {
+	for i := len(bytes) - 1; i >= 0; i-- {
+		word = word<<8 | uint64(bytes[i])
+	}
+	return word
+}
+
+func write(bytes []byte, word uint64) {
+	for i := range bytes {
+		bytes[i], word = byte(word), word>>8
+	}
 }

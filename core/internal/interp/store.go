@@ -143,8 +143,10 @@ func trimmed(t ssa.Type, value ssa.Bits) ssa.Bits {
 	if t == ssa.V128 {
 		return value
 	}
-	return ssa.Bits{value[0] & (1<<t.Bits() - 1)}
+	return ssa.Bits{value[0] & mask(t)}
 }
+
+func mask(t ssa.Type) uint64 { return 1<<uint(t.Bits()) - 1 }
 
 func fromSlots(values []ssa.Bits, slots []uint64, types []ssa.Type) []ssa.Bits {
 	for _, t := range types {
