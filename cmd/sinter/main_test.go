@@ -157,6 +157,10 @@ func TestBuild(t *testing.T) {
 	for _, c := range []commandCase{
 		{"build --emit ir -o - calls.wat", 0, ".*func @add.*add.i32.*", ""},
 		{"build calls.wat --emit ir --after read -o -", 0, ".*call @inner.*", ""},
+		{"build --emit ir --target amd64 --after lower -o - calls.wat", 0, ".*trap_if.*", ""},
+		{"build --emit asm --target amd64 --verify -o - calls.wat", 0, ".*\nadd:\n.* ret +; +[0-9a-f]+: c3\n.*", ""},
+		{"build --emit ir --remarks -o - calls.wat", 0, ".*", `calls.wat:9:\d+: inline: in outer: inlined inner.*`},
+		{"build --emit ir --remarks --disable inline -o - calls.wat", 0, ".*call @inner.*", ""},
 	} {
 		c.check(t)
 	}
