@@ -161,6 +161,9 @@ func runTest(command []string, wasm, source, pkg string) (outcome, error) {
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		return outcome{}, err
 	}
+	if ctx.Err() != nil {
+		output = fmt.Appendf(output, "\nstopped: not finished after %v\n", *timeout)
+	}
 	return parse(string(output), err == nil), nil
 }
 
