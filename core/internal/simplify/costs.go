@@ -1,6 +1,9 @@
 package simplify
 
-import "github.com/sinter/sinter/internal/ssa"
+import (
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
 
 // Costs tune inlining. Sizes and benefits share a unit, in which an arithmetic instruction has size 2.
 type Costs struct {
@@ -31,13 +34,18 @@ const (
 	maxCountedLoops    = 2
 )
 
-func (c *Costs) value(b benefit) int {
-	return c.Call*int(b.calls) + c.Primitive*int(b.primitives) + c.Branch*int(b.branches) + c.Indirection*int(b.indirections)
-}
+// maxBenefitInCalls caps what a trial may claim, since one run of the callee takes only some of the paths that it improved.
+const maxBenefitInCalls = 3
 
-// weigh scales a benefit by how often its call is likely to run.
-func (c *Costs) weigh(benefit int, branches, loops int32) int {
-	hundredths := benefit * (100 + c.LoopPercent*int(min(loops, maxCountedLoops)))
+// gain returns the worth of inlining a call that had the outcome o, by how often it is likely to run.
+func (c *Costs) gain(o outcome, branches, loops int32) int {
+	b := o.benefit
+	value := c.Call*int(1+b.calls) + c.Primitive*int(b.primitives) + c.Branch*int(b.branches) + c.Indirection*int(b.indirections)
+	if o.alwaysCalls {
+		// The caller would still have to save its registers, and the time goes elsewhere.
+		value, loops = min(value, c.Call), 0
+	}
+	hundredths := min(value, maxBenefitInCalls*c.Call) * (100 + c.LoopPercent*int(min(loops, maxCountedLoops)))
 	for range min(branches, maxCountedBranches) {
 		hundredths = hundredths * 100 / (100 + c.BranchPercent)
 	}
@@ -62,12 +70,24 @@ func instSize(f *ssa.Func, v ssa.Value) int {
 	return 2
 }
 
-func funcSize(f *ssa.Func) int {
-	size := 0
+// measure returns the size of the simplified function, and whether every path to a return makes a call.
+func (s *Simplifier) measure() outcome {
+	f, o := s.f, outcome{alwaysCalls: true}
+	closed := scratch.Zeroed(s.live, f.NumBlocks())
 	for b := range ssa.Block(f.NumBlocks()) {
 		for v := range f.Insts(b) {
-			size += instSize(f, v)
+			o.size += instSize(f, v)
+			closed[b] = closed[b] || f.Op(v).Has(ssa.Calls)
 		}
 	}
-	return size
+	for s.pending = append(s.pending[:0], ssa.Entry); len(s.pending) > 0; {
+		if b := scratch.Pop(&s.pending); !closed[b] {
+			closed[b], o.alwaysCalls = true, o.alwaysCalls && f.Op(f.Last(b)) != ssa.Return
+			for _, e := range f.Succs(b) {
+				s.pending = append(s.pending, e.Block)
+			}
+		}
+	}
+	s.live = closed
+	return o
 }

@@ -184,13 +184,12 @@ func (s *Simplifier) shouldInline(v ssa.Value, callee *body) bool {
 	}
 	gain := 0
 	pays := func(o outcome) bool {
-		o.benefit.calls++
-		if gain = costs.weigh(costs.value(o.benefit), s.scope().branches, s.blocks[b].loops); f.Op(f.Last(b)) == ssa.Trap {
+		if gain = costs.gain(o, s.scope().branches, s.blocks[b].loops); f.Op(f.Last(b)) == ssa.Trap {
 			gain = 0 // the program is about to stop
 		}
 		return o.size-gain <= directCallSize
 	}
-	o := outcome{size: callee.size}
+	o := callee.outcome
 	key, informed := s.trialKeyOf(v, callee)
 	if informed {
 		o = s.try(key, callee, costs.Depth)

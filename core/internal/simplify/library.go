@@ -37,10 +37,10 @@ const everyWave = math.MaxInt32
 // body is a function that may be inlined. Its blocks are numbered in a preorder of the dominator tree.
 type body struct {
 	ssa.Func
-	order  []ssa.Block
-	blocks []blockShape
-	size   int
-	result approx
+	order   []ssa.Block
+	blocks  []blockShape
+	outcome // of a call with unknown arguments
+	result  approx
 
 	decisive  paramSet // knowing one of these may remove more than arithmetic
 	invariant paramSet // if the function calls itself, those that it passes on unchanged
@@ -139,11 +139,11 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 	e := &s.Library.entries[f.Index]
 	s.setHorizon(e.wave)
 	s.run(f, new(pass.Env), 0)
-	size, slotBytes := funcSize(f), 0
+	measured, slotBytes := s.measure(), 0
 	for _, slot := range f.Slots {
 		slotBytes += int(slot.Size)
 	}
-	if size > s.Library.costs.Budget+len(f.Params(ssa.Entry)) || len(f.Sites) > maxBodySites || slotBytes > maxBodySlotBytes {
+	if measured.size > s.Library.costs.Budget+len(f.Params(ssa.Entry)) || len(f.Sites) > maxBodySites || slotBytes > maxBodySlotBytes {
 		return
 	}
 	s.dom.Compute(f)
@@ -156,7 +156,7 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 	c.from, c.to, c.site = f, compact, 0
 	c.begin(compact.Params(ssa.Entry))
 	c.copyBlocks(s.order, ssa.Entry, ssa.NoBlock)
-	b := &body{size: size, result: s.result.approx, order: make([]ssa.Block, len(s.order)), blocks: make([]blockShape, len(s.order))}
+	b := &body{outcome: measured, result: s.result.approx, order: make([]ssa.Block, len(s.order)), blocks: make([]blockShape, len(s.order))}
 	b.CopyFrom(compact)
 	for i, old := range slices.Backward(s.order) {
 		shape := &b.blocks[i]

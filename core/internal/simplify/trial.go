@@ -36,6 +36,7 @@ type outcome struct {
 	benefit     benefit
 	directCalls int32
 	work        int
+	alwaysCalls bool
 }
 
 // maxCachedTrials bounds the memory of one worker's cache.
@@ -122,5 +123,7 @@ func (s *Simplifier) runTrial(key trialKey, callee *body) outcome {
 	}
 	allowed := workPerFunc + workPerValue*f.NumValues()
 	t.run(f, &s.trial.silent, int(key.depth))
-	return outcome{funcSize(f), t.result.benefit, t.result.directCalls, callee.size + allowed - t.work}
+	o := t.measure()
+	o.benefit, o.directCalls, o.work = t.result.benefit, t.result.directCalls, callee.size+allowed-t.work
+	return o
 }
