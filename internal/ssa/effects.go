@@ -23,14 +23,18 @@ var narrowAccess = [256]uint8{
 
 // AccessSize returns the number of bytes that a load or store touches.
 func (f *Func) AccessSize(v Value) int {
-	switch op := f.Op(v); op {
-	case Load:
-		return f.Type(v).Size()
-	case Store:
+	if f.Op(v) == Store {
 		return f.Type(f.Arg(v, 1)).Size()
-	default:
-		return int(narrowAccess[op])
 	}
+	return f.Op(v).AccessSize(f.Type(v))
+}
+
+// AccessSize returns the number of bytes that op touches to load or store a value of type t.
+func (op Op) AccessSize(t Type) int {
+	if op == Load || op == Store {
+		return t.Size()
+	}
+	return int(narrowAccess[op])
 }
 
 // IsCompare reports whether op compares two integers.

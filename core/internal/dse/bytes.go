@@ -1,0 +1,72 @@
+package dse
+
+import "github.com/sinter/sinter/internal/ssa"
+
+// extension is how a load widens the bytes that it reads.
+var extension = [256]ssa.Op{
+	ssa.Load8S: ssa.Extend8S, ssa.Load16S: ssa.Extend16S, ssa.Load32S: ssa.Extend32S,
+	ssa.Load8U: ssa.And, ssa.Load16U: ssa.And, ssa.Load32U: ssa.And,
+}
+
+// laneShape is the shape whose lanes have a scalar type.
+var laneShape = [ssa.NumTypes]ssa.Shape{ssa.I32: ssa.I32x4, ssa.I64: ssa.I64x2, ssa.F32: ssa.F32x4, ssa.F64: ssa.F64x2}
+
+// storedValue returns the operand that a store or global_set writes.
+func storedValue(f *ssa.Func, store ssa.Value) ssa.Value {
+	args := f.Args(store)
+	return args[len(args)-1]
+}
+
+// canExtract reports whether a load can be computed from the bytes of a value of type from.
+func canExtract(load *ssa.Inst, from ssa.Type, skip int) bool {
+	to, whole := load.Type, extension[load.Op] == ssa.Invalid
+	switch {
+	case from == to && whole:
+		return true
+	case from.IsRef() || to.IsRef():
+		return false
+	case from == ssa.V128:
+		return whole && skip%to.Size() == 0
+	}
+	return true
+}
+
+// extract computes, just ahead of load, what it would read skip bytes into a copy of x in memory.
+func extract(f *ssa.Func, load, x ssa.Value, skip int) ssa.Value {
+	in, c := *f.Inst(load), f.AheadOf(load)
+	from, extend := f.Type(x), extension[in.Op]
+	if from == in.Type && extend == ssa.Invalid {
+		return x
+	}
+	if from == ssa.V128 {
+		return c.Emit(ssa.Inst{Op: ssa.VExtract, Type: in.Type, Shape: laneShape[in.Type], Aux: uint32(skip / in.Type.Size())}, x)
+	}
+	if from.IsFloat() {
+		x = c.Unary(ssa.Bitcast, intOfSize(from), x)
+	}
+	if skip > 0 {
+		x = c.BinaryInt(ssa.ShrU, x, int64(8*skip))
+	}
+	switch to := intOfSize(in.Type); {
+	case to == ssa.I32 && f.Type(x) == ssa.I64:
+		x = c.Unary(ssa.Wrap, to, x)
+	case to == ssa.I64 && f.Type(x) == ssa.I32:
+		x = c.Unary(ssa.ExtendU, to, x)
+	}
+	switch {
+	case extend == ssa.And:
+		return c.BinaryInt(ssa.And, x, 1<<(8*f.AccessSize(load))-1)
+	case extend != ssa.Invalid:
+		return c.Unary(extend, in.Type, x)
+	case in.Type.IsFloat():
+		return c.Unary(ssa.Bitcast, in.Type, x)
+	}
+	return x
+}
+
+func intOfSize(t ssa.Type) ssa.Type {
+	if t.Size() == 4 {
+		return ssa.I32
+	}
+	return ssa.I64
+}

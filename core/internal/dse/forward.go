@@ -1,0 +1,314 @@
+package dse
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/core/internal/alias"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+const (
+	// maxContents bounds the locations whose values are remembered, and so both
+	// the work for an access and the registers that forwarding ties up.
+	maxContents = 16
+	// maxLookahead bounds the instructions searched for a store's twin.
+	maxLookahead = 24
+	// maxJoin is the most predecessors whose contents are intersected.
+	maxJoin = 8
+)
+
+type scanner struct {
+	order    []ssa.Block
+	bounds   alias.Bounds
+	block    ssa.Block
+	contents []content // oldest first
+	saved    []content
+	events   []event
+	ahead    []ssa.Value
+	readers  []ssa.Value
+}
+
+// content says that a location holds the low bytes of a value.
+type content struct {
+	alias.Loc
+	value  ssa.Value
+	via    ssa.Op // the access that showed it
+	addend int32  // of that access's address
+}
+
+// event is an instruction that matters to the backward analysis.
+type event struct {
+	alias.Loc
+	inst ssa.Value
+	kind eventKind
+	bit  int32 // of a store's first byte, or -1
+}
+
+type eventKind uint8
+
+const (
+	observes  eventKind = iota // a possible trap: all but the frame is seen
+	reads                      // Loc is read
+	overwrite                  // Loc is written by a store that cannot trap, but is observed
+	removable                  // likewise, but it may be dead
+)
+
+// scan visits each block with what is known of memory at the end of all its predecessors.
+func (p *Pass) scan() {
+	f := p.f
+	p.bounds.Reset(f, &p.dom)
+	p.blocks = scratch.Zeroed(p.blocks, f.NumBlocks())
+	p.saved, p.events = p.saved[:0], p.events[:0]
+	for _, b := range p.order {
+		p.block = b
+		p.inherit(f.Preds(b))
+		state := &p.blocks[b]
+		state.events.start = int32(len(p.events))
+		for v := f.First(b); v != ssa.None; {
+			if f.Op(v).Has(ssa.Reads | ssa.Writes | ssa.Traps) {
+				v = p.visit(v)
+			} else {
+				v = f.Next(v)
+			}
+		}
+		state.scanned, state.events.end = true, int32(len(p.events))
+		state.contents = span{int32(len(p.saved)), int32(len(p.saved) + len(p.contents))}
+		p.saved = append(p.saved, p.contents...)
+	}
+}
+
+// inherit keeps the contents that all predecessors agree on. Such a value
+// dominates them all, and so their successor.
+func (p *Pass) inherit(preds []ssa.Edge) {
+	p.contents = p.contents[:0]
+	for i, e := range preds {
+		state := &p.blocks[e.Block]
+		if !state.scanned || i == maxJoin {
+			p.contents = p.contents[:0]
+			return
+		}
+		theirs := p.saved[state.contents.start:state.contents.end]
+		if i == 0 {
+			p.contents = append(p.contents, theirs...)
+		} else {
+			p.contents = slices.DeleteFunc(p.contents, func(c content) bool { return !slices.Contains(theirs, c) })
+		}
+	}
+}
+
+// visit handles an instruction that touches state, and returns the one after it.
+func (p *Pass) visit(v ssa.Value) ssa.Value {
+	f := p.f
+	read, written := p.alias.Touches(v)
+	switch in, next := f.Inst(v), f.Next(v); {
+	case read.Size != 0:
+		p.visitLoad(v, &read)
+		return next
+	case written.Size != 0:
+		return p.visitStore(v, &written)
+	default:
+		if in.MayTrap() {
+			p.observe()
+		}
+		if read.Space != alias.Nothing {
+			p.events = append(p.events, event{Loc: read, kind: reads})
+		}
+		p.clobber(&written)
+		return next
+	}
+}
+
+func (p *Pass) observe() {
+	if n := len(p.events); n == int(p.blocks[p.block].events.start) || p.events[n-1].kind != observes {
+		p.events = append(p.events, event{kind: observes})
+	}
+}
+
+func (p *Pass) clobber(l *alias.Loc) {
+	kept := p.contents[:0]
+	for i := range p.contents {
+		if c := &p.contents[i]; !c.MayOverlap(l) {
+			kept = append(kept, *c)
+		}
+	}
+	p.contents = kept
+}
+
+func (p *Pass) remember(l *alias.Loc, value ssa.Value, via ssa.Op, imm int64) {
+	if len(p.contents) == maxContents {
+		p.contents = slices.Delete(p.contents, 0, 1)
+	}
+	p.contents = append(p.contents, content{*l, value, via, int32(l.Offset - imm)})
+}
+
+// proven reports whether the access v to l cannot trap. On the way it moves a
+// constant from the address into the offset, if the addition cannot wrap.
+func (p *Pass) proven(v ssa.Value, l *alias.Loc) bool {
+	f := p.f
+	in := f.Inst(v)
+	if l.Kind == alias.Memory && in.Op != ssa.MemoryFill && p.bounds.CannotWrap(p.block, l, in.Imm) {
+		if p.env.Remarking() {
+			p.env.Applied(f.Pos(v), "moved %d from the address of %s into its offset: the addition cannot wrap", l.Offset-in.Imm, in.Op)
+		}
+		f.SetArg(v, 0, ssa.Value(l.Base))
+		in.Imm, p.changed = l.Offset, true
+	}
+	return !in.MayTrap() || p.alias.AlwaysValid(l, in.Op.Has(ssa.Writes)) || p.bounds.Proves(p.block, l, in.Imm)
+}
+
+// holder returns the latest content that covers l, if an access to l is sure not to trap.
+func (p *Pass) holder(l *alias.Loc, imm int64, proven bool) *content {
+	for i := len(p.contents) - 1; i >= 0; i-- {
+		// An address at or above the earlier one wraps only if that one did.
+		if c := &p.contents[i]; c.Contains(l) && (proven || l.Kind != alias.Memory || l.Base == 0 || l.Offset-imm >= int64(c.addend)) {
+			return c
+		}
+	}
+	return nil
+}
+
+func (p *Pass) visitLoad(v ssa.Value, l *alias.Loc) {
+	f := p.f
+	proven := p.proven(v, l)
+	in := *f.Inst(v)
+	if proven && !f.IsUsed(v) {
+		f.Remove(v)
+		p.changed = true
+		return
+	}
+	if c := p.holder(l, in.Imm, proven); c != nil && p.forward(v, l, c) {
+		return
+	}
+	if !proven {
+		p.observe()
+		p.bounds.Record(p.block, l, in.Imm)
+	}
+	p.events = append(p.events, event{Loc: *l, kind: reads})
+	p.remember(l, v, in.Op, in.Imm)
+}
+
+// forward replaces the load v of l by the part of c that it reads.
+func (p *Pass) forward(v ssa.Value, l *alias.Loc, c *content) bool {
+	f := p.f
+	in, x, skip := *f.Inst(v), c.value, int(l.Offset-c.Offset)
+	switch same := c.via == in.Op && f.Type(x) == in.Type && skip == 0; {
+	case same:
+	case c.via == ssa.MemoryFill:
+		pattern := uint64(uint8(f.Inst(x).Imm)) * 0x0101010101010101
+		if in.Type.IsRef() {
+			return false
+		} else if in.Type == ssa.V128 {
+			x = f.Const(ssa.V128, ssa.Bits{pattern, pattern})
+		} else {
+			x = extract(f, v, f.Int(ssa.I64, int64(pattern)), 0)
+		}
+	case c.via.IsLoad() && (skip != 0 || !in.Type.IsInt() || !f.Type(x).IsInt()):
+		return false // loading again is cheaper than converting, and stalls on nothing
+	case canExtract(&in, f.Type(x), skip):
+		x = extract(f, v, x, skip)
+	default:
+		return false
+	}
+	if p.env.Remarking() {
+		p.env.Applied(f.Pos(v), "forwarded %d of the %d bytes of an earlier %s to %s", l.Size, c.Size, c.via, in.Op)
+	}
+	f.Replace(v, x)
+	p.changed = true
+	return true
+}
+
+// visitStore handles a store, global_set or short memory_fill, and returns the instruction after it.
+func (p *Pass) visitStore(v ssa.Value, l *alias.Loc) ssa.Value {
+	f := p.f
+	proven := p.proven(v, l)
+	in, x := *f.Inst(v), storedValue(f, v)
+	if in.Op == ssa.MemoryFill {
+		x = f.Arg(v, 1)
+	} else if c := p.holder(l, in.Imm, proven); c != nil && p.holds(c, l, x) && (proven || l.Kind == alias.Memory || c.via.IsStore()) {
+		next := f.Next(v)
+		p.remove(v, l.Size, "the value is already there")
+		return next
+	} else if !proven && p.hasTwin(v, l) {
+		for _, load := range p.readers {
+			read, _ := p.alias.Touches(load)
+			p.forward(load, &read, &content{Loc: *l, value: x, via: in.Op})
+		}
+		next := f.Next(v)
+		p.remove(v, l.Size, "overwritten at once by a store that traps in the same cases")
+		return next
+	}
+	if proven {
+		p.events = append(p.events, event{*l, v, removable, -1})
+	} else {
+		p.observe()
+		p.bounds.Record(p.block, l, in.Imm)
+	}
+	p.clobber(l)
+	if in.Op != ssa.MemoryFill || f.IsConst(x) {
+		p.remember(l, x, in.Op, in.Imm)
+	}
+	return f.Next(v)
+}
+
+// holds reports whether storing x to l, which lies within c, would change nothing.
+func (p *Pass) holds(c *content, l *alias.Loc, x ssa.Value) bool {
+	f := p.f
+	skip := int(l.Offset - c.Offset)
+	if !f.IsConst(x) || !f.IsConst(c.value) {
+		return x == c.value && skip == 0
+	}
+	have, want := f.ConstBits(c.value), f.ConstBits(x)
+	for i := range int(l.Size) {
+		at := skip + i
+		if c.via == ssa.MemoryFill {
+			at = 0
+		}
+		if uint8(have[at/8]>>(at%8*8)) != uint8(want[i/8]>>(i%8*8)) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasTwin reports whether on every path from the store v, which may trap, the
+// next effect is a store to the same address that covers it and ends at the
+// same byte. If so, p.readers holds the loads of v's bytes on the way.
+func (p *Pass) hasTwin(v ssa.Value, l *alias.Loc) bool {
+	f := p.f
+	p.ahead, p.readers = append(p.ahead[:0], f.Next(v)), p.readers[:0]
+	for range maxLookahead {
+		w := scratch.Pop(&p.ahead)
+		in := f.Inst(w)
+		switch op := in.Op; {
+		case op.IsLoad() || op.IsStore():
+			// A Safe twin may owe its proof to v, and would then fault unannounced.
+			if f.Arg(w, 0) != f.Arg(v, 0) || op.IsStore() && !in.MayTrap() {
+				return false
+			}
+			read, written := p.alias.Touches(w)
+			if op.IsStore() {
+				if covers := written.Contains(l) && written.End() == l.End(); !covers || len(p.ahead) == 0 {
+					return covers
+				}
+				continue
+			}
+			if !l.Contains(&read) || !canExtract(in, f.Type(f.Arg(v, 1)), int(read.Offset-l.Offset)) {
+				return false
+			}
+			p.readers = append(p.readers, w)
+		case op == ssa.Jump || op == ssa.Branch:
+			for _, e := range f.Succs(f.BlockOf(w)) {
+				if len(f.Preds(e.Block)) > 1 {
+					return false
+				}
+				p.ahead = append(p.ahead, f.First(e.Block))
+			}
+			continue
+		case !in.IsPure() && op != ssa.GlobalGet:
+			return false
+		}
+		p.ahead = append(p.ahead, f.Next(w))
+	}
+	return false
+}

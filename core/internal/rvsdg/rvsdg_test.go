@@ -1,0 +1,59 @@
+package rvsdg
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/core/internal/passtest"
+	"github.com/sinter/sinter/core/internal/simplify"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+func TestFiles(t *testing.T) { passtest.Files(t, new(Pass)) }
+
+var transformations = []string{"pushed", "pulled", "peeled", "inverted", "unswitched", "unrolled", "merged two", "stores stay", "made a counter"}
+
+func TestRandomFunctions(t *testing.T) {
+	for _, mode := range []struct{ force, simplify bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
+		t.Run(fmt.Sprintf("%+v", mode), func(t *testing.T) {
+			var p Pass
+			var s simplify.Simplifier
+			passtest.Random(t, func(f *ssa.Func, env *pass.Env) error {
+				if mode.simplify {
+					s.Run(f, passtest.NewEnv())
+				}
+				env.Force, p.recoverer.survived = mode.force, false
+				if p.Run(f, env); p.recoverer.survived {
+					return errors.New("a selector survived")
+				}
+				return nil
+			}, transformations...)
+		})
+	}
+}
+
+func countBranches(f *ssa.Func) (n int) {
+	for b := range ssa.Block(f.NumBlocks()) {
+		if len(f.Succs(b)) > 1 {
+			n++
+		}
+	}
+	return n
+}
+
+func TestRoundTripKeepsTheBranches(t *testing.T) {
+	var p Pass
+	passtest.Random(t, func(f *ssa.Func, _ *pass.Env) error {
+		before := countBranches(f)
+		p.start(f, true)
+		if first, ok := p.lift(0, forced); !ok || !p.install(0, first, forced.work, false) {
+			return errors.New("declined, or a selector survived")
+		}
+		if p.repair(); countBranches(f) != before {
+			return fmt.Errorf("%d branches became %d", before, countBranches(f))
+		}
+		return nil
+	})
+}

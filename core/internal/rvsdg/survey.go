@@ -1,0 +1,130 @@
+package rvsdg
+
+import (
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Limits on the loops that are lifted by default.
+const (
+	maxInsts        = 2000
+	maxArms         = 16
+	maxPortsPerInst = 8
+)
+
+// survey measures every loop in one pass over the function, so that declining costs next to nothing.
+type survey struct {
+	f      *ssa.Func
+	loops  *ssa.Loops
+	totals []totals // by loop
+	done   []bool   // by loop: it or one around it has been lifted
+}
+
+// totals describes a loop together with those inside it.
+type totals struct {
+	insts, ports, arms        int32
+	calls, nests, irreducible bool
+	// Whether the loop itself, not one inside it, has an instruction whose operands all come from outside.
+	invariantWork, invariantEffect bool
+}
+
+func (s *survey) total(loop int32) *totals { return &s.totals[loop] }
+
+func (s *survey) take(f *ssa.Func, loops *ssa.Loops) {
+	s.f, s.loops, s.totals = f, loops, scratch.Zeroed(s.totals, len(loops.List))
+	for _, b := range loops.Order {
+		if loop := loops.Of(b); loop != 0 {
+			s.measure(loop, b)
+		}
+	}
+	for loop := len(loops.List) - 1; loop > 0; loop-- {
+		t, parent := &s.totals[loop], &s.totals[loops.List[loop].Parent]
+		t.irreducible = t.irreducible || loops.List[loop].Irreducible
+		parent.insts, parent.ports, parent.arms = parent.insts+t.insts, parent.ports+t.ports, max(parent.arms, t.arms)
+		parent.calls, parent.nests, parent.irreducible = parent.calls || t.calls, true, parent.irreducible || t.irreducible
+	}
+	s.totals[0].insts = int32(f.NumValues())
+}
+
+func (s *survey) measure(loop int32, b ssa.Block) {
+	f, t := s.f, &s.totals[loop]
+	t.ports += int32(len(f.Params(b)) * len(f.Preds(b)))
+	t.arms = max(t.arms, int32(len(f.Succs(b))))
+	for v := f.First(b); v != ssa.None; v = f.Next(v) {
+		t.insts++
+		switch in := f.Inst(v); {
+		case in.Op.Has(ssa.Calls):
+			t.calls = true
+		case in.Op.Has(ssa.Writes|ssa.Terminates|ssa.Pinned) || cost(in) == free || !s.isInvariant(loop, v):
+		case cost(in) == dear:
+			t.invariantWork = true
+		default:
+			t.invariantEffect = true
+		}
+	}
+}
+
+func (s *survey) isInvariant(loop int32, v ssa.Value) bool {
+	for _, arg := range s.f.Args(v) {
+		if b := s.f.BlockOf(arg); b != ssa.NoBlock && s.loops.Contains(loop, b) {
+			return false
+		}
+	}
+	return true
+}
+
+// admits reports whether a loop is worth lifting, and if not says why.
+func (s *survey) admits(loop int32, env *pass.Env) bool {
+	t := s.total(loop)
+	decline := func(format string, a, b int32) bool {
+		if env.Remarking() {
+			env.Declined(s.f.Pos(s.f.First(s.loops.List[loop].Header)), "kept the loop of %d instructions: "+format, t.insts, a, b)
+		}
+		return false
+	}
+	why := ""
+	switch {
+	case t.arms > maxArms:
+		return decline("a switch has %d arms, over the limit of %d", t.arms, maxArms)
+	case t.insts > maxInsts:
+		return decline("that is %d over the limit of %d", t.insts-maxInsts, maxInsts)
+	case t.ports > maxPortsPerInst*t.insts:
+		return decline("it needs %d ports, over the limit of %d", t.ports, maxPortsPerInst*t.insts)
+	case t.irreducible:
+		why = "it is irreducible"
+	case t.invariantWork:
+		return true
+	case t.calls:
+		why = "it makes calls and has no costly invariant work"
+	case t.nests && !t.invariantEffect:
+		why = "only the loops inside it could improve"
+	default:
+		return true
+	}
+	if env.Remarking() {
+		env.Declined(s.f.Pos(s.f.First(s.loops.List[loop].Header)), "kept the loop of %d instructions: %s", t.insts, why)
+	}
+	return false
+}
+
+// price is roughly what an instruction costs to run.
+type price uint8
+
+const (
+	free  price = iota // folded into its user, or remade as cheaply as a register is reloaded
+	cheap              // no dearer than reloading its result from the stack
+	dear
+)
+
+func cost(in *ssa.Inst) price {
+	switch op := in.Op; {
+	case op.IsCompare(), ssa.FEq <= op && op <= ssa.FLe:
+		return free
+	case op == ssa.Wrap, op == ssa.ExtendU, op == ssa.SlotAddr, op == ssa.DataAddr, op == ssa.FuncAddr:
+		return free
+	case ssa.Mul <= op && op <= ssa.RemU, ssa.FAdd <= op && op <= ssa.FNearest, ssa.ToIntS <= op && op <= ssa.Demote:
+		return dear
+	}
+	return cheap
+}
