@@ -136,6 +136,7 @@ func (c *compilation) withBodies() *ssa.Module {
 func (c *compilation) newWorker() *worker {
 	w := &worker{compilation: c, bodies: ssa.Bodies{Module: c.module}}
 	w.env.IntRegs, w.env.VectorRegs = assumedRegs, assumedRegs
+	w.env.Force = c.options.Stress
 	if c.target != nil {
 		regs := c.target.Registers().Allocatable
 		w.env.IntRegs, w.env.VectorRegs = (regs & mach.Integer.Regs()).Len(), (regs & mach.Vector.Regs()).Len()

@@ -32,6 +32,10 @@ type Options struct {
 	// Verify checks the IR after every pass, and every register allocation.
 	Verify bool
 
+	// Stress makes passes set aside their estimates of cost and gain, and takes
+	// every function through the RVSDG. It is for testing the compiler.
+	Stress bool
+
 	// Listing keeps the text of each machine instruction, for [Program.WriteAssembly].
 	Listing bool
 

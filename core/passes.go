@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/core/internal/dse"
 	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/core/internal/rvsdg"
+	"github.com/sinter/sinter/core/internal/simplify"
 )
 
 // passes is the pipeline. Each function goes through these, in order.
@@ -13,6 +16,9 @@ var passes = []passInfo{
 	{name: "read", level: O0, start: startReading},
 	{name: "simplify", level: O1, start: startSimplifying},
 	{name: "inline", level: O2},
+	{name: "rvsdg", level: O2, start: onSSA[rvsdg.Pass]},
+	{name: "dse", level: O1, start: onSSA[dse.Pass]},
+	{name: "cleanup", level: O1, repeats: "simplify", start: onSSA[simplify.Simplifier]},
 	{name: "lower", level: O0, leaves: lowered, start: startLowering},
 	{name: "select", level: O0, leaves: machine, start: startSelecting},
 	{name: "allocate", level: O0, leaves: machine, start: startAllocating, verify: checkAllocation},

@@ -7,20 +7,49 @@ import (
 	"io"
 	"strings"
 
+	"github.com/sinter/sinter/core/internal/dot"
+	"github.com/sinter/sinter/core/internal/rvsdg"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )
+
+var errNoIR = errors.New("a program with machine code keeps no IR: compile it with Options.StopAfter")
 
 // WriteIR writes the program in the text form of the IR, as the last pass left
 // it. The program must have been compiled for no target, or with Options.StopAfter.
 func (p *Program) WriteIR(w io.Writer) error {
 	m := (*compiled.Program)(p).Final()
 	if m == nil {
-		return errors.New("a program with machine code keeps no IR: compile it with Options.StopAfter")
+		return errNoIR
 	}
 	_, err := io.WriteString(w, sir.Print(m))
+	return err
+}
+
+// WriteFlowGraph draws the blocks of each function in Graphviz's DOT language.
+// It needs a program that [Program.WriteIR] can write.
+func (p *Program) WriteFlowGraph(w io.Writer) error { return p.draw(w, dot.Flow) }
+
+// WriteRegions is like [Program.WriteFlowGraph], but draws each function as the
+// nested regions of its RVSDG.
+func (p *Program) WriteRegions(w io.Writer) error { return p.draw(w, rvsdg.Draw) }
+
+func (p *Program) draw(w io.Writer, drawFunc func(*dot.Graph, *sir.Printer, *ssa.Func)) error {
+	program := (*compiled.Program)(p)
+	if program.Native() != nil {
+		return errNoIR
+	}
+	m := program.SSA()
+	graph, printer := dot.New(), sir.NewPrinter(m)
+	for _, decl := range m.Funcs {
+		if decl.Body != nil {
+			drawFunc(graph, printer, decl.Body)
+		}
+	}
+	_, err := io.WriteString(w, graph.Finish())
 	return err
 }
 

@@ -21,6 +21,7 @@ type format struct {
 
 var formats = map[string]format{
 	"ir":  {write: (*core.Program).WriteIR, ofIR: true},
+	"dot": {write: (*core.Program).WriteFlowGraph, ofIR: true},
 	"asm": {write: (*core.Program).WriteAssembly},
 }
 
@@ -40,6 +41,7 @@ standard input or output. A failed build leaves OUT as it was.
 
 Formats:
   ir    the optimized IR, which Sinter can read again as a .sir file
+  dot   the flow graph for Graphviz, or with --after rvsdg the nested regions
   asm   a listing of the machine code`,
 		Example: `  sinter build --emit asm -o - math.wat
   sinter build --emit ir --after simplify --remarks -o app.sir app.wasm`,
@@ -71,6 +73,9 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 		return usagef("--after does not apply to --emit %s", b.emit)
 	case sameFile(args[0], b.output):
 		return usagef("the output %s is also the input", b.output)
+	}
+	if b.emit == "dot" && b.options.StopAfter == "rvsdg" {
+		format.write = (*core.Program).WriteRegions
 	}
 	if err := b.completeOptions(cmd, format); err != nil {
 		return usageError{err}

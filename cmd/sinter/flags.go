@@ -30,6 +30,7 @@ func addCompilerFlags(cmd *cobra.Command, o *core.Options) {
 	flags.Var(oneOf(&o.Features, features, "2.0"), "features", "accept WebAssembly of this `VERSION`: 2.0 or 3.0")
 	flags.IntVar(&o.Jobs, "jobs", 0, "compile `N` functions at once (default: one per CPU)")
 	flags.BoolVar(&o.Verify, "verify", false, "check the IR after each pass, and each register allocation")
+	flags.BoolVar(&o.Stress, "stress", false, "to test the compiler, optimize even where that does not pay")
 }
 
 func isOptional(p core.Pass) bool { return p.Level > core.O0 }

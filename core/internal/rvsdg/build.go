@@ -260,7 +260,9 @@ func (b *builder) block(r regionID, loop int32, in exit) flow {
 		for _, arg := range f.Args(v) {
 			b.buf = append(b.buf, b.use(arg))
 		}
-		b.name(v, b.emit(r, *f.Inst(v), f.Pos(v), b.buf...))
+		n := b.emit(r, *f.Inst(v), f.Pos(v), b.buf...)
+		b.nodes[n].value = v
+		b.name(v, n)
 	}
 	switch len(succs) {
 	case 0:

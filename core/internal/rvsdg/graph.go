@@ -39,7 +39,7 @@ type node struct {
 	region   regionID
 	owner    id        // of a port
 	sub      int32     // of a gamma or theta: index in graph.structures
-	value    ssa.Value // of an outer node; of a Switch, the original; else what recovery made of it
+	value    ssa.Value // what it was lifted from; recovery puts here what it makes of all but a gamma
 	forward  id        // what has replaced it
 	state    id        // of a reader: the last node that may have written its alias class
 
@@ -380,18 +380,24 @@ func (g *graph) plus(r regionID, pos ssa.Pos, n id, c int64) id {
 	return g.binary(r, ssa.Add, pos, root, g.constant(t, addend+c))
 }
 
+// address is split, continued into the code around the lambda.
+func (g *graph) address(n id) alias.Address {
+	root, addend := g.split(n)
+	at := alias.Address{Root: -int32(root), Def: g.nodes[root].Inst}
+	if g.nodes[root].kind == outer {
+		at = g.alias.Split(g.nodes[root].value)
+	}
+	at.Addend += addend
+	return at
+}
+
 // touches returns what the instruction n reads and writes.
 func (g *graph) touches(n id) (read, written alias.Loc) {
 	x := &g.nodes[n]
 	if !x.Op.IsLoad() && !x.Op.IsStore() {
 		return g.alias.Implied(&x.Inst)
 	}
-	root, addend := g.split(g.arg(n, 0))
-	at := alias.Address{Root: -int32(root), Def: g.nodes[root].Inst}
-	if g.nodes[root].kind == outer {
-		at = g.alias.Split(g.nodes[root].value)
-	}
-	at.Addend += addend
+	at := g.address(g.arg(n, 0))
 	if x.Op.IsLoad() {
 		return g.alias.Access(&x.Inst, at, x.Op.AccessSize(x.Type)), alias.Loc{}
 	}

@@ -22,13 +22,12 @@ func (o *optimizer) reduceInductions(r regionID, t id) {
 
 // distance returns y - x if that is a constant.
 func (o *optimizer) distance(x, y id) (int64, bool) {
-	a, i := o.split(x)
-	b, j := o.split(y)
-	if m, ok := o.intValue(a); ok {
-		n, ok := o.intValue(b)
-		return wrap(o.nodes[x].Type, n+j-m-i), ok
+	a, b := o.address(x), o.address(y)
+	d := b.Addend - a.Addend
+	if a.Def.Op == ssa.Const && b.Def.Op == ssa.Const {
+		return wrap(a.Def.Type, d+b.Def.Imm-a.Def.Imm), true
 	}
-	return wrap(o.nodes[x].Type, j-i), a == b
+	return wrap(a.Def.Type, d), a.Root == b.Root
 }
 
 func (o *optimizer) mergeCounters(t id, room int) (merged int) {

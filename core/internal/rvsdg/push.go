@@ -95,7 +95,7 @@ func (f *front) add(x *node) {
 }
 
 func (o *optimizer) planPush(t id) {
-	l, p, body := &o.loop, &o.pusher, o.arm(t, 0)
+	l, body := &o.loop, o.arm(t, 0)
 	mayPeel := l.summary.size <= min(maxPeeled, o.growth) && !l.summary.loops && !l.summary.calls
 	var before front
 	for _, n := range l.nodes {

@@ -141,10 +141,12 @@ func (p *Pass) improve(loop int32, env *pass.Env, limits budget) bool {
 func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool) bool {
 	f, c := p.f, &p.recoverer
 	start, pos := f.NewBlock(), f.Pos(f.First(first))
-	for _, old := range f.Params(first) {
-		f.AddParam(start, f.Type(old))
+	var varying []ssa.Value // the parameters of first whose arguments differ by way of entry
+	for i, old := range f.Params(first) {
+		if x := &p.nodes[p.builder.firstValues[i]]; x.value == old {
+			x.value, varying = f.AddParam(start, x.Type), append(varying, old)
+		}
 	}
-	p.bindFirstValues(first, start)
 	p.work = work
 	paths := c.recover(start)
 	var leaving [][]path
@@ -187,19 +189,13 @@ func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool
 	}
 	for len(f.Preds(first)) > 0 {
 		e := f.Preds(first)[0]
-		p.buf = f.EdgeArgs(p.buf[:0], f.Succs(e.Block)[e.Index])
+		p.buf = p.buf[:0]
+		for _, old := range varying {
+			p.buf = append(p.buf, f.Arg(old, 0))
+		}
 		f.Redirect(e.Block, int(e.Index), start, p.buf...)
 	}
 	return true
-}
-
-// bindFirstValues makes the outer nodes for the parameters of first mean those of start.
-func (p *Pass) bindFirstValues(first, start ssa.Block) {
-	for i, n := range p.builder.firstValues {
-		if x := &p.nodes[n]; x.value == p.f.Params(first)[i] {
-			x.value = p.f.Params(start)[i]
-		}
-	}
 }
 
 // repair gives the users of replaced values their new ones, and removes the old blocks.

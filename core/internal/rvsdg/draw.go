@@ -1,0 +1,121 @@
+package rvsdg
+
+import (
+	"fmt"
+
+	"github.com/sinter/sinter/core/internal/dot"
+	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
+)
+
+// Draw shows f as nested regions, or as its flow graph if it is too tangled to
+// lift. Solid edges carry values. Dashed ones carry state: from the last writer
+// of a class to a reader, and in red along the chain of effects.
+func Draw(g *dot.Graph, printer *sir.Printer, f *ssa.Func) {
+	var p Pass
+	lifted := new(ssa.Func)
+	lifted.CopyFrom(f)
+	p.start(lifted, true)
+	if _, ok := p.lift(0, forced); !ok {
+		dot.Flow(g, printer, f)
+		return
+	}
+	p.optimizer.graph, p.optimizer.env = &p.graph, new(pass.Env)
+	p.summarize(top)
+	p.optimizer.merge()
+	p.summarize(top)
+	d := drawing{graph: &p.graph, out: g, labels: printer.Labels(lifted), prefix: fmt.Sprint("f", f.Index)}
+	g.Open(d.prefix, "lambda "+f.Name(), "solid")
+	for _, v := range f.Params(ssa.Entry) {
+		d.node(p.lookup(v), d.labels.Value(v)+": "+f.Type(v).String(), "invhouse")
+	}
+	d.region(top, 0)
+	for _, edge := range d.edges {
+		g.Line("%s", edge)
+	}
+	g.Close()
+}
+
+type drawing struct {
+	*graph
+	out    *dot.Graph
+	labels *sir.Labels
+	prefix string
+	edges  []string // written last, since an edge would draw a node into the cluster that names it first
+}
+
+func (d *drawing) name(n id) string { return fmt.Sprintf("%s_n%d", d.prefix, n) }
+
+func (d *drawing) node(n id, label, shape string) {
+	d.out.Line("%s [label=%s, shape=%s];", d.name(n), dot.Quote(label), shape)
+}
+
+func (d *drawing) edge(from, to id, attributes string) {
+	if x := &d.nodes[from]; x.kind != undefined && x.Op != ssa.Const {
+		d.edges = append(d.edges, fmt.Sprintf("%s -> %s [%s];", d.name(from), d.name(to), attributes))
+	}
+}
+
+// operands draws the edges into n, and returns the text of those operands that need none.
+func (d *drawing) operands(n id) (text string) {
+	for i, arg := range d.args(n) {
+		attributes, shown := "", "*"
+		if d.nodes[n].kind == variable && i == 1 {
+			attributes = "constraint=false, color=blue"
+		}
+		if x := &d.nodes[arg]; x.kind == undefined {
+			shown = "-"
+		} else if x.Op == ssa.Const {
+			shown = d.labels.Value(x.value)
+		}
+		d.edge(arg, n, attributes)
+		text += " " + shown
+	}
+	return text
+}
+
+// region draws r, whose first effect follows that of the node last.
+func (d *drawing) region(r regionID, last id) {
+	for _, n := range d.regions[r].nodes {
+		x := &d.nodes[n]
+		if operands := d.operands(n); x.kind != simple {
+			d.nested(n, operands)
+		} else if x.Op == ssa.Result {
+			d.node(n, fmt.Sprint("result ", x.Aux), "box")
+		} else {
+			d.node(n, d.labels.Inst(x.value), "box")
+		}
+		d.edge(x.state, n, "style=dashed")
+		if x.kind != simple || x.HasEffect() {
+			d.edge(last, n, "style=dashed, color=red")
+			last = n
+		}
+	}
+}
+
+func (d *drawing) nested(n id, predicate string) {
+	x, s := &d.nodes[n], d.structure(n)
+	title, test := "gamma", x.Op.String()+predicate
+	if x.kind == theta {
+		title, test = "theta", fmt.Sprintf("repeat if%s is %d", predicate, s.low)
+	} else if x.Op == ssa.Invalid {
+		test = fmt.Sprintf("dispatch if%s is %d to %d", predicate, s.low, s.high-1)
+	}
+	d.out.Open(d.name(n), title, "rounded")
+	d.node(n, test, "hexagon")
+	for _, v := range s.variables {
+		d.node(v, d.nodes[v].Type.String()+d.operands(v), "invhouse")
+	}
+	for r := s.first; r < s.end; r++ {
+		if len(d.regions[r].nodes) > 0 {
+			d.out.Open(fmt.Sprintf("%s_r%d", d.prefix, r), fmt.Sprint("region ", r-s.first), "dotted")
+			d.region(r, 0)
+			d.out.Close()
+		}
+	}
+	for _, p := range s.outputs {
+		d.node(p, d.nodes[p].Type.String()+d.operands(p), "house")
+	}
+	d.out.Close()
+}
