@@ -1,0 +1,38 @@
+# Everything that is built goes into build/ or bench/out/, which git ignores.
+
+STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
+
+.PHONY: all sinter test test-go lint lint-go bench bench-scaling gostd clean
+
+all: sinter
+
+sinter:
+	CGO_ENABLED=0 go build -o build/sinter ./cmd/sinter
+
+test: test-go
+
+# A test that needs a missing tool, or SINTER_SPEC_DIR, skips and says so.
+test-go:
+	go test -timeout 15m ./...
+
+lint: lint-go
+
+lint-go:
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
+	go vet ./...
+	go vet -tags wasmtime ./bench/... ./cmd/...
+	go run $(STATICCHECK) -tags wasmtime ./...
+	GOOS=linux GOARCH=arm64 go vet ./host/...
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/sinter
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/sinter
+
+# Builds the corpus, and compares Sinter with its peers. Pass flags in BENCH; see go run ./bench -help.
+bench:
+	go run ./bench $(BENCH)
+
+# Runs Go's standard tests, built for WASI, under Sinter and under wazero.
+gostd:
+	go run ./bench/gostd
+
+clean:
+	rm -rf build bench/out
