@@ -68,10 +68,12 @@ func TestGoKeepsItsSignals(t *testing.T) {
 		signal.Notify(urgent, syscall.SIGURG)
 		e.ok(syscall.Kill(os.Getpid(), syscall.SIGURG))
 		<-urgent
-		signal.Ignore(syscall.SIGURG) // which must not keep the guest from being cancelled
 		time.Sleep(100 * time.Millisecond)
 	})
-	whileSpinning(e, func() { signal.Notify(make(chan os.Signal, 1), syscall.SIGURG) })
+	for range 2 { // each of these replaces the handler, which must not keep a guest from being cancelled
+		whileSpinning(e, func() { signal.Ignore(syscall.SIGURG) })
+		whileSpinning(e, func() { signal.Notify(make(chan os.Signal, 1), syscall.SIGURG) })
+	}
 	pprof.StopCPUProfile()
 	if profile.Len() == 0 {
 		t.Error("the profile is empty")

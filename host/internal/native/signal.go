@@ -34,15 +34,17 @@ func setAction(signal unix.Signal, action, old *sigaction) error {
 	return nil
 }
 
-// ourAction has our handler, with the flags, mask and restorer that Go chose for its own.
-var ourAction sigaction
+var (
+	goHandler uintptr
+	ourAction sigaction // has our handler, with the flags, mask and restorer that Go chose for its own
+)
 
 // installHandler puts the handler in front of Go's, for the life of the process.
 var installHandler = sync.OnceValue(func() error {
 	if err := setAction(unix.SIGSEGV, nil, &ourAction); err != nil {
 		return err
 	}
-	ourAction.handler = handlerAddress()
+	goHandler, ourAction.handler = ourAction.handler, handlerAddress()
 	for _, signal := range handledSignals {
 		var old sigaction
 		if err := setAction(signal, nil, &old); err != nil {
@@ -56,12 +58,17 @@ var installHandler = sync.OnceValue(func() error {
 	return nil
 })
 
-// reclaimInterrupts puts the handler back if package os/signal has removed it, as
-// Ignore does. That package leaves the signals of faults alone.
+var reclaiming sync.Mutex
+
+// reclaimInterrupts puts the handler back if package os/signal has replaced it, as Ignore does, and
+// Notify after that. That package leaves the signals of faults alone. What it put there becomes the
+// previous handler: while Go means to ignore a signal, its own would pass the signal back to ours.
 func reclaimInterrupts() {
+	reclaiming.Lock()
+	defer reclaiming.Unlock()
 	var now sigaction
-	if setAction(interruptSignal, nil, &now) == nil &&
-		(now.handler <= ignoreSignal || now.handler == previousHandlers[interruptSignal] || now.handler == previousHandlers[unix.SIGSEGV]) {
+	if setAction(interruptSignal, nil, &now) == nil && (now.handler <= ignoreSignal || now.handler == goHandler) {
+		previousHandlers[interruptSignal] = now.handler
 		_ = setAction(interruptSignal, &ourAction, nil) // it has succeeded before
 	}
 }
