@@ -80,6 +80,15 @@ func TestGoKeepsItsSignals(t *testing.T) {
 	}
 }
 
+func TestGuestDoesNotResumeOnceCancelled(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	ctx, cancel := context.WithCancel(background)
+	calls := 0
+	inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(*host.Caller) error { calls++; cancel(); return nil })})
+	e.is(errorOf(inst.Call(ctx, "chatter")), context.Canceled)
+	e.equal(calls, 1)
+}
+
 // addressSpace returns the size of all the process's mappings.
 func addressSpace(e engine) int64 {
 	var pages int64
@@ -105,7 +114,7 @@ func TestSoak(t *testing.T) {
 			for range 25 {
 				ctx, cancel := context.WithCancel(background)
 				s := host.NewStore(host.MaxStack(70_000 + worker*20_000))
-				inst := must(s.Instantiate(ctx, m, host.Imports{"env": {"hook": action(func(*host.Caller) error { cancel(); return nil })}}))
+				inst := must(s.Instantiate(ctx, m, host.Imports{"env": {"hook": action(func(*host.Caller) error { go cancel(); return nil })}}))
 				e.equal(must(inst.Call(ctx, "grow")), []any{int32(1)})
 				e.mentions(errorOf(inst.Call(ctx, "load")), "out of bounds")
 				e.mentions(errorOf(inst.Call(ctx, "deep")), "stack exhausted")

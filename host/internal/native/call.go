@@ -109,6 +109,10 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 		if err := s.serve(c); err != nil {
 			return err
 		}
+		// A Go function may have returned because ctx is done, before the watch has heard of it.
+		if s.canceller.innermost != nil && ctx.Err() != nil {
+			s.canceller.cancel(s.canceller.watches[len(s.canceller.watches)-1])
+		}
 	}
 	runtime.KeepAlive(stack)
 	if c.reason != leftByReturn {
