@@ -47,9 +47,8 @@ func (o *optimizer) copyNode(r regionID, n id) {
 	case x.kind == gamma:
 		o.copyGamma(r, n)
 	case x.decided > 0:
-	case o.unrolling.active && x.affine && x.Type.IsInt() && x.step != 0:
-		v := o.plus(r, x.pos, id(x.count), x.step*o.unrolling.iteration)
-		o.nodes[n].image = v
+	case o.unrolling.plan != nil:
+		o.copyUnrolled(r, n)
 	default:
 		o.copySimple(r, n)
 	}

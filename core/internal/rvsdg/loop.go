@@ -34,11 +34,15 @@ func (t *test) counts() bool {
 	return t.op == ssa.Ne
 }
 
+func (t *test) isInclusive() bool {
+	return t.op == ssa.LeS || t.op == ssa.LeU || t.op == ssa.GeS || t.op == ssa.GeU
+}
+
 // ends reports whether the loop is sure to stop repeating. A counter with an
 // odd step takes every value in turn, and so one that fails any strict test.
 func (l *loopInfo) ends() bool {
 	for _, t := range l.tests {
-		if t.isExit && t.step&1 != 0 && t.op != ssa.LeS && t.op != ssa.LeU && t.op != ssa.GeS && t.op != ssa.GeU {
+		if t.isExit && t.step&1 != 0 && !t.isInclusive() {
 			return true
 		}
 	}

@@ -1,0 +1,216 @@
+package rvsdg
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+const (
+	// maxUnrolled is the most nodes that the copies of a body may add up to.
+	maxUnrolled = 80
+	// maxVersioned is the size of the largest loop that gets a fast version at all.
+	maxVersioned = 600
+	// minSaving is the percentage of a loop's nodes that a fast version must save.
+	minSaving = 12
+	// maxStreams is the most streams that one loop's guards cover.
+	maxStreams = 12
+
+	// These keep every address of a stream within 2^31 of its lowest.
+	maxStep   = 1 << 20
+	maxAddend = 1 << 27
+	maxTravel = 1 << 30
+
+	// nullPage is how much of the bottom of memory programs leave unused, as a rule.
+	nullPage = 1024
+)
+
+// plan says how to unroll a loop.
+type plan struct {
+	counter  test
+	checks   []test // the other tests that guards can stand in for
+	streams  []stream
+	factor   int64
+	saved    int  // nodes in every factor iterations
+	finishes bool // the counter's test comes last, so the fast loop can run the last iteration too
+}
+
+// stream is the 32-bit addresses in a loop that are one affine root plus a constant.
+// Once they are known not to wrap, they can be one base plus an offset.
+type stream struct {
+	root, base id
+	step       int64
+	low, high  int64 // the range of the constants; the base is the root plus low
+}
+
+func (p *plan) stream(root id) *stream {
+	if i := slices.IndexFunc(p.streams, func(s stream) bool { return s.root == root }); i >= 0 {
+		return &p.streams[i]
+	}
+	return nil
+}
+
+// maxIterations is how many iterations no stream travels too far in.
+func (p *plan) maxIterations() int64 {
+	step := int64(1)
+	for _, s := range p.streams {
+		step = max(step, abs(s.step))
+	}
+	return maxTravel / step
+}
+
+func abs(n int64) int64 { return max(n, -n) }
+
+// planUnrolling returns nil, and says why, if t is best left alone.
+func (o *optimizer) planUnrolling(t id) *plan {
+	if sum := o.regions[o.arm(t, 0)].summary; sum.loops || sum.calls && !o.env.Force {
+		return nil
+	}
+	l, p := o.analyze(t), new(plan)
+	size := l.summary.size
+	for _, c := range l.tests {
+		if c.isExit && c.counts() && -maxStep <= c.step && c.step <= maxStep {
+			p.counter = c
+		}
+	}
+	if p.counter.node == 0 {
+		o.note(t, false, "did not unroll a loop of %d nodes: no exit counts its iterations", size)
+		return nil
+	}
+	o.planChecks(t, p)
+	for p.factor = 4; p.factor > 1 && int(p.factor)*size > maxUnrolled; {
+		p.factor /= 2
+	}
+	trips, known := o.knownTrips(&p.counter)
+	for known && p.factor > 1 && trips+1 < 4*p.factor && (trips+1)%p.factor != 0 {
+		p.factor /= 2
+	}
+	// Every copy does without the checks and the additions that fold. All but
+	// one do without the test, and the other arithmetic on counters as well.
+	factor, folded := int(p.factor), o.planStreams(p)
+	p.saved = factor*(2*len(p.checks)+folded) + (factor-1)*(2+max(0, o.sharedWork(t)-folded))
+	switch {
+	case known && trips < 3:
+		o.note(t, false, "did not unroll a loop of %d nodes: it repeats %d times", size, trips)
+	case !o.env.Force && o.mayLeaveEarly(p):
+		o.note(t, false, "did not unroll a loop of %d nodes: it may well leave before its count is up", size)
+	case size > maxVersioned || p.saved == 0 || p.saved*100 < minSaving*factor*size && !o.env.Force:
+		o.note(t, false, "did not unroll a loop of %d nodes by %d: that saves only %d", size, factor, p.saved)
+	case !o.afford(factor * size):
+		o.note(t, false, "did not unroll a loop of %d nodes by %d: the nest may grow by only %d", size, factor, o.growth)
+	default:
+		return p
+	}
+	return nil
+}
+
+func (o *optimizer) planChecks(t id, p *plan) {
+	l, counter := &o.loop, &p.counter
+	for _, c := range l.tests {
+		if c.node != counter.node && c.op != ssa.Eq && c.op != ssa.Ne && abs(c.step) == abs(counter.step) && o.nodes[c.x].Type == o.nodes[counter.x].Type {
+			p.checks = append(p.checks, c)
+		}
+	}
+	body, s := o.regions[o.arm(t, 0)].nodes, o.structure(counter.node)
+	p.finishes = len(l.exits) == 1 && o.isOnlyLeftByExits(t) && body[len(body)-1] == counter.node && o.nodes[o.arg(t, 0)].owner == counter.node && o.regions[s.first].size+o.regions[s.first+1].size == 0
+}
+
+// mayLeaveEarly reports whether the fast loop would keep an exit that is not known to be rare.
+func (o *optimizer) mayLeaveEarly(p *plan) bool {
+	return !o.isOnlyLeftByExits(o.loop.theta) ||
+		slices.ContainsFunc(o.loop.exits, func(n id) bool {
+			return n != p.counter.node && o.nodes[n].Flags&likely(o.structure(n).stay) == 0 &&
+				!slices.ContainsFunc(p.checks, func(c test) bool { return c.node == n })
+		})
+}
+
+// isOnlyLeftByExits reports whether an iteration of t that stays on the spine always repeats.
+func (o *optimizer) isOnlyLeftByExits(t id) bool {
+	return o.nodes[o.onRepeat(t, o.arg(t, 0))].Op == ssa.Const
+}
+
+// streamAddress splits the address of n, if that is an access which could be part of a stream.
+func (o *optimizer) streamAddress(n id) (root id, addend int64, ok bool) {
+	x := &o.nodes[n]
+	if !x.Op.IsLoad() && !x.Op.IsStore() || o.nodes[o.arg(n, 0)].Type != ssa.I32 || uint64(x.Imm) > maxTravel {
+		return 0, 0, false
+	}
+	root, addend = o.split(o.arg(n, 0))
+	step, ok := o.stepOf(root)
+	return root, addend, ok && abs(step) <= maxStep && abs(addend) <= maxAddend && o.nodes[root].Op != ssa.Const
+}
+
+// planStreams finds the streams that gain from a guard, and returns the additions that an iteration then saves.
+func (o *optimizer) planStreams(p *plan) (folded int) {
+	for _, n := range o.loop.nodes {
+		o.nodes[n].count = 0
+	}
+	for _, n := range o.loop.nodes {
+		root, addend, ok := o.streamAddress(n)
+		if !ok {
+			continue
+		}
+		s := p.stream(root)
+		if s == nil && len(p.streams) < maxStreams {
+			step, _ := o.stepOf(root)
+			p.streams = append(p.streams, stream{root: root, step: step, low: addend, high: addend})
+		} else if s == nil {
+			continue
+		} else {
+			s.low, s.high = min(s.low, addend), max(s.high, addend)
+		}
+		if address := o.arg(n, 0); address != root && o.inside(address) && o.nodes[address].count == 0 {
+			o.nodes[address].count = 1
+			folded++
+		}
+	}
+	for i := range p.streams {
+		// The root serves as the base unless it may well be negative, which would fail the guard.
+		if s := &p.streams[i]; 0 <= s.low && s.low < nullPage {
+			s.low = 0
+		} else {
+			folded--
+		}
+	}
+	p.streams = slices.DeleteFunc(p.streams, func(s stream) bool { return s.low == s.high && (s.step == 0 || p.factor == 1) })
+	return max(0, folded)
+}
+
+// sharedWork counts the affine nodes that later copies do without: all but
+// those that something other than an address or a test needs in a register.
+func (o *optimizer) sharedWork(t id) (n int) {
+	for _, m := range slices.Concat(o.loop.nodes, o.structure(t).variables) {
+		o.nodes[m].count = 0
+	}
+	for _, m := range o.loop.nodes {
+		x := &o.nodes[m]
+		if x.affine && x.step != 0 && cost(&x.Inst) != free {
+			n++
+		}
+		if x.affine || x.kind != simple || x.Op.IsCompare() {
+			continue
+		}
+		for i, arg := range o.args(m) {
+			y := &o.nodes[arg]
+			if isAddress := i == 0 && (x.Op.IsLoad() || x.Op.IsStore()); o.inside(arg) && y.affine && y.step != 0 && !isAddress && y.count == 0 {
+				y.count = 1
+				n--
+			}
+		}
+	}
+	return n
+}
+
+// knownTrips returns about how often a counter lets the loop repeat, if it starts a constant distance from its limit.
+func (o *optimizer) knownTrips(c *test) (int64, bool) {
+	root, addend := o.split(c.x)
+	if o.nodes[root].kind != variable || o.inside(c.limit) {
+		return 0, false
+	}
+	d, ok := o.distance(o.arg(root, 0), o.limitOf(c))
+	trips := (d - addend) / c.step
+	if c.isInclusive() {
+		trips++
+	}
+	return trips, ok && trips >= 0
+}
