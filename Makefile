@@ -2,12 +2,16 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter test test-go lint lint-go bench bench-scaling gostd clean
+.PHONY: all sinter core-wasm test test-go lint lint-go bench bench-scaling gostd clean
 
-all: sinter
+all: sinter core-wasm
 
 sinter:
 	CGO_ENABLED=0 go build -o build/sinter ./cmd/sinter
+
+# The compiler as a WebAssembly module.
+core-wasm:
+	go run ./wasmbuild/internal/mkcore build/core.wasm
 
 test: test-go
 

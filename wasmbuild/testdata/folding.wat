@@ -1,0 +1,18 @@
+;; Constants that the compiler folds with its own arithmetic, which must not depend on where it runs.
+(module
+  (memory 1)
+  (func (export "floats") (result f64 f64 f32 f32 f64)
+    (f64.div (f64.const 0) (f64.const 0))
+    (f64.add (f64.mul (f64.const 0.1) (f64.const 10)) (f64.const -1))
+    (f32.demote_f64 (f64.const nan:0x4000000000001))
+    (f32.convert_i64_u (i64.const 0x8000008000000001))
+    (f64.sqrt (f64.const -1)))
+  (func (export "integers") (result i32 i64 i64)
+    (i32.trunc_sat_f64_u (f64.const 1e30))
+    (i64.trunc_sat_f32_s (f32.const nan))
+    (i64.trunc_sat_f64_u (f64.const 1e19)))
+  (func (export "divide") (param i64) (result i64)
+    (i64.div_u (local.get 0) (i64.const 1000000007)))
+  (func (export "vectors") (param i32)
+    (v128.store (local.get 0)
+      (f32x4.min (v128.const f32x4 nan -0 1 inf) (v128.const f32x4 1 0 -nan:0x1 -inf)))))
