@@ -161,7 +161,7 @@ func (w *worker) compile(index uint32) error {
 			return err
 		}
 		w.pass = p
-		if p.repeats == "" || lastChange != p.repeats {
+		if p.repeats == "" || lastChange != p.repeats || w.simplifier.Unsettled() {
 			changed, err := w.runStep(w.steps[i])
 			if err != nil {
 				return err

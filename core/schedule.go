@@ -136,7 +136,7 @@ func (t *crew) run(wave []uint32, do func(w *worker, index uint32) error) error 
 // startSimplifying starts the first run of simplify, which also inlines if there is a library.
 func startSimplifying(w *worker) step {
 	s := &w.simplifier
-	s.Library, s.Untangle = w.library, true
+	s.Library, s.Untangle, s.Once = w.library, true, true
 	if w.env.Remarking() {
 		s.CallRemarks.OnRemark = func(pos ssa.Pos, applied bool, text string) {
 			w.remark(pos, applied, text)

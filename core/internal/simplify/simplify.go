@@ -34,6 +34,9 @@ type Simplifier struct {
 	Library *Library
 	// Untangle lets the pass copy code to give loops a single entry. Once for each function is enough.
 	Untangle bool
+	// Once is for a caller that will run the pass again if it reports [Simplifier.Unsettled].
+	// The pass then leaves it to that run to finish.
+	Once bool
 	// CallRemarks receives the remarks about calls.
 	CallRemarks pass.Env
 
@@ -92,6 +95,9 @@ func (s *Simplifier) Run(f *ssa.Func, env *pass.Env) bool {
 	return s.changed
 }
 
+// Unsettled reports whether the last walk left work for another.
+func (s *Simplifier) Unsettled() bool { return s.unsettled || s.addedFlow }
+
 // run simplifies f as the body of a call that is depth inlinings deep.
 func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 	s.f, s.env, s.changed = f, env, false
@@ -115,7 +121,7 @@ func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 		s.removeTrivialParams()
 		s.removeDeadCode()
 		s.tidy()
-		if walks == maxWalks || !s.unsettled && !s.addedFlow {
+		if walks == maxWalks || !s.Unsettled() || s.Once && s.horizon == everyWave {
 			return
 		}
 		if s.dom.Compute(f); !s.thread() && !s.unsettled {
