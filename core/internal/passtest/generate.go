@@ -21,12 +21,14 @@ memory @other 1 max 2
 segment @pattern in @heap at 0 = "the quick brown fox jumps over the lazy dog, 0123456789 \xff\xfe\x80\x81 times over"
 global @g0 mutable i32 = 3
 global @g1 mutable i32 = 5
+data @array writable = zero 128
 `
 
 const (
 	peekFunc, observeFunc = 1, 2
 	numVariables          = 5
 	slotSize              = 16
+	arrayLength           = 32
 )
 
 type generator struct {
@@ -235,6 +237,10 @@ func (g *generator) statement(depth int) {
 		g.choice(depth - 1)
 	case n == 12:
 		g.tangle(depth - 1)
+	case n == 13:
+		g.arrayLoop()
+	case n == 14:
+		g.stridedLoop()
 	default:
 		g.loop(g.IntN(depth))
 	}
@@ -355,5 +361,61 @@ func (g *generator) loop(depth int) {
 		test(header)
 	}
 	g.counters, g.targets = g.counters[:len(g.counters)-1], g.targets[:len(g.targets)-2]
+	g.Block = end
+}
+
+// arrayLoop makes a loop with a 64-bit counter, over raw memory whose bounds it checks.
+func (g *generator) arrayLoop() {
+	wide := func() ssa.Value { return g.Unary(ssa.ExtendS, ssa.I64, g.BinaryInt(ssa.RemS, g.param(), 37)) }
+	counter, sum, step := g.vars.New(ssa.I64), g.variable(), pick[int64](g, 1, 1, -1, 2)
+	limit, length := wide(), pick(g, g.Func.Int(ssa.I64, arrayLength), g.BinaryInt(ssa.And, wide(), arrayLength-1))
+	g.set(counter, wide())
+	header, inside, outside, end := g.NewBlock(), g.NewBlock(), g.NewBlock(), g.NewBlock()
+	g.Jump(header)
+	g.Block = header
+	index := g.BinaryInt(ssa.Add, g.get(counter), g.Int64N(3)-1)
+	g.Inst(g.Branch(g.Binary(ssa.LtU, index, length), inside, outside)).Flags = ssa.LikelyFirst
+	g.Block = outside
+	g.set(sum, g.Unary(ssa.Wrap, ssa.I32, index))
+	g.Jump(end)
+	g.Block = inside
+	at := g.Binary(ssa.Add, g.Emit(ssa.Inst{Op: ssa.DataAddr, Type: ssa.I64}), g.BinaryInt(ssa.Shl, index, 2))
+	narrow := g.BinaryInt(ssa.Add, g.Unary(ssa.Wrap, ssa.I32, index), pick[int64](g, 0, -2, 2000))
+	g.set(sum, g.Binary(ssa.Add, g.get(sum), g.Emit(ssa.Inst{Op: ssa.Load8U, Type: ssa.I32}, narrow)))
+	g.Emit(ssa.Inst{Op: ssa.Store, Aux: ssa.Raw, Flags: ssa.Safe}, at, g.get(sum))
+	if g.chance(2) {
+		g.statement(0)
+	}
+	g.set(counter, g.BinaryInt(ssa.Add, g.get(counter), step))
+	op := pick(g, ssa.LtS, ssa.LeS, ssa.LeU, ssa.Ne)
+	if step < 0 {
+		op = op.Swapped()
+	}
+	g.Branch(g.Binary(op, g.get(counter), limit), header, end)
+	g.Block = end
+}
+
+// stridedLoop makes a loop that accesses the fields of records a variable distance apart.
+func (g *generator) stridedLoop() {
+	pointer, sum, stride := g.vars.New(ssa.I32), g.variable(), pick(g, g.param(), g.Binary(ssa.Sub, g.int(0), g.param()))
+	g.set(pointer, g.param())
+	header, end := g.NewBlock(), g.NewBlock()
+	g.Jump(header)
+	g.Block = header
+	record, lowest := pick(g, g.get(pointer), g.Binary(ssa.Add, g.get(pointer), g.param())), pick[int64](g, 0, -8)
+	for _, field := range g.Perm(8) {
+		at := g.BinaryInt(ssa.Add, record, lowest+4*int64(field))
+		if g.chance(2) {
+			g.Emit(ssa.Inst{Op: ssa.Store}, at, g.get(sum))
+		} else {
+			g.set(sum, g.Binary(ssa.Add, g.get(sum), g.Emit(ssa.Inst{Op: ssa.Load, Type: ssa.I32}, at)))
+		}
+	}
+	if g.chance(2) {
+		g.statement(0)
+	}
+	g.set(pointer, g.Binary(ssa.Add, g.get(pointer), stride))
+	g.set(g.fuel, g.BinaryInt(ssa.Sub, g.get(g.fuel), 1))
+	g.Branch(g.BinaryInt(ssa.GtS, g.get(g.fuel), 0), header, end)
 	g.Block = end
 }

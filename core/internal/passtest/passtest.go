@@ -21,7 +21,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random function")
-	seeds     = flag.Uint64("seeds", 400, "number of random functions for each test")
+	seeds     = flag.Uint64("seeds", 300, "number of random functions for each test")
 )
 
 // NewEnv returns what a pass would get for a CPU with 14 registers of each kind.

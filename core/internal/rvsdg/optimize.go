@@ -53,9 +53,9 @@ func (o *optimizer) optimize() bool {
 	for _, transform := range loopPasses {
 		o.changed = false
 		if o.eachLoop(top, transform); o.changed {
-			o.summarize(top)
+			o.removeDead() // first, lest a dead node's early place outlive it
 			o.merge()
-			o.removeDead()
+			o.summarize(top)
 		}
 	}
 	o.pullIn()

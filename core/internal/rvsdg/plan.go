@@ -12,7 +12,7 @@ const (
 	// maxVersioned is the size of the largest loop that gets a fast version at all.
 	maxVersioned = 600
 	// minSaving is the percentage of a loop's nodes that a fast version must save.
-	minSaving = 12
+	minSaving = 10
 	// maxStreams is the most streams that one loop's guards cover.
 	maxStreams = 12
 
@@ -32,15 +32,17 @@ type plan struct {
 	streams  []stream
 	factor   int64
 	saved    int  // nodes in every factor iterations
+	watches  bool // there is no counter, and each iteration guards its own streams
 	finishes bool // the counter's test comes last, so the fast loop can run the last iteration too
 }
 
-// stream is the 32-bit addresses in a loop that are one affine root plus a constant.
+// stream is the 32-bit addresses in a loop that are one root plus a constant.
 // Once they are known not to wrap, they can be one base plus an offset.
 type stream struct {
 	root, base id
 	step       int64
-	low, high  int64 // the range of the constants; the base is the root plus low
+	low        int64 // the least of the constants; the base is the root plus this
+	folded     int   // the additions that an iteration saves
 }
 
 func (p *plan) stream(root id) *stream {
@@ -61,14 +63,35 @@ func (p *plan) maxIterations() int64 {
 
 func abs(n int64) int64 { return max(n, -n) }
 
-// planUnrolling returns nil, and says why, if t is best left alone.
+// planUnrolling returns the better way to make a fast version of t, or nil if neither pays.
 func (o *optimizer) planUnrolling(t id) *plan {
 	if sum := o.regions[o.arm(t, 0)].summary; sum.loops || sum.calls && !o.env.Force {
 		return nil
 	}
-	l, p := o.analyze(t), new(plan)
-	size := l.summary.size
-	for _, c := range l.tests {
+	size := o.analyze(t).summary.size
+	p, watched := o.planCounted(t), &plan{factor: 1, watches: true}
+	watched.saved = o.planStreams(watched) - len(watched.streams) - 2
+	if p == nil && watched.saved > 0 || p != nil && watched.saved*int(p.factor) > p.saved {
+		p = watched
+	}
+	if p == nil {
+		return nil
+	}
+	switch factor := int(p.factor); {
+	case size > maxVersioned || p.saved == 0 || p.saved*100 < minSaving*factor*size && !o.env.Force:
+		o.note(t, false, "did not unroll a loop of %d nodes by %d: that saves only %d", size, factor, p.saved)
+	case !o.afford(factor * size):
+		o.note(t, false, "did not unroll a loop of %d nodes by %d: the nest may grow by only %d", size, factor, o.growth)
+	default:
+		return p
+	}
+	return nil
+}
+
+// planCounted returns nil, and says why, if counting t's iterations ahead is of no use.
+func (o *optimizer) planCounted(t id) *plan {
+	size, p := o.loop.summary.size, new(plan)
+	for _, c := range o.loop.tests {
 		if c.isExit && c.counts() && -maxStep <= c.step && c.step <= maxStep {
 			p.counter = c
 		}
@@ -78,10 +101,18 @@ func (o *optimizer) planUnrolling(t id) *plan {
 		return nil
 	}
 	o.planChecks(t, p)
+	trips, known := o.knownTrips(&p.counter)
+	if known && trips < 3 {
+		o.note(t, false, "did not unroll a loop of %d nodes: it repeats %d times", size, trips)
+		return nil
+	}
+	if !o.env.Force && o.mayLeaveEarly(p) {
+		o.note(t, false, "did not unroll a loop of %d nodes: it may well leave before its count is up", size)
+		return nil
+	}
 	for p.factor = 4; p.factor > 1 && int(p.factor)*size > maxUnrolled; {
 		p.factor /= 2
 	}
-	trips, known := o.knownTrips(&p.counter)
 	for known && p.factor > 1 && trips+1 < 4*p.factor && (trips+1)%p.factor != 0 {
 		p.factor /= 2
 	}
@@ -89,19 +120,7 @@ func (o *optimizer) planUnrolling(t id) *plan {
 	// one do without the test, and the other arithmetic on counters as well.
 	factor, folded := int(p.factor), o.planStreams(p)
 	p.saved = factor*(2*len(p.checks)+folded) + (factor-1)*(2+max(0, o.sharedWork(t)-folded))
-	switch {
-	case known && trips < 3:
-		o.note(t, false, "did not unroll a loop of %d nodes: it repeats %d times", size, trips)
-	case !o.env.Force && o.mayLeaveEarly(p):
-		o.note(t, false, "did not unroll a loop of %d nodes: it may well leave before its count is up", size)
-	case size > maxVersioned || p.saved == 0 || p.saved*100 < minSaving*factor*size && !o.env.Force:
-		o.note(t, false, "did not unroll a loop of %d nodes by %d: that saves only %d", size, factor, p.saved)
-	case !o.afford(factor * size):
-		o.note(t, false, "did not unroll a loop of %d nodes by %d: the nest may grow by only %d", size, factor, o.growth)
-	default:
-		return p
-	}
-	return nil
+	return p
 }
 
 func (o *optimizer) planChecks(t id, p *plan) {
@@ -136,8 +155,20 @@ func (o *optimizer) streamAddress(n id) (root id, addend int64, ok bool) {
 		return 0, 0, false
 	}
 	root, addend = o.split(o.arg(n, 0))
-	step, ok := o.stepOf(root)
-	return root, addend, ok && abs(step) <= maxStep && abs(addend) <= maxAddend && o.nodes[root].Op != ssa.Const
+	return root, addend, abs(addend) <= maxAddend && o.nodes[root].Op != ssa.Const
+}
+
+// canGuard reports whether a plan can guard a stream with the given root, and returns its step.
+func (o *optimizer) canGuard(p *plan, root id) (step int64, ok bool) {
+	if !p.watches {
+		step, ok = o.stepOf(root)
+		return step, ok && abs(step) <= maxStep
+	}
+	atStart := func(n id) bool {
+		_, affine := o.stepOf(n)
+		return affine || o.nodes[n].kind == variable
+	}
+	return 0, atStart(root) || o.nodes[root].Op == ssa.Add && atStart(o.arg(root, 0)) && atStart(o.arg(root, 1))
 }
 
 // planStreams finds the streams that gain from a guard, and returns the additions that an iteration then saves.
@@ -151,29 +182,35 @@ func (o *optimizer) planStreams(p *plan) (folded int) {
 			continue
 		}
 		s := p.stream(root)
-		if s == nil && len(p.streams) < maxStreams {
-			step, _ := o.stepOf(root)
-			p.streams = append(p.streams, stream{root: root, step: step, low: addend, high: addend})
-		} else if s == nil {
-			continue
-		} else {
-			s.low, s.high = min(s.low, addend), max(s.high, addend)
+		if s == nil {
+			step, ok := o.canGuard(p, root)
+			if !ok || len(p.streams) == maxStreams {
+				continue
+			}
+			p.streams = append(p.streams, stream{root: root, step: step, low: addend})
+			s = &p.streams[len(p.streams)-1]
 		}
-		if address := o.arg(n, 0); address != root && o.inside(address) && o.nodes[address].count == 0 {
-			o.nodes[address].count = 1
-			folded++
+		s.low = min(s.low, addend)
+		address := o.arg(n, 0)
+		if x := &o.nodes[address]; address != root && o.inside(address) && x.count == 0 && o.regions[o.nodes[n].region].spineOf == o.loop.theta {
+			x.count = 1
+			s.folded++
 		}
 	}
-	for i := range p.streams {
+	kept := p.streams[:0]
+	for _, s := range p.streams {
 		// The root serves as the base unless it may well be negative, which would fail the guard.
-		if s := &p.streams[i]; 0 <= s.low && s.low < nullPage {
+		if 0 <= s.low && s.low < nullPage {
 			s.low = 0
 		} else {
-			folded--
+			s.folded--
+		}
+		if s.folded > 1 || s.folded == 1 && !p.watches || s.step != 0 && p.factor > 1 {
+			kept, folded = append(kept, s), folded+max(0, s.folded)
 		}
 	}
-	p.streams = slices.DeleteFunc(p.streams, func(s stream) bool { return s.low == s.high && (s.step == 0 || p.factor == 1) })
-	return max(0, folded)
+	p.streams = kept
+	return folded
 }
 
 // sharedWork counts the affine nodes that later copies do without: all but

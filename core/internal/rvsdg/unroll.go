@@ -17,26 +17,33 @@ type unrolling struct {
 	iteration int64
 }
 
-// unroll puts a fast version ahead of a counted innermost loop.
+// unroll puts a fast version ahead of an innermost loop.
 //
 // The distance from the counter to its limit says how many iterations are sure
 // to run. The fast loop runs as many of those as it can, a few at a time, with
 // one test and one update of each counter. It leaves out the checks that hold
 // for both the first and the last, and reaches each stream through one address.
-// The original loop does the rest, or all if a guard fails.
+// The original loop does the rest, or all if a guard fails. A loop that cannot
+// be counted ahead may still guard its streams afresh in each iteration.
 func (o *optimizer) unroll(r regionID, t id) {
 	p := o.planUnrolling(t)
 	if p == nil {
 		o.place(r, t)
 		return
 	}
-	o.gain(t, "unrolled a loop of %d nodes by %d, saving %d; guards cover %d checks and %d streams of addresses",
-		o.loop.summary.size, p.factor, p.saved, len(p.checks), len(p.streams))
 	s, first := *o.structure(t), o.firstValues(t)
-	guards, inner, end := o.guardUnrolled(r, p, first)
-	results := o.fastLoop(inner, t, p, first, end)
-	for _, guard := range slices.Backward(guards) {
-		results = o.ports(guard, results, o.handOver(t, first))
+	var results []id
+	if p.watches {
+		o.gain(t, "versioned a loop of %d nodes, saving %d; each iteration guards %d streams of addresses", o.loop.summary.size, p.saved, len(p.streams))
+		results = o.watchedLoop(r, t, p, first)
+	} else {
+		o.gain(t, "unrolled a loop of %d nodes by %d, saving %d; guards cover %d checks and %d streams of addresses",
+			o.loop.summary.size, p.factor, p.saved, len(p.checks), len(p.streams))
+		guards, inner, end := o.guardUnrolled(r, p, first)
+		results = o.fastLoop(inner, t, p, first, end)
+		for _, guard := range slices.Backward(guards) {
+			results = o.ports(guard, results, o.handOver(t, first))
+		}
 	}
 	next, outputs := results[1:1+len(s.variables)], results[1+len(s.variables):]
 	rest := o.newDispatch(r, o.nodes[t].pos, results[0], finished, finished+1)
@@ -44,7 +51,8 @@ func (o *optimizer) unroll(r regionID, t id) {
 }
 
 // What flows out of a fast loop is a selector, then t's variables, then its
-// outputs. handOver lists them for going on with t, and leave for being done with it.
+// outputs. handOver lists them for going on with t, leave for being done with
+// it, and repeat for another trip of the fast loop.
 func (o *optimizer) handOver(t id, variables []id) []id {
 	return slices.Concat([]id{o.label(finished)}, variables, o.undefs(o.structure(t).outputs))
 }
@@ -54,20 +62,53 @@ func (o *optimizer) leave(t id) []id {
 	return slices.Concat([]id{o.imageOf(o.arg(t, 0))}, o.undefs(s.variables), o.images(s.outputs, 0))
 }
 
-// fastLoop appends the loop that runs until the counter, less its constant addends, is end.
-func (o *optimizer) fastLoop(r regionID, t id, p *plan, first []id, end id) []id {
-	old, pos := o.structure(t).variables, o.nodes[t].pos
-	fast := o.newTheta(r, pos, o.structure(t).low)
-	body, variables := o.arm(fast, 0), o.newVariables(fast, first)
+func (o *optimizer) repeat(t id, variables []id) []id {
+	results := o.handOver(t, variables)
+	results[0] = o.label(o.structure(t).low)
+	return results
+}
+
+// startFast appends a theta whose body starts with t's affine nodes and the bases of its streams.
+func (o *optimizer) startFast(r regionID, t id, p *plan, first []id) (fast id, variables []id) {
+	pos := o.nodes[t].pos
+	fast = o.newTheta(r, pos, o.structure(t).low)
+	body := o.arm(fast, 0)
+	variables = o.newVariables(fast, first)
 	o.evaluate(body, variables)
-	for _, n := range slices.Concat(o.loop.nodes, old) {
+	for _, n := range slices.Concat(o.loop.nodes, o.structure(t).variables) {
 		o.nodes[n].count = int32(o.imageOf(n))
 	}
 	for i := range p.streams {
 		s := &p.streams[i]
+		if x := &o.nodes[s.root]; o.inside(s.root) && x.kind == simple && !x.affine {
+			o.copySimple(body, s.root)
+		}
 		s.low += min(0, s.step*(p.factor-1))
 		s.base = o.plus(body, pos, o.imageOf(s.root), s.low)
 	}
+	return fast, variables
+}
+
+// watchedLoop appends a copy of t that goes on for as long as the bases of its streams are below 2^31.
+func (o *optimizer) watchedLoop(r regionID, t id, p *plan, first []id) []id {
+	fast, variables := o.startFast(r, t, p, first)
+	body, pos, all := o.arm(fast, 0), o.nodes[t].pos, p.streams[0].base
+	for _, s := range p.streams[1:] {
+		all = o.binary(body, ssa.Or, pos, all, s.base)
+	}
+	guard := o.newBranch(body, ssa.LikelyFirst, pos, o.binary(body, ssa.GeS, pos, all, o.constant(ssa.I32, 0)))
+	o.unrolling = unrolling{p, 0}
+	results := o.iterate(o.arm(guard, 0), t, variables, func() []id { return o.leave(t) },
+		func(_ regionID, next []id) []id { return o.repeat(t, next) })
+	o.unrolling.plan = nil
+	results = o.ports(guard, results, o.handOver(t, variables))
+	return o.finishTheta(fast, results[0], results[1:1+len(variables)], results)
+}
+
+// fastLoop appends the loop that runs until the counter, less its constant addends, is end.
+func (o *optimizer) fastLoop(r regionID, t id, p *plan, first []id, end id) []id {
+	old, pos := o.structure(t).variables, o.nodes[t].pos
+	fast, variables := o.startFast(r, t, p, first)
 	var run func(r regionID, values []id) []id
 	run = func(r regionID, values []id) []id {
 		o.unrolling.iteration++
@@ -83,7 +124,7 @@ func (o *optimizer) fastLoop(r regionID, t id, p *plan, first []id, end id) []id
 	}
 	o.decideTests(p, 1)
 	o.unrolling = unrolling{p, -1}
-	results := run(body, slices.Clone(variables))
+	results := run(o.arm(fast, 0), slices.Clone(variables))
 	o.unrolling.plan = nil
 	o.decideTests(p, 0)
 	return o.finishTheta(fast, results[0], results[1:1+len(old)], results)
@@ -106,8 +147,7 @@ func (o *optimizer) endTrip(r regionID, t id, p *plan, next []id, end id) []id {
 	pos := o.nodes[c.node].pos
 	reached := o.plus(r, pos, id(o.nodes[root].count), c.step*p.factor)
 	test := o.newBranch(r, 0, pos, o.binary(r, ssa.Ne, pos, reached, end))
-	repeating, ending := o.handOver(t, next), o.handOver(t, next)
-	repeating[0] = o.label(o.structure(t).low)
+	repeating, ending := o.repeat(t, next), o.handOver(t, next)
 	if p.finishes {
 		r = o.arm(test, 1)
 		more := o.newBranch(r, 0, pos, o.binary(r, c.op, pos, o.plus(r, pos, reached, addend-c.step), o.limitOf(c)))
@@ -141,117 +181,4 @@ func (o *optimizer) copyUnrolled(r regionID, n id) {
 			o.nodes[c].Imm += addend + s.step*u.iteration - s.low
 		}
 	}
-}
-
-// guarder appends nested gammas, each of which goes on if a condition holds.
-type guarder struct {
-	*optimizer
-	r      regionID
-	pos    ssa.Pos
-	guards []id
-}
-
-func (g *guarder) do(op ssa.Op, x, y id) id { return g.binary(g.r, op, g.pos, x, y) }
-
-func (g *guarder) doInt(op ssa.Op, x id, n int64) id {
-	t := g.nodes[x].Type
-	if op == ssa.DivU || op == ssa.RemU {
-		return g.emit(g.r, ssa.Inst{Op: op, Type: t, Flags: ssa.Safe}, g.pos, x, g.constant(t, n))
-	}
-	return g.do(op, x, g.constant(t, n))
-}
-
-func (g *guarder) require(cond id) {
-	flags := ssa.LikelyFirst
-	if len(g.guards) == 0 {
-		flags = 0 // a loop may well be too short
-	}
-	n := g.newBranch(g.r, flags, g.pos, cond)
-	g.r, g.guards = g.arm(n, 0), append(g.guards, n)
-}
-
-// advance moves x by a distance, in the direction of a step.
-func (g *guarder) advance(x, by id, step int64) id {
-	if step < 0 {
-		return g.do(ssa.Sub, x, by)
-	}
-	return g.do(ssa.Add, x, by)
-}
-
-// guardUnrolled appends the gammas that decide whether the fast loop runs. It
-// returns them, the region for that loop, and the end for its counter.
-func (o *optimizer) guardUnrolled(r regionID, p *plan, first []id) (guards []id, inner regionID, end id) {
-	c := &p.counter
-	g := guarder{optimizer: o, r: r, pos: o.nodes[c.node].pos}
-	o.evaluate(r, first)
-	from, to := o.imageOf(c.x), o.limitOf(c)
-	if c.step < 0 {
-		from, to = to, from
-	}
-	// Each whole step within the distance is an iteration that the fast loop may run.
-	step, extra := abs(c.step), int64(0)
-	if p.finishes {
-		extra += step
-	}
-	if c.isInclusive() {
-		extra += step
-	}
-	stride, distance := step*p.factor, o.plus(r, g.pos, g.do(ssa.Sub, to, from), extra)
-	if len(p.streams) == 0 {
-		g.require(g.doInt(ssa.GeU, distance, stride))
-	} else {
-		g.require(g.doInt(ssa.LtU, o.plus(r, g.pos, distance, -stride), min(p.maxIterations()*step, maxTravel)))
-	}
-	if c.op != ssa.Ne {
-		g.require(g.do(c.op, o.imageOf(c.x), o.limitOf(c)))
-	}
-	covered := g.do(ssa.Sub, distance, g.doInt(ssa.RemU, distance, stride))
-	if stride&(stride-1) == 0 {
-		covered = g.doInt(ssa.And, distance, -stride)
-	}
-	toLast := o.plus(g.r, g.pos, covered, -step)
-	for i := range p.checks {
-		g.guardCheck(&p.checks[i], toLast)
-	}
-	g.guardStreams(p.streams, g.doInt(ssa.DivU, toLast, step))
-	root, _ := o.split(c.x)
-	return g.guards, g.r, g.advance(o.imageOf(root), covered, c.step)
-}
-
-// guardCheck requires that a check holds while its value moves a distance. If
-// the value does not wrap, the one nearest to the limit decides for all.
-func (g *guarder) guardCheck(check *test, distance id) {
-	x := g.imageOf(check.x)
-	last := g.advance(x, distance, check.step)
-	ordered := ssa.LeU
-	if ssa.LtS <= check.op && check.op <= ssa.GeS {
-		ordered = ssa.LeS
-	}
-	if check.step < 0 {
-		ordered = ordered.Swapped()
-	}
-	if g.require(g.do(ordered, x, last)); check.counts() {
-		x = last
-	}
-	g.require(g.do(check.op, x, g.limitOf(check)))
-}
-
-// guardStreams requires that the lowest address of each stream, within the given
-// number of further iterations, is below 2^31. No address in it can then wrap.
-func (g *guarder) guardStreams(streams []stream, further id) {
-	if len(streams) == 0 {
-		return
-	}
-	if g.nodes[further].Type == ssa.I64 {
-		further = g.emit(g.r, ssa.Inst{Op: ssa.Wrap, Type: ssa.I32}, g.pos, further)
-	}
-	all := g.constant(ssa.I32, 0)
-	for _, s := range streams {
-		lowest := g.plus(g.r, g.pos, g.imageOf(s.root), s.low)
-		if s.step < 0 {
-			lowest = g.do(ssa.Sub, lowest, g.doInt(ssa.Mul, further, -s.step))
-		}
-		all = g.do(ssa.Or, lowest, all)
-	}
-	g.require(g.doInt(ssa.GeS, all, 0))
 }
