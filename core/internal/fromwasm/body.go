@@ -7,6 +7,7 @@ import (
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/meaning"
 )
 
 // translator is one worker's ssa.BodyReader. It runs a valid body once, in
@@ -70,7 +71,7 @@ func (t *translator) declareLocals(fn *wasm.Func) {
 	t.groups = t.groups[:0]
 	for _, g := range fn.Locals {
 		end += g.Count
-		t.groups = append(t.groups, localGroup{end, valueType(g.Type)})
+		t.groups = append(t.groups, localGroup{end, meaning.Type(g.Type)})
 	}
 }
 
@@ -103,58 +104,58 @@ func (t *translator) apply(in ssa.Inst, n int) {
 }
 
 func (t *translator) instruction() {
-	in, r := &t.in, &rules[t.in.Op]
-	inst := ssa.Inst{Op: r.op, Type: r.result, Shape: r.shape}
-	switch r.form {
-	case formControl:
+	in, r := &t.in, meaning.Of(t.in.Op)
+	inst := ssa.Inst{Op: r.Op, Type: r.Result, Shape: r.Shape}
+	switch r.Form {
+	case meaning.Control:
 		t.controlInstruction()
-	case formLocalGet:
+	case meaning.LocalGet:
 		t.bypassable = false
 		t.push(t.vars.Get(t.Block, t.variable(in.Index)))
-	case formLocalSet:
+	case meaning.LocalSet:
 		t.bypassable = false
 		t.vars.Set(t.Block, t.variable(in.Index), t.pop())
-	case formLocalTee:
+	case meaning.LocalTee:
 		t.bypassable = false
 		t.vars.Set(t.Block, t.variable(in.Index), t.top(1)[0])
-	case formConst:
-		t.push(t.Int(r.result, int64(in.Imm)))
-	case formVectorConst:
+	case meaning.Const:
+		t.push(t.Int(r.Result, int64(in.Imm)))
+	case meaning.VectorConst:
 		t.push(t.Const(ssa.V128, vectorBits(in)))
-	case formNull:
-		t.push(t.Zero(valueType(in.Type)))
-	case formDrop:
+	case meaning.Null:
+		t.push(t.Zero(meaning.Type(in.Type)))
+	case meaning.Drop:
 		t.pop()
-	case formPlain:
-		t.apply(inst, int(r.operands))
-	case formSwapped:
+	case meaning.Plain:
+		t.apply(inst, int(r.Operands))
+	case meaning.Swapped:
 		y, x := t.pop(), t.pop()
 		t.push(t.Emit(inst, y, x))
-	case formWithZero:
+	case meaning.WithZero:
 		x := t.pop()
 		t.push(t.Emit(inst, x, t.Int(t.Type(x), 0)))
-	case formSelect:
+	case meaning.Select:
 		cond, y, x := t.pop(), t.pop(), t.pop()
 		t.push(t.Select(cond, x, y))
-	case formLane:
+	case meaning.Lane:
 		inst.Aux = uint32(in.Lane)
-		t.apply(inst, int(r.operands))
-	case formShuffle:
+		t.apply(inst, int(r.Operands))
+	case meaning.Shuffle:
 		t.push(t.Const(ssa.V128, vectorBits(in)))
 		t.apply(ssa.Inst{Op: ssa.VShuffle, Type: ssa.V128}, 3)
-	case formProduct:
+	case meaning.Product:
 		y, x := t.pop(), t.pop()
-		t.push(t.Emit(ssa.Inst{Op: ssa.VMul, Type: ssa.V128, Shape: r.shape}, t.Emit(inst, x), t.Emit(inst, y)))
-	case formAccess:
-		t.apply(t.access(r.op, r.result), int(r.operands))
-	case formLoadInto:
+		t.push(t.Emit(ssa.Inst{Op: ssa.VMul, Type: ssa.V128, Shape: r.Shape}, t.Emit(inst, x), t.Emit(inst, y)))
+	case meaning.Access:
+		t.apply(t.access(r.Op, r.Result), int(r.Operands))
+	case meaning.LoadInto:
 		t.loadInto(inst)
-	case formStoreFrom:
-		inst.Type, inst.Aux = r.shape.LaneType(), uint32(in.Lane)
+	case meaning.StoreFrom:
+		inst.Type, inst.Aux = r.Shape.LaneType(), uint32(in.Lane)
 		t.apply(inst, 1)
-		t.apply(t.access(laneAccess[r.shape].store, ssa.Void), 2)
-	case formState:
-		t.apply(t.onState(r.op), int(r.operands))
+		t.apply(t.access(meaning.LaneAccess[r.Shape].Store, ssa.Void), 2)
+	case meaning.State:
+		t.apply(t.onState(r.Op), int(r.Operands))
 	}
 }
 
@@ -164,7 +165,9 @@ func (t *translator) access(op ssa.Op, result ssa.Type) ssa.Inst {
 
 // loadInto loads a scalar and makes a vector of it with inst.
 func (t *translator) loadInto(inst ssa.Inst) {
-	load := func(s ssa.Shape) ssa.Value { return t.Emit(t.access(laneAccess[s].load, s.LaneType()), t.pop()) }
+	load := func(s ssa.Shape) ssa.Value {
+		return t.Emit(t.access(meaning.LaneAccess[s].Load, s.LaneType()), t.pop())
+	}
 	switch inst.Op {
 	case ssa.VReplace:
 		inst.Aux = uint32(t.in.Lane)

@@ -4,6 +4,7 @@ import (
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/meaning"
 )
 
 // control is the translator's record of structured control flow.
@@ -105,7 +106,7 @@ func (t *translator) labelOf(fr *frame) ssa.Block {
 	if fr.label == ssa.NoBlock {
 		fr.label = t.newBlock()
 		for _, typ := range fr.types {
-			t.AddParam(fr.label, valueType(typ))
+			t.AddParam(fr.label, meaning.Type(typ))
 		}
 	}
 	return fr.label

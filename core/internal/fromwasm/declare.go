@@ -3,30 +3,11 @@ package fromwasm
 import (
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/meaning"
 )
 
 var entities = [wasm.NumKinds]ssa.Entity{
 	wasm.KindFunc: ssa.OfFunc, wasm.KindTable: ssa.OfTable, wasm.KindMemory: ssa.OfMemory, wasm.KindGlobal: ssa.OfGlobal,
-}
-
-func valueType(t wasm.ValType) ssa.Type {
-	switch t {
-	case wasm.I32:
-		return ssa.I32
-	case wasm.I64:
-		return ssa.I64
-	case wasm.F32:
-		return ssa.F32
-	case wasm.F64:
-		return ssa.F64
-	case wasm.V128:
-		return ssa.V128
-	case wasm.FuncRef:
-		return ssa.FuncRef
-	case wasm.ExternRef:
-		return ssa.ExternRef
-	}
-	return ssa.Void
 }
 
 func limits(l wasm.Limits) ssa.Limits { return ssa.Limits{Min: l.Min, Max: l.Max, HasMax: l.HasMax} }
@@ -46,7 +27,7 @@ func (in *input) declare() {
 	m := &ssa.Module{Start: w.Start, HasStart: w.HasStart}
 	in.module = m
 	types := func(list []wasm.ValType) []ssa.Type {
-		return convert(list, func(_ uint32, t *wasm.ValType) ssa.Type { return valueType(*t) })
+		return convert(list, func(_ uint32, t *wasm.ValType) ssa.Type { return meaning.Type(*t) })
 	}
 	m.Sigs = convert(w.Types, func(_ uint32, t *wasm.FuncType) ssa.Sig {
 		return ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
@@ -59,17 +40,17 @@ func (in *input) declare() {
 		}
 	})
 	m.Memories = convert(w.Memories, func(i uint32, mem *wasm.Memory) ssa.Memory {
-		return ssa.Memory{Limits: limits(mem.Limits), Address: valueType(mem.AddrType()), Imported: i < w.Imported[wasm.KindMemory]}
+		return ssa.Memory{Limits: limits(mem.Limits), Address: meaning.Type(mem.AddrType()), Imported: i < w.Imported[wasm.KindMemory]}
 	})
 	m.Tables = convert(w.Tables, func(i uint32, t *wasm.Table) ssa.Table {
 		imported := i < w.Imported[wasm.KindTable]
 		return ssa.Table{
-			Limits: limits(t.Limits), Address: valueType(t.AddrType()), Elem: valueType(t.Elem),
+			Limits: limits(t.Limits), Address: meaning.Type(t.AddrType()), Elem: meaning.Type(t.Elem),
 			Init: in.expr(t.Init), Imported: imported, Frozen: !imported,
 		}
 	})
 	m.Globals = convert(w.Globals, func(i uint32, g *wasm.Global) ssa.Global {
-		return ssa.Global{Type: valueType(g.Type), Mutable: g.Mutable, Init: in.expr(g.Init), Imported: i < w.Imported[wasm.KindGlobal]}
+		return ssa.Global{Type: meaning.Type(g.Type), Mutable: g.Mutable, Init: in.expr(g.Init), Imported: i < w.Imported[wasm.KindGlobal]}
 	})
 	m.Segments = convert(w.Datas, func(_ uint32, d *wasm.Data) ssa.Segment {
 		return ssa.Segment{Bytes: d.Bytes, Active: d.Mode == wasm.Active, Memory: d.Memory, Offset: in.expr(d.At)}
@@ -118,7 +99,7 @@ func (in *input) noteUses() {
 }
 
 func (in *input) elem(_ uint32, e *wasm.Elem) ssa.Elem {
-	elem := ssa.Elem{Type: valueType(e.Type), Active: e.Mode == wasm.Active, Table: e.Table, Offset: in.expr(e.At)}
+	elem := ssa.Elem{Type: meaning.Type(e.Type), Active: e.Mode == wasm.Active, Table: e.Table, Offset: in.expr(e.At)}
 	if len(e.Exprs) > 0 {
 		elem.Items = convert(e.Exprs, func(_ uint32, x *wasm.Expr) ssa.Expr { return in.expr(*x) })
 	} else {
@@ -141,19 +122,19 @@ func (in *input) expr(e wasm.Expr) (terms ssa.Expr) {
 	var reader wasm.Reader
 	var instr wasm.Instr
 	for reader.Reset(in.wasm, e); reader.Next(&instr) && instr.Op != wasm.OpEnd; {
-		r := &rules[instr.Op]
-		term := ssa.Term{Op: r.op, Type: r.result}
+		r := meaning.Of(instr.Op)
+		term := ssa.Term{Op: r.Op, Type: r.Result}
 		switch {
-		case r.form == formConst:
+		case r.Form == meaning.Const:
 			term.Op, term.Bits = ssa.Const, ssa.Bits{instr.Imm}
-		case r.form == formVectorConst:
+		case r.Form == meaning.VectorConst:
 			term.Op, term.Bits = ssa.Const, vectorBits(&instr)
-		case r.form == formNull:
-			term.Op, term.Type = ssa.Const, valueType(instr.Type)
-		case r.op == ssa.RefFunc:
+		case r.Form == meaning.Null:
+			term.Op, term.Type = ssa.Const, meaning.Type(instr.Type)
+		case r.Op == ssa.RefFunc:
 			term = in.reference(instr.Index)
-		case r.op == ssa.GlobalGet:
-			term.Type, term.Index = valueType(in.wasm.Globals[instr.Index].Type), instr.Index
+		case r.Op == ssa.GlobalGet:
+			term.Type, term.Index = meaning.Type(in.wasm.Globals[instr.Index].Type), instr.Index
 		}
 		terms = append(terms, term)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/meaning"
 	"github.com/sinter/sinter/internal/wasm/text"
 )
 
@@ -58,7 +59,7 @@ func find(f *ssa.Func, op ssa.Op) (found []ssa.Value) {
 func TestEveryOperationHasARule(t *testing.T) {
 	for op := range wasm.Op(wasm.NumOps) {
 		info := op.Info()
-		if info.Name != "" && info.Feature == 0 && op > wasm.OpCallIndirect && rules[op].form == formControl {
+		if info.Name != "" && info.Feature == 0 && op > wasm.OpCallIndirect && meaning.Of(op).Form == meaning.Control {
 			t.Errorf("no rule for %s", op)
 		}
 	}

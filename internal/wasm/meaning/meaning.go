@@ -1,4 +1,6 @@
-package fromwasm
+// Package meaning says what each WebAssembly operation is in SSA. The front end
+// reads the table one way, and the wasm target the other.
+package meaning
 
 import (
 	"strings"
@@ -7,87 +9,112 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-// rule says how to translate an operation that does not change the flow of control.
-type rule struct {
-	form  form
-	op    ssa.Op
-	shape ssa.Shape
+// Rule says how to translate an operation that does not change the flow of control.
+type Rule struct {
+	Form  Form
+	Op    ssa.Op
+	Shape ssa.Shape
 
 	// From the operation's description in package wasm.
-	result   ssa.Type
-	operands uint8
+	Result   ssa.Type
+	Operands uint8
 }
 
-// form is the way in which a rule's op is put to use.
-type form uint8
+// Form is the way in which a rule's op is put to use.
+type Form uint8
 
+// The forms.
 const (
-	formControl   form = iota // there is no rule
-	formPlain                 // op of the operands
-	formSwapped               // op of two operands, exchanged
-	formWithZero              // op of the operand and zero
-	formLane                  // op of the operands, on the lane that the instruction names
-	formProduct               // the product of two operands, each widened by op
-	formAccess                // a load or a store
-	formLoadInto              // a scalar load, which op makes into a vector
-	formStoreFrom             // a scalar store, of the lane that op extracts
-	formState                 // op on the global, memory, table, segment or function that the instruction names
-	formConst
-	formVectorConst
-	formNull
-	formShuffle
-	formSelect
-	formDrop
-	formLocalGet
-	formLocalSet
-	formLocalTee
+	Control   Form = iota // there is no rule
+	Plain                 // op of the operands
+	Swapped               // op of two operands, exchanged
+	WithZero              // op of the operand and zero
+	Lane                  // op of the operands, on the lane that the instruction names
+	Product               // the product of two operands, each widened by op
+	Access                // a load or a store
+	LoadInto              // a scalar load, which op makes into a vector
+	StoreFrom             // a scalar store, of the lane that op extracts
+	State                 // op on the global, memory, table, segment or function that the instruction names
+	Const
+	VectorConst
+	Null
+	Shuffle
+	Select
+	Drop
+	LocalGet
+	LocalSet
+	LocalTee
 )
 
-func scalar(op ssa.Op) rule                 { return rule{form: formPlain, op: op} }
-func withZero(op ssa.Op) rule               { return rule{form: formWithZero, op: op} }
-func access(op ssa.Op) rule                 { return rule{form: formAccess, op: op} }
-func state(op ssa.Op) rule                  { return rule{form: formState, op: op} }
-func vector(op ssa.Op, s ssa.Shape) rule    { return rule{form: formPlain, op: op, shape: s} }
-func swapped(op ssa.Op, s ssa.Shape) rule   { return rule{form: formSwapped, op: op, shape: s} }
-func onLane(op ssa.Op, s ssa.Shape) rule    { return rule{form: formLane, op: op, shape: s} }
-func productOf(op ssa.Op, s ssa.Shape) rule { return rule{form: formProduct, op: op, shape: s} }
-func loadInto(op ssa.Op, s ssa.Shape) rule  { return rule{form: formLoadInto, op: op, shape: s} }
-func storeFrom(op ssa.Op, s ssa.Shape) rule { return rule{form: formStoreFrom, op: op, shape: s} }
+func scalar(op ssa.Op) Rule                 { return Rule{Form: Plain, Op: op} }
+func withZero(op ssa.Op) Rule               { return Rule{Form: WithZero, Op: op} }
+func access(op ssa.Op) Rule                 { return Rule{Form: Access, Op: op} }
+func state(op ssa.Op) Rule                  { return Rule{Form: State, Op: op} }
+func vector(op ssa.Op, s ssa.Shape) Rule    { return Rule{Form: Plain, Op: op, Shape: s} }
+func swapped(op ssa.Op, s ssa.Shape) Rule   { return Rule{Form: Swapped, Op: op, Shape: s} }
+func onLane(op ssa.Op, s ssa.Shape) Rule    { return Rule{Form: Lane, Op: op, Shape: s} }
+func productOf(op ssa.Op, s ssa.Shape) Rule { return Rule{Form: Product, Op: op, Shape: s} }
+func loadInto(op ssa.Op, s ssa.Shape) Rule  { return Rule{Form: LoadInto, Op: op, Shape: s} }
+func storeFrom(op ssa.Op, s ssa.Shape) Rule { return Rule{Form: StoreFrom, Op: op, Shape: s} }
 
-// laneAccess gives the scalar load and store for one lane of each shape.
-var laneAccess = [ssa.NumShapes]struct{ load, store ssa.Op }{
+// LaneAccess gives the scalar load and store for one lane of each shape.
+var LaneAccess = [ssa.NumShapes]struct{ Load, Store ssa.Op }{
 	ssa.I8x16: {ssa.Load8U, ssa.Store8},
 	ssa.I16x8: {ssa.Load16U, ssa.Store16},
 	ssa.I32x4: {ssa.Load, ssa.Store},
 	ssa.I64x2: {ssa.Load, ssa.Store},
 }
 
+// Of returns the rule for op, which callers must not change.
+func Of(op wasm.Op) *Rule { return &rules[op] }
+
+// Type returns the SSA type for t, or Void if there is none.
+func Type(t wasm.ValType) ssa.Type {
+	switch t {
+	case wasm.I32:
+		return ssa.I32
+	case wasm.I64:
+		return ssa.I64
+	case wasm.F32:
+		return ssa.F32
+	case wasm.F64:
+		return ssa.F64
+	case wasm.V128:
+		return ssa.V128
+	case wasm.FuncRef:
+		return ssa.FuncRef
+	case wasm.ExternRef:
+		return ssa.ExternRef
+	}
+	return ssa.Void
+}
+
 func init() {
 	for op := range wasm.Op(wasm.NumOps) {
 		switch r, info := &rules[op], op.Info(); {
-		case r.form == formState:
-			r.operands = uint8(strings.IndexByte(r.op.Info().Form, ':'))
-		case r.operands == 0:
-			r.operands, r.result = uint8(info.In.Len()), valueType(info.Out)
+		case r.Form == State:
+			r.Operands = uint8(strings.IndexByte(r.Op.Info().Form, ':'))
+		case r.Operands == 0:
+			r.Operands, r.Result = uint8(info.In.Len()), Type(info.Out)
 		}
 	}
 }
 
-var rules = [wasm.NumOps]rule{
-	wasm.OpDrop:         {form: formDrop},
-	wasm.OpSelect:       {form: formSelect},
-	wasm.OpSelectTyped:  {form: formSelect},
-	wasm.OpLocalGet:     {form: formLocalGet},
-	wasm.OpLocalSet:     {form: formLocalSet},
-	wasm.OpLocalTee:     {form: formLocalTee},
-	wasm.OpI32Const:     {form: formConst},
-	wasm.OpI64Const:     {form: formConst},
-	wasm.OpF32Const:     {form: formConst},
-	wasm.OpF64Const:     {form: formConst},
-	wasm.OpV128Const:    {form: formVectorConst},
-	wasm.OpRefNull:      {form: formNull},
-	wasm.OpRefIsNull:    {form: formPlain, op: ssa.IsNull, result: ssa.I32, operands: 1},
-	wasm.OpI8x16Shuffle: {form: formShuffle},
+var rules = [wasm.NumOps]Rule{
+	wasm.OpDrop:         {Form: Drop},
+	wasm.OpSelect:       {Form: Select},
+	wasm.OpSelectTyped:  {Form: Select},
+	wasm.OpLocalGet:     {Form: LocalGet},
+	wasm.OpLocalSet:     {Form: LocalSet},
+	wasm.OpLocalTee:     {Form: LocalTee},
+	wasm.OpI32Const:     {Form: Const},
+	wasm.OpI64Const:     {Form: Const},
+	wasm.OpF32Const:     {Form: Const},
+	wasm.OpF64Const:     {Form: Const},
+	wasm.OpV128Const:    {Form: VectorConst},
+	wasm.OpRefNull:      {Form: Null},
+	wasm.OpRefIsNull:    {Form: Plain, Op: ssa.IsNull, Result: ssa.I32, Operands: 1},
+	wasm.OpI8x16Shuffle: {Form: Shuffle},
 
 	wasm.OpRefFunc:    state(ssa.RefFunc),
 	wasm.OpDataDrop:   state(ssa.SegmentDrop),
