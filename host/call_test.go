@@ -268,3 +268,20 @@ func TestBacktraceCrossesModulesAndInlinedCalls(t *testing.T) {
 		e.equal(trap.Error(), "trap: out of bounds memory access\n  at leaf (test.wat:4:3"+inlined+")\n  at middle (test.wat:7:3)\n  at outer (test.wat:3:15)")
 	})
 }
+
+// At O2 the trap is in a clone of $walk, made for a step of 0.
+func TestBacktraceNamesTheOriginalOfAClone(t *testing.T) {
+	onEngines(t, func(e engine) {
+		inst := e.instantiate(e.store(), `(module
+(func $walk (param $step i32) (param $n i32) (result i32)
+  (if (local.get $step) (then (return (local.get $step))))
+  (i32.add (i32.div_u (i32.const 6) (local.get $n)) (call $walk (local.get $step) (i32.sub (local.get $n) (i32.const 1)))))
+(func (export "start") (param i32) (result i32) (call $walk (i32.const 0) (local.get 0))))`, nil)
+		trap := e.traps(e.try(inst, "start", 2), host.TrapDivideByZero)
+		e.equal(len(trap.Frames), 4)
+		for _, frame := range trap.Frames[:3] {
+			e.equal(frame.Func, "walk")
+			e.equal(frame.Index, 0)
+		}
+	})
+}

@@ -62,6 +62,7 @@ type FuncDecl struct {
 	Escapes  bool     // exported, the start function, or referred to other than by a direct call
 	Body     *Func    // nil if imported, or if Module.NewReader supplies it
 	Size     int      // roughly, the instructions in the body
+	CloneOf  uint32   // 1 + the function that a pass specialised to make this one, or 0
 	Callees  []uint32 // the functions that the body calls directly, each once
 }
 

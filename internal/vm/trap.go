@@ -44,6 +44,9 @@ func (t *Trap) AddFrames(m *ssa.Module, function uint32, sites []ssa.Site, pos s
 		t.Frames = append(t.Frames, Frame{m, site.Callee, pos.Offset, true})
 		pos = site.Call
 	}
+	if original := m.Funcs[function].CloneOf; original != 0 {
+		function = original - 1
+	}
 	t.Frames = append(t.Frames, Frame{m, function, pos.Offset, false})
 	return len(t.Frames) < MaxFrames
 }

@@ -71,7 +71,7 @@ func (s *Simplifier) wrapRule(v ssa.Value) ssa.Value {
 		return ssa.None
 	}
 	if op.IsLoad() {
-		if f.AccessSize(x) == 4 {
+		if f.AccessSize(x) >= 4 {
 			op = ssa.Load
 		}
 		return s.reload(x, op, ssa.I32)
@@ -103,7 +103,8 @@ func (s *Simplifier) narrows(v ssa.Value, depth int) bool {
 		return x != y && (depth == narrowingDepth && f.IsConst(y) ||
 			isExtension(f.Op(x)) || isExtension(f.Op(y)) || s.narrows(x, depth-1) || s.narrows(y, depth-1))
 	default:
-		return op.IsLoad() && op != ssa.Load
+		// A shorter load would not trap on the bytes that it leaves out.
+		return op.IsLoad() && (op != ssa.Load || !f.Inst(v).MayTrap())
 	}
 }
 

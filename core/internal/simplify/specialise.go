@@ -85,6 +85,7 @@ func (l *Library) Specialise() *ssa.Module {
 			l.clones[key] = index
 			decl := m.Funcs[key.callee]
 			decl.Name, decl.Escapes, decl.Body = m.FuncName(key.callee), false, l.clone(&m, index, key)
+			decl.CloneOf = key.callee + 1
 			m.Funcs = append(m.Funcs, decl)
 		}
 	}

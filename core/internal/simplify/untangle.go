@@ -17,7 +17,7 @@ import (
 // is then used outside it, so SSA needs no repair.
 
 // maxUntangled is how many instructions may be copied for one loop. Of a larger nest, the inner loops are tried.
-var maxUntangled = 400
+const maxUntangled = 400
 
 type untangler struct {
 	owners  []int32     // by block: the loop for which it is copied, or 0
