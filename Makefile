@@ -34,6 +34,10 @@ lint-go:
 bench:
 	go run ./bench $(BENCH)
 
+# Shows how compile time and memory grow with the input.
+bench-scaling:
+	go run ./bench/scaling
+
 # Runs Go's standard tests, built for WASI, under Sinter and under wazero.
 gostd:
 	go run ./bench/gostd

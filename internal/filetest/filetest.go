@@ -40,6 +40,9 @@ type Config struct {
 	Func func(f *ssa.Func, c *Context)
 	// Module transforms a whole module in place, ahead of Func.
 	Module func(m *ssa.Module, contexts []Context)
+	// Render, if not nil, gives the text that a function's patterns are matched
+	// against, in place of its IR. The first line is skipped.
+	Render func(f *ssa.Func) string
 	// Execute serves run directives.
 	Execute Executor
 }
@@ -114,6 +117,9 @@ func Check(path string, src []byte, config Config) error {
 			continue
 		}
 		printed := sir.PrintFunc(after.Funcs[i].Body)
+		if config.Render != nil {
+			printed = config.Render(after.Funcs[i].Body)
+		}
 		s := subject{before: before, after: after, index: uint32(i), execute: config.Execute, remarks: contexts[i].remarks}
 		_, s.text, _ = strings.Cut(printed, "\n")
 		failed := len(failures)
