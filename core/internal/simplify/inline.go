@@ -93,7 +93,9 @@ func (s *Simplifier) callResult(call *ssa.Inst) approx {
 // visitCall simplifies a call, and returns the instruction at which the walk goes on.
 func (s *Simplifier) visitCall(v ssa.Value) ssa.Value {
 	f := s.f
-	s.propagateConstants(v)
+	if f.Op(v) != ssa.Call || f.Inst(v).Aux != f.Index { // a parameter passed on must stay recognisable
+		s.propagateConstants(v)
+	}
 	if f.Op(v) != ssa.Call {
 		s.makeDirect(v)
 	}
