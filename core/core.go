@@ -31,14 +31,23 @@ func Compile(ctx context.Context, name string, source []byte, options Options) (
 // It fails only if the options are wrong, ctx is done, the code is too large for
 // the target, or the compiler has a fault, which is an [*InternalError].
 func (m *Module) Compile(ctx context.Context, options Options) (*Program, error) {
+	c, err := m.newCompilation(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	program, err := c.run()
+	return (*Program)(program), err
+}
+
+func (m *Module) newCompilation(ctx context.Context, options Options) (*compilation, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	plan, _ := options.plan()
 	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: plan}
+	c.module = c.input.SSA()
 	c.target, _ = options.Target.(mach.Target)
-	program, err := c.run()
-	return (*Program)(program), err
+	return c, nil
 }
 
 // Step is the state of one function after one pass. See Options.OnPass.

@@ -64,7 +64,6 @@ type worker struct {
 }
 
 func (c *compilation) run() (*compiled.Program, error) {
-	c.module = c.input.SSA()
 	if len(c.plan) == 1 && !c.options.Verify && c.options.OnPass == nil {
 		return compiled.NewProgram(c.input, c.module, nil), c.ctx.Err() // bodies are read when they are needed
 	}

@@ -19,7 +19,7 @@ const modulePath = "github.com/sinter/sinter/"
 // TestImportsPointOneWay checks the layering. Paths in this module lose its prefix.
 func TestImportsPointOneWay(t *testing.T) {
 	const (
-		shared = `internal/(ssa|mach|wasm|diag|scratch|compiled|vm|layout)`
+		shared = `internal/(ssa|mach|wasm|diag|scratch|compiled|explain|vm|layout)`
 		users  = `cmd|check|wasmbuild|host|bench`
 		system = `os|os/\w+|syscall|net|runtime/cgo|C|golang\.org/x/sys`
 	)

@@ -89,10 +89,14 @@ func (s Step) IR() string {
 	if w.pass.leaves == machine {
 		return ""
 	}
+	return w.printerOfModule().Func(&w.f)
+}
+
+func (w *worker) printerOfModule() *sir.Printer {
 	if w.printed != w.f.Module {
 		w.printed, w.printer = w.f.Module, sir.NewPrinter(w.f.Module)
 	}
-	return w.printer.Func(&w.f)
+	return w.printer
 }
 
 // String returns the position, the pass, the function and the message.

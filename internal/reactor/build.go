@@ -2,12 +2,17 @@ package reactor
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/explain"
+	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/text"
 	"github.com/sinter/sinter/targets"
 )
 
@@ -19,6 +24,7 @@ type Input struct {
 	Features string   `json:"features,omitempty"` // "2.0" or "3.0"
 	Verify   bool     `json:"verify,omitempty"`
 	Stress   bool     `json:"stress,omitempty"`
+	Built    bool     `json:"built,omitempty"` // the file is a builder's script
 }
 
 var features = map[string]core.Features{"": 0, "2.0": core.Wasm2, "3.0": core.Wasm3}
@@ -38,23 +44,61 @@ func (in *Input) options() (core.Options, error) {
 	return o, nil
 }
 
-func (c *Call) parse(name string, o core.Options) (*core.Module, error) {
+func (c *Call) parse(in Input, o core.Options) (*core.Module, error) {
 	if err := o.Check(); err != nil {
 		return nil, usageError{err}
 	}
 	if len(c.Files) == 0 {
 		return nil, usagef("the request has no file to compile")
 	}
-	return core.Parse(c, name, c.Files[0], o)
+	if in.Built {
+		return play(in.Name, c.Files[0])
+	}
+	return core.Parse(c, in.Name, c.Files[0], o)
+}
+
+// assemble replies with the input as a WebAssembly binary, not optimized, or with no file if it is in another language.
+func assemble(c *Call, in Input) (any, error) {
+	o, err := in.options()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.parse(in, o); err != nil || in.Built {
+		return nil, err
+	}
+	if bytes.HasPrefix(c.Files[0], []byte(wasm.Magic)) {
+		c.Out = c.Files[:1]
+	} else if binary, err := text.Assemble(c.Files[0], wasm.Features3); err == nil {
+		c.Out = [][]byte{binary.Bytes}
+	}
+	return nil, nil
+}
+
+// reportProgress asks "progress", with two 32-bit numbers: the functions begun, and the most that there can be.
+func (c *Call) reportProgress(m *core.Module) func(core.Step) {
+	begun, total := 0, 0
+	for _, f := range (*compiled.Module)(m).SSA().Funcs {
+		if !f.Imported {
+			total++
+		}
+	}
+	first := core.Passes()[0].Name
+	return func(s core.Step) {
+		if s.Pass == first && begun < total {
+			begun++
+			c.Ask("progress", binary.LittleEndian.AppendUint64(nil, uint64(begun)|uint64(total)<<32))
+		}
+	}
 }
 
 // Build is the parameters of the command "build", whose reply has one file.
 type Build struct {
 	Input
-	Target  string `json:"target"`
-	Emit    string `json:"emit"`
-	After   string `json:"after,omitempty"`
-	Remarks bool   `json:"remarks,omitempty"`
+	Target   string `json:"target"`
+	Emit     string `json:"emit"`
+	After    string `json:"after,omitempty"`
+	Remarks  bool   `json:"remarks,omitempty"`
+	Progress bool   `json:"progress,omitempty"`
 }
 
 // Built is the result of the command "build".
@@ -63,17 +107,11 @@ type Built struct {
 }
 
 // Remark is a core.Remark.
-type Remark struct {
-	Position
-	Pass    string `json:"pass"`
-	Func    string `json:"func"`
-	Applied bool   `json:"applied"`
-	Message string `json:"message"`
-}
+type Remark = explain.Remark
 
 func collect(remarks *[]Remark) func(core.Remark) {
 	return func(r core.Remark) {
-		*remarks = append(*remarks, Remark{Position(r.Position), r.Pass, r.Func, r.Applied, r.Message})
+		*remarks = append(*remarks, Remark{Position: Position(r.Position), Pass: r.Pass, Func: r.Func, Applied: r.Applied, Message: r.Message})
 	}
 }
 
@@ -100,9 +138,12 @@ func build(c *Call, b Build) (*Built, error) {
 	if b.Remarks {
 		o.OnRemark = collect(&built.Remarks)
 	}
-	m, err := c.parse(b.Name, o)
+	m, err := c.parse(b.Input, o)
 	if err != nil {
 		return nil, err
+	}
+	if b.Progress {
+		o.OnPass = c.reportProgress(m)
 	}
 	program, err := m.Compile(c, o)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/explain"
 )
 
 // Version numbers the call interface. Adding a command or a field keeps it.
@@ -23,6 +24,10 @@ const Version = 1
 var commands = map[string]command{
 	"describe": takes(describe),
 	"build":    takes(build),
+	"assemble": takes(assemble),
+	"outline":  takes(outline),
+	"explain":  takes(explainFunc),
+	"execute":  takes(execute),
 }
 
 type command func(c *Call, params []byte) (any, error)
@@ -86,12 +91,7 @@ func (c *Call) dispatch(request [][]byte) (any, error) {
 }
 
 // Position is a place in the input.
-type Position struct {
-	File   string `json:"file"`
-	Offset int    `json:"offset"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-}
+type Position = explain.Position
 
 // Failure says why a command failed.
 type Failure struct {

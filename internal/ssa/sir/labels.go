@@ -34,3 +34,9 @@ func (l *Labels) Inst(v ssa.Value) string {
 	l.body.instruction(v)
 	return strings.TrimSpace(l.body.flush())
 }
+
+// Head returns the lines that come before the first instruction.
+func (l *Labels) Head() string {
+	l.body.head()
+	return l.body.flush()
+}

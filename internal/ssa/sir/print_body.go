@@ -38,18 +38,7 @@ type bodyPrinter struct {
 func (p *Printer) function(f *ssa.Func, fault *ssa.VerifyError) {
 	b := bodyPrinter{p, f, make([]int32, f.NumValues()), make([]int, f.NumBlocks())}
 	order := b.number()
-	p.heading(symbol{ssa.OfFunc, f.Index})
-	p.printf("%s {\n", formatSig(f.Sig(), mapped(f.Params(ssa.Entry), b.param)))
-	for i, s := range f.Slots {
-		p.printf("  slot $%d %d", i, s.Size)
-		p.option(s.Align != defaultAlign, " align %d", s.Align)
-		p.printf("\n")
-	}
-	for i, s := range f.Sites {
-		p.printf("  site %d %s", i+1, p.name(ssa.OfFunc, s.Callee))
-		p.option(s.Call.Site != 0, " in %d", s.Call.Site)
-		p.printf("\n")
-	}
+	b.head()
 	for _, k := range order {
 		if k != ssa.Entry {
 			p.printf("b%d%s:\n", b.blocks[k], optionalList(mapped(f.Params(k), b.param)))
@@ -67,6 +56,23 @@ func (p *Printer) function(f *ssa.Func, fault *ssa.VerifyError) {
 		}
 	}
 	p.printf("}\n")
+}
+
+// head prints what comes before the first instruction.
+func (b *bodyPrinter) head() {
+	f := b.f
+	b.heading(symbol{ssa.OfFunc, f.Index})
+	b.printf("%s {\n", formatSig(f.Sig(), mapped(f.Params(ssa.Entry), b.param)))
+	for i, s := range f.Slots {
+		b.printf("  slot $%d %d", i, s.Size)
+		b.option(s.Align != defaultAlign, " align %d", s.Align)
+		b.printf("\n")
+	}
+	for i, s := range f.Sites {
+		b.printf("  site %d %s", i+1, b.name(ssa.OfFunc, s.Callee))
+		b.option(s.Call.Site != 0, " in %d", s.Call.Site)
+		b.printf("\n")
+	}
 }
 
 // number names the blocks and values, and returns the blocks to print.

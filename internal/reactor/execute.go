@@ -1,0 +1,278 @@
+package reactor
+
+import (
+	"encoding/binary"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Outline is the result of the command "outline": what a module needs and offers.
+type Outline struct {
+	Imports  []Extern `json:"imports"`
+	Exports  []Extern `json:"exports"`
+	HasStart bool     `json:"hasStart"`
+}
+
+// Extern is an import or an export.
+type Extern struct {
+	Module  string   `json:"module,omitempty"`
+	Name    string   `json:"name"`
+	Kind    string   `json:"kind"`
+	Params  []string `json:"params"`
+	Results []string `json:"results"` // for a global, its type
+}
+
+var externKinds = map[ssa.Entity]string{
+	ssa.OfFunc: "func", ssa.OfMemory: "memory", ssa.OfTable: "table", ssa.OfGlobal: "global", ssa.OfData: "data",
+}
+
+func outline(c *Call, in Input) (*Outline, error) {
+	options, err := in.options()
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := c.parse(in, options)
+	if err != nil {
+		return nil, err
+	}
+	m := (*compiled.Module)(parsed).SSA()
+	extern := func(module, name string, kind ssa.Entity, index uint32) Extern {
+		var sig ssa.Sig
+		if kind == ssa.OfFunc {
+			sig = *m.FuncSig(index)
+		} else if kind == ssa.OfGlobal {
+			sig.Results = []ssa.Type{m.Globals[index].Type}
+		}
+		return Extern{module, name, externKinds[kind], mapped(sig.Params, ssa.Type.String), mapped(sig.Results, ssa.Type.String)}
+	}
+	return &Outline{
+		Imports:  mapped(m.Imports, func(i ssa.Import) Extern { return extern(i.Module, i.Name, i.Kind, i.Index) }),
+		Exports:  mapped(m.Exports, func(e ssa.Export) Extern { return extern("", e.Name, e.Kind, e.Index) }),
+		HasStart: m.HasStart,
+	}, nil
+}
+
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// Execute is the parameters of the command "execute", which interprets a module.
+//
+// It asks "begin" before setting up the instance, and before each call. For an
+// imported function it asks "import", with the import's number as 4 bytes, the
+// slots of package host, and the guest's memory.
+type Execute struct {
+	Input
+	Calls []Invocation `json:"calls"`
+	// State asks for the final exported globals, and for the exported memories as the reply's files.
+	State bool `json:"state,omitempty"`
+}
+
+// Invocation is a call of an export.
+type Invocation struct {
+	Name string   `json:"name"`
+	Args []Slot   `json:"args"`
+	Argv []string `json:"argv,omitempty"` // instead of Args, for a main in the IR
+}
+
+// Slot is a slot of package host's stack. It is a string in JSON, whose numbers may be rounded.
+type Slot uint64
+
+// MarshalText writes the slot in decimal.
+func (s Slot) MarshalText() ([]byte, error) { return strconv.AppendUint(nil, uint64(s), 10), nil }
+
+// UnmarshalText reads what MarshalText writes.
+func (s *Slot) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseUint(string(text), 10, 64)
+	*s = Slot(n)
+	return err
+}
+
+// Executed is the result of the command "execute".
+type Executed struct {
+	// Endings are those of setting up, and then of each call. They stop once the host refuses an import's call.
+	Endings []Ending `json:"endings"`
+	Globals [][]Slot `json:"globals"`
+}
+
+// Ending is how a call ended.
+type Ending struct {
+	Results []Slot  `json:"results"`
+	Trap    string  `json:"trap,omitempty"` // its kind as the IR spells it, or "interrupted"
+	Message string  `json:"message,omitempty"`
+	Frames  []Frame `json:"frames"`
+	Refused bool    `json:"refused,omitempty"`
+}
+
+// Frame is a host.Frame.
+type Frame struct {
+	Position
+	Func string `json:"func"`
+}
+
+var errRefused = errors.New("the host stopped the guest")
+
+func execute(c *Call, params Execute) (*Executed, error) {
+	options, err := params.options()
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := c.parse(params.Input, options)
+	if err != nil {
+		return nil, err
+	}
+	program, err := parsed.Compile(c, options)
+	if err != nil {
+		return nil, err
+	}
+	return c.interpret(program, params)
+}
+
+func (c *Call) interpret(program *core.Program, params Execute) (*Executed, error) {
+	module, err := host.Load(program)
+	if err != nil {
+		return nil, err
+	}
+	store, result := host.NewStore(host.MaxMemory(maxGuestMemory)), &Executed{Globals: [][]Slot{}}
+	defer store.Close()
+	c.Ask("begin")
+	inst, err := store.Instantiate(c, module, c.forwardImports(module))
+	if failure := result.add(nil, err); err != nil {
+		return result, failure
+	}
+	for _, call := range params.Calls {
+		c.Ask("begin")
+		results, err := c.invoke(store, inst, call)
+		if failure := result.add(results, err); failure != nil {
+			return nil, failure
+		} else if errors.Is(err, errRefused) {
+			break
+		}
+	}
+	for _, export := range module.Exports() {
+		if !params.State {
+			break
+		}
+		switch e := inst.Export(export.Name).(type) {
+		case *host.Memory:
+			c.Out = append(c.Out, e.Bytes())
+		case *host.Global:
+			result.Globals = append(result.Globals, slotsOf(e))
+		}
+	}
+	return result, nil
+}
+
+// maxGuestMemory leaves room to grow a guest's memory, by copying, within the module's own 4 GiB.
+const maxGuestMemory = 1 << 30
+
+// slotsOf returns the value of a global that holds a number or a vector.
+func slotsOf(g *host.Global) []Slot {
+	value, _ := g.Get()
+	var bits [16]byte
+	binary.Encode(bits[:], binary.LittleEndian, value)
+	return []Slot{Slot(binary.LittleEndian.Uint64(bits[:])), Slot(binary.LittleEndian.Uint64(bits[8:]))}
+}
+
+// add records how a call ended, and returns any error that is not the guest's doing.
+func (e *Executed) add(results []uint64, err error) error {
+	ending := Ending{Results: mapped(results, func(s uint64) Slot { return Slot(s) }), Frames: []Frame{}, Refused: errors.Is(err, errRefused)}
+	if trap, ok := errors.AsType[*host.Trap](err); ok {
+		ending.Trap, ending.Message = trapNames[trap.Kind], trap.Kind.String()
+		ending.Frames = mapped(trap.Frames, func(f host.Frame) Frame { return Frame{Position(f.Position), f.Func} })
+	} else if err != nil && !ending.Refused {
+		return err
+	}
+	e.Endings = append(e.Endings, ending)
+	return nil
+}
+
+var trapNames = map[host.TrapKind]string{
+	host.TrapInterrupted: "interrupted", host.TrapUnreachable: "unreachable", host.TrapMemory: "memory",
+	host.TrapTable: "table", host.TrapUndefinedElement: "undefined_element", host.TrapNullElement: "null_element",
+	host.TrapSignature: "signature", host.TrapDivideByZero: "divide_by_zero", host.TrapOverflow: "overflow",
+	host.TrapConversion: "conversion", host.TrapStack: "stack",
+}
+
+func (c *Call) forwardImports(module *host.Module) host.Imports {
+	imports := host.Imports{}
+	for i, imported := range module.Imports() {
+		typ, ok := imported.Type.(host.FuncType)
+		if !ok || typ.Variadic {
+			continue
+		}
+		if imports[imported.Module] == nil {
+			imports[imported.Module] = map[string]host.Extern{}
+		}
+		number := binary.LittleEndian.AppendUint32(nil, uint32(i))
+		imports[imported.Module][imported.Name] = host.NewFunc(typ, func(caller *host.Caller, stack []uint64) error {
+			slots, _ := binary.Append(nil, binary.LittleEndian, stack)
+			if !c.Ask("import", number, slots, caller.Memory().Bytes()) {
+				return errRefused
+			}
+			_, err := binary.Decode(slots, binary.LittleEndian, stack)
+			return err
+		})
+	}
+	return imports
+}
+
+func (c *Call) invoke(store *host.Store, inst *host.Instance, call Invocation) ([]uint64, error) {
+	f := inst.Func(call.Name)
+	if f == nil {
+		return nil, usagef("no function is exported as %q", call.Name)
+	}
+	stack := mapped(call.Args, func(s Slot) uint64 { return uint64(s) })
+	if call.Argv != nil {
+		address, err := writeArgv(store, call.Argv)
+		if err != nil {
+			return nil, err
+		}
+		stack = []uint64{uint64(len(call.Argv)), address}
+	}
+	if want := slots(f.Type().Params); len(stack) != want {
+		return nil, usagef("%q takes %d slots, not %d", call.Name, want, len(stack))
+	}
+	results := slots(f.Type().Results)
+	stack = append(stack, make([]uint64, results)...)
+	if err := f.CallStack(c, stack); err != nil {
+		return nil, err
+	}
+	return stack[:results], nil
+}
+
+func slots(types []host.ValueType) int {
+	n := len(types)
+	for _, t := range types {
+		if t == host.V128 {
+			n++
+		}
+	}
+	return n
+}
+
+// writeArgv lays out strings as C's main expects them.
+func writeArgv(store *host.Store, argv []string) (address uint64, err error) {
+	text := strings.Join(argv, "\x00") + "\x00"
+	next := uint64(8 * (len(argv) + 1))
+	data, err := store.NewData(next + uint64(len(text)))
+	if err != nil {
+		return 0, err
+	}
+	var pointers []byte
+	for _, arg := range argv {
+		pointers = binary.LittleEndian.AppendUint64(pointers, data.Address()+next)
+		next += uint64(len(arg)) + 1
+	}
+	return data.Address(), store.WriteRaw(data.Address(), append(binary.LittleEndian.AppendUint64(pointers, 0), text...))
+}
