@@ -34,6 +34,9 @@ type note struct {
 	text    string
 }
 
+// minGrowth is how many nodes copying may add to a lambda, beyond as many as it has.
+const minGrowth = 400
+
 // loopPasses transform one theta each, inner loops first. They append to the
 // theta's region what goes ahead of it, and then it or what replaces it.
 var loopPasses = [...]func(o *optimizer, r regionID, t id){
@@ -47,7 +50,7 @@ var loopPasses = [...]func(o *optimizer, r regionID, t id){
 // optimize reports whether the graph is now worth keeping.
 func (o *optimizer) optimize() bool {
 	o.gained, o.notes = false, o.notes[:0]
-	o.growth = 400 + o.summarize(top).size
+	o.growth = minGrowth + o.summarize(top).size
 	o.merge()
 	o.removeDead()
 	for _, transform := range loopPasses {

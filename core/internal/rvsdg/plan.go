@@ -11,8 +11,12 @@ const (
 	maxUnrolled = 80
 	// maxVersioned is the size of the largest loop that gets a fast version at all.
 	maxVersioned = 600
-	// minSaving is the percentage of a loop's nodes that a fast version must save.
-	minSaving = 10
+	// maxFactor is the most copies of a body in a fast loop.
+	maxFactor = 4
+	// copyPrice is the percentage of a loop's nodes that each copy must save, and the guards too.
+	copyPrice = 6
+	// maxRemainder is the number of iterations below which guards cost more than they save.
+	maxRemainder = 8
 	// maxStreams is the most streams that one loop's guards cover.
 	maxStreams = 12
 
@@ -71,14 +75,14 @@ func (o *optimizer) planUnrolling(t id) *plan {
 	size := o.analyze(t).summary.size
 	p, watched := o.planCounted(t), &plan{factor: 1, watches: true}
 	watched.saved = o.planStreams(watched) - len(watched.streams) - 2
-	if p == nil && watched.saved > 0 || p != nil && watched.saved*int(p.factor) > p.saved {
+	if p == nil && watched.saved > 0 || p != nil && watched.merit(size) > p.merit(size) {
 		p = watched
 	}
 	if p == nil {
 		return nil
 	}
 	switch factor := int(p.factor); {
-	case size > maxVersioned || p.saved == 0 || p.saved*100 < minSaving*factor*size && !o.env.Force:
+	case size > maxVersioned || p.saved == 0 || p.merit(size) < copyPrice && !o.env.Force:
 		o.note(t, false, "did not unroll a loop of %d nodes by %d: that saves only %d", size, factor, p.saved)
 	case !o.afford(factor * size):
 		o.note(t, false, "did not unroll a loop of %d nodes by %d: the nest may grow by only %d", size, factor, o.growth)
@@ -106,21 +110,35 @@ func (o *optimizer) planCounted(t id) *plan {
 		o.note(t, false, "did not unroll a loop of %d nodes: it repeats %d times", size, trips)
 		return nil
 	}
+	if !o.env.Force && o.isRemainder(&p.counter) {
+		o.note(t, false, "did not unroll a loop of %d nodes: a small mask bounds its count", size)
+		return nil
+	}
 	if !o.env.Force && o.mayLeaveEarly(p) {
 		o.note(t, false, "did not unroll a loop of %d nodes: it may well leave before its count is up", size)
 		return nil
 	}
-	for p.factor = 4; p.factor > 1 && int(p.factor)*size > maxUnrolled; {
-		p.factor /= 2
-	}
-	for known && p.factor > 1 && trips+1 < 4*p.factor && (trips+1)%p.factor != 0 {
-		p.factor /= 2
-	}
 	// Every copy does without the checks and the additions that fold. All but
 	// one do without the test, and the other arithmetic on counters as well.
-	factor, folded := int(p.factor), o.planStreams(p)
-	p.saved = factor*(2*len(p.checks)+folded) + (factor-1)*(2+max(0, o.sharedWork(t)-folded))
+	folded := o.planStreams(p)
+	each, shared := 2*len(p.checks)+folded, 2+max(0, o.sharedWork(t)-folded)
+	p.factor, p.saved = 1, each
+	for factor := int64(2); factor <= maxFactor && int(factor)*size <= maxUnrolled; factor *= 2 {
+		longer := plan{factor: factor, saved: int(factor)*each + int(factor-1)*shared}
+		fits := !known || trips+1 >= 4*factor || (trips+1)%factor == 0
+		if fits && (longer.merit(size) >= p.merit(size) || o.env.Force) {
+			p.factor, p.saved = longer.factor, longer.saved
+		}
+	}
+	if p.factor == 1 {
+		p.streams = slices.DeleteFunc(p.streams, func(s stream) bool { return s.folded < 1 })
+	}
 	return p
+}
+
+// merit is the percentage of a loop's nodes that a plan saves, less the price of its copies.
+func (p *plan) merit(size int) int {
+	return 100*p.saved/(int(p.factor)*size) - copyPrice*int(p.factor)
 }
 
 func (o *optimizer) planChecks(t id, p *plan) {
@@ -205,7 +223,7 @@ func (o *optimizer) planStreams(p *plan) (folded int) {
 		} else {
 			s.folded--
 		}
-		if s.folded > 1 || s.folded == 1 && !p.watches || s.step != 0 && p.factor > 1 {
+		if s.folded > 1 || s.folded == 1 && !p.watches || s.step != 0 {
 			kept, folded = append(kept, s), folded+max(0, s.folded)
 		}
 	}
@@ -250,4 +268,40 @@ func (o *optimizer) knownTrips(c *test) (int64, bool) {
 		trips++
 	}
 	return trips, ok && trips >= 0
+}
+
+// isRemainder reports whether a counter runs between a constant and a value
+// with a small mask, as in the loops that finish what an unrolled one began.
+func (o *optimizer) isRemainder(c *test) bool {
+	root, _ := o.split(c.x)
+	if o.nodes[root].kind != variable {
+		return false
+	}
+	from, to := o.arg(root, 0), o.limitOf(c)
+	if o.nodes[from].Op == ssa.Const {
+		from, to = to, from
+	}
+	if o.nodes[to].Op != ssa.Const {
+		return false
+	}
+	// The value lies outside the loop, and perhaps outside the lambda.
+	from, _ = o.split(from)
+	v := o.nodes[from].value
+	for range 3 {
+		if v == ssa.None || len(o.f.Args(v)) != 2 {
+			break
+		}
+		k, isConst := o.f.IntValue(o.f.Arg(v, 1))
+		switch op := o.f.Op(v); {
+		case op == ssa.And && isConst:
+			return 0 <= k && k < maxRemainder*abs(c.step)
+		case op == ssa.Shl && isConst, op == ssa.Add && isConst:
+			v = o.f.Arg(v, 0)
+		case op == ssa.Sub && o.f.IsConst(o.f.Arg(v, 0)):
+			v = o.f.Arg(v, 1)
+		default:
+			return false
+		}
+	}
+	return false
 }

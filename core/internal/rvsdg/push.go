@@ -29,7 +29,9 @@ type pusher struct {
 // for traps of its own kind. Any other on the spine moves once the first
 // iteration has been peeled off: it has run by then, and so cannot trap.
 func (o *optimizer) pushOut(r regionID, t id) {
-	o.summarize(o.arm(t, 0))
+	if o.changed {
+		o.summarize(o.arm(t, 0)) // an inner loop may have left nodes here
+	}
 	l, p := o.analyze(t), &o.pusher
 	p.writers, p.early, p.late, p.cells, p.room = p.writers[:0], p.early[:0], p.late[:0], p.cells[:0], o.headroom()
 	for _, n := range l.nodes {

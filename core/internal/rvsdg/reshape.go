@@ -20,7 +20,6 @@ const (
 //
 // The head's results become variables of the new theta.
 func (o *optimizer) invert(r regionID, t id) {
-	o.summarize(o.arm(t, 0))
 	o.findSpine(t)
 	s := *o.structure(t)
 	body := o.regions[s.first].nodes

@@ -1,6 +1,8 @@
 package rvsdg
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
@@ -11,6 +13,7 @@ const (
 	maxInsts        = 2000
 	maxArms         = 16
 	maxPortsPerInst = 8
+	minOffsetSums   = 4 // fewer do not pay for a guard in each iteration
 )
 
 // survey measures every loop in one pass over the function, so that declining costs next to nothing.
@@ -25,8 +28,12 @@ type survey struct {
 type totals struct {
 	insts, ports, arms        int32
 	calls, nests, irreducible bool
-	// Whether the loop itself, not one inside it, has an instruction whose operands all come from outside.
-	invariantWork, invariantEffect bool
+
+	// The rest is about the loop itself, not those inside it.
+	invariantWork bool  // a costly instruction has all its operands from outside
+	invariant     bool  // some other instruction has, or a branch's condition
+	searches      bool  // it is as likely as not to leave because of what it loads
+	offsetSums    int32 // accesses whose address is a sum with a constant
 }
 
 func (s *survey) total(loop int32) *totals { return &s.totals[loop] }
@@ -53,16 +60,37 @@ func (s *survey) measure(loop int32, b ssa.Block) {
 	t.arms = max(t.arms, int32(len(f.Succs(b))))
 	for v := f.First(b); v != ssa.None; v = f.Next(v) {
 		t.insts++
-		switch in := f.Inst(v); {
+		in := f.Inst(v)
+		if in.Op.IsLoad() || in.Op.IsStore() {
+			if at := f.Arg(v, 0); f.Op(at) == ssa.Add && f.IsConst(f.Arg(at, 1)) {
+				t.offsetSums++
+			}
+		}
+		switch {
 		case in.Op.Has(ssa.Calls):
 			t.calls = true
+		case in.Op == ssa.Branch:
+			s.measureBranch(loop, v)
 		case in.Op.Has(ssa.Writes|ssa.Terminates|ssa.Pinned) || cost(in) == free || !s.isInvariant(loop, v):
 		case cost(in) == dear:
 			t.invariantWork = true
 		default:
-			t.invariantEffect = true
+			t.invariant = true
 		}
 	}
+}
+
+func (s *survey) measureBranch(loop int32, v ssa.Value) {
+	f, t := s.f, &s.totals[loop]
+	cond, succs := f.Arg(v, 0), f.Succs(f.BlockOf(v))
+	if s.isInvariant(loop, v) || f.Inst(cond).IsPure() && s.isInvariant(loop, cond) {
+		t.invariant = true
+	}
+	if f.Inst(v).Flags != 0 || s.loops.Contains(loop, succs[0].Block) && s.loops.Contains(loop, succs[1].Block) {
+		return
+	}
+	isLoaded := func(v ssa.Value) bool { return f.Op(v).IsLoad() && s.loops.Contains(loop, f.BlockOf(v)) }
+	t.searches = t.searches || isLoaded(cond) || f.Op(cond).IsCompare() && slices.ContainsFunc(f.Args(cond), isLoaded)
 }
 
 func (s *survey) isInvariant(loop int32, v ssa.Value) bool {
@@ -97,8 +125,12 @@ func (s *survey) admits(loop int32, env *pass.Env) bool {
 		return true
 	case t.calls:
 		why = "it makes calls and has no costly invariant work"
-	case t.nests && !t.invariantEffect:
+	case t.invariant:
+		return true
+	case t.nests:
 		why = "only the loops inside it could improve"
+	case t.searches && t.offsetSums < minOffsetSums:
+		why = "it may well leave early, and has no invariant work"
 	default:
 		return true
 	}
