@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/targets/internal/amd64"
+	"github.com/sinter/sinter/targets/internal/arm64"
 )
 
 // Target is something to generate code for: a value for core.Options.Target.
@@ -15,7 +16,7 @@ type Target interface {
 	Name() string
 }
 
-var all = []Target{amd64.Target}
+var all = []Target{amd64.Target, arm64.Target}
 
 // Names lists the targets.
 func Names() []string {

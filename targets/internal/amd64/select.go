@@ -21,6 +21,9 @@ func setRule(rule func(s *selector, v ssa.Value), ops ...ssa.Op) {
 	}
 }
 
+// Prepare implements isel.Rules.
+func (s *selector) Prepare(*ssa.Dominators, *ssa.Loops) {}
+
 // Cover implements isel.Rules.
 func (s *selector) Cover(v ssa.Value) {
 	rule := rules[s.Op(v)]

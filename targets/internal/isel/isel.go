@@ -17,6 +17,8 @@ import (
 
 // Rules is a target's half of selection.
 type Rules interface {
+	// Prepare may add and change instructions before any is covered, but not blocks.
+	Prepare(dom *ssa.Dominators, loops *ssa.Loops)
 	// Cover emits the code for v, which is not a Jump, Return or Trap.
 	Cover(v ssa.Value)
 	// ZeroExtend emits a copy that clears the upper half.
@@ -56,6 +58,7 @@ func (s *Selector) Run(f *ssa.Func, out *mach.Func, regs *mach.Registers, rules 
 	s.dom.Compute(f)
 	s.dom.RemoveUnreachable(f)
 	s.loops.Compute(f, &s.dom)
+	rules.Prepare(&s.dom, &s.loops)
 	s.values = scratch.Zeroed(s.values, f.NumValues())
 	s.describeBlocks()
 	s.estimator.run(f, &s.loops, out)

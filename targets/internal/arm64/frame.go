@@ -1,0 +1,151 @@
+package arm64
+
+// The prologue's first store claims the area for saved registers, with the
+// return address lowest. Below that go the SSA function's stack slots, spill
+// slots, and the outgoing arguments. A small frame with no outgoing arguments
+// has its slots above the saved registers instead, and the one store claims it all.
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/targets/internal/emit"
+)
+
+type frame struct {
+	saves   []save
+	claimed int // bytes by which the first save moves the stack pointer
+	locals  int // bytes below those
+}
+
+// save is one or two registers of a class that are stored together.
+type save struct {
+	regs   [2]mach.Reg
+	isPair bool
+	offset int
+	row    mach.FrameRow // once they are stored
+}
+
+const (
+	wordSize   = 8
+	stackAlign = 16
+	codeAlign  = 16
+
+	// The most that a store and a load can move the stack pointer, with one register and with two.
+	maxClaim, maxPairClaim = 240, 496
+
+	// A frame larger than this touches its pages in turn, so that it cannot step over a guard.
+	probeInterval = 4096
+)
+
+func (e *emitter) Plan() emit.Plan {
+	l, f := &e.Layout, &e.frame
+	size := f.groupSaves(l)
+	f.claimed, f.locals = mach.AlignUp(size, stackAlign), mach.AlignUp(l.Size, stackAlign)
+	if total := f.claimed + f.locals; size > 0 && e.Func.OutgoingSize == 0 && (total <= maxClaim || total <= maxPairClaim && f.saves[0].isPair) {
+		l.LocalBase += f.claimed
+		for i := range l.SlotBase {
+			l.SlotBase[i] += f.claimed
+		}
+		f.claimed, f.locals = total, 0
+	}
+
+	plan := emit.Plan{Align: codeAlign, LoopAlign: codeAlign, Saved: make([]mach.SavedReg, 0, l.Saved.Len())}
+	row := mach.FrameRow{Size: uint32(f.claimed)}
+	for i := range f.saves {
+		s := &f.saves[i]
+		for j, r := range s.regs {
+			if below := uint32(f.claimed - s.offset - wordSize*j); r == linkReg {
+				row.Return = below
+			} else if j == 0 || s.isPair {
+				plan.Saved = append(plan.Saved, mach.SavedReg{Reg: r, Below: below})
+			}
+		}
+		row.Saved = uint8(len(plan.Saved))
+		s.row = row
+	}
+	plan.Inside = row
+	plan.Inside.Size += uint32(f.locals)
+	return plan
+}
+
+// groupSaves pairs up the registers to save, and returns the bytes that they take.
+func (f *frame) groupSaves(l *mach.Layout) (size int) {
+	f.saves = f.saves[:0]
+	keep := func(r mach.Reg) {
+		if last := len(f.saves) - 1; last >= 0 && !f.saves[last].isPair && f.saves[last].regs[0].Class() == r.Class() {
+			f.saves[last].regs[1], f.saves[last].isPair = r, true
+		} else {
+			f.saves = append(f.saves, save{regs: [2]mach.Reg{r}, offset: size})
+		}
+		size += wordSize
+	}
+	if l.HasCalls {
+		keep(linkReg)
+	}
+	for r := range l.Saved.All {
+		keep(r)
+	}
+	return size
+}
+
+// transfer stores or loads the registers of a save, with one of two families of forms.
+func (e *emitter) transfer(s save, one, two [mach.NumClasses]op, offset int) {
+	switch class := s.regs[0].Class(); {
+	case s.isPair:
+		e.put(two[class], double, signedField(int64(offset/wordSize), 7, 15), s.regs[0], s.regs[1], sp)
+	case s.offset == 0:
+		e.put(one[class], double, signedField(int64(offset), 9, 12), s.regs[0], sp)
+	default:
+		e.access(one[class], double, s.regs[0], sp, int64(offset))
+	}
+}
+
+func (e *emitter) Prologue() {
+	for i, s := range e.frame.saves {
+		if i == 0 {
+			e.transfer(s, push, push2, -e.frame.claimed)
+		} else {
+			e.transfer(s, stores, stp, s.offset)
+		}
+		e.Describe(s.row)
+	}
+	if pages := e.frame.locals / probeInterval; pages > 0 {
+		e.probe(pages)
+	}
+	if e.frame.locals > 0 {
+		e.addOffset(sp, sp, -int64(e.frame.locals))
+	}
+}
+
+// probe reads a word from each of the pages below the stack pointer.
+func (e *emitter) probe(pages int) {
+	const maxUnrolled = 3
+	if pages <= maxUnrolled {
+		for page := 1; page <= pages; page++ {
+			e.access(ldr, single, zeroReg, sp, int64(-page*probeInterval))
+		}
+		return
+	}
+	again := e.NewLabel()
+	e.addOffset(scratch, sp, 0)
+	e.loadInteger(secondScratch, uint64(pages))
+	e.Bind(again)
+	e.addOffset(scratch, scratch, -probeInterval)
+	e.access(ldr, single, zeroReg, scratch, 0)
+	e.addOffset(secondScratch, secondScratch, -1)
+	e.JumpIf(reference{cond: notEqual, op: onZero, width: double, reg: secondScratch}.kind(), again)
+}
+
+func (e *emitter) Epilogue() {
+	if e.frame.locals > 0 {
+		e.addOffset(sp, sp, int64(e.frame.locals))
+	}
+	for i, s := range slices.Backward(e.frame.saves) {
+		if e.Describe(s.row); i == 0 {
+			e.transfer(s, pop, pop2, e.frame.claimed)
+		} else {
+			e.transfer(s, loads, ldp, s.offset)
+		}
+	}
+}

@@ -1,0 +1,300 @@
+package emit
+
+// The assembler collects bytes with a one-byte gap wherever the size of
+// something depends on where things end up: a jump, a reference to a literal, or
+// padding. References start short and grow until all reach; the bytes are then
+// copied to their final places, and every recorded offset moves with them.
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Label is a place in the code, or if negative a literal. Block b has label b.
+type Label int32
+
+func (l Label) String() string {
+	if l < 0 {
+		return fmt.Sprint(".LC", int32(^l))
+	}
+	return fmt.Sprint(".L", int32(l))
+}
+
+// Kind is a CPU's code for an instruction that refers to a label. For a
+// conditional jump, flipping the lowest bit negates the condition.
+type Kind uint32
+
+const (
+	// Always is the kind of an unconditional jump.
+	Always  Kind = math.MaxUint32
+	padding Kind = Always - 1
+
+	// After this many rounds of growth, every reference is given its longest form.
+	maxRelaxations = 12
+)
+
+// Encoding is what the assembler needs to know of a CPU. Distances count from the start of the instruction.
+type Encoding interface {
+	// SizeOf returns the bytes that a reference takes to span a distance.
+	SizeOf(kind Kind, distance int32) uint8
+	// Span appends a reference of the given size, by way of [Assembler.Raw] or its like.
+	Span(kind Kind, size uint8, distance int32, to Label)
+	// AppendNops appends size bytes that do nothing.
+	AppendNops(b []byte, size int) []byte
+}
+
+// Assembler builds the code of one function.
+type Assembler struct {
+	Buf     []byte
+	Listing bool    // whether to keep the text of each instruction
+	Pos     ssa.Pos // of the instruction being appended
+
+	encoding      Encoding
+	gaps          []gap
+	labels        []place
+	literals      []literal
+	tables        []Label // the entries of all jump tables
+	displacements []displacement
+	spare         []byte
+
+	relocs []mach.Reloc
+	marks  []mach.Mark
+	rows   []mach.FrameRow
+	lines  []mach.Line
+}
+
+// place is an offset in Buf, and the number of gaps before it.
+type place struct{ offset, gaps int32 }
+
+type gap struct {
+	offset int32
+	shift  int32 // how far the bytes after it move
+	target Label // or, for padding, the alignment
+	kind   Kind
+	size   uint8
+}
+
+// literal is a constant or a jump table, placed after the code.
+type literal struct {
+	bits   ssa.Bits
+	size   int32
+	table  mach.Range // of Assembler.tables
+	offset int32
+}
+
+// displacement is four bytes that hold the distance to a label from a point just after them.
+type displacement struct {
+	offset, after int32
+	to            Label
+}
+
+func (a *Assembler) reset(encoding Encoding, labels int, listing bool) {
+	*a = Assembler{
+		Buf: a.Buf[:0], Listing: listing, encoding: encoding, gaps: a.gaps[:0], labels: scratch.Sized(a.labels, labels),
+		literals: a.literals[:0], tables: a.tables[:0], displacements: a.displacements[:0], spare: a.spare[:0],
+		relocs: a.relocs[:0], marks: a.marks[:0], rows: a.rows[:0],
+	}
+}
+
+func (a *Assembler) here() uint32 { return uint32(len(a.Buf)) }
+
+// List gives the text of the bytes from start on.
+func (a *Assembler) List(start int, text string) {
+	a.lines = append(a.lines, mach.Line{Offset: uint32(start), Size: uint32(len(a.Buf) - start), Pos: a.Pos, Text: text})
+}
+
+// Raw appends bytes. Their text is built only for a listing.
+func (a *Assembler) Raw(text func() string, code ...byte) {
+	start := len(a.Buf)
+	if a.Buf = append(a.Buf, code...); a.Listing {
+		a.List(start, text())
+	}
+}
+
+// NewLabel returns a label that has yet to be bound.
+func (a *Assembler) NewLabel() Label {
+	a.labels = append(a.labels, place{})
+	return Label(len(a.labels) - 1)
+}
+
+// Bind puts l at the next instruction.
+func (a *Assembler) Bind(l Label) {
+	a.labels[l] = place{int32(len(a.Buf)), int32(len(a.gaps))}
+	a.Raw(func() string { return l.String() + ":" })
+}
+
+// Refer appends an instruction whose size depends on its distance from a label.
+func (a *Assembler) Refer(kind Kind, to Label) {
+	a.addGap(gap{target: to, kind: kind, size: a.encoding.SizeOf(kind, 0)})
+}
+
+func (a *Assembler) align(boundary int) { a.addGap(gap{target: Label(boundary), kind: padding}) }
+
+func (a *Assembler) addGap(g gap) {
+	g.offset = int32(len(a.Buf))
+	a.gaps = append(a.gaps, g)
+	a.Raw(func() string { return "" }, 0)
+}
+
+// Displace makes the four bytes at an offset of Buf the distance to a label
+// from the end of their instruction, which has some more bytes after them.
+func (a *Assembler) Displace(offset, more int, to Label) {
+	a.displacements = append(a.displacements, displacement{int32(offset), int32(4 + more), to})
+}
+
+// Relocate records that the bytes from back bytes ago refer to a symbol.
+func (a *Assembler) Relocate(back uint32, kind mach.RelocKind, entity ssa.Entity, index uint32) {
+	a.relocs = append(a.relocs, mach.Reloc{Offset: a.here() - back, Kind: kind, Entity: entity, Index: index})
+}
+
+func (a *Assembler) addLiteral(l literal) Label {
+	a.literals = append(a.literals, l)
+	return ^Label(len(a.literals) - 1)
+}
+
+func (a *Assembler) offsetOf(l Label) int32 {
+	if l < 0 {
+		return a.literals[^l].offset
+	}
+	p := a.labels[l]
+	if p.gaps == 0 {
+		return p.offset
+	}
+	return p.offset + a.gaps[p.gaps-1].shift
+}
+
+func (a *Assembler) distance(g *gap) int32 {
+	return a.offsetOf(g.target) - (g.offset + 1 + g.shift - int32(g.size))
+}
+
+// place finds where everything goes if the references keep their sizes.
+func (a *Assembler) place() (textSize, size int) {
+	shift := int32(0)
+	for i := range a.gaps {
+		g := &a.gaps[i]
+		if g.kind == padding {
+			g.size = uint8(-(g.offset + shift) & (int32(g.target) - 1))
+		}
+		shift += int32(g.size) - 1
+		g.shift = shift
+	}
+	textSize = len(a.Buf) + int(shift)
+	size = textSize
+	for i := range a.literals {
+		l := &a.literals[i]
+		l.offset = int32(mach.AlignUp(size, int(max(l.size, 4))))
+		size = int(l.offset+l.size) + 4*l.table.Len()
+	}
+	return textSize, size
+}
+
+func (a *Assembler) relax() (textSize, size int) {
+	for round, grown := 0, true; grown; round++ {
+		textSize, size = a.place()
+		grown = false
+		for i := range a.gaps {
+			g := &a.gaps[i]
+			if g.kind == padding {
+				continue
+			}
+			distance := a.distance(g)
+			if round == maxRelaxations {
+				distance = math.MaxInt32
+			}
+			if needed := a.encoding.SizeOf(g.kind, distance); needed > g.size {
+				g.size, grown = needed, true
+			}
+		}
+	}
+	return textSize, size
+}
+
+// moved returns a copy of records, which are in the order of their offsets, with those made final.
+func moved[T any](gaps []gap, records []T, offset func(*T) *uint32) []T {
+	result, shift := slices.Clone(records), int32(0)
+	for i := range result {
+		at := offset(&result[i])
+		for ; len(gaps) > 0 && uint32(gaps[0].offset) < *at; gaps = gaps[1:] {
+			shift = gaps[0].shift
+		}
+		*at += uint32(shift)
+	}
+	return result
+}
+
+func (a *Assembler) finish(code *mach.Code) {
+	textSize, size := a.relax()
+	code.TextSize = textSize
+	code.Relocs = moved(a.gaps, a.relocs, func(r *mach.Reloc) *uint32 { return &r.Offset })
+	code.Marks = moved(a.gaps, a.marks, func(m *mach.Mark) *uint32 { return &m.Offset })
+	code.Frame.Rows = moved(a.gaps, a.rows, func(r *mach.FrameRow) *uint32 { return &r.Offset })
+
+	d := draft{a.Buf, a.lines, a.displacements, 0}
+	a.Buf, a.lines = make([]byte, 0, size), nil
+	for i := range a.gaps {
+		g := &a.gaps[i]
+		a.copyFrom(&d, g.offset)
+		if d.copied++; a.Listing {
+			a.Pos, d.lines = d.lines[0].Pos, d.lines[1:]
+		}
+		if g.kind != padding {
+			a.encoding.Span(g.kind, g.size, a.distance(g), g.target)
+			continue
+		}
+		a.spare = a.encoding.AppendNops(a.spare[:0], int(g.size))
+		a.Raw(func() string { return fmt.Sprint(".balign ", int32(g.target)) }, a.spare...)
+	}
+	a.copyFrom(&d, int32(len(d.bytes)))
+	a.Pos = ssa.Pos{}
+	a.appendLiterals()
+	code.Bytes, code.Listing, a.Buf = a.Buf, a.lines, d.bytes
+}
+
+// draft is the code with its gaps, and the records that have yet to be made final.
+type draft struct {
+	bytes         []byte
+	lines         []mach.Line
+	displacements []displacement
+	copied        int32
+}
+
+// copyFrom appends the draft as far as end, which is the next gap if there is one.
+func (a *Assembler) copyFrom(d *draft, end int32) {
+	shift := int32(len(a.Buf)) - d.copied
+	a.Buf, d.copied = append(a.Buf, d.bytes[d.copied:end]...), end
+	for ; len(d.lines) > 0 && int32(d.lines[0].Offset+d.lines[0].Size) <= end; d.lines = d.lines[1:] {
+		d.lines[0].Offset += uint32(shift)
+		a.lines = append(a.lines, d.lines[0])
+	}
+	for ; len(d.displacements) > 0 && d.displacements[0].offset < end; d.displacements = d.displacements[1:] {
+		x := d.displacements[0]
+		binary.LittleEndian.PutUint32(a.Buf[x.offset+shift:], uint32(a.offsetOf(x.to)-(x.offset+shift+x.after)))
+	}
+}
+
+func (a *Assembler) appendLiterals() {
+	var word [8]byte
+	for i, l := range a.literals {
+		label := ^Label(i)
+		if skip := int(l.offset) - len(a.Buf); skip > 0 {
+			a.Raw(func() string { return fmt.Sprint(".zero ", skip) }, make([]byte, skip)...)
+		}
+		a.Raw(func() string { return label.String() + ":" })
+		if l.size == 4 {
+			a.Raw(func() string { return fmt.Sprintf(".long %#08x", l.bits[0]) }, binary.LittleEndian.AppendUint32(word[:0], uint32(l.bits[0]))...)
+		}
+		for _, half := range l.bits[:l.size/8] {
+			a.Raw(func() string { return fmt.Sprintf(".quad %#016x", half) }, binary.LittleEndian.AppendUint64(word[:0], half)...)
+		}
+		for _, to := range a.tables[l.table.Start:l.table.End] {
+			entry := binary.LittleEndian.AppendUint32(word[:0], uint32(a.offsetOf(to)-l.offset))
+			a.Raw(func() string { return fmt.Sprintf(".long %v-%v", to, label) }, entry...)
+		}
+	}
+}

@@ -1,0 +1,215 @@
+// Package emit is the part of code emission that no CPU needs its own copy of.
+//
+// It walks the blocks in the order of mach.Layout, keeps track of the frame,
+// chooses the jumps that end each block, puts traps out of line, and assembles
+// the result with jumps as short as they can be. A [CPU] supplies the instructions.
+package emit
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// CPU is a target's half of emission.
+type CPU interface {
+	Encoding
+
+	// Plan lays out the frame, and says how code is to be aligned.
+	Plan() Plan
+	// Prologue opens the frame and Epilogue closes it. They call
+	// [Emitter.Describe] after each step but the last.
+	Prologue()
+	Epilogue()
+
+	// Moves makes moves in order.
+	Moves(moves []mach.Move, keepFlags bool)
+	// Inst emits a Return, once the frame is closed, or one of the target's own operations.
+	Inst(in *mach.Inst, operands []mach.Operand)
+	// Undefined emits an instruction that raises a signal.
+	Undefined(kind ssa.TrapKind)
+
+	// Condition returns the jump that is taken when the condition of a Branch or TrapIf holds.
+	Condition(in *mach.Inst, operands []mach.Operand) Kind
+	// Below compares an I32 with n, and returns the jump that is taken if it is less, unsigned.
+	Below(index mach.Reg, n int) Kind
+	// JumpIf emits a conditional jump.
+	JumpIf(condition Kind, to Label)
+	// JumpThrough emits the jump of a Switch by a table of 32-bit distances from the table itself.
+	JumpThrough(table Label, operands []mach.Operand)
+}
+
+// Plan is what a CPU decides about a function before any of it is emitted.
+type Plan struct {
+	Align, LoopAlign int
+	Saved            []mach.SavedReg
+	Outside, Inside  mach.FrameRow // before and after the prologue
+}
+
+// Emitter holds the scratch space of one worker. A target embeds it.
+type Emitter struct {
+	Assembler
+	Func   *mach.Func
+	Layout mach.Layout
+
+	cpu       CPU
+	plan      Plan
+	row       mach.FrameRow // in force, without its offset
+	isFramed  bool
+	constants []Label // by constant: its literal, once it has one
+	traps     []trapStub
+	block     int32
+	next      Label // of the block that follows
+}
+
+// trapStub is a trap that is emitted out of line.
+type trapStub struct {
+	label  Label
+	kind   ssa.TrapKind
+	pos    ssa.Pos
+	framed bool
+}
+
+// Run encodes f.
+func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
+	e.Func, e.cpu, e.traps = f, cpu, e.traps[:0]
+	e.reset(cpu, len(f.Blocks), listing)
+	e.constants = scratch.Zeroed(e.constants, len(f.Constants))
+	e.Layout.Compute(f)
+	e.plan = cpu.Plan()
+	for i, b := range e.Layout.Order {
+		if e.next = -1; i+1 < len(e.Layout.Order) {
+			e.next = Label(e.Layout.Order[i+1])
+		}
+		plan := &e.Layout.Blocks[b]
+		if plan.IsLoopTop {
+			e.align(e.plan.LoopAlign)
+		}
+		e.setFramed(plan.Framed && !plan.OpensAtStart)
+		if b != 0 {
+			e.Bind(Label(b))
+		}
+		e.emitBlock(b)
+	}
+	for _, t := range e.traps {
+		e.setFramed(t.framed)
+		e.Pos = t.pos
+		e.Bind(t.label)
+		e.trap(t.kind)
+	}
+	code := &mach.Code{Align: e.plan.Align, Sites: slices.Clone(f.Source.Sites), Frame: mach.Frame{Saved: e.plan.Saved}}
+	e.finish(code)
+	return code
+}
+
+func (e *Emitter) emitBlock(b int32) {
+	f := e.Func
+	insts := f.Blocks[b].Insts
+	if e.block, e.Pos = b, f.Insts[insts.Start].Pos; e.Layout.Blocks[b].OpensAtStart {
+		e.openFrame()
+	}
+	for i := insts.Start; i < insts.End; i++ {
+		in := &f.Insts[i]
+		if e.Pos = in.Pos; in.Moves.Len() > 0 {
+			e.cpu.Moves(f.MovesIn(in.Moves), in.Traits&mach.ReadsFlags != 0)
+		}
+		if in.Traits&mach.MayFault != 0 {
+			e.mark(ssa.NoTrap)
+		}
+		if in.Op >= mach.FirstTargetOp {
+			e.cpu.Inst(in, f.OperandsOf(in))
+		} else {
+			e.emitShared(in, f.OperandsOf(in))
+		}
+	}
+}
+
+func (e *Emitter) emitShared(in *mach.Inst, operands []mach.Operand) {
+	switch in.Op {
+	case mach.Jump:
+		e.cpu.Moves(e.Func.MovesIn(e.Func.Blocks[e.block].Exit), false)
+		if e.Layout.Blocks[e.block].OpensAtEnd {
+			e.openFrame()
+		}
+		e.goTo(e.successor(0))
+	case mach.Branch:
+		e.branch(e.cpu.Condition(in, operands))
+	case mach.Switch:
+		e.emitSwitch(ssa.Value(in.Imm), operands)
+	case mach.Return:
+		if e.isFramed {
+			e.cpu.Epilogue()
+			e.setFramed(false)
+		}
+		e.cpu.Inst(in, operands)
+	case mach.Trap:
+		e.trap(ssa.TrapKind(in.Imm))
+	case mach.TrapIf:
+		stub := trapStub{e.NewLabel(), ssa.TrapKind(in.Imm), in.Pos, e.isFramed}
+		e.traps = append(e.traps, stub)
+		e.cpu.JumpIf(e.cpu.Condition(in, operands), stub.label)
+	}
+}
+
+func (e *Emitter) mark(kind ssa.TrapKind) {
+	e.marks = append(e.marks, mach.Mark{Offset: e.here(), Trap: kind, Pos: e.Pos})
+}
+
+func (e *Emitter) trap(kind ssa.TrapKind) {
+	e.mark(kind)
+	e.cpu.Undefined(kind)
+}
+
+func (e *Emitter) openFrame() {
+	e.cpu.Prologue()
+	e.setFramed(true)
+}
+
+// setFramed starts a piece of code that is reached inside or outside the frame.
+func (e *Emitter) setFramed(framed bool) {
+	if e.isFramed = framed; framed {
+		e.Describe(e.plan.Inside)
+	} else {
+		e.Describe(e.plan.Outside)
+	}
+}
+
+// Describe records the state of the frame from here on.
+func (e *Emitter) Describe(row mach.FrameRow) {
+	last := len(e.rows) - 1
+	if last >= 0 && row == e.row {
+		return
+	}
+	e.row, row.Offset = row, e.here()
+	if last >= 0 && e.rows[last].Offset == row.Offset {
+		e.rows = e.rows[:last]
+	}
+	e.rows = append(e.rows, row)
+}
+
+// StackOffset returns the distance of a stack slot above the stack pointer.
+func (e *Emitter) StackOffset(slot mach.Loc) int {
+	switch slot.Kind() {
+	case mach.InLocal:
+		return e.Layout.LocalBase + slot.Number()
+	case mach.InIncoming:
+		return int(e.row.Size) + slot.Number()
+	}
+	return slot.Number()
+}
+
+// Literal returns the place after the code where size bytes of a constant are kept.
+func (e *Emitter) Literal(constant mach.Loc, size int) Label {
+	label := &e.constants[constant.Number()]
+	if *label == 0 {
+		*label = e.addLiteral(literal{bits: e.Func.Constants[constant.Number()].Bits, size: int32(size)})
+	}
+	return *label
+}
+
+// Symbol returns the name of a function or data symbol for a listing.
+func (e *Emitter) Symbol(entity ssa.Entity, index uint32) string {
+	return mach.SymbolText(e.Func.Source.Module, entity, index)
+}
