@@ -1,4 +1,4 @@
-//go:build linux && amd64
+//go:build linux && (amd64 || arm64)
 
 package native
 
@@ -15,9 +15,9 @@ import (
 // control is what Go, the assembly and the signal handler share. It lies above its stack.
 type control struct {
 	//lint:ignore U1000 only the assembly uses these
-	goSP, goFP uintptr        // while the guest runs
-	goroutine  atomic.Uintptr // likewise; otherwise zero
-	cancelled  atomic.Uint32  // the guest is to be stopped
+	goSP, goFP, goLink uintptr        // while the guest runs
+	goroutine          atomic.Uintptr // likewise; otherwise zero
+	cancelled          atomic.Uint32  // the guest is to be stopped
 
 	// What to run: adapter(code, context, buffer) on the stack below guestSP, or if adapter
 	// is zero, the rest of the guest that left for Go with that stack pointer.

@@ -15,3 +15,6 @@ func checkCPU() error {
 	}
 	return nil
 }
+
+// publishCode has nothing to do, since the instruction caches are coherent.
+func publishCode(_, _ uintptr) {}

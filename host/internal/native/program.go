@@ -1,4 +1,4 @@
-//go:build linux && amd64
+//go:build linux && (amd64 || arm64)
 
 package native
 
@@ -106,6 +106,7 @@ func load(code *compiled.Program) (*program, error) {
 				binary.LittleEndian.PutUint64(bytes[offsets[i]+uintptr(r.Offset):], uint64(p.address(r.Index)))
 			}
 		}
+		publishCode(p.text, textSize)
 		err = errors.Join(protect(p.text, textSize, unix.PROT_READ|unix.PROT_EXEC), protect(p.text+textSize, size-textSize, unix.PROT_READ))
 	}
 	if err != nil {
