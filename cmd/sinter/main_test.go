@@ -156,11 +156,14 @@ func TestWast(t *testing.T) {
 func TestBuild(t *testing.T) {
 	for _, c := range []commandCase{
 		{"build --emit ir -o - calls.wat", 0, ".*func @add.*add.i32.*", ""},
+		{"build --emit dot -o - calls.wat", 0, `digraph \{.*label="add\\l".*add.i32.*`, ""},
+		{"build --emit dot --after rvsdg -o - calls.wat", 0, `digraph \{.*label="lambda add\\l".*`, ""},
+		{"build --emit ir --stress --remarks -o - calls.wat", 0, ".*", `.*rvsdg: in add: rebuilt the function.*`},
 		{"build calls.wat --emit ir --after read -o -", 0, ".*call @inner.*", ""},
 		{"build --emit ir --target amd64 --after lower -o - calls.wat", 0, ".*trap_if.*", ""},
 		{"build --emit asm --target amd64 --verify -o - calls.wat", 0, ".*\nadd:\n.* ret +; +[0-9a-f]+: c3\n.*", ""},
 		{"build --emit ir --remarks -o - calls.wat", 0, ".*", `calls.wat:9:\d+: inline: in outer: inlined inner.*`},
-		{"build --emit ir --remarks --disable inline -o - calls.wat", 0, ".*call @inner.*", ""},
+		{"build --emit ir --remarks --disable inline,rvsdg -o - calls.wat", 0, ".*call @inner.*", ""},
 	} {
 		c.check(t)
 	}

@@ -21,16 +21,17 @@ func TestRegressionCases(t *testing.T) {
 
 func runAllWays(t *testing.T, files []string) {
 	for _, way := range []struct {
-		name   string
-		level  core.Level
-		native bool
+		name           string
+		level          core.Level
+		native, stress bool
 	}{
-		{"interpreted/O0", core.O0, false}, {"interpreted/O2", core.O2, false},
-		{"native/O0", core.O0, true}, {"native/O1", core.O1, true}, {"native/O2", core.O2, true},
+		{"interpreted/O0", core.O0, false, false}, {"interpreted/O2", core.O2, false, false},
+		{"native/O0", core.O0, true, false}, {"native/O1", core.O1, true, false}, {"native/O2", core.O2, true, false},
+		{"native/stress", core.O2, true, true},
 	} {
 		t.Run(way.name, func(t *testing.T) {
 			t.Parallel()
-			options := core.Options{Level: way.level, Features: core.Wasm2, Verify: true, Jobs: 1}
+			options := core.Options{Level: way.level, Features: core.Wasm2, Verify: true, Stress: way.stress, Jobs: 1}
 			if way.native {
 				if err := host.Native(); err != nil {
 					t.Skip(err)
