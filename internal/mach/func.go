@@ -10,6 +10,7 @@ package mach
 import (
 	"fmt"
 
+	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -38,10 +39,12 @@ type Func struct {
 
 // Reset empties f for the translation of source, keeping its memory.
 func (f *Func) Reset(source *ssa.Func, regs *Registers) {
+	size := source.NumValues()
 	*f = Func{
 		Source: source, Registers: regs,
-		Blocks: f.Blocks[:0], Insts: f.Insts[:0], Operands: f.Operands[:0], Edges: f.Edges[:0],
-		VRegs: append(f.VRegs[:0], VRegInfo{}), Constants: f.Constants[:0], Moves: f.Moves[:0],
+		Blocks: scratch.Emptied(f.Blocks, 2*source.NumBlocks()), Edges: scratch.Emptied(f.Edges, 6*source.NumBlocks()),
+		Insts: scratch.Emptied(f.Insts, size), Operands: scratch.Emptied(f.Operands, 3*size),
+		VRegs: append(scratch.Emptied(f.VRegs, size), VRegInfo{}), Constants: f.Constants[:0], Moves: scratch.Emptied(f.Moves, size),
 	}
 }
 

@@ -33,3 +33,7 @@ func Pop[S ~[]T, T any](stack *S) T {
 	*stack = (*stack)[:last]
 	return x
 }
+
+// Emptied returns an empty slice with room for n elements, in the memory of s if
+// it fits. Room that is never written costs no memory, unlike growing step by step.
+func Emptied[S ~[]T, T any](s S, n int) S { return Sized(s, n)[:0] }

@@ -1,5 +1,7 @@
 package ssa
 
+import "github.com/sinter/sinter/internal/scratch"
+
 // Value names an instruction, a block parameter or a constant of a Func.
 type Value int32
 
@@ -95,9 +97,11 @@ type block struct {
 func (f *Func) Reset(m *Module, index uint32) {
 	f.Module, f.Index = m, index
 	f.Slots, f.Sites = f.Slots[:0], f.Sites[:0]
-	f.values = append(f.values[:0], value{block: NoBlock})
-	f.operands, f.links = append(f.operands[:0], None), append(f.links[:0], link{})
-	f.blocks, f.params, f.edges, f.cases = f.blocks[:0], f.params[:0], f.edges[:0], f.cases[:0]
+	size := m.Funcs[index].Size
+	f.values = append(scratch.Emptied(f.values, size), value{block: NoBlock})
+	f.operands, f.links = append(scratch.Emptied(f.operands, 2*size), None), append(scratch.Emptied(f.links, 2*size), link{})
+	f.blocks, f.edges = scratch.Emptied(f.blocks, size/4), scratch.Emptied(f.edges, size)
+	f.params, f.cases = f.params[:0], f.cases[:0]
 	f.consts.reset()
 	f.NewBlock()
 	for _, t := range f.Sig().Params {

@@ -7,6 +7,7 @@ package regalloc
 
 import (
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
 )
 
 type colouring struct {
@@ -14,6 +15,7 @@ type colouring struct {
 	occupied mach.RegSet
 	touched  mach.RegSet // registers used so far: saving one of these costs nothing more
 	saved    []seat
+	current  mach.Range // of saved: the state last saved or restored
 	pending  []eviction
 	moveBase int32 // where the moves for the next instruction start
 	scores   [64]int64
@@ -27,12 +29,16 @@ type seat struct {
 
 func (a *Allocator) colour() {
 	f := a.f
-	a.occupied, a.touched, a.saved, a.pending = 0, 0, a.saved[:0], a.evictions
+	a.occupied, a.touched, a.saved, a.pending = 0, 0, scratch.Emptied(a.saved, len(a.resident)), a.evictions
 	a.mover.reset(a)
 	for v := range a.values {
 		a.values[v].piece = 0
 	}
 	for b := range int32(len(f.Blocks)) {
+		if block := &a.blocks[b]; block.isEdge {
+			block.exitRegs = a.blocks[block.primary].exitRegs
+			continue
+		}
 		a.weight = a.frequency(b)
 		a.moveBase = int32(len(f.Moves))
 		a.startBlock(b)
@@ -60,15 +66,15 @@ func (a *Allocator) seatAt(p piece, r mach.Reg) {
 	a.occupant[r], a.regs[p].loc = p, r.Loc()
 	a.occupied |= 1 << r
 	a.touched |= 1 << r
-	a.values[a.regs[p].vreg].piece = p
+	a.values[a.owners[p]].piece = p
 }
 
-func (a *Allocator) isSeated(p piece) bool { return p != 0 && a.values[a.regs[p].vreg].piece == p }
+func (a *Allocator) isSeated(p piece) bool { return p != 0 && a.values[a.owners[p]].piece == p }
 
 func (a *Allocator) unseat(p piece) {
 	if a.isSeated(p) {
 		a.occupied &^= 1 << a.regs[p].loc.Reg()
-		a.values[a.regs[p].vreg].piece = 0
+		a.values[a.owners[p]].piece = 0
 	}
 }
 
@@ -85,13 +91,19 @@ func (a *Allocator) saveSeats() mach.Range {
 	for r := range a.occupied.All {
 		a.saved = append(a.saved, seat{a.occupant[r], r})
 	}
-	return mach.Range{Start: start, End: int32(len(a.saved))}
+	a.current = mach.Range{Start: start, End: int32(len(a.saved))}
+	return a.current
 }
 
+// restoreSeats returns to a saved state, from one that has just been saved or restored.
 func (a *Allocator) restoreSeats(saved mach.Range) {
-	for r := range a.occupied.All {
-		a.unseat(a.occupant[r])
+	if saved == a.current {
+		return
 	}
+	for r := range a.occupied.All {
+		a.values[a.owners[a.occupant[r]]].piece = 0
+	}
+	a.occupied, a.current = 0, saved
 	for _, s := range a.saved[saved.Start:saved.End] {
 		a.seatAt(s.piece, s.reg)
 	}
@@ -123,8 +135,8 @@ func (a *Allocator) startBlock(b int32) {
 	}
 	block.entryRegs = a.saveSeats()
 	for _, p := range entry {
-		if r := &a.regs[p]; !r.lazy && a.values[r.vreg].defBlock == b {
-			a.storeIfAtDef(r.vreg)
+		if r := &a.regs[p]; !r.lazy && a.values[a.owners[p]].defBlock == b {
+			a.storeIfAtDef(a.owners[p])
 		}
 	}
 }
@@ -149,7 +161,7 @@ func (a *Allocator) carryOutEvictions(i int32, uses []use) {
 	for ; len(a.pending) > 0 && a.pending[0].inst == i; a.pending = a.pending[1:] {
 		p := a.pending[0].piece
 		if r := &a.regs[p]; a.isSeated(p) && !a.isClean(p) {
-			a.move(a.values[r.vreg].home, r.loc, r.vreg)
+			a.move(a.values[a.owners[p]].home, r.loc, a.owners[p])
 		}
 		isRead := false
 		for j := range uses {
@@ -213,7 +225,7 @@ func (a *Allocator) colourConstrained(i int32, in *mach.Inst) {
 		p := a.occupant[r]
 		a.unseat(p)
 		a.seatAt(p, a.choose(p, in.Clobbers))
-		a.mover.add(a.regs[p].loc, r.Loc(), a.regs[p].vreg)
+		a.mover.add(a.regs[p].loc, r.Loc(), a.owners[p])
 	}
 	for j := range operands {
 		o, p := &operands[j], uses[j].piece
@@ -322,23 +334,27 @@ func (a *Allocator) resolveEdge(from, join int32) {
 	entry := a.saved[a.blocks[join].entryRegs.Start:a.blocks[join].entryRegs.End]
 	seatOf := func(v mach.VReg) (seat, bool) {
 		for _, s := range entry {
-			if a.regs[s.piece].vreg == v {
+			if a.owners[s.piece] == v {
 				return s, true
 			}
 		}
 		return seat{}, false
 	}
-	var taken mach.RegSet
+	var taken, settled mach.RegSet
 	for _, s := range entry {
 		taken |= 1 << s.reg
-		if v := a.regs[s.piece].vreg; a.values[v].defBlock != join {
+		switch v := a.owners[s.piece]; {
+		case a.isParam(v, join):
+		case a.occupied.Has(s.reg) && a.occupant[s.reg] == s.piece:
+			settled |= 1 << s.reg
+		default:
 			a.mover.add(s.reg.Loc(), a.locate(v), v)
 		}
 	}
-	for r := range a.occupied.All {
-		if p := a.occupant[r]; !a.isClean(p) && a.isLiveInto(join, a.regs[p].vreg) {
-			v := a.regs[p].vreg
-			if s, ok := seatOf(v); !ok || a.regs[s.piece].clean {
+	for r := range (a.occupied &^ settled).All {
+		if p := a.occupant[r]; !a.isClean(p) {
+			v := a.owners[p]
+			if s, ok := seatOf(v); (!ok || a.regs[s.piece].clean) && a.isLiveInto(join, v) {
 				a.mover.add(a.values[v].home, r.Loc(), v)
 			}
 		}

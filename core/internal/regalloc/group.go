@@ -48,7 +48,7 @@ type group struct {
 }
 
 func (a *Allocator) resetPreferences() {
-	a.preferences = append(a.preferences[:0], preference{}, preference{})
+	a.preferences = append(scratch.Emptied(a.preferences, 2*len(a.values)), preference{}, preference{})
 	a.wishList = append(a.wishList[:0], wish{})
 }
 

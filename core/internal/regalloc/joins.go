@@ -38,22 +38,19 @@ func (a *Allocator) saveHeld() mach.Range {
 	return mach.Range{Start: start, End: int32(len(a.resident))}
 }
 
-// setHeld makes the current set the given pieces.
-func (a *Allocator) setHeld(pieces []piece) {
+// dropAll empties the current set of pieces.
+func (a *Allocator) dropAll() {
 	for c, held := range a.held {
 		for _, p := range held {
-			a.values[a.regs[p].vreg].piece = 0
+			a.values[a.owners[p]].piece = 0
 		}
 		a.held[c] = held[:0]
-	}
-	for _, p := range pieces {
-		a.inherit(p)
 	}
 }
 
 func (a *Allocator) inherit(p piece) {
-	r := &a.regs[p]
-	a.held[r.class], a.values[r.vreg].piece = append(a.held[r.class], p), p
+	v := &a.values[a.owners[p]]
+	a.held[v.class], v.piece = append(a.held[v.class], p), p
 }
 
 func (a *Allocator) enterBlock(b int32) {
@@ -70,10 +67,10 @@ func (a *Allocator) enterBlock(b int32) {
 	}
 	a.blocks[b].primary = primary
 	inherited := a.piecesIn(a.blocks[primary].exit)
-	a.setHeld(nil)
+	a.dropAll()
 	if !f.Blocks[b].IsJoin() {
 		for _, p := range inherited {
-			if a.isLiveAtEntry(a.regs[p].vreg) {
+			if a.isLiveAtEntry(a.owners[p]) {
 				a.inherit(p)
 			}
 		}
@@ -85,11 +82,9 @@ func (a *Allocator) enterBlock(b int32) {
 	a.blocks[b].entry = a.saveHeld()
 	for _, p := range f.Preds(b) {
 		if p < b {
-			a.setHeld(a.piecesIn(a.blocks[p].exit))
 			a.connect(p, b)
 		}
 	}
-	a.setHeld(a.piecesIn(a.blocks[b].entry))
 }
 
 // isLiveAtEntry reports whether the current block, or a later one, reads v.
@@ -106,16 +101,14 @@ func (a *Allocator) chooseCandidates(b int32) {
 		total += a.frequency(p)
 		exit := a.piecesIn(a.blocks[p].exit)
 		for _, q := range exit {
-			a.presence[a.regs[q].vreg] += a.frequency(p)
+			a.presence[a.owners[q]] += a.frequency(p)
 		}
-		a.setHeld(exit)
 		for i, arg := range f.OperandsOf(f.Last(p)) {
-			if v := &a.values[arg.VReg]; v.piece != 0 || v.home.Kind() == mach.InConstant {
+			if a.values[arg.VReg].home.Kind() == mach.InConstant || a.pieceAmong(exit, arg.VReg) != 0 {
 				a.presence[params[i].VReg] += a.frequency(p)
 			}
 		}
 	}
-	a.setHeld(nil)
 	a.candidates = a.candidates[:0]
 	consider := func(v mach.VReg, isParam bool) {
 		next, present := a.nextUseOf(v), a.presence[v]
@@ -136,7 +129,7 @@ func (a *Allocator) chooseCandidates(b int32) {
 	}
 	for _, p := range f.Preds(b) {
 		for _, q := range a.piecesIn(a.blocks[p].exit) {
-			a.presence[a.regs[q].vreg] = 0
+			a.presence[a.owners[q]] = 0
 		}
 	}
 	if len(a.candidates) > min(a.limit[mach.Integer], a.limit[mach.Vector]) || f.Blocks[b].IsHeader {
@@ -159,26 +152,17 @@ func (a *Allocator) seatCandidates(b int32, inherited []piece) {
 			seated = append(seated, c)
 		}
 	}
-	pieceOf := func(v mach.VReg) piece {
-		for _, p := range inherited {
-			if a.regs[p].vreg == v {
-				return p
-			}
-		}
-		return 0
-	}
 	if !a.f.Blocks[b].IsHeader {
 		for _, c := range seated {
-			if p := pieceOf(c.vreg); p != 0 {
+			if p := a.pieceAmong(inherited, c.vreg); p != 0 {
 				a.inherit(p)
 			}
 		}
 	}
 	for _, c := range seated {
 		if v := &a.values[c.vreg]; v.piece == 0 {
-			old := pieceOf(c.vreg)
-			isParam := v.defBlock == b
-			a.regs[a.hold(c.vreg, !isParam && (old == 0 || a.regs[old].clean))].atJoin = true
+			old := a.pieceAmong(inherited, c.vreg)
+			a.regs[a.hold(c.vreg, !a.isParam(c.vreg, b) && (old == 0 || a.regs[old].clean))].atJoin = true
 		}
 	}
 	for _, p := range a.f.Params(b) {
@@ -188,26 +172,39 @@ func (a *Allocator) seatCandidates(b int32, inherited []piece) {
 	}
 }
 
-func (a *Allocator) leaveBlock(b int32) {
-	a.blocks[b].exit = a.saveHeld()
+// closeLoop accounts for the edge out of b, if it leads back to a header.
+func (a *Allocator) closeLoop(b int32) {
 	if succs := a.f.Succs(b); len(succs) == 1 && succs[0] <= b {
 		a.connect(b, succs[0])
 	}
 }
 
-// connect accounts for the edge from a block, whose pieces are the current ones, to a join.
+// pieceAmong returns the piece of v in a set, or zero.
+func (a *Allocator) pieceAmong(pieces []piece, v mach.VReg) piece {
+	for _, p := range pieces {
+		if a.owners[p] == v {
+			return p
+		}
+	}
+	return 0
+}
+
+// connect accounts for the edge from a block to a join.
 func (a *Allocator) connect(from, join int32) {
 	f, weight := a.f, a.frequency(from)
-	entry := a.piecesIn(a.blocks[join].entry)
-	args, params := f.OperandsOf(f.Last(from)), f.Params(join)
+	exit, entry := a.piecesIn(a.blocks[from].exit), a.piecesIn(a.blocks[join].entry)
+	args := f.OperandsOf(f.Last(from))
 	for _, to := range entry {
-		v := a.regs[to].vreg
-		if a.values[v].defBlock == join {
-			v = args[slices.IndexFunc(params, func(p mach.Operand) bool { return p.VReg == v })].VReg
+		if slices.Contains(exit, to) && !a.isParam(a.owners[to], join) {
+			continue
 		}
-		switch source := a.values[v].piece; source {
+		v := a.owners[to]
+		if a.isParam(v, join) {
+			v = args[a.values[v].paramIndex].VReg
+		}
+		switch source := a.pieceAmong(exit, v); source {
 		case 0:
-			if a.values[v].home.Kind() != mach.InConstant || v == a.regs[to].vreg {
+			if a.values[v].home.Kind() != mach.InConstant || v == a.owners[to] {
 				a.regs[to].loadCost += weight
 			}
 		case to:
@@ -215,20 +212,20 @@ func (a *Allocator) connect(from, join int32) {
 			a.prefer(source, to, weight, true)
 		}
 	}
-	for _, held := range a.held {
-		for _, p := range held {
-			v := a.regs[p].vreg
-			if !a.isLiveInto(join, v) {
-				continue
-			}
-			i := slices.IndexFunc(entry, func(q piece) bool { return a.regs[q].vreg == v })
-			if i < 0 || a.regs[entry[i]].clean && !a.regs[p].clean {
-				a.regs[p].storeCost += weight
-				a.values[v].needsHome = true
-			}
+	for _, p := range exit {
+		if slices.Contains(entry, p) || a.regs[p].clean {
+			continue
+		}
+		v := a.owners[p]
+		if q := a.pieceAmong(entry, v); (q == 0 || a.regs[q].clean) && a.isLiveInto(join, v) {
+			a.regs[p].storeCost += weight
+			a.values[v].needsHome = true
 		}
 	}
 }
+
+// isParam reports whether v, which is live at the start of b, is one of its parameters.
+func (a *Allocator) isParam(v mach.VReg, b int32) bool { return a.values[v].defBlock == b }
 
 func (a *Allocator) isLiveInto(b int32, v mach.VReg) bool {
 	liveIns := a.liveInto(b) // sorted by value
@@ -259,12 +256,12 @@ func (a *Allocator) settleCosts() {
 			w := &a.preferences[i]
 			other := &a.regs[w.partner]
 			// A copy in would become a store, and a copy out a load.
-			if w.onEdge && !other.lazy && (w.partnerIsLater || !other.clean || other.vreg != r.vreg) {
+			if w.onEdge && !other.lazy && (w.partnerIsLater || !other.clean || a.owners[w.partner] != a.owners[p]) {
 				saving += w.weight
 			}
 		}
 		if cost > saving {
-			r.lazy, r.clean, a.values[r.vreg].needsHome = true, true, true
+			r.lazy, r.clean, a.values[a.owners[p]].needsHome = true, true, true
 		}
 	}
 	for p := range a.regs {
@@ -272,10 +269,10 @@ func (a *Allocator) settleCosts() {
 		if r.clean {
 			continue
 		}
-		a.storeTotals[r.vreg] += r.storeCost
+		a.storeTotals[a.owners[p]] += r.storeCost
 		for i := r.prefer; i != 0; i = a.preferences[i].next {
-			if w := &a.preferences[i]; w.partnerIsLater && a.regs[w.partner].lazy && a.regs[w.partner].vreg == r.vreg {
-				a.storeTotals[r.vreg] += w.weight
+			if w := &a.preferences[i]; w.partnerIsLater && a.regs[w.partner].lazy && a.owners[w.partner] == a.owners[p] {
+				a.storeTotals[a.owners[p]] += w.weight
 			}
 		}
 	}

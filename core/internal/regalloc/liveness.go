@@ -33,7 +33,7 @@ const (
 
 // blend[d/8] is how much nearer a use gets from a second one that is d farther
 // away: halvingDistance * log2(1 + 2^(-d/halvingDistance)).
-var blend = [...]distance{32, 28, 25, 22, 19, 16, 14, 12, 10, 9, 8, 6, 5, 5, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1}
+var blend = [...]distance{32, 28, 25, 22, 19, 16, 14, 12, 10, 9, 8, 6, 5, 5, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 0}
 
 type liveness struct {
 	liveIns []liveIn
@@ -71,7 +71,7 @@ func lengthOf(in *mach.Inst) distance {
 func (a *Allocator) findLiveness() {
 	a.findExposedUses()
 	a.marks = scratch.Zeroed(a.marks, len(a.blocks))
-	a.found, a.stamp = a.found[:0], 0
+	a.found, a.stamp = scratch.Emptied(a.found, 8*len(a.f.Insts)), 0
 	budget := liveInsAllowance + liveInsPerInst*len(a.f.Insts)
 	for v, first := range a.lastUse {
 		if first != 0 {
@@ -81,7 +81,7 @@ func (a *Allocator) findLiveness() {
 	a.sortLiveIns()
 	for round := range 2 { // the second carries distances around loops
 		for b := int32(len(a.blocks)) - 1; b >= 0; b-- {
-			if round == 0 || a.f.Blocks[b].LoopDepth > 0 {
+			if !a.blocks[b].isEdge && (round == 0 || a.f.Blocks[b].LoopDepth > 0) {
 				a.updateDistances(b)
 			}
 		}
@@ -93,8 +93,8 @@ func (a *Allocator) findExposedUses() {
 	a.lastUse = scratch.Zeroed(a.lastUse, len(a.values))
 	a.exposed = append(a.exposed[:0], exposedUse{block: -1})
 	for b := range int32(len(f.Blocks)) {
-		for _, p := range f.Params(b) {
-			a.values[p.VReg].defBlock = b
+		for i, p := range f.Params(b) {
+			a.values[p.VReg].defBlock, a.values[p.VReg].paramIndex = b, int32(i)
 		}
 		at := distance(0)
 		for i := f.Blocks[b].Insts.Start; i < f.Blocks[b].Insts.End; i++ {
@@ -131,6 +131,9 @@ func (a *Allocator) explore(v mach.VReg, limit int) {
 				x := &a.values[v]
 				x.spill, x.needsHome, x.storedAtDef = true, true, true
 				return
+			}
+			if a.blocks[p].isEdge && a.marks[p] != v {
+				p = a.blocks[p].primary
 			}
 			if a.marks[p] != v {
 				a.marks[p] = v
@@ -178,18 +181,27 @@ func (a *Allocator) updateDistances(b int32) {
 // loadLiveOut sets nextUse for the values that are live out of b, counting from b's start.
 func (a *Allocator) loadLiveOut(b int32) {
 	a.stamp++
+	length := a.blocks[b].length
 	for _, s := range a.f.Succs(b) {
-		base := a.blocks[b].length + a.edgeDistance(b, s)
-		for _, l := range a.liveInto(s) {
-			v, d := &a.values[l.vreg], min(base+l.next, far)
-			if v.seenIn == a.stamp {
-				gap := max(d, v.nextUse) - min(d, v.nextUse)
-				if d = min(d, v.nextUse); int(gap/8) < len(blend) {
-					d = max(d-blend[gap/8], a.blocks[b].length)
-				}
-			}
-			v.nextUse, v.seenIn = d, a.stamp
+		base := length + a.edgeDistance(b, s)
+		a.blendIn(a.liveInto(s), base, length)
+		if a.blocks[s].isEdge {
+			join := a.f.Succs(s)[0]
+			a.blendIn(a.liveInto(join), base+a.edgeDistance(s, join), length)
 		}
+	}
+}
+
+// blendIn adds the uses along one edge, which starts at base. None comes nearer than floor.
+func (a *Allocator) blendIn(liveIns []liveIn, base, floor distance) {
+	values, stamp := a.values, a.stamp
+	for _, l := range liveIns {
+		v, d := &values[l.vreg], min(base+l.next, far)
+		if v.seenIn == stamp {
+			step := uint32(max(d, v.nextUse)-min(d, v.nextUse)) / 8
+			d = max(min(d, v.nextUse)-blend[min(step, uint32(len(blend)-1))], floor)
+		}
+		v.nextUse, v.seenIn = d, stamp
 	}
 }
 

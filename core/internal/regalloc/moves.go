@@ -65,7 +65,7 @@ func (m *mover) flush(live mach.RegSet) {
 		}
 		if mv.From.IsReg() {
 			mv.blocks = m.toReg[mv.From.Reg()] - 1
-		} else {
+		} else if mv.blocks = -1; len(m.toStack) > 0 {
 			mv.blocks = m.toStack[mv.From] - 1
 		}
 		if mv.blocks >= 0 {

@@ -27,8 +27,9 @@ type Allocator struct {
 	f      *mach.Func
 	values []value // by virtual register
 	blocks []block
-	regs   []reg // by piece
-	uses   []use // by operand
+	regs   []reg       // by piece
+	owners []mach.VReg // by piece: its value, apart from regs because it is searched so often
+	uses   []use       // by operand
 
 	liveness
 	spilling
@@ -40,9 +41,10 @@ type Allocator struct {
 
 // value is what holds for a virtual register throughout its life.
 type value struct {
-	home     mach.Loc // where it is when in no register
-	defBlock int32
-	class    mach.Class
+	home       mach.Loc // where it is when in no register
+	defBlock   int32
+	paramIndex int32
+	class      mach.Class
 
 	needsHome   bool
 	storedAtDef bool // rather than where it is evicted
@@ -60,7 +62,6 @@ type piece int32
 
 // reg is one stay of a value in a register. The record follows OCaml's Reg.
 type reg struct {
-	vreg  mach.VReg
 	class mach.Class
 	loc   mach.Loc // its latest register, or Unknown before colouring
 
@@ -98,6 +99,9 @@ const (
 )
 
 type block struct {
+	// isEdge marks a block that only jumps from a branch to a join. It shares its
+	// predecessor's pieces, and lists only its arguments as live.
+	isEdge    bool
 	liveIn    mach.Range // of liveness.liveIns
 	length    distance
 	primary   int32      // the earlier predecessor whose registers it starts from
@@ -112,10 +116,16 @@ func (a *Allocator) Allocate(f *mach.Func) {
 	a.f = f
 	a.blocks = scratch.Zeroed(a.blocks, len(f.Blocks))
 	a.uses = scratch.Zeroed(a.uses, len(f.Operands))
-	a.regs = append(a.regs[:0], reg{})
+	a.regs = append(scratch.Emptied(a.regs, 2*len(f.VRegs)), reg{})
+	a.owners = append(scratch.Emptied(a.owners, 2*len(f.VRegs)), 0)
 	a.values = scratch.Sized(a.values, len(f.VRegs))
 	for v, info := range f.VRegs {
 		a.values[v] = value{home: info.Home, defBlock: info.Scope, class: mach.ClassOf(info.Type)}
+	}
+	for b := range int32(len(f.Blocks)) {
+		if block := &f.Blocks[b]; block.Insts.Len() == 1 && f.Last(b).Op == mach.Jump && !block.IsJoin() && f.Blocks[f.Succs(b)[0]].IsJoin() {
+			a.blocks[b].isEdge, a.blocks[b].primary = true, f.Preds(b)[0]
+		}
 	}
 	a.findLiveness()
 	a.spillToFit()
@@ -128,6 +138,5 @@ func (a *Allocator) frequency(b int32) int64 { return int64(a.f.Blocks[b].Freque
 
 // isClean reports whether the home of p's value is up to date wherever p is live.
 func (a *Allocator) isClean(p piece) bool {
-	r := &a.regs[p]
-	return r.clean || a.values[r.vreg].storedAtDef
+	return a.regs[p].clean || a.values[a.owners[p]].storedAtDef
 }

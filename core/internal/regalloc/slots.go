@@ -22,6 +22,7 @@ type slotting struct {
 }
 
 // family is a set of values that share a slot. Instruction i reads at position 2i and writes at 2i+1.
+// Edge blocks are left out: what is live in one is live at the end of its predecessor.
 type family struct {
 	parent int32
 	size   int
@@ -49,7 +50,9 @@ func (a *Allocator) assignSlots() {
 		return
 	}
 	for b := int32(len(a.blocks)) - 1; b >= 0; b-- {
-		a.traceLives(b)
+		if !a.blocks[b].isEdge {
+			a.traceLives(b)
+		}
 	}
 	a.joinFamilies()
 	a.shareSlots()
@@ -90,6 +93,11 @@ func (a *Allocator) traceLives(b int32) {
 	for _, s := range f.Succs(b) {
 		for _, l := range a.liveInto(s) {
 			read(l.vreg, 2*insts.End)
+		}
+		if a.blocks[s].isEdge {
+			for _, l := range a.liveInto(f.Succs(s)[0]) {
+				read(l.vreg, 2*insts.End)
+			}
 		}
 	}
 	for i := insts.End - 1; i >= insts.Start; i-- {

@@ -6,7 +6,10 @@ package regalloc
 // has more pieces live than registers, nor more live across a call than the call
 // preserves. What a block starts with is decided in joins.go.
 
-import "github.com/sinter/sinter/internal/mach"
+import (
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/scratch"
+)
 
 type spilling struct {
 	held      [mach.NumClasses][]piece
@@ -37,7 +40,7 @@ const (
 
 func (a *Allocator) spillToFit() {
 	f := a.f
-	a.evictions, a.company, a.resident = a.evictions[:0], a.company[:0], a.resident[:0]
+	a.evictions, a.company, a.resident = a.evictions[:0], scratch.Emptied(a.company, 12*len(f.VRegs)), scratch.Emptied(a.resident, 16*len(f.Blocks))
 	a.resetPreferences()
 	for c := range mach.NumClasses {
 		a.held[c] = a.held[c][:0]
@@ -45,6 +48,11 @@ func (a *Allocator) spillToFit() {
 	}
 	a.callsAreRare = a.callFrequency() < mach.EntryFrequency/8
 	for b := range int32(len(f.Blocks)) {
+		if block := &a.blocks[b]; block.isEdge {
+			block.exit = a.blocks[block.primary].exit
+			a.closeLoop(b)
+			continue
+		}
 		a.weight = a.frequency(b)
 		a.findNextUses(b)
 		a.enterBlock(b)
@@ -56,7 +64,8 @@ func (a *Allocator) spillToFit() {
 				a.fitPlain(i, in)
 			}
 		}
-		a.leaveBlock(b)
+		a.blocks[b].exit = a.saveHeld()
+		a.closeLoop(b)
 	}
 	a.settleCosts()
 }
@@ -103,8 +112,8 @@ func (a *Allocator) hold(v mach.VReg, clean bool) piece {
 	p := piece(len(a.regs))
 	start := int32(len(a.company))
 	a.company = append(a.company, *held...)
-	a.regs = append(a.regs, reg{vreg: v, class: x.class, clean: clean, group: p})
-	a.regs[p].livesWith = mach.Range{Start: start, End: int32(len(a.company))}
+	a.owners = append(a.owners, v)
+	a.regs = append(a.regs, reg{class: x.class, clean: clean, group: p, livesWith: mach.Range{Start: start, End: int32(len(a.company))}})
 	*held, x.piece = append(*held, p), p
 	return p
 }
@@ -138,7 +147,7 @@ func (a *Allocator) shrink(c mach.Class, n int, i int32, spared roleSet) {
 
 func (a *Allocator) evictionScore(p piece) distance {
 	r := &a.regs[p]
-	v := &a.values[r.vreg]
+	v := &a.values[a.owners[p]]
 	switch {
 	case v.home.Kind() == mach.InConstant:
 		return min(v.nextUse, far) + 4*cleanBonus
@@ -158,7 +167,7 @@ const (
 // reads reports whether instruction i reads p in one of the roles.
 func (a *Allocator) reads(i int32, p piece, roles roleSet) bool {
 	for _, o := range a.f.OperandsOf(&a.f.Insts[i]) {
-		if o.VReg == a.regs[p].vreg && roles>>o.Role&1 != 0 {
+		if o.VReg == a.owners[p] && roles>>o.Role&1 != 0 {
 			return true
 		}
 	}
@@ -168,9 +177,9 @@ func (a *Allocator) reads(i int32, p piece, roles roleSet) bool {
 func (a *Allocator) evict(p piece, i int32) {
 	r := &a.regs[p]
 	r.storeCost += a.weight
-	a.values[r.vreg].needsHome = true
+	a.values[a.owners[p]].needsHome = true
 	a.evictions = append(a.evictions, eviction{i, p})
-	a.drop(r.vreg)
+	a.drop(a.owners[p])
 	_, uses := a.operandsOf(&a.f.Insts[i])
 	for j := range uses {
 		if uses[j].piece == p {
@@ -261,7 +270,7 @@ func (a *Allocator) fitConstrained(i int32, in *mach.Inst) {
 		for j := len(a.held[c]) - 1; j >= 0 && isCall; j-- {
 			// Saving a register in the prologue does not pay for a constant, or for calls that are rarely made.
 			p := a.held[c][j]
-			if (a.callsAreRare || a.values[a.regs[p].vreg].home.Kind() == mach.InConstant) && !a.reads(i, p, floatingRoles) {
+			if (a.callsAreRare || a.values[a.owners[p]].home.Kind() == mach.InConstant) && !a.reads(i, p, floatingRoles) {
 				a.evict(p, i)
 			}
 		}
