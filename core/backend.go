@@ -22,7 +22,7 @@ func startSelecting(w *worker) step {
 }
 
 func startAllocating(w *worker) step {
-	allocator := new(regalloc.Allocator)
+	allocator := &regalloc.Allocator{Quick: w.options.Level == O0}
 	return func() bool {
 		allocator.Allocate(&w.mf)
 		return true

@@ -78,19 +78,15 @@ func (a *Allocator) wish(p piece, regs mach.RegSet, weight int64) {
 }
 
 func (a *Allocator) groupPieces() {
-	a.findNeighbours()
+	if !a.Quick {
+		a.findNeighbours()
+	}
 	a.groups = scratch.Sized(a.groups, len(a.regs))
 	for p := range a.regs {
 		a.groups[p] = group{last: piece(p), degree: a.regs[p].degree}
 	}
-	for _, i := range a.heaviestFirst() {
-		x, y := a.regs[a.preferences[i].partner].group, a.regs[a.preferences[i+1].partner].group
-		if a.groups[x].degree > a.groups[y].degree {
-			x, y = y, x
-		}
-		if x != y && !a.interfere(x, y) {
-			a.unite(x, y)
-		}
+	if !a.Quick {
+		a.unitePartners()
 	}
 	for p := range a.regs {
 		g := &a.groups[p]
@@ -98,6 +94,18 @@ func (a *Allocator) groupPieces() {
 			if w := a.wishList[i]; w.weight > g.wantWeight {
 				g.want, g.wantWeight = w.regs.First().Loc(), w.weight
 			}
+		}
+	}
+}
+
+func (a *Allocator) unitePartners() {
+	for _, i := range a.heaviestFirst() {
+		x, y := a.regs[a.preferences[i].partner].group, a.regs[a.preferences[i+1].partner].group
+		if a.groups[x].degree > a.groups[y].degree {
+			x, y = y, x
+		}
+		if x != y && !a.interfere(x, y) {
+			a.unite(x, y)
 		}
 	}
 }

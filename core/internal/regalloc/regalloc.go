@@ -24,6 +24,9 @@ import (
 
 // Allocator holds the scratch space of one worker.
 type Allocator struct {
+	// Quick leaves out the interference graph, and so the groups, to save time.
+	Quick bool
+
 	f      *mach.Func
 	values []value // by virtual register
 	blocks []block

@@ -215,6 +215,7 @@ func TestRandomPrograms(t *testing.T) {
 		k := 3 + r.IntN(8)
 		text := randomProgram(r)
 		p := parse(machine(k, r.IntN(k-1)), text)
+		a.Quick = seed%4 == 0
 		a.Allocate(p.Func)
 		if err := new(Checker).Check(p.Func); err != nil {
 			t.Fatalf("seed %d, %d registers: %v\n%s", seed, k, err, text)

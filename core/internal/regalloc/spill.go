@@ -111,7 +111,9 @@ func (a *Allocator) hold(v mach.VReg, clean bool) piece {
 	held := &a.held[x.class]
 	p := piece(len(a.regs))
 	start := int32(len(a.company))
-	a.company = append(a.company, *held...)
+	if !a.Quick {
+		a.company = append(a.company, *held...)
+	}
 	a.owners = append(a.owners, v)
 	a.regs = append(a.regs, reg{class: x.class, clean: clean, group: p, livesWith: mach.Range{Start: start, End: int32(len(a.company))}})
 	*held, x.piece = append(*held, p), p
