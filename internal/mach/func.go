@@ -102,6 +102,7 @@ const (
 	Return
 	Trap   // of kind Imm
 	TrapIf // of kind Imm, if the target's condition Cond holds
+	Copy   // operand 1 to operand 0, if they differ
 	FirstTargetOp
 )
 

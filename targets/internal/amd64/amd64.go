@@ -35,7 +35,9 @@ type backend struct {
 
 func (b *backend) Select(f *ssa.Func, out *mach.Func) { b.selector.Run(f, out, registers, &b.selector) }
 
-func (b *backend) Emit(f *mach.Func, listing bool) *mach.Code { return b.emitter.run(f, listing) }
+func (b *backend) Emit(f *mach.Func, listing bool) *mach.Code {
+	return b.emitter.Run(f, listing, &b.emitter)
+}
 
 const (
 	rax mach.Reg = iota

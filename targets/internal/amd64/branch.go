@@ -1,97 +1,85 @@
 package amd64
 
 import (
+	"encoding/binary"
+
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/targets/internal/emit"
 )
 
-// maxComparedRuns is the most runs of equal cases for which a switch compares rather than uses a table.
-const maxComparedRuns = 3
+// The kind of a conditional jump is its condition code.
 
-// successor returns the label that an edge out of the current block leads to.
-func (e *emitter) successor(i int32) label {
-	return label(e.layout.Blocks[e.f.Succs(e.block)[i]].Target)
+const shortJumpSize = 2
+
+func (e *emitter) SizeOf(kind emit.Kind, distance int32) uint8 {
+	switch {
+	case fitsInt8(int64(distance) - shortJumpSize):
+		return shortJumpSize
+	case kind == emit.Always:
+		return 5
+	}
+	return 6
 }
 
-func (e *emitter) goTo(l label) {
-	if l != e.next {
-		e.jump(always, l)
+func (e *emitter) Span(kind emit.Kind, size uint8, distance int32, to emit.Label) {
+	start, name, short, long := len(e.Buf), "mp", byte(0xeb), []byte{0xe9}
+	if kind != emit.Always {
+		name, short, long = condNames[kind], 0x70+byte(kind), []byte{0x0f, 0x80 + byte(kind)}
+	}
+	if distance -= int32(size); size == shortJumpSize {
+		e.Buf = append(e.Buf, short, byte(distance))
+	} else {
+		e.Buf = binary.LittleEndian.AppendUint32(append(e.Buf, long...), uint32(distance))
+	}
+	if e.Listing {
+		e.List(start, "j"+name+" "+to.String())
 	}
 }
 
-func (e *emitter) emitJump() {
-	for _, m := range e.f.MovesIn(e.f.Blocks[e.block].Exit) {
-		e.move(m, false)
-	}
-	if e.layout.Blocks[e.block].OpensAtEnd {
-		e.prologue()
-	}
-	e.goTo(e.successor(0))
+// nops holds the recommended no-operation of each length.
+var nops = [...]string{
+	"", "\x90", "\x66\x90", "\x0f\x1f\x00", "\x0f\x1f\x40\x00", "\x0f\x1f\x44\x00\x00", "\x66\x0f\x1f\x44\x00\x00",
+	"\x0f\x1f\x80\x00\x00\x00\x00", "\x0f\x1f\x84\x00\x00\x00\x00\x00", "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00",
+	"\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00", "\x66\x66\x2e\x0f\x1f\x84\x00\x00\x00\x00\x00",
 }
 
-func (e *emitter) jumpIf(c cond, to label) {
-	switch c {
+func (e *emitter) AppendNops(b []byte, size int) []byte {
+	for ; size > 0; size -= len(nops) - 1 {
+		b = append(b, nops[min(size, len(nops)-1)]...)
+	}
+	return b
+}
+
+func (e *emitter) Condition(in *mach.Inst, _ []mach.Operand) emit.Kind { return emit.Kind(in.Cond) }
+
+func (e *emitter) JumpIf(condition emit.Kind, to emit.Label) {
+	switch cond(condition) {
 	case floatEqual:
-		unordered := e.newLabel()
-		e.jump(parity, unordered)
-		e.jump(equal, to)
-		e.bind(unordered)
+		unordered := e.NewLabel()
+		e.Refer(emit.Kind(parity), unordered)
+		e.Refer(emit.Kind(equal), to)
+		e.Bind(unordered)
 	case floatNotEqual:
-		e.jump(notEqual, to)
-		e.jump(parity, to)
+		e.Refer(emit.Kind(notEqual), to)
+		e.Refer(emit.Kind(parity), to)
 	default:
-		e.jump(c, to)
+		e.Refer(condition, to)
 	}
 }
 
-func (e *emitter) branch(c cond, ifTrue, ifFalse label) {
-	succs := e.f.Succs(e.block)
-	falseIsHotter := e.f.Blocks[succs[1]].Frequency > e.f.Blocks[succs[0]].Frequency
-	if ifTrue == e.next || ifFalse != e.next && falseIsHotter {
-		c, ifTrue, ifFalse = c^1, ifFalse, ifTrue
+func (e *emitter) Below(index mach.Reg, n int) emit.Kind {
+	if n == 1 {
+		e.encode(test, 4, 0, register(index), register(index))
+		return emit.Kind(equal)
 	}
-	e.jumpIf(c, ifTrue)
-	e.goTo(ifFalse)
+	e.encode(cmp.immediate, 4, int64(n), register(index))
+	return emit.Kind(below)
 }
 
-func (e *emitter) emitSwitch(in *mach.Inst, operands []mach.Operand) {
-	source := e.f.Source
-	cases, index := source.Cases(ssa.Value(in.Imm)), register(operands[0].Loc.Reg())
-	fallback := cases[len(cases)-1]
-	for len(cases) > 0 && cases[len(cases)-1] == fallback {
-		cases = cases[:len(cases)-1]
-	}
-	var runEnds [maxComparedRuns + 1]int
-	runs := runEnds[:0]
-	for i := 0; i < len(cases) && len(runs) <= maxComparedRuns; i++ {
-		if i+1 == len(cases) || cases[i] != cases[i+1] {
-			runs = append(runs, i+1)
-		}
-	}
-	if len(runs) <= maxComparedRuns {
-		for _, end := range runs {
-			e.encode(cmp.immediate, 4, int64(end), index)
-			e.jump(below, e.successor(cases[end-1]))
-		}
-		e.goTo(e.successor(fallback))
-		return
-	}
-
-	after := e.successor(cases[0])
-	isLikely := source.Inst(ssa.Value(in.Imm)).Flags&ssa.LikelyFirst != 0 && cases[0] == 0
-	if isLikely {
-		e.encode(test, 4, 0, index, index)
-		e.jump(equal, after)
-	}
-	table := mach.Range{Start: int32(len(e.tables)), End: int32(len(e.tables) + len(cases))}
-	for _, c := range cases {
-		e.tables = append(e.tables, e.successor(c))
-	}
-	base, offset := operands[1].Loc.Reg(), operands[2].Loc.Reg()
-	e.encode(cmp.immediate, 4, int64(len(cases)), index)
-	e.jump(aboveEqual, e.successor(fallback))
-	e.encode(lea, 8, 0, register(base), e.addLiteral(literal{table: table}))
-	e.encode(movsxd, 8, 0, register(offset), arg{kind: inMemory, base: base, index: index.base, scale: 2})
+func (e *emitter) JumpThrough(table emit.Label, operands []mach.Operand) {
+	index, base, offset := operands[0].Loc.Reg(), operands[1].Loc.Reg(), operands[2].Loc.Reg()
+	e.encode(lea, 8, 0, register(base), literal(table))
+	e.encode(movsxd, 8, 0, register(offset), arg{kind: inMemory, base: base, index: index, scale: 2})
 	e.encode(add.fromMemory, 8, 0, register(base), register(offset))
 	e.encode(jmpReg, 4, 0, register(base))
 }

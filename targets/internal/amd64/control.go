@@ -3,7 +3,7 @@ package amd64
 import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/targets/internal/isel"
+	"github.com/sinter/sinter/targets/internal/emit"
 )
 
 func init() {
@@ -34,13 +34,11 @@ func (s *selector) test(v ssa.Value, forJump bool) cond {
 	case c == 0 || c >= floatEqual && !forJump || !isNear && s.Frequency(s.BlockOf(v)) < s.Here():
 		s.compareWithZero(v, true)
 		return notEqual
-	case s.Op(v) == ssa.Eq && s.isZero(s.Arg(v, 1)) && conditions[s.Op(s.Arg(v, 0))] != 0 && s.Op(s.Arg(v, 0)) != ssa.Eq:
+	case s.Op(v) == ssa.Eq && s.IsZero(s.Arg(v, 1)) && conditions[s.Op(s.Arg(v, 0))] != 0 && s.Op(s.Arg(v, 0)) != ssa.Eq:
 		return s.test(s.Arg(v, 0), forJump) ^ 1
 	}
 	return s.compare(v)
 }
-
-func (s *selector) isZero(v ssa.Value) bool { return s.IsConst(v) && s.ConstBits(v) == ssa.Bits{} }
 
 // compare sets the flags from the operands of the comparison v.
 func (s *selector) compare(v ssa.Value) cond {
@@ -145,7 +143,7 @@ func (s *selector) branch(v ssa.Value) {
 
 func (s *selector) jumpTable(v ssa.Value) {
 	i, index := mach.Inst{Op: mach.Switch, Imm: int64(v)}, s.Use(s.Arg(v, 0))
-	if len(s.Cases(v)) <= maxComparedRuns+1 {
+	if len(s.Cases(v)) <= emit.MaxComparedRuns+1 {
 		s.Emit(i, index)
 	} else {
 		s.Emit(i, index, s.Temp(ssa.I64), s.Temp(ssa.I64))
@@ -161,13 +159,5 @@ func (s *selector) call(v ssa.Value) {
 	if s.Module.CallSig(s.Inst(v)).Variadic { // al bounds the number of vector registers that hold arguments
 		callee = append(callee, s.UseFixed(s.Int(ssa.I32, int64(len(registers.Args[mach.Vector]))), rax.Loc()))
 	}
-	if s.Op(v) != ssa.CallForeign {
-		s.Call(v, i, callee...)
-		return
-	}
-	context, load := isel.Pinned(contextReg), mach.Inst{Op: movLoad, Size: 8}
-	own := s.temp(ssa.I64, inst{op: movLoad, size: 8}, input{Operand: context})
-	s.Emit(load, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
 	s.Call(v, i, callee...)
-	s.Emit(load, context, mach.Operand{VReg: own.VReg, Role: mach.UseAny})
 }

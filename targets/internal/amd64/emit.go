@@ -1,35 +1,20 @@
 package amd64
 
-// Emission turns allocated instructions into bytes, block by block in the order
-// of mach.Layout. An instruction that overwrites its first input is written with
-// a separate result, and gets its copy here only if the registers differ.
+// An instruction that overwrites its first input is written with a separate
+// result, and gets its copy here only if the registers differ.
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/targets/internal/emit"
 )
 
+// emitter implements emit.CPU.
 type emitter struct {
-	assembler
-	f         *mach.Func
-	layout    mach.Layout
-	frame     frame
-	constants []arg // by constant: its literal, once it has one
-	traps     []trapStub
-	block     int32
-	next      label // of the block that follows
-}
-
-// trapStub is a trap that is emitted out of line.
-type trapStub struct {
-	label  label
-	kind   ssa.TrapKind
-	pos    ssa.Pos
-	framed bool
+	emit.Emitter
+	frame frame
 }
 
 const (
@@ -41,94 +26,28 @@ const (
 	modeAddress = 0x80
 )
 
-func (e *emitter) run(f *mach.Func, listing bool) *mach.Code {
-	e.f, e.traps = f, e.traps[:0]
-	e.reset(len(f.Blocks), listing)
-	e.constants = scratch.Zeroed(e.constants, len(f.Constants))
-	e.layout.Compute(f)
-	code := &mach.Code{Align: functionAlign, Sites: slices.Clone(f.Source.Sites)}
-	code.Frame.Saved = e.planFrame()
-	for i, b := range e.layout.Order {
-		if e.next = -1; i+1 < len(e.layout.Order) {
-			e.next = label(e.layout.Order[i+1])
-		}
-		plan := &e.layout.Blocks[b]
-		if plan.IsLoopTop {
-			e.align(loopAlign)
-		}
-		e.setFramed(plan.Framed && !plan.OpensAtStart)
-		if b != 0 {
-			e.bind(label(b))
-		}
-		e.emitBlock(b)
-	}
-	for _, t := range e.traps {
-		e.setFramed(t.framed)
-		e.pos = t.pos
-		e.bind(t.label)
-		e.trap(t.kind)
-	}
-	e.finish(code)
-	return code
-}
+func (e *emitter) fixed(text string, code ...byte) { e.Raw(func() string { return text }, code...) }
 
-func (e *emitter) emitBlock(b int32) {
-	e.block = b
-	insts := e.f.Blocks[b].Insts
-	if e.pos = e.f.Insts[insts.Start].Pos; e.layout.Blocks[b].OpensAtStart {
-		e.prologue()
-	}
-	for i := insts.Start; i < insts.End; i++ {
-		in := &e.f.Insts[i]
-		e.pos = in.Pos
-		for _, m := range e.f.MovesIn(in.Moves) {
-			e.move(m, in.Traits&mach.ReadsFlags != 0)
-		}
-		if in.Traits&mach.MayFault != 0 {
-			e.mark(ssa.NoTrap)
-		}
-		if operands := e.f.OperandsOf(in); in.Op >= firstForm {
-			e.emitForm(in, operands)
-		} else {
-			e.emitSpecial(in, operands)
-		}
-	}
-}
-
-func (e *emitter) mark(kind ssa.TrapKind) {
-	e.marks = append(e.marks, mach.Mark{Offset: e.here(), Trap: kind, Pos: e.pos})
-}
-
-func (e *emitter) trap(kind ssa.TrapKind) {
-	e.mark(kind)
-	e.raw(func() string { return "ud2 # " + kind.Message() }, 0x0f, 0x0b)
+func (e *emitter) Undefined(kind ssa.TrapKind) {
+	e.Raw(func() string { return "ud2 # " + kind.Message() }, 0x0f, 0x0b)
 }
 
 // argAt returns the operand that reads or writes a location.
 func (e *emitter) argAt(loc mach.Loc) arg {
-	switch n := loc.Number(); loc.Kind() {
+	switch loc.Kind() {
 	case mach.InRegister:
 		return register(loc.Reg())
-	case mach.InLocal:
-		return memory(rsp, e.layout.LocalBase+n)
-	case mach.InOutgoing:
-		return memory(rsp, n)
-	case mach.InIncoming:
-		return memory(rsp, int(e.frame.row.Size)+n)
-	default:
-		if c := e.f.Constants[n]; e.constants[n].kind != inLiteral {
-			// Bitwise instructions read 16 bytes even for a scalar float.
-			e.constants[n] = e.addLiteral(literal{bits: c.Bits, size: 8 << mach.ClassOf(c.Type)})
-		}
-		return e.constants[n]
+	case mach.InConstant: // bitwise instructions read 16 bytes even for a scalar float
+		return literal(e.Literal(loc, 8<<mach.ClassOf(e.Func.Constants[loc.Number()].Type)))
 	}
+	return memory(rsp, e.StackOffset(loc))
 }
 
 // addressAt returns the memory operand of in. A base that is InLocal names a stack slot of the SSA function.
 func (e *emitter) addressAt(in *mach.Inst, base, index mach.Loc) arg {
 	x := memory(noReg, int(in.Disp))
 	if base.Kind() == mach.InLocal {
-		x = memory(rsp, e.layout.SlotBase[base.Number()]+int(in.Disp))
+		x = memory(rsp, e.Layout.SlotBase[base.Number()]+int(in.Disp))
 	} else if base.IsReg() {
 		x.base = base.Reg()
 	}
@@ -200,33 +119,22 @@ func (e *emitter) emitInPlace(in *mach.Inst, operands []mach.Operand, imm int64)
 		e.encode(lea, in.Size, 0, dst, sum)
 		return
 	case first.Kind() == mach.InConstant:
-		e.loadInteger(result.Reg(), e.f.Constants[first.Number()].Bits[0], in.Traits&mach.ReadsFlags != 0)
+		e.loadInteger(result.Reg(), e.Func.Constants[first.Number()].Bits[0], in.Traits&mach.ReadsFlags != 0)
 	default:
 		e.encode(movLoad, in.Size, 0, dst, e.argAt(first))
 	}
 	e.encode(in.Op, in.Size, imm, dst, second)
 }
 
-func (e *emitter) emitSpecial(in *mach.Inst, operands []mach.Operand) {
+func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	switch in.Op {
-	case mach.Enter:
-	case mach.Jump:
-		e.emitJump()
-	case mach.Branch:
-		e.branch(in.Cond, e.successor(0), e.successor(1))
-	case mach.Switch:
-		e.emitSwitch(in, operands)
+	default:
+		e.emitForm(in, operands)
 	case mach.Return:
-		e.epilogue()
-	case mach.Trap:
-		e.trap(ssa.TrapKind(in.Imm))
-	case mach.TrapIf:
-		stub := trapStub{e.newLabel(), ssa.TrapKind(in.Imm), in.Pos, e.frame.isOpen}
-		e.traps = append(e.traps, stub)
-		e.jumpIf(in.Cond, stub.label)
+		e.fixed("ret", 0xc3)
 	case opCall:
-		e.raw(func() string { return "call " + e.symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe8, 0, 0, 0, 0)
-		e.relocate(mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
+		e.Raw(func() string { return "call " + e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe8, 0, 0, 0, 0)
+		e.Relocate(4, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
 	case opCallReg:
 		e.encode(callReg, 4, 0, e.argAt(operands[0].Loc))
 	case opSymbol:
@@ -236,24 +144,16 @@ func (e *emitter) emitSpecial(in *mach.Inst, operands []mach.Operand) {
 		e.encode(setcc, 4, int64(in.Cond), e.argAt(operands[0].Loc))
 	case opDivide:
 		e.divide(in, e.argAt(operands[0].Loc))
-	case opCopy:
-		e.copyOperand(operands[0], operands[1])
 	case opSelectVector:
 		keep, other, keepIf := operands[1], operands[2], in.Cond^1
 		if operands[0].Loc == other.Loc {
 			keep, other, keepIf = other, keep, in.Cond
 		}
-		done := e.newLabel()
-		e.copyOperand(operands[0], keep)
-		e.jump(keepIf, done)
-		e.copyOperand(operands[0], other)
-		e.bind(done)
-	}
-}
-
-func (e *emitter) copyOperand(to, from mach.Operand) {
-	if to.Loc != from.Loc {
-		e.move(mach.Move{To: to.Loc, From: from.Loc, Type: e.f.VRegs[to.VReg].Type}, true)
+		done := e.NewLabel()
+		e.Copy(operands[0], keep)
+		e.Refer(emit.Kind(keepIf), done)
+		e.Copy(operands[0], other)
+		e.Bind(done)
 	}
 }
 
@@ -271,26 +171,17 @@ func (e *emitter) divide(in *mach.Inst, divisor arg) {
 	e.encode(idiv, in.Size, 0, divisor)
 }
 
-func (e *emitter) symbol(entity ssa.Entity, index uint32) string {
-	return mach.SymbolText(e.f.Source.Module, entity, index)
-}
-
-// relocate records that the last four bytes refer to a symbol.
-func (e *emitter) relocate(kind mach.RelocKind, entity ssa.Entity, index uint32) {
-	e.relocs = append(e.relocs, mach.Reloc{Offset: e.here() - 4, Kind: kind, Entity: entity, Index: index})
-}
-
 func (e *emitter) loadSymbol(r mach.Reg, entity ssa.Entity, index uint32) {
-	kind, op, suffix := mach.AddressKind(e.f.Source.Module, entity, index), lea, ""
+	kind, op, suffix := mach.AddressKind(e.Func.Source.Module, entity, index), lea, ""
 	if kind == mach.RelocGOT {
 		op, suffix = movLoad, "@GOTPCREL"
 	}
 	f := formOf(op)
-	e.raw(func() string {
-		return f.name + " " + regName(r, 8) + ", [rip+" + e.symbol(entity, index) + suffix + "]"
+	e.Raw(func() string {
+		return f.name + " " + regName(r, 8) + ", [rip+" + e.Symbol(entity, index) + suffix + "]"
 	},
 		0x48|r.Number()>>3<<2, f.opcode, r.Number()&7<<3|5, 0, 0, 0, 0)
-	e.relocate(kind, entity, index)
+	e.Relocate(4, kind, entity, index)
 }
 
 // loadInteger puts a constant in a register, with the shortest instruction that will do.
@@ -311,7 +202,7 @@ func (e *emitter) loadInteger(r mach.Reg, n uint64, keepFlags bool) {
 	}
 	code = append(code, 0xb8|r.Number()&7)
 	code = binary.LittleEndian.AppendUint64(code, n)[:len(code)+int(size)]
-	e.raw(func() string { return name + regName(r, size) + ", " + formatNumber(int64(n)) }, code...)
+	e.Raw(func() string { return name + regName(r, size) + ", " + formatNumber(int64(n)) }, code...)
 }
 
 // vectorMoves holds the load and the store for each type of a vector register.
@@ -319,10 +210,16 @@ var vectorMoves = [ssa.NumTypes]struct{ load, store mach.Op }{
 	ssa.F32: {vmovssLoad, vmovssStore}, ssa.F64: {vmovsdLoad, vmovsdStore}, ssa.V128: {vmovupsLoad, vmovupsStore},
 }
 
+func (e *emitter) Moves(moves []mach.Move, keepFlags bool) {
+	for _, m := range moves {
+		e.move(m, keepFlags)
+	}
+}
+
 func (e *emitter) move(m mach.Move, keepFlags bool) {
 	to, isInteger := e.argAt(m.To), mach.ClassOf(m.Type) == mach.Integer
 	if m.From.Kind() == mach.InConstant {
-		switch bits := e.f.Constants[m.From.Number()].Bits; {
+		switch bits := e.Func.Constants[m.From.Number()].Bits; {
 		case m.To.IsReg() && isInteger:
 			e.loadInteger(to.base, bits[0], keepFlags)
 			return

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/targets/internal/emit"
 )
 
 // arg is an operand as the hardware sees it.
@@ -13,7 +14,7 @@ type arg struct {
 	kind        argKind
 	base, index mach.Reg // base is also the register of a register operand
 	scale       uint8    // as a power of two
-	disp        int32    // or, for a literal, its number
+	disp        int32    // or, for a literal, its label
 }
 
 type argKind uint8
@@ -33,14 +34,16 @@ func memory(base mach.Reg, disp int) arg {
 	return arg{kind: inMemory, base: base, index: noReg, disp: int32(disp)}
 }
 
+func literal(l emit.Label) arg { return arg{kind: inLiteral, disp: int32(l)} }
+
 func fitsInt8(n int64) bool  { return n == int64(int8(n)) }
 func fitsInt32(n int64) bool { return n == int64(int32(n)) }
 
 var legacyPrefixes = [...]byte{1: 0x66, 2: 0xf3, 3: 0xf2}
 
 // encode appends one instruction. The condition of a conditional form is imm.
-func (a *assembler) encode(op mach.Op, size uint8, imm int64, args ...arg) {
-	f, start := formOf(op), len(a.buf)
+func (e *emitter) encode(op mach.Op, size uint8, imm int64, args ...arg) {
+	f, start := formOf(op), len(e.Buf)
 	reg, vvvv, opcode := f.digit, uint8(0), f.opcode
 	var rm arg
 	var rex uint8
@@ -81,7 +84,7 @@ func (a *assembler) encode(op mach.Op, size uint8, imm int64, args ...arg) {
 		rex |= 8
 	}
 
-	b := a.buf
+	b := e.Buf
 	switch tail := ^vvvv&15<<3 | f.prefix; {
 	case f.vex && f.escape == 1 && rex&11 == 0:
 		b = append(b, 0xc5, ^rex&4<<5|tail)
@@ -103,11 +106,11 @@ func (a *assembler) encode(op mach.Op, size uint8, imm int64, args ...arg) {
 	}
 	b = appendModRM(append(b, opcode), reg&7<<3, rm)
 	if rm.kind == inLiteral {
-		a.literalUses = append(a.literalUses, literalUse{int32(len(b) - 4), rm.disp, immSize})
+		e.Displace(len(b)-4, int(immSize), emit.Label(rm.disp))
 	}
-	a.buf = binary.LittleEndian.AppendUint32(b, uint32(encoded))[:len(b)+int(immSize)]
-	if a.listing {
-		a.list(start, f.format(size, imm, args))
+	e.Buf = binary.LittleEndian.AppendUint32(b, uint32(encoded))[:len(b)+int(immSize)]
+	if e.Listing {
+		e.List(start, f.format(size, imm, args))
 	}
 }
 
@@ -177,7 +180,7 @@ func formatNumber(n int64) string {
 // String writes a memory operand.
 func (x arg) String() string {
 	if x.kind == inLiteral {
-		return fmt.Sprintf("[rip+.LC%d]", x.disp)
+		return fmt.Sprintf("[rip+%v]", emit.Label(x.disp))
 	}
 	var terms []string
 	if x.base != noReg {

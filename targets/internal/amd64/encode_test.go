@@ -13,6 +13,7 @@ import (
 
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/targets/internal/emit"
 )
 
 var disassembled = regexp.MustCompile(`(?m)^ *[0-9a-f]+:\t(.*)$`)
@@ -98,8 +99,8 @@ func randomAddress(r *rand.Rand) arg {
 }
 
 func TestEveryFormAgainstBinutils(t *testing.T) {
-	var a assembler
-	a.reset(0, true)
+	var a emitter
+	a.Reset(&a, 0, true)
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range forms {
 		op, f := firstForm+mach.Op(i), &forms[i]
@@ -128,23 +129,27 @@ func TestEveryFormAgainstBinutils(t *testing.T) {
 		}
 	}
 	code := new(mach.Code)
-	a.finish(code)
+	a.Finish(code)
 	compareWithBinutils(t, code)
 }
 
 func TestJumpsAreAsShortAsBinutilsMakesThem(t *testing.T) {
 	const labels = 300
-	var a assembler
-	a.reset(labels, true)
+	var a emitter
+	a.Reset(&a, labels, true)
 	r := rand.New(rand.NewPCG(3, 4))
-	for l := range label(labels) {
-		a.bind(l)
+	for l := range emit.Label(labels) {
+		a.Bind(l)
 		for range r.IntN(6) {
 			a.encode(movLoad, 8, 0, register(rax), randomAddress(r))
 		}
-		a.jump(uint8(r.IntN(always+1)), min(max(l+label(r.IntN(24)-12), 0), labels-1))
+		kind := emit.Kind(r.IntN(len(condNames)))
+		if r.IntN(8) == 0 {
+			kind = emit.Always
+		}
+		a.Refer(kind, min(max(l+emit.Label(r.IntN(24)-12), 0), labels-1))
 	}
 	code := new(mach.Code)
-	a.finish(code)
+	a.Finish(code)
 	compareWithBinutils(t, code)
 }

@@ -225,7 +225,7 @@ func (s *selector) toInt(v ssa.Value) {
 	if op == ssa.ToIntSatU {
 		result = saturate(result, math.Ldexp(1, t.Bits()), -1)
 	}
-	s.copy(v, result)
+	s.Copy(v, result.Operand)
 }
 
 // vector emits an instruction that yields an intermediate vector.

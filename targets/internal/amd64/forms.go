@@ -14,7 +14,6 @@ const (
 	opSymbol                                   // address of symbol Imm, whose ssa.Entity is Mode
 	opSetCond                                  // 0 or 1, by Cond
 	opDivide                                   // rax by operand 0; Mode is 1 if signed
-	opCopy                                     // operand 1 to operand 0, if they differ
 	opSelectVector                             // operand 2 if Cond holds, else operand 1
 	firstForm
 )

@@ -185,7 +185,7 @@ func (s *selector) shift(v ssa.Value) {
 	case !ok:
 		s.define(v, inst{op: forms.variable, size: size}, s.operand(x), s.in(s.count(s.Arg(v, 1))))
 	case n&int64(8*size-1) == 0:
-		s.copy(v, s.in(x))
+		s.Copy(v, s.Use(x))
 	default:
 		s.define(v, inPlace(forms.constant, size, n&int64(8*size-1)), s.in(s.low(x)))
 	}

@@ -42,7 +42,7 @@ func (s *selector) extract(v ssa.Value) {
 	i := inst{op: vpextr[w], size: 1 << w, imm: lane}
 	switch {
 	case s.Type(v).IsFloat() && lane == 0:
-		s.copy(v, x)
+		s.Copy(v, x.Operand)
 	case s.Type(v) == ssa.F32:
 		s.define(v, inst{op: vpshufd, imm: lane}, x)
 	case s.Type(v) == ssa.F64:

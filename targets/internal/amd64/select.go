@@ -121,11 +121,6 @@ func (s *selector) temp(t ssa.Type, i inst, inputs ...input) input {
 // define emits the instruction that yields v.
 func (s *selector) define(v ssa.Value, i inst, inputs ...input) { s.put(s.Def(v).VReg, i, inputs...) }
 
-// copy makes v the same as x, which costs nothing if the allocator gives them one register.
-func (s *selector) copy(v ssa.Value, x input) {
-	s.Emit(mach.Inst{Op: opCopy, Traits: mach.Reuses}, s.Def(v), x.Operand)
-}
-
 func (s *selector) sizeOf(v ssa.Value) uint8 { return uint8(s.Type(v).Size()) }
 
 // immediate returns v's value if it is a constant that fits an instruction.

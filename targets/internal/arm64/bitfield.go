@@ -39,7 +39,7 @@ func (s *selector) shift(v ssa.Value) {
 		}
 		s.define(v, variableShifts[op].of(w), s.in(x), by)
 	case amount == 0:
-		s.copy(v, s.Use(x))
+		s.Copy(v, s.Use(x))
 	case op == ssa.Shl:
 		s.shiftUp(v, x, amount)
 	case op == ssa.ShrU || op == ssa.ShrS:

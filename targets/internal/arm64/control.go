@@ -5,7 +5,6 @@ import (
 
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/targets/internal/isel"
 )
 
 func init() {
@@ -75,7 +74,7 @@ func (s *selector) isNear(v ssa.Value) bool {
 
 // test returns the condition that v is true.
 func (s *selector) test(v ssa.Value) condition {
-	negate := s.Op(v) == ssa.Eq && s.isZero(s.Arg(v, 1))
+	negate := s.Op(v) == ssa.Eq && s.IsZero(s.Arg(v, 1))
 	if negate {
 		v = s.Arg(v, 0)
 	}
@@ -125,9 +124,9 @@ func (s *selector) compare(v ssa.Value) condition {
 		}
 		any := s.temp(ssa.I64, fmovOut.of(double), s.vector(umaxp.of(single), lanes, lanes))
 		return condition{on: onZero, cond: comparisons[op].cond, width: double, of: any}
-	case s.isZero(s.Arg(v, 1)):
+	case s.IsZero(s.Arg(v, 1)):
 		s.put(0, fcmpZero.of(s.widthOf(x)), s.in(x))
-	case s.isZero(x):
+	case s.IsZero(x):
 		s.put(0, fcmpZero.of(s.widthOf(x)), s.in(s.Arg(v, 1)))
 		return condition{cond: [...]cond{equal: equal, notEqual: notEqual, minus: greater, lowerSame: greaterEqual}[comparisons[op].cond]}
 	default:
@@ -261,7 +260,7 @@ func (s *selector) alternative(v ssa.Value) (op, ssa.Value) {
 		return csinc, x
 	} else if x, ok := s.inverted(v); ok {
 		return csinv, x
-	} else if s.Absorbs(v, ssa.Sub) && s.isZero(s.Arg(v, 0)) {
+	} else if s.Absorbs(v, ssa.Sub) && s.IsZero(s.Arg(v, 0)) {
 		return csneg, s.Arg(v, 1)
 	}
 	return csel, v
@@ -287,16 +286,7 @@ func (s *selector) jumpTable(v ssa.Value) {
 func (s *selector) call(v ssa.Value) {
 	if s.Op(v) == ssa.Call {
 		s.Call(v, mach.Inst{Op: mach.Op(opCall), Imm: int64(s.Inst(v).Aux)})
-		return
+	} else {
+		s.Call(v, mach.Inst{Op: mach.Op(blr)}, s.UseFixed(s.Arg(v, 0), calleeReg.Loc()))
 	}
-	i, callee := mach.Inst{Op: mach.Op(blr)}, s.UseFixed(s.Arg(v, 0), calleeReg.Loc())
-	if s.Op(v) == ssa.CallPtr {
-		s.Call(v, i, callee)
-		return
-	}
-	context, move, own := isel.Pinned(contextReg), mach.Inst{Op: mach.Op(opCopy)}, s.NewReg(ssa.I64)
-	s.Emit(move, mach.Operand{VReg: own, Role: mach.Def}, context)
-	s.Emit(move, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
-	s.Call(v, i, callee)
-	s.Emit(move, context, mach.Operand{VReg: own, Role: mach.UseAny})
 }

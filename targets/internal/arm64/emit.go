@@ -54,22 +54,9 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	case opSlotAddress:
 		base, offset := e.base(operands[1].Loc, in.Imm)
 		e.addOffset(operands[0].Loc.Reg(), base, offset)
-	case opCopy:
-		e.copy(operands[0], operands[1])
 	default:
 		e.emitForm(in, operands)
 	}
-}
-
-func (e *emitter) copy(to, from mach.Operand) {
-	if to.Loc == from.Loc {
-		return
-	}
-	m := mach.Move{To: to.Loc, From: from.Loc, Type: ssa.I64}
-	if to.VReg != 0 {
-		m.Type = e.Func.VRegs[to.VReg].Type
-	}
-	e.move(m)
 }
 
 // emitForm emits an instruction of the table. One that updates a register has
@@ -78,7 +65,7 @@ func (e *emitter) emitForm(in *mach.Inst, operands []mach.Operand) {
 	var regs [4]mach.Reg
 	o, first := op(in.Op), operands[0]
 	if in.Traits&mach.Reuses != 0 {
-		e.copy(first, operands[1])
+		e.Copy(first, operands[1])
 		operands = operands[1:]
 	}
 	for i := range o.form().places {

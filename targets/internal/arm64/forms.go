@@ -17,7 +17,6 @@ const (
 	opCall        = op(mach.FirstTargetOp) + iota // of function Imm
 	opSymbol                                      // address of symbol Imm, whose ssa.Entity is Mode
 	opSlotAddress                                 // Imm bytes into the stack slot in operand 1
-	opCopy                                        // operand 1 to operand 0, if they differ
 	firstForm
 )
 

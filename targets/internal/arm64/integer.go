@@ -133,9 +133,9 @@ func (s *selector) addOrSubtract(v ssa.Value) {
 	case isConst && s.addConstant(v, x, n), s.accumulate(v, x, y), isAdd && s.accumulate(v, y, x):
 	case isAdd:
 		s.combine(s.Def(v).VReg, add, x, y, true)
-	case s.isZero(x) && s.isAbsorbedComparison(y):
+	case s.IsZero(x) && s.isAbsorbedComparison(y):
 		s.define(v, csetm.with(w, condField(s.flags(s.compare(y))^1)))
-	case s.isZero(x):
+	case s.IsZero(x):
 		y, fields := s.shifted(y, false)
 		s.define(v, neg.with(w, fields), s.in(y))
 	default:

@@ -51,7 +51,7 @@ func (s *selector) extract(v ssa.Value) {
 	w, lane, o := s.laneWidth(v), s.Inst(v).Aux, umov
 	switch {
 	case s.Type(v).IsFloat() && lane == 0:
-		s.copy(v, s.in(s.Arg(v, 0)))
+		s.Copy(v, s.in(s.Arg(v, 0)))
 		return
 	case s.Type(v).IsFloat():
 		o = laneToLow

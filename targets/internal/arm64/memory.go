@@ -13,7 +13,7 @@ func init() {
 	setRule((*selector).store, ssa.Store, ssa.Store8, ssa.Store16, ssa.Store32)
 	setRule((*selector).symbolAddress, ssa.DataAddr, ssa.FuncAddr)
 	setRule(func(s *selector, v ssa.Value) { s.slotAddress(v, v, 0) }, ssa.SlotAddr)
-	setRule(func(s *selector, v ssa.Value) { s.copy(v, s.in(v)) }, ssa.Context)
+	setRule(func(s *selector, v ssa.Value) { s.Copy(v, s.in(v)) }, ssa.Context)
 }
 
 func accessWidth(f *ssa.Func, access ssa.Value) width {

@@ -54,7 +54,7 @@ func (s *selector) in(v ssa.Value) input {
 	switch {
 	case s.Op(v) == ssa.Context:
 		return isel.Pinned(contextReg)
-	case s.isZero(v) && mach.ClassOf(s.Type(v)) == mach.Integer:
+	case s.IsZero(v) && mach.ClassOf(s.Type(v)) == mach.Integer:
 		return zero
 	}
 	return s.Use(v)
@@ -111,14 +111,7 @@ func (s *selector) temp(t ssa.Type, i inst, inputs ...input) input {
 // define emits the instruction that yields v.
 func (s *selector) define(v ssa.Value, i inst, inputs ...input) { s.put(s.Def(v).VReg, i, inputs...) }
 
-// copy makes v the same as x, which costs nothing if the allocator gives them one register.
-func (s *selector) copy(v ssa.Value, x input) {
-	s.Emit(mach.Inst{Op: mach.Op(opCopy), Traits: mach.Reuses}, s.Def(v), x)
-}
-
 func (s *selector) widthOf(v ssa.Value) width { return typeWidths[s.Type(v)] }
-
-func (s *selector) isZero(v ssa.Value) bool { return s.IsConst(v) && s.ConstBits(v) == ssa.Bits{} }
 
 // operandsOf returns v's two operands, with a constant second if their order is free.
 func (s *selector) operandsOf(v ssa.Value) (x, y ssa.Value) {

@@ -91,9 +91,9 @@ func (s *selector) compareVectors(v ssa.Value) {
 	forms, w, x, y := vectorComparisons[s.Op(v)], s.laneWidth(v), s.Arg(v, 0), s.Arg(v, 1)
 	var result input
 	switch {
-	case forms.zeroSecond != 0 && s.isZero(y):
+	case forms.zeroSecond != 0 && s.IsZero(y):
 		result = s.vector(forms.zeroSecond.of(w), s.in(x))
-	case forms.zeroFirst != 0 && s.isZero(x):
+	case forms.zeroFirst != 0 && s.IsZero(x):
 		result = s.vector(forms.zeroFirst.of(w), s.in(y))
 	default:
 		result = s.vector(forms.exchanged.of(w), s.in(y), s.in(x))
@@ -160,7 +160,7 @@ func (s *selector) vectorShift(v ssa.Value) {
 	}
 	switch mask := uint64(bitsOf(w) - 1); {
 	case isConst && uint64(n)&mask == 0:
-		s.copy(v, x)
+		s.Copy(v, x)
 	case isConst:
 		s.define(v, forms.constant.with(w, uint32(uint64(n)&mask)<<16), x)
 	default:

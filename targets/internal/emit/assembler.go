@@ -94,7 +94,8 @@ type displacement struct {
 	to            Label
 }
 
-func (a *Assembler) reset(encoding Encoding, labels int, listing bool) {
+// Reset starts a function whose first labels are for its blocks.
+func (a *Assembler) Reset(encoding Encoding, labels int, listing bool) {
 	*a = Assembler{
 		Buf: a.Buf[:0], Listing: listing, encoding: encoding, gaps: a.gaps[:0], labels: scratch.Sized(a.labels, labels),
 		literals: a.literals[:0], tables: a.tables[:0], displacements: a.displacements[:0], spare: a.spare[:0],
@@ -228,7 +229,8 @@ func moved[T any](gaps []gap, records []T, offset func(*T) *uint32) []T {
 	return result
 }
 
-func (a *Assembler) finish(code *mach.Code) {
+// Finish fills in the bytes of code and all that is known by its offset.
+func (a *Assembler) Finish(code *mach.Code) {
 	textSize, size := a.relax()
 	code.TextSize = textSize
 	code.Relocs = moved(a.gaps, a.relocs, func(r *mach.Reloc) *uint32 { return &r.Offset })

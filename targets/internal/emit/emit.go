@@ -60,6 +60,7 @@ type Emitter struct {
 	isFramed  bool
 	constants []Label // by constant: its literal, once it has one
 	traps     []trapStub
+	copied    [1]mach.Move
 	block     int32
 	next      Label // of the block that follows
 }
@@ -75,7 +76,7 @@ type trapStub struct {
 // Run encodes f.
 func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
 	e.Func, e.cpu, e.traps = f, cpu, e.traps[:0]
-	e.reset(cpu, len(f.Blocks), listing)
+	e.Reset(cpu, len(f.Blocks), listing)
 	e.constants = scratch.Zeroed(e.constants, len(f.Constants))
 	e.Layout.Compute(f)
 	e.plan = cpu.Plan()
@@ -100,7 +101,7 @@ func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
 		e.trap(t.kind)
 	}
 	code := &mach.Code{Align: e.plan.Align, Sites: slices.Clone(f.Source.Sites), Frame: mach.Frame{Saved: e.plan.Saved}}
-	e.finish(code)
+	e.Finish(code)
 	return code
 }
 
@@ -144,6 +145,8 @@ func (e *Emitter) emitShared(in *mach.Inst, operands []mach.Operand) {
 			e.setFramed(false)
 		}
 		e.cpu.Inst(in, operands)
+	case mach.Copy:
+		e.Copy(operands[0], operands[1])
 	case mach.Trap:
 		e.trap(ssa.TrapKind(in.Imm))
 	case mach.TrapIf:
@@ -151,6 +154,17 @@ func (e *Emitter) emitShared(in *mach.Inst, operands []mach.Operand) {
 		e.traps = append(e.traps, stub)
 		e.cpu.JumpIf(e.cpu.Condition(in, operands), stub.label)
 	}
+}
+
+// Copy moves one operand to another, unless they are in the same place. It keeps the flags.
+func (e *Emitter) Copy(to, from mach.Operand) {
+	if to.Loc == from.Loc {
+		return
+	}
+	if e.copied[0] = (mach.Move{To: to.Loc, From: from.Loc, Type: ssa.I64}); to.VReg != 0 {
+		e.copied[0].Type = e.Func.VRegs[to.VReg].Type
+	}
+	e.cpu.Moves(e.copied[:], true)
 }
 
 func (e *Emitter) mark(kind ssa.TrapKind) {

@@ -50,8 +50,21 @@ func (s *Selector) leave(v ssa.Value) {
 }
 
 // Call emits the instruction for the call v. Its operands are the given ones,
-// which choose the callee, followed by the arguments and results.
+// which choose the callee, followed by the arguments and results. Around a
+// CallForeign it switches the context.
 func (s *Selector) Call(v ssa.Value, in mach.Inst, callee ...mach.Operand) {
+	if s.Op(v) != ssa.CallForeign {
+		s.call(v, in, callee)
+		return
+	}
+	context, move, own := Pinned(s.Out.Registers.Context), mach.Inst{Op: mach.Copy}, s.NewReg(ssa.I64)
+	s.Emit(move, mach.Operand{VReg: own, Role: mach.Def}, context)
+	s.Emit(move, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
+	s.call(v, in, callee)
+	s.Emit(move, context, mach.Operand{VReg: own, Role: mach.UseAny})
+}
+
+func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) {
 	out, args, results := s.Out, s.CallArgs(v), s.Module.CallSig(s.Inst(v)).Results
 	s.types = s.types[:0]
 	for _, arg := range args {

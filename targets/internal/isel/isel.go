@@ -302,6 +302,14 @@ func (s *Selector) Fold(v ssa.Value) { s.values[v].folded = true }
 // Here returns how often the block being covered is estimated to run.
 func (s *Selector) Here() int32 { return s.Frequency(s.block) }
 
+// Copy makes v the same as x, which costs nothing if the allocator gives them one register.
+func (s *Selector) Copy(v ssa.Value, x mach.Operand) {
+	s.Emit(mach.Inst{Op: mach.Copy, Traits: mach.Reuses}, s.Def(v), x)
+}
+
+// IsZero reports whether v is a constant with no bit set.
+func (s *Selector) IsZero(v ssa.Value) bool { return s.IsConst(v) && s.ConstBits(v) == ssa.Bits{} }
+
 // Rename makes the last instruction, whose first operand defines the
 // intermediate result, define v instead.
 func (s *Selector) Rename(v ssa.Value, result mach.VReg) {
