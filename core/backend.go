@@ -30,6 +30,9 @@ func startAllocating(w *worker) step {
 }
 
 func startEmitting(w *worker) step {
+	if w.bytecode != nil {
+		return startEncoding(w)
+	}
 	return func() bool {
 		w.results[w.index].code = w.backend.Emit(&w.mf, w.options.Listing)
 		return true

@@ -49,6 +49,8 @@ func TestOutputDoesNotDependOnJobs(t *testing.T) {
 				}
 				if native := (*compiled.Program)(program).Native(); native != nil {
 					got.Write(native.Image.Text)
+				} else if code := (*compiled.Program)(program).Bytecode(); code != nil {
+					got.Write(code.Bytes)
 				} else if err := program.WriteIR(&got); err != nil {
 					t.Fatal(err)
 				}

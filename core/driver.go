@@ -26,15 +26,16 @@ type compilation struct {
 	options Options
 	input   *compiled.Module
 	plan    []*passInfo
-	target  mach.Target // nil for none
+	target  mach.Target // nil unless it is a CPU
 
-	library   *simplify.Library // nil unless calls are inlined
-	unlowered *ssa.Module       // what lowering was planned for
-	lowering  *lower.Plan       // nil if the plan stops short of it
-	module    *ssa.Module       // the declarations, and the source of bodies
-	results   []result          // by function
-	native    *compiled.Native  // once linked
-	hook      sync.Mutex        // held while Options.OnPass runs
+	library   *simplify.Library   // nil unless calls are inlined
+	unlowered *ssa.Module         // what lowering was planned for
+	lowering  *lower.Plan         // nil if the plan stops short of it
+	module    *ssa.Module         // the declarations, and the source of bodies
+	results   []result            // by function
+	native    *compiled.Native    // once linked
+	bytecode  mach.BytecodeWriter // nil unless the plan ends in bytecode
+	hook      sync.Mutex          // held while Options.OnPass runs
 }
 
 // result is what became of one function.
@@ -87,6 +88,9 @@ func (c *compilation) run() (*compiled.Program, error) {
 	case lowered:
 		return compiled.NewLowered(c.input, c.withBodies()), nil
 	}
+	if c.bytecode != nil {
+		return c.finishBytecode()
+	}
 	if err := guard("emit", c.link); err != nil {
 		return nil, err
 	}
@@ -105,9 +109,12 @@ func guard(pass string, do func() error) (err error) {
 
 func panicError(p any) error { return fmt.Errorf("%v\n%s", p, debug.Stack()) }
 
-// planLowering adds the helpers of lowered code to the module, if the plan gets that far.
+// planLowering adds the helpers of lowered code to the module, if the plan
+// gets that far. A virtual machine sees to that itself.
 func (c *compilation) planLowering() error {
-	if c.outcome() != portable {
+	if c.outcome() == machine && c.options.forBytecode() {
+		c.startBytecode()
+	} else if c.outcome() != portable {
 		c.unlowered, c.lowering = c.module, lower.Module(c.module, lower.InProcess)
 		c.module = c.lowering.Module
 	}

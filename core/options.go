@@ -8,7 +8,7 @@ import (
 
 // Options say how to compile. The zero value optimizes fully, for the interpreter.
 type Options struct {
-	// Target is the CPU to generate code for, from package targets. With none,
+	// Target is what to generate code for, from package targets. With none,
 	// the program holds optimized IR, which package host can interpret.
 	Target Target
 
@@ -22,7 +22,7 @@ type Options struct {
 	// the IR as that pass left it, and no machine code. See [Passes].
 	StopAfter string
 
-	// Features is the version of WebAssembly to accept.
+	// Features is the version of WebAssembly to accept, and for the target "wasm" to write.
 	Features Features
 
 	// Jobs is how many functions to compile at once, or 0 for one per CPU. The
@@ -50,9 +50,8 @@ type Options struct {
 
 // Check returns the error that compiling with o would, if o makes no sense.
 func (o Options) Check() error {
-	_, isCPU := o.Target.(mach.Target)
 	switch {
-	case o.Target != nil && !isCPU:
+	case o.Target != nil && !o.forCPU() && !o.forBytecode():
 		return fmt.Errorf("the target %q does not come from package targets", o.Target.Name())
 	case o.Level < 0 || o.Level > O2:
 		return fmt.Errorf("unknown level %d: expected core.O0, core.O1 or core.O2", o.Level)
@@ -63,6 +62,16 @@ func (o Options) Check() error {
 	}
 	_, err := o.plan()
 	return err
+}
+
+func (o *Options) forCPU() bool {
+	_, is := o.Target.(mach.Target)
+	return is
+}
+
+func (o *Options) forBytecode() bool {
+	_, is := o.Target.(mach.BytecodeTarget)
+	return is
 }
 
 // Target is something to generate code for. Only package targets makes them.

@@ -8,7 +8,6 @@ import (
 	"github.com/sinter/sinter/core/internal/dse"
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/rvsdg"
-	"github.com/sinter/sinter/core/internal/simplify"
 )
 
 // passes is the pipeline. Each function goes through these, in order.
@@ -18,11 +17,11 @@ var passes = []passInfo{
 	{name: "inline", level: O2},
 	{name: "rvsdg", level: O2, start: onSSA[rvsdg.Pass]},
 	{name: "dse", level: O1, start: onSSA[dse.Pass]},
-	{name: "cleanup", level: O1, repeats: "simplify", start: onSSA[simplify.Simplifier]},
+	{name: "cleanup", level: O1, repeats: "simplify", start: startCleanup},
 	{name: "lower", level: O0, leaves: lowered, start: startLowering},
 	{name: "select", level: O0, leaves: machine, start: startSelecting},
 	{name: "allocate", level: O0, leaves: machine, start: startAllocating, verify: checkAllocation},
-	{name: "emit", level: O0, leaves: machine, start: startEmitting},
+	{name: "emit", level: O0, leaves: machine, start: startEmitting, forBytecode: true},
 }
 
 // passInfo is a row of the pass table.
@@ -38,6 +37,8 @@ type passInfo struct {
 	start func(*worker) step
 	// verify checks the work of a pass that leaves machine instructions.
 	verify func(*worker) error
+	// forBytecode marks the pass that takes portable SSA to a virtual machine.
+	forBytecode bool
 }
 
 // step runs a pass on its worker's function, and reports whether that changed.
@@ -118,8 +119,8 @@ func (o *Options) plan() ([]*passInfo, error) {
 		if err != nil {
 			return nil, err
 		}
-		if passes[last].leaves != portable && o.Target == nil {
-			return nil, fmt.Errorf("the pass %q needs a target", o.StopAfter)
+		if passes[last].leaves != portable && !o.forCPU() {
+			return nil, fmt.Errorf("the pass %q needs a target that is a CPU", o.StopAfter)
 		}
 		end = last + 1
 	}
@@ -134,6 +135,6 @@ func (o *Options) plan() ([]*passInfo, error) {
 
 func (o *Options) enables(p *passInfo) bool {
 	return (o.Level == 0 || o.Level >= p.level) &&
-		(o.Target != nil || p.leaves == portable) &&
+		(o.forCPU() || p.leaves == portable || p.forBytecode && o.forBytecode()) &&
 		!slices.Contains(o.Disable, p.name) && !slices.Contains(o.Disable, p.repeats)
 }

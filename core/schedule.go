@@ -44,7 +44,7 @@ func (c *compilation) fillLibrary() error {
 	c.library = simplify.NewLibrary(c.module, simplify.DefaultCosts)
 	team := crew{compilation: c, hire: func() *worker {
 		w := &worker{compilation: c, bodies: ssa.Bodies{Module: c.module}, pass: passNamed("inline")}
-		w.simplifier.Library = c.library
+		w.simplifier.Library, w.simplifier.KeepDivision = c.library, c.options.forBytecode()
 		return w
 	}}
 	each := func(wave []uint32, do func(*simplify.Simplifier, *ssa.Func)) error {
@@ -136,6 +136,7 @@ func (t *crew) run(wave []uint32, do func(w *worker, index uint32) error) error 
 // startSimplifying starts the first run of simplify, which also inlines if there is a library.
 func startSimplifying(w *worker) step {
 	s := &w.simplifier
+	s.KeepDivision = w.options.forBytecode()
 	s.Library, s.Untangle, s.Once = w.library, true, true
 	if w.env.Remarking() {
 		s.CallRemarks.OnRemark = func(pos ssa.Pos, applied bool, text string) {
@@ -151,6 +152,11 @@ func startSimplifying(w *worker) step {
 		}
 		return changed
 	}
+}
+
+func startCleanup(w *worker) step {
+	s := &simplify.Simplifier{KeepDivision: w.options.forBytecode()}
+	return func() bool { return s.Run(&w.f, &w.env) }
 }
 
 // droppedBody stands for a function that nothing can call any more.

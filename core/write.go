@@ -39,7 +39,7 @@ func (p *Program) WriteRegions(w io.Writer) error { return p.draw(w, rvsdg.Draw)
 
 func (p *Program) draw(w io.Writer, drawFunc func(*dot.Graph, *sir.Printer, *ssa.Func)) error {
 	program := (*compiled.Program)(p)
-	if program.Native() != nil {
+	if program.Native() != nil || program.Bytecode() != nil {
 		return errNoIR
 	}
 	m := program.SSA()
@@ -57,6 +57,10 @@ func (p *Program) draw(w io.Writer, drawFunc func(*dot.Graph, *sir.Printer, *ssa
 // and the bytes of each instruction. The program must have been compiled for a
 // target, with Options.Listing.
 func (p *Program) WriteAssembly(w io.Writer) error {
+	if code := (*compiled.Program)(p).Bytecode(); code != nil && code.Listing != "" {
+		_, err := io.WriteString(w, code.Listing)
+		return err
+	}
 	native := (*compiled.Program)(p).Native()
 	if native == nil || len(native.Image.Funcs) > 0 && native.Image.Funcs[0].Listing == nil {
 		return errors.New("the program has no listing: compile it with Options.Target and Options.Listing")

@@ -86,6 +86,9 @@ func Compile(ctx context.Context, source []byte, options ...ModuleOption) (*Modu
 // for no target is interpreted; any other must be for [targets.Host].
 func Load(program *core.Program, options ...ModuleOption) (*Module, error) {
 	o, p := applied(moduleOptions{}, options), (*compiled.Program)(program)
+	if p.Bytecode() != nil {
+		return nil, errors.New("a program for the target wasm cannot be loaded: compile what its WriteWasm writes")
+	}
 	m := &Module{
 		decls:       p.SSA(),
 		source:      p.Source(),

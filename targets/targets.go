@@ -1,4 +1,4 @@
-// Package targets names the CPUs that Sinter generates code for.
+// Package targets names what Sinter generates code for: two CPUs, and WebAssembly.
 package targets
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinter/sinter/targets/internal/amd64"
 	"github.com/sinter/sinter/targets/internal/arm64"
+	"github.com/sinter/sinter/targets/internal/wasm"
 )
 
 // Target is something to generate code for: a value for core.Options.Target.
@@ -16,7 +17,7 @@ type Target interface {
 	Name() string
 }
 
-var all = []Target{amd64.Target, arm64.Target}
+var all = []Target{amd64.Target, arm64.Target, wasm.Target}
 
 // Names lists the targets.
 func Names() []string {
@@ -39,6 +40,8 @@ func Lookup(name string) (Target, error) {
 
 // Host returns the target for the CPU that this program was built for, or nil if there is none.
 func Host() Target {
-	t, _ := Lookup(runtime.GOARCH)
-	return t
+	if t, _ := Lookup(runtime.GOARCH); t != wasm.Target {
+		return t
+	}
+	return nil
 }

@@ -42,16 +42,19 @@ standard input or output. A failed build leaves OUT as it was.
 Formats:
   ir    the optimized IR, which Sinter can read again as a .sir file
   dot   the flow graph for Graphviz, or with --after rvsdg the nested regions
-  asm   a listing of the machine code`,
+  asm   a listing of the machine code
+
+With --target wasm and no format, OUT is a WebAssembly module.`,
 		Example: `  sinter build --emit asm -o - math.wat
-  sinter build --emit ir --after simplify --remarks -o app.sir app.wasm`,
+  sinter build --emit ir --after simplify --remarks -o app.sir app.wasm
+  sinter build --target wasm -o app.wasm app.sir`,
 		Args: cobra.MatchAll(needFile, cobra.ExactArgs(1)),
 		RunE: action(b.run),
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&b.output, "output", "o", "", "write to the file `OUT`")
 	flags.StringVar(&b.emit, "emit", "", "write this `FORMAT`: "+formatNames())
-	flags.StringVar(&b.target, "target", runtime.GOARCH, "compile for this `CPU`: "+strings.Join(targets.Names(), ", "))
+	flags.StringVar(&b.target, "target", runtime.GOARCH, "compile for this `TARGET`: "+strings.Join(targets.Names(), ", "))
 	flags.StringVar(&b.options.StopAfter, "after", "", "write the IR as `PASS` leaves it: "+passNames(func(p core.Pass) bool { return p.LeavesIR }))
 	flags.BoolVar(&b.remarks, "remarks", false, "say on standard error what each pass did or declined to do")
 	addCompilerFlags(cmd, &b.options)
@@ -62,6 +65,9 @@ func formatNames() string { return strings.Join(slices.Sorted(maps.Keys(formats)
 
 func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 	format, known := formats[b.emit]
+	if b.target == "wasm" && slices.Contains([]string{"", "exe", "module"}, b.emit) {
+		format.write, known, b.emit = (*core.Program).WriteWasm, true, "module"
+	}
 	switch {
 	case b.emit == "":
 		return usagef("no format given: use --emit with one of %s", formatNames())

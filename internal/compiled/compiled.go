@@ -39,6 +39,7 @@ type Program struct {
 	optimized *ssa.Module
 	lowered   *ssa.Module
 	native    *Native
+	bytecode  *mach.Bytecode
 }
 
 // Native is a module's machine code.
@@ -58,6 +59,14 @@ func NewProgram(input *Module, optimized *ssa.Module, native *Native) *Program {
 func NewLowered(input *Module, lowered *ssa.Module) *Program {
 	return &Program{input: input, lowered: lowered}
 }
+
+// NewBytecode returns a program that was compiled for a virtual machine.
+func NewBytecode(input *Module, code *mach.Bytecode) *Program {
+	return &Program{input: input, bytecode: code}
+}
+
+// Bytecode returns the program's module for a virtual machine, or nil if it has none.
+func (p *Program) Bytecode() *mach.Bytecode { return p.bytecode }
 
 // Input returns the module that was compiled.
 func (p *Program) Input() *Module { return p.input }

@@ -130,6 +130,9 @@ func build(c *Call, b Build) (*Built, error) {
 		return nil, usageError{err}
 	}
 	write, known := formats[b.Emit]
+	if b.Target == "wasm" && slices.Contains([]string{"", "exe", "module"}, b.Emit) {
+		write, known = (*core.Program).WriteWasm, true
+	}
 	if !known {
 		return nil, usagef("cannot emit %q: expected one of %s", b.Emit, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
 	}

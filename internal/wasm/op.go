@@ -105,6 +105,14 @@ func (op Op) Append(b []byte) []byte {
 	return append(b, byte(op))
 }
 
+// AppendSigned appends n in signed LEB128.
+func AppendSigned(b []byte, n int64) []byte {
+	for ; n < -0x40 || n >= 0x40; n >>= 7 {
+		b = append(b, byte(n)|0x80)
+	}
+	return append(b, byte(n)&0x7f)
+}
+
 // foreignOpcodes lists the first bytes of operations that are refused by name.
 var foreignOpcodes = [256]Features{
 	0x06: LegacyExceptions, 0x07: LegacyExceptions, 0x09: LegacyExceptions,

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/text"
@@ -76,7 +77,8 @@ func (n named[T]) get(name string) (T, error) {
 func isSkip(err error) bool { return errors.Is(err, wasm.ErrUnsupported) }
 
 // Run runs the script in source, and tells onFailure of each failure. With no
-// target in the options, the interpreter runs it.
+// target in the options, the interpreter runs it. With the target "wasm", it
+// runs what that target makes of each module.
 func Run(ctx context.Context, file string, source []byte, options core.Options, onFailure func(error)) Tally {
 	r := &runner{
 		ctx: ctx, file: file, options: options,
@@ -115,7 +117,7 @@ func Run(ctx context.Context, file string, source []byte, options core.Options, 
 }
 
 func (r *runner) open() error {
-	if r.options.Target == nil {
+	if r.options.Target == nil || r.options.Target.Name() == "wasm" {
 		r.store = host.NewStore(host.Interpreted())
 	} else {
 		r.store = host.NewStore()
@@ -171,6 +173,12 @@ func (r *runner) compile(m *text.Module) (*host.Module, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if code := (*compiled.Program)(program).Bytecode(); code != nil {
+		program, err = core.Compile(r.ctx, "output.wasm", code.Bytes, core.Options{Level: core.O0, Features: r.options.Features, Jobs: 1})
+		if err != nil {
+			return nil, err
+		}
 	}
 	return host.Load(program)
 }

@@ -40,6 +40,12 @@ func (s *Simplifier) divideRule(v ssa.Value) ssa.Value {
 		return x
 	case op == ssa.RemU && isPowerOfTwo(unsigned(t, d)):
 		return s.becomeWith(v, ssa.And, x, d-1)
+	case s.KeepDivision && !overflows && !isPowerOfTwo(unsigned(t, d)):
+		if !f.Inst(v).MayTrap() {
+			return ssa.None
+		}
+		f.Inst(v).Flags |= ssa.Safe
+		return v
 	}
 	var quotient ssa.Value
 	if signed {

@@ -37,6 +37,8 @@ type Simplifier struct {
 	// Once is for a caller that will run the pass again if it reports [Simplifier.Unsettled].
 	// The pass then leaves it to that run to finish.
 	Once bool
+	// KeepDivision leaves a division by a constant to a later compiler, unless shifts can do it.
+	KeepDivision bool
 	// CallRemarks receives the remarks about calls.
 	CallRemarks pass.Env
 

@@ -3,6 +3,8 @@ package text
 import (
 	"encoding/binary"
 	"slices"
+
+	"github.com/sinter/sinter/internal/wasm"
 )
 
 // buffer is a piece of the binary format, with marks relative to its start.
@@ -29,14 +31,7 @@ func (b *buffer) put(bytes ...byte) { b.bytes = append(b.bytes, bytes...) }
 func (b *buffer) uint(n uint64)     { b.bytes = binary.AppendUvarint(b.bytes, n) }
 func (b *buffer) index(i uint32)    { b.uint(uint64(i)) }
 func (b *buffer) length(n int)      { b.uint(uint64(n)) }
-func (b *buffer) int(n int64)       { b.bytes = appendSigned(b.bytes, n) }
-
-func appendSigned(b []byte, n int64) []byte {
-	for ; n < -0x40 || n >= 0x40; n >>= 7 {
-		b = append(b, byte(n)|0x80)
-	}
-	return append(b, byte(n)&0x7f)
-}
+func (b *buffer) int(n int64)       { b.bytes = wasm.AppendSigned(b.bytes, n) }
 
 func (b *buffer) name(s string) {
 	b.length(len(s))

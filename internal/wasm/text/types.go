@@ -49,7 +49,7 @@ func (p *parser) abstractHeap(names map[string]wasm.HeapType, expected string) w
 // heapType reads a heap type and appends its encoding.
 func (a *assembler) heapType(b []byte) []byte {
 	if a.atIndex() {
-		return appendSigned(b, int64(a.index(spaceType)))
+		return wasm.AppendSigned(b, int64(a.index(spaceType)))
 	}
 	return append(b, byte(a.abstractHeap(heapTypes, "a heap type, such as func or extern")))
 }

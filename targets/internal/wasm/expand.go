@@ -1,0 +1,217 @@
+package wasm
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// frame is a function's part of the stack in linear memory: its slots, and
+// after them the further arguments of its variadic calls.
+type frame struct {
+	base     ssa.Value // an I32, or None if there is no frame
+	slots    []uint64  // offsets
+	variadic uint64    // offset
+	size     uint64
+	calls    bool // if not, the stack pointer need not move
+}
+
+// expand rewrites the operations that WebAssembly lacks.
+func (e *encoder) expand() {
+	f := e.f
+	fr := e.planFrame()
+	// Accesses go first, while they can still see where their pointers come from.
+	e.eachInst(func(v ssa.Value) {
+		if in := f.Inst(v); in.Op.TakesRaw() && in.Aux == ssa.Raw {
+			e.expandAccess(v, &fr)
+		}
+	})
+	e.eachInst(func(v ssa.Value) { e.expandInst(v, &fr) })
+}
+
+func (e *encoder) eachInst(do func(ssa.Value)) {
+	for b := range ssa.Block(e.f.NumBlocks()) {
+		for v := range e.f.Insts(b) {
+			do(v)
+		}
+	}
+}
+
+// planFrame lays out the frame and, if there is one, emits the code that claims it.
+func (e *encoder) planFrame() (fr frame) {
+	f, needed := e.f, false
+	for _, slot := range f.Slots {
+		fr.slots = append(fr.slots, alignUp(fr.size, slot.Align))
+		fr.size = fr.slots[len(fr.slots)-1] + uint64(slot.Size)
+	}
+	fr.variadic = alignUp(fr.size, ssa.MaxSlotAlign)
+	e.eachInst(func(v ssa.Value) {
+		needed = needed || f.Op(v) == ssa.SlotAddr
+		if f.Op(v).Has(ssa.Calls) {
+			fr.calls = true
+			if sig := f.Module.CallSig(f.Inst(v)); sig.Variadic {
+				needed = true
+				fr.size = max(fr.size, e.layOutVariadic(f.CallArgs(v)[len(sig.Params):], fr.variadic, nil))
+			}
+		}
+	})
+	if !needed {
+		return fr
+	}
+	fr.size = alignUp(max(fr.size, 1), ssa.MaxSlotAlign)
+	e.body.needs |= needsStack | needsMemory
+	c := f.AheadOf(f.First(ssa.Entry))
+	top := c.Emit(ssa.Inst{Op: ssa.GlobalGet, Type: ssa.I32, Aux: e.stackPointer})
+	c.TrapIf(c.BinaryInt(ssa.LtU, top, int64(min(e.stackLimit+fr.size, math.MaxUint32))), ssa.TrapStack)
+	fr.base = c.BinaryInt(ssa.Sub, top, int64(fr.size))
+	if fr.calls {
+		c.Emit(ssa.Inst{Op: ssa.GlobalSet, Aux: e.stackPointer}, fr.base)
+	}
+	return fr
+}
+
+// layOutVariadic gives each argument 8 bytes, or 16 for a vector, aligned to
+// that size. It tells place, if not nil, and returns the offset of the end.
+func (e *encoder) layOutVariadic(args []ssa.Value, offset uint64, place func(arg ssa.Value, offset uint64)) uint64 {
+	for _, arg := range args {
+		size := uint32(max(8, e.f.Type(arg).Size()))
+		if offset = alignUp(offset, size); place != nil {
+			place(arg, offset)
+		}
+		offset += uint64(size)
+	}
+	return offset
+}
+
+func (fr *frame) address(c *ssa.Cursor, offset uint64) ssa.Value {
+	return c.Unary(ssa.ExtendU, ssa.I64, plus(c, fr.base, int64(offset)))
+}
+
+func plus(c *ssa.Cursor, x ssa.Value, n int64) ssa.Value {
+	if n == 0 {
+		return x
+	}
+	return c.BinaryInt(ssa.Add, x, n)
+}
+
+// narrow returns the I32 for a raw pointer or size, plus an offset. Part of the
+// sum may be left over, for an access to add without wrapping.
+func (e *encoder) narrow(c *ssa.Cursor, fr *frame, p ssa.Value, offset int64) (_ ssa.Value, rest int64) {
+	switch in := *c.Inst(p); {
+	case in.Op == ssa.Const:
+		return c.Int(ssa.I32, in.Imm+offset), 0
+	case in.Op == ssa.DataAddr && !e.module.Data[in.Aux].Imported:
+		return c.Int(ssa.I32, int64(e.places[in.Aux])+offset), 0
+	case in.Op == ssa.SlotAddr && offset >= 0:
+		return fr.base, min(int64(fr.slots[in.Aux])+offset, math.MaxUint32)
+	case in.Op == ssa.ExtendU || in.Op == ssa.ExtendS:
+		p = c.Arg(p, 0)
+	default:
+		p = c.Unary(ssa.Wrap, ssa.I32, p)
+	}
+	// A pointer may lie below its object, even below zero, but no object lies below nullBytes.
+	if 0 <= offset && offset <= nullBytes {
+		return p, offset
+	}
+	return plus(c, p, offset), 0
+}
+
+func (e *encoder) expandAccess(v ssa.Value, fr *frame) {
+	f, c, in := e.f, e.f.AheadOf(v), *e.f.Inst(v)
+	e.body.needs |= needsMemory
+	if in.Aux = e.rawMemory; in.Op == ssa.MemoryCopy {
+		in.Imm = int64(e.rawMemory)
+	}
+	if in.Op == ssa.MemoryCopy || in.Op == ssa.MemoryFill {
+		for i, arg := range f.Args(v) {
+			if f.Type(arg) == ssa.I64 {
+				x, rest := e.narrow(&c, fr, arg, 0)
+				f.SetArg(v, i, plus(&c, x, rest))
+			}
+		}
+	} else {
+		var address ssa.Value
+		address, in.Imm = e.narrow(&c, fr, f.Arg(v, 0), in.Imm)
+		f.SetArg(v, 0, address)
+	}
+	*f.Inst(v) = in
+}
+
+const opaqueReferences = "WebAssembly cannot keep a reference in memory or convert it to a number"
+
+func (e *encoder) expandInst(v ssa.Value, fr *frame) {
+	f, c, in := e.f, e.f.AheadOf(v), *e.f.Inst(v)
+	switch in.Op {
+	case ssa.Load, ssa.Store, ssa.Bitcast:
+		if in.Type.IsRef() || f.Type(f.Arg(v, len(f.Args(v))-1)).IsRef() {
+			e.refuse(v, opaqueReferences)
+		}
+	case ssa.SlotAddr:
+		f.Replace(v, fr.address(&c, fr.slots[in.Aux]))
+	case ssa.DataAddr:
+		if place := e.places[in.Aux]; e.module.Data[in.Aux].Imported {
+			*f.Inst(v) = ssa.Inst{Op: ssa.GlobalGet, Type: ssa.I64, Aux: uint32(place)}
+		} else {
+			f.Replace(v, f.Int(ssa.I64, int64(place)))
+		}
+	case ssa.Call, ssa.CallIndirect, ssa.CallPtr:
+		if sig := f.Module.CallSig(&in); sig.Variadic {
+			e.passVariadic(v, fr, len(f.CallArgs(v))-len(sig.Params))
+		}
+		if in.Op == ssa.CallPtr {
+			index, rest := e.narrow(&c, fr, f.Arg(v, 0), 0)
+			f.SetArg(v, 0, plus(&c, index, rest))
+			f.Inst(v).Op, f.Inst(v).Imm = ssa.CallIndirect, int64(e.addressTable)
+		}
+	case ssa.Return:
+		if fr.base != ssa.None && fr.calls {
+			c.Emit(ssa.Inst{Op: ssa.GlobalSet, Aux: e.stackPointer}, plus(&c, fr.base, int64(fr.size)))
+		}
+	case ssa.MulHighS, ssa.MulHighU:
+		f.Replace(v, mulHigh(&c, in.Op == ssa.MulHighS, f.Arg(v, 0), f.Arg(v, 1)))
+	case ssa.Context, ssa.CallForeign:
+		e.refuse(v, "%s is only for a CPU's code generator", in.Op)
+	}
+}
+
+// passVariadic stores the last n operands of a call in the frame, and passes their address instead.
+func (e *encoder) passVariadic(call ssa.Value, fr *frame, n int) {
+	f, c := e.f, e.f.AheadOf(call)
+	args := slices.Clone(f.Args(call))
+	fixed := len(args) - n
+	e.layOutVariadic(args[fixed:], fr.variadic, func(arg ssa.Value, offset uint64) {
+		if f.Type(arg).IsRef() {
+			e.refuse(call, opaqueReferences)
+		}
+		c.Emit(ssa.Inst{Op: ssa.Store, Aux: e.rawMemory, Imm: int64(offset)}, fr.base, arg)
+	})
+	f.SetArgs(call, append(args[:fixed], fr.address(&c, fr.variadic))...)
+}
+
+// mulHigh multiplies in halves of 32 bits, as on paper. If the product is signed, so are the upper halves.
+func mulHigh(c *ssa.Cursor, signed bool, x, y ssa.Value) ssa.Value {
+	shift := ssa.ShrU
+	if signed {
+		shift = ssa.ShrS
+	}
+	half := func(op ssa.Op, x ssa.Value, n int64) ssa.Value {
+		switch k, isConst := c.IntValue(x); {
+		case !isConst:
+			return c.BinaryInt(op, x, n)
+		case op == ssa.And:
+			return c.Int(ssa.I64, k&n)
+		case op == ssa.ShrS:
+			return c.Int(ssa.I64, k>>n)
+		default:
+			return c.Int(ssa.I64, int64(uint64(k)>>n))
+		}
+	}
+	low := func(x ssa.Value) ssa.Value { return half(ssa.And, x, math.MaxUint32) }
+	high := func(x ssa.Value) ssa.Value { return half(shift, x, 32) }
+	mulAdd := func(x, y, z ssa.Value) ssa.Value { return c.Binary(ssa.Add, c.Binary(ssa.Mul, x, y), z) }
+	x0, x1, y0, y1 := low(x), high(x), low(y), high(y)
+	first := mulAdd(x1, y0, half(ssa.ShrU, c.Binary(ssa.Mul, x0, y0), 32))
+	second := mulAdd(x0, y1, low(first))
+	return c.Binary(ssa.Add, mulAdd(x1, y1, high(first)), high(second))
+}

@@ -1,0 +1,222 @@
+package wasm
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// A block parameter and its argument join one group unless their groups are
+// live at once, innermost loops first. Groups then get locals in a linear scan
+// from the first position of each to its last. What is left of the moves goes
+// through the stack, all reads ahead of all writes, so cycles need no care.
+
+type sharer struct {
+	locals         []local // the function's parameters come first
+	copies         []copyAt
+	groups, ending []ssa.Value
+	free           [ssa.NumTypes][]int32
+	spare          []token
+	written        []int32
+}
+
+type local struct {
+	typ        ssa.Type
+	firstWrite int32 // the least rank of a block that may make it other than zero
+	uses       int32
+	index      uint32 // in the output
+}
+
+type copyAt struct {
+	move
+	depth int
+}
+
+func (e *encoder) newLocal(t ssa.Type) int32 {
+	return int32(add(&e.locals, local{typ: t, firstWrite: math.MaxInt32}))
+}
+
+func (e *encoder) groupOf(v ssa.Value) *life {
+	for e.lives[v].leader != v {
+		x := &e.lives[v]
+		x.leader = e.lives[x.leader].leader
+		v = x.leader
+	}
+	return &e.lives[v]
+}
+
+func (e *encoder) shareLocals() {
+	e.coalesce()
+	e.assignLocals()
+	e.noteWrites()
+	e.rewriteBlocks()
+}
+
+func (e *encoder) coalesce() {
+	e.copies = e.copies[:0]
+	for _, b := range e.loops.Order {
+		for _, m := range e.movesIn(b) {
+			if e.isCopy(m) {
+				e.copies = append(e.copies, copyAt{m, e.loops.Depth(b)})
+			}
+		}
+	}
+	slices.SortStableFunc(e.copies, func(a, b copyAt) int { return b.depth - a.depth })
+	e.budget = e.newBudget()
+	for _, c := range e.copies {
+		large, small := e.groupOf(c.param), e.groupOf(c.arg)
+		if len(large.spans) < len(small.spans) {
+			large, small = small, large
+		}
+		if large != small && e.budget > 0 && !e.overlap(large.spans, small.spans) {
+			large.spans, small.leader = e.merge(large.spans, small.spans), large.leader
+		}
+	}
+}
+
+func (e *encoder) overlap(large, small []span) bool {
+	for _, s := range small {
+		e.budget--
+		large = large[sort.Search(len(large), func(i int) bool { return large[i].to > s.from }):]
+		if len(large) > 0 && large[0].from < s.to {
+			return true
+		}
+	}
+	return false
+}
+
+// merge adds small to large, in place and from the end.
+func (e *encoder) merge(large, small []span) []span {
+	rest := len(large)
+	large = append(large, small...)
+	for i, s := range slices.Backward(small) {
+		at := sort.Search(rest, func(j int) bool { return large[j].from > s.from })
+		e.budget -= copy(large[at+i+1:], large[at:rest]) / 16 // a move costs far less than a search
+		large[at+i], rest = s, at
+	}
+	return large
+}
+
+func (e *encoder) assignLocals() {
+	f := e.f
+	e.locals, e.groups = e.locals[:0], e.groups[:0]
+	for _, v := range e.held {
+		if e.lives[v].leader == v {
+			e.lives[v].local, e.groups = -1, append(e.groups, v)
+		}
+	}
+	for _, param := range f.Params(ssa.Entry) {
+		e.groupOf(param).local = int32(add(&e.locals, local{typ: f.Type(param), firstWrite: -1}))
+	}
+	start := func(v ssa.Value) int32 { return e.lives[v].spans[0].from }
+	end := func(v ssa.Value) int32 { return e.lives[v].spans[len(e.lives[v].spans)-1].to }
+	e.ending = append(e.ending[:0], e.groups...)
+	slices.SortFunc(e.groups, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(start(a), start(b)), cmp.Compare(a, b)) })
+	slices.SortFunc(e.ending, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(end(a), end(b)), cmp.Compare(a, b)) })
+	for t := range e.free {
+		e.free[t] = e.free[t][:0]
+	}
+	ending := e.ending
+	for _, v := range e.groups {
+		for ; end(ending[0]) <= start(v); ending = ending[1:] {
+			add(&e.free[f.Type(ending[0])], e.lives[ending[0]].local)
+		}
+		switch x, free := &e.lives[v], &e.free[f.Type(v)]; {
+		case x.local >= 0:
+		case len(*free) > 0:
+			x.local = scratch.Pop(free)
+		default:
+			x.local = e.newLocal(f.Type(v))
+		}
+	}
+	for i := range e.tokens {
+		if t := &e.tokens[i]; t.op.Info().Imm == wasm.ImmLocal {
+			t.x = e.groupOf(ssa.Value(t.x)).local
+		}
+	}
+}
+
+func (e *encoder) isZero(v ssa.Value) bool { return e.f.IsConst(v) && e.f.ConstBits(v) == ssa.Bits{} }
+
+func (e *encoder) isIdle(m move) bool {
+	return e.isCopy(m) && e.groupOf(m.arg).local == e.groupOf(m.param).local
+}
+
+func (e *encoder) noteWrites() {
+	for rank, b := range slices.Backward(e.loops.Order) {
+		write := func(local int32) { e.locals[local].firstWrite = min(e.locals[local].firstWrite, int32(rank)) }
+		for _, t := range e.tokensOf(b) {
+			if t.op == wasm.OpLocalSet || t.op == wasm.OpLocalTee {
+				write(t.x)
+			}
+		}
+		for _, m := range e.movesIn(b) {
+			if !e.isZero(m.arg) && !e.isIdle(m) {
+				write(e.groupOf(m.param).local)
+			}
+		}
+	}
+}
+
+// rewriteBlocks appends the moves to each block's tokens. It leaves out those
+// that clear a local which nothing can have written yet.
+func (e *encoder) rewriteBlocks() {
+	f, old := e.f, e.tokens
+	e.tokens, e.spare = e.spare[:0], old
+	// latest[rank] is the greatest rank of a block that can run before the end of that one.
+	latest := scratch.Sized(e.written, len(e.loops.Order))
+	e.written = latest
+	returnsFrom := int32(0)
+	for rank, b := range e.loops.Order {
+		for _, pred := range f.Preds(b) {
+			returnsFrom = max(returnsFrom, e.loops.Rank(pred.Block))
+		}
+		if latest[rank] = int32(rank); returnsFrom > int32(rank) {
+			latest[rank] = math.MaxInt32 - 1
+		}
+		horizon := latest[rank]
+		if preds := f.Preds(b); len(preds) == 1 && e.code[b].from == e.code[b].to {
+			horizon = latest[e.loops.Rank(preds[0].Block)]
+		}
+		moves := slices.DeleteFunc(e.movesIn(b), func(m move) bool {
+			return e.isIdle(m) || e.isZero(m.arg) && e.locals[e.groupOf(m.param).local].firstWrite > horizon
+		})
+		from := len(e.tokens)
+		for _, t := range old[e.code[b].from:e.code[b].to] {
+			e.putJoining(from, t)
+		}
+		e.putMoves(from, moves)
+		e.code[b] = span{int32(from), int32(len(e.tokens))}
+	}
+}
+
+func (e *encoder) putMoves(from int, moves []move) {
+	for _, m := range slices.Backward(moves) {
+		if e.isCopy(m) {
+			e.putJoining(from, token{op: wasm.OpLocalGet, x: e.groupOf(m.arg).local})
+		} else if m.arg != ssa.None {
+			e.putConst(m.arg)
+		}
+	}
+	for _, wasOnStack := range [...]bool{false, true} {
+		for _, m := range moves {
+			if wasOnStack == (m.arg == ssa.None) {
+				e.put(wasm.OpLocalSet, e.groupOf(m.param).local)
+			}
+		}
+	}
+}
+
+// putJoining adds a token to the block that starts at from. A read of what was just written becomes local.tee.
+func (e *encoder) putJoining(from int, t token) {
+	if last := len(e.tokens) - 1; t.op == wasm.OpLocalGet && last >= from && e.tokens[last] == (token{op: wasm.OpLocalSet, x: t.x}) {
+		e.tokens[last].op = wasm.OpLocalTee
+	} else {
+		e.tokens = append(e.tokens, t)
+	}
+}

@@ -1,0 +1,146 @@
+package wasm
+
+import (
+	"math"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Raw pointers are offsets into one linear memory:
+//
+//	0          nullBytes   dataStart        stackLimit   heapBase
+//	| unused   | the host's | data symbols  | stack      | the host's, as it grows the memory
+//
+// The address of a function is its place in a table, whose entry 0 is null.
+const (
+	nullBytes  = 4096
+	dataStart  = ssa.PageSize
+	stackBytes = 8 << 20
+)
+
+// runtime is what a module may need beyond its own declarations. Each part
+// comes last among its kind, so that leaving it out renumbers nothing.
+type runtime struct {
+	rawMemory, addressTable, stackPointer uint32
+
+	places     []uint64 // by data symbol: its address, or if it is imported the global that holds that
+	stackLimit uint64
+
+	helpers  map[uint32]func(*ssa.Cursor) // by function: how to build it, once something needs it
+	trappers [ssa.NumTrapKinds]uint32     // functions that raise each trap
+}
+
+func add[T any](list *[]T, x T) uint32 {
+	*list = append(*list, x)
+	return uint32(len(*list) - 1)
+}
+
+func alignUp(n uint64, align uint32) uint64 { return (n + uint64(align) - 1) &^ uint64(align-1) }
+
+func (w *writer) declareRuntime() {
+	m := w.module
+	w.placeData()
+	w.rawMemory = add(&m.Memories, ssa.Memory{Address: ssa.I32})
+	w.addressTable = add(&m.Tables, ssa.Table{Address: ssa.I32, Elem: ssa.FuncRef})
+	w.stackPointer = add(&m.Globals, ssa.Global{Type: ssa.I32, Mutable: true})
+
+	plain := add(&m.Sigs, ssa.Sig{})
+	other := add(&m.Sigs, ssa.Sig{Results: []ssa.Type{ssa.I32}})
+	w.helpers = map[uint32]func(*ssa.Cursor){}
+	helper := func(name string, build func(*ssa.Cursor)) uint32 {
+		index := add(&m.Funcs, ssa.FuncDecl{Name: "sinter." + name, Sig: plain})
+		w.helpers[index] = build
+		return index
+	}
+	for kind := ssa.TrapUnreachable + 1; kind < ssa.NumTrapKinds; kind++ {
+		w.trappers[kind] = helper("trap."+kind.String(), func(c *ssa.Cursor) { w.provoke(c, kind, other) })
+	}
+	if w.pointsToImports() {
+		start, hadStart := m.Start, m.HasStart
+		m.HasStart, m.Start = true, helper("start", func(c *ssa.Cursor) {
+			w.storeImportedAddresses(c)
+			if hadStart {
+				c.Call(nil, ssa.Inst{Op: ssa.Call, Aux: start})
+			}
+		})
+	}
+}
+
+// placeData lays out the data symbols, and turns the imported ones into globals.
+func (w *writer) placeData() {
+	m, next := w.module, uint64(dataStart)
+	w.places = make([]uint64, len(m.Data))
+	for i, d := range m.Data {
+		if !d.Imported {
+			w.places[i] = alignUp(next, d.Align)
+			next = w.places[i] + d.Size
+		}
+	}
+	w.stackLimit = alignUp(next, ssa.MaxSlotAlign)
+	for i := range m.Imports {
+		if imported := &m.Imports[i]; imported.Kind == ssa.OfData {
+			global := add(&m.Globals, ssa.Global{Type: ssa.I64, Imported: true})
+			w.places[imported.Index] = uint64(global)
+			imported.Kind, imported.Index = ssa.OfGlobal, global
+		}
+	}
+}
+
+func (w *writer) isImportedAddress(r ssa.DataReloc) bool {
+	return r.Kind == ssa.OfData && w.module.Data[r.Index].Imported
+}
+
+func (w *writer) pointsToImports() bool {
+	for _, d := range w.module.Data {
+		for _, r := range d.Relocs {
+			if w.isImportedAddress(r) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// storeImportedAddresses fills in what a data segment cannot hold.
+func (w *writer) storeImportedAddresses(c *ssa.Cursor) {
+	address := func(data uint32) ssa.Value { return c.Emit(ssa.Inst{Op: ssa.DataAddr, Type: ssa.I64, Aux: data}) }
+	for i, d := range w.module.Data {
+		for _, r := range d.Relocs {
+			if w.isImportedAddress(r) {
+				store := ssa.Inst{Op: ssa.Store, Aux: ssa.Raw, Imm: int64(r.Offset)}
+				c.Emit(store, address(uint32(i)), c.BinaryInt(ssa.Add, address(r.Index), r.Addend))
+			}
+		}
+	}
+}
+
+// provoke does what makes any engine trap with the given kind. WebAssembly has
+// no other way to name one. The function at hand does not have the signature other.
+func (w *writer) provoke(c *ssa.Cursor, kind ssa.TrapKind, other uint32) {
+	call := func(address ssa.Value) { c.Call(nil, ssa.Inst{Op: ssa.CallPtr, Aux: other}, address) }
+	switch kind {
+	case ssa.TrapMemory:
+		load, address := ssa.Inst{Op: ssa.Load, Type: ssa.I32, Aux: ssa.Raw}, ssa.I64
+		if w.rawMemory > 0 {
+			load.Aux, address = 0, w.module.Memories[0].Address
+		}
+		c.Emit(load, c.Int(address, -1))
+	case ssa.TrapTable:
+		c.Emit(ssa.Inst{Op: ssa.TableGet, Type: ssa.FuncRef, Aux: w.addressTable}, c.Int(ssa.I32, -1))
+	case ssa.TrapUndefinedElement:
+		call(c.Int(ssa.I64, -1))
+	case ssa.TrapNullElement:
+		call(c.Int(ssa.I64, 0))
+	case ssa.TrapSignature:
+		call(c.Emit(ssa.Inst{Op: ssa.FuncAddr, Type: ssa.I64, Aux: c.Index}))
+	case ssa.TrapDivideByZero:
+		c.BinaryInt(ssa.DivU, c.Int(ssa.I32, 1), 0)
+	case ssa.TrapOverflow:
+		c.BinaryInt(ssa.DivS, c.Int(ssa.I32, math.MinInt32), -1)
+	case ssa.TrapConversion:
+		const nan = 0x7fc00000
+		c.Unary(ssa.ToIntS, ssa.I32, c.Const(ssa.F32, ssa.Bits{nan}))
+	case ssa.TrapStack:
+		c.Call(nil, ssa.Inst{Op: ssa.Call, Aux: c.Index})
+	}
+}

@@ -1,0 +1,162 @@
+// Package wasm writes SSA, from before lowering, as a WebAssembly module.
+//
+// Each function goes through these steps, on its own:
+//
+//	expand     raw pointers, traps and wide products become operations that WebAssembly has
+//	choose     each instruction gets an opcode, and vector operations fuse
+//	stackify   each block becomes stack code, with a local only where a tree will not do
+//	locals     values that are joined by a block parameter, or never live together, share a local
+//	flow       empty blocks go, and loops with several entries get a dispatcher
+//	structure  the dominator tree becomes nested block, loop and if
+//	encode     the bytes, with gaps for numbers that only the whole module decides
+//
+// Linking then keeps the functions that can be reached and fills in the gaps.
+package wasm
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// Target is WebAssembly.
+var Target mach.BytecodeTarget = target{}
+
+type target struct{}
+
+func (target) Name() string { return "wasm" }
+
+// writer is the work on one module. Encoders share it, and each changes only its own bodies.
+type writer struct {
+	options mach.BytecodeOptions
+	module  *ssa.Module // the input's declarations, then those of the runtime
+	runtime
+	numbers [ssa.OfFunc + 1][]uint32 // of memories, tables, globals and, once linked, functions in the output
+	bodies  []*body                  // by function
+}
+
+func (target) NewWriter(input *ssa.Module, options mach.BytecodeOptions) mach.BytecodeWriter {
+	m := *input
+	m.Sigs, m.Funcs, m.Globals = slices.Clip(m.Sigs), slices.Clip(m.Funcs), slices.Clip(m.Globals)
+	m.Memories, m.Tables, m.Imports = slices.Clip(m.Memories), slices.Clip(m.Tables), slices.Clone(m.Imports)
+	w := &writer{options: options, module: &m}
+	w.declareRuntime()
+	for _, kind := range []ssa.Entity{ssa.OfMemory, ssa.OfTable, ssa.OfGlobal} {
+		w.numbers[kind] = w.number(kind, func(uint32) bool { return true })
+	}
+	w.bodies = make([]*body, len(m.Funcs))
+	return w
+}
+
+// number gives declarations their indices in the output: imports first, then those that are kept.
+func (w *writer) number(kind ssa.Entity, keep func(index uint32) bool) []uint32 {
+	numbers, next := make([]uint32, w.module.Count(kind)), uint32(0)
+	for _, imported := range w.module.Imports {
+		if imported.Kind == kind {
+			numbers[imported.Index] = next
+			next++
+		}
+	}
+	for i := range uint32(len(numbers)) {
+		if !w.module.IsImported(kind, i) && keep(i) {
+			numbers[i] = next
+			next++
+		}
+	}
+	return numbers
+}
+
+func (w *writer) NewEncoder() func(*ssa.Func) { return (&encoder{writer: w}).function }
+
+// encoder is one worker's state. It reuses its memory from one function to the next.
+type encoder struct {
+	*writer
+	f     *ssa.Func
+	body  *body
+	dom   ssa.Dominators
+	loops ssa.Loops
+
+	tokens []token
+	code   []span // by block: its tokens
+	args   []ssa.Value
+
+	chooser
+	stackifier
+	liveness
+	sharer
+	untangler
+	structurer
+	assembler
+}
+
+// token is an instruction of stack code.
+type token struct {
+	op   wasm.Op
+	lane uint8
+	// x is the ssa.Value whose Inst holds the immediates. For an access to a local
+	// it is the value held there, and later the local. For control it is a scope.
+	x int32
+}
+
+// span is a half-open range.
+type span struct{ from, to int32 }
+
+func (e *encoder) put(op wasm.Op, x int32) { e.tokens = append(e.tokens, token{op: op, x: x}) }
+
+func (e *encoder) putConst(v ssa.Value) { e.put(types[e.f.Type(v)].constant, int32(v)) }
+
+var types = [ssa.NumTypes]struct {
+	code     byte // in the binary format
+	constant wasm.Op
+}{
+	ssa.I32: {0x7f, wasm.OpI32Const}, ssa.I64: {0x7e, wasm.OpI64Const},
+	ssa.F32: {0x7d, wasm.OpF32Const}, ssa.F64: {0x7c, wasm.OpF64Const},
+	ssa.V128:    {0x7b, wasm.OpV128Const},
+	ssa.FuncRef: {0x70, wasm.OpRefNull}, ssa.ExternRef: {0x6f, wasm.OpRefNull},
+}
+
+func (e *encoder) function(f *ssa.Func) {
+	e.f, e.body, f.Module = f, new(body), e.module
+	e.bodies[f.Index] = e.body
+	if e.expand(); e.body.err != nil {
+		return
+	}
+	e.splitEdgesWithArgs()
+	e.analyse()
+	e.chooseOpcodes()
+	e.stackify()
+	e.findRanges()
+	e.shareLocals()
+	e.bypassEmptyBlocks()
+	e.makeReducible()
+	e.structure()
+	e.encode()
+}
+
+func (e *encoder) analyse() {
+	e.dom.Compute(e.f)
+	e.loops.Compute(e.f, &e.dom)
+}
+
+// splitEdgesWithArgs leaves arguments only on jumps, so that their copies have a place.
+func (e *encoder) splitEdgesWithArgs() {
+	f := e.f
+	for b := range ssa.Block(f.NumBlocks()) {
+		for i, edge := range f.Succs(b) {
+			if len(f.Params(edge.Block)) > 0 && f.Op(f.Last(b)) != ssa.Jump {
+				f.SplitEdge(b, i)
+			}
+		}
+	}
+}
+
+// refuse records that the function cannot be written. That is an error only if it is needed.
+func (e *encoder) refuse(at ssa.Value, format string, args ...any) {
+	if e.body.err == nil {
+		e.body.err = diag.AtOffset(int(e.f.Pos(at).Offset), format, args...)
+		e.body.err.Func = e.f.Name()
+	}
+}
