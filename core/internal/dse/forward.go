@@ -26,7 +26,7 @@ type scanner struct {
 	saved    []content
 	events   []event
 	ahead    []ssa.Value
-	readers  []ssa.Value
+	met      []ssa.Value
 }
 
 // content says that a location holds the low bytes of a value.
@@ -230,9 +230,13 @@ func (p *Pass) visitStore(v ssa.Value, l *alias.Loc) ssa.Value {
 		p.remove(v, l.Size, "the value is already there")
 		return next
 	} else if !proven && p.hasTwin(v, l) {
-		for _, load := range p.readers {
-			read, _ := p.alias.Touches(load)
-			p.forward(load, &read, &content{Loc: *l, value: x, via: in.Op})
+		for _, w := range p.met {
+			if f.Op(w).IsStore() {
+				f.Inst(w).Flags &^= ssa.Safe // it may have owed that to v
+			} else {
+				read, _ := p.alias.Touches(w)
+				p.forward(w, &read, &content{Loc: *l, value: x, via: in.Op})
+			}
 		}
 		next := f.Next(v)
 		p.remove(v, l.Size, "overwritten at once by a store that traps in the same cases")
@@ -273,21 +277,20 @@ func (p *Pass) holds(c *content, l *alias.Loc, x ssa.Value) bool {
 
 // hasTwin reports whether on every path from the store v, which may trap, the
 // next effect is a store to the same address that covers it and ends at the
-// same byte. If so, p.readers holds the loads of v's bytes on the way.
+// same byte. If so, p.met holds those stores, and the loads of v's bytes on the way.
 func (p *Pass) hasTwin(v ssa.Value, l *alias.Loc) bool {
 	f := p.f
-	p.ahead, p.readers = append(p.ahead[:0], f.Next(v)), p.readers[:0]
+	p.ahead, p.met = append(p.ahead[:0], f.Next(v)), p.met[:0]
 	for range maxLookahead {
 		w := scratch.Pop(&p.ahead)
 		in := f.Inst(w)
 		switch op := in.Op; {
 		case op.IsLoad() || op.IsStore():
-			// A Safe twin may owe its proof to v, and would then fault unannounced.
-			if f.Arg(w, 0) != f.Arg(v, 0) || op.IsStore() && !in.MayTrap() {
+			if f.Arg(w, 0) != f.Arg(v, 0) {
 				return false
 			}
 			read, written := p.alias.Touches(w)
-			if op.IsStore() {
+			if p.met = append(p.met, w); op.IsStore() {
 				if covers := written.Contains(l) && written.End() == l.End(); !covers || len(p.ahead) == 0 {
 					return covers
 				}
@@ -296,7 +299,6 @@ func (p *Pass) hasTwin(v ssa.Value, l *alias.Loc) bool {
 			if !l.Contains(&read) || !canExtract(in, f.Type(f.Arg(v, 1)), int(read.Offset-l.Offset)) {
 				return false
 			}
-			p.readers = append(p.readers, w)
 		case op == ssa.Jump || op == ssa.Branch:
 			for _, e := range f.Succs(f.BlockOf(w)) {
 				if len(f.Preds(e.Block)) > 1 {

@@ -146,8 +146,7 @@ func (g *generator) access() (ssa.Inst, ssa.Value) {
 	return ssa.Inst{Aux: p.memory, Imm: p.offset}, p.make()
 }
 
-func (g *generator) load() ssa.Value {
-	in, at := g.access()
+func (g *generator) load(in ssa.Inst, at ssa.Value) ssa.Value {
 	if in.Op, in.Type = ssa.Load, ssa.I32; g.chance(3) {
 		in.Op, in.Type = pick(g, ssa.Load, ssa.Load8S, ssa.Load8U, ssa.Load16S, ssa.Load16U), pick(g, ssa.I32, ssa.I64)
 	}
@@ -158,9 +157,25 @@ func (g *generator) load() ssa.Value {
 	return v
 }
 
-func (g *generator) store() {
+// burst makes a run of accesses at or near one address, with little between them.
+func (g *generator) burst() {
 	in, at := g.access()
-	v := g.value(1)
+	for range 2 + g.IntN(4) {
+		near, address := in, at
+		if g.chance(3) && in.Aux != ssa.Raw {
+			near.Imm, address = pick[int64](g, 0, 2, 4), g.BinaryInt(ssa.Add, at, pick[int64](g, -4, 2, 4))
+		}
+		if x := g.variable(); g.chance(3) {
+			g.set(x, g.Binary(ssa.Add, g.get(x), g.load(near, address)))
+		} else {
+			g.storeValue(near, address, pick(g, g.get(x), g.int(0)))
+		}
+	}
+}
+
+func (g *generator) store(in ssa.Inst, at ssa.Value) { g.storeValue(in, at, g.value(1)) }
+
+func (g *generator) storeValue(in ssa.Inst, at, v ssa.Value) {
 	switch in.Op = ssa.Store; g.IntN(12) {
 	case 0, 1:
 		in.Op = pick(g, ssa.Store8, ssa.Store16)
@@ -190,7 +205,7 @@ func (g *generator) value(depth int) ssa.Value {
 	case 4:
 		return g.Emit(ssa.Inst{Op: ssa.GlobalGet, Type: ssa.I32, Aux: g.Uint32N(2)})
 	case 5, 6:
-		return g.load()
+		return g.load(g.access())
 	case 7:
 		if !g.quiet {
 			return g.Binary(pick(g, ssa.DivU, ssa.RemS), g.value(depth-1), g.param())
@@ -223,8 +238,10 @@ func (g *generator) statement(depth int) {
 	case n < 3:
 		x := g.variable()
 		g.set(x, g.Binary(pick(g, ssa.Add, ssa.Xor), pick(g, g.get(x), g.param()), g.value(2)))
-	case n < 6:
-		g.store()
+	case n < 5 || n == 5 && g.chance(2):
+		g.store(g.access())
+	case n == 5:
+		g.burst()
 	case n == 6:
 		g.Emit(ssa.Inst{Op: ssa.GlobalSet, Aux: g.Uint32N(2)}, g.value(1))
 	case n == 7:

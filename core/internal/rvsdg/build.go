@@ -252,7 +252,9 @@ func (b *builder) dispatch(r regionID, loop int32, in flow, i, j int) flow {
 func (b *builder) block(r regionID, loop int32, in exit) flow {
 	f, block := b.f, b.target(in.key)
 	for i, p := range f.Params(block) {
-		b.name(p, in.args[i])
+		if b.name(p, in.args[i]); b.nodes[in.args[i]].value == ssa.None && b.nodes[in.args[i]].owner != 0 {
+			b.nodes[in.args[i]].value = p // a port is drawn with the name of its first parameter
+		}
 	}
 	last, succs := f.Last(block), f.Succs(block)
 	for v := f.First(block); v != ssa.None && (v != last || len(succs) == 0); v = f.Next(v) {

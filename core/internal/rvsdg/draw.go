@@ -11,7 +11,8 @@ import (
 
 // Draw shows f as nested regions, or as its flow graph if it is too tangled to
 // lift. Solid edges carry values. Dashed ones carry state: from the last writer
-// of a class to a reader, and in red along the chain of effects.
+// of a class to a reader, and in red along the chain of effects. In a port's
+// label, * is an operand that an edge brings and - one that is undefined.
 func Draw(g *dot.Graph, printer *sir.Printer, f *ssa.Func) {
 	var p Pass
 	lifted := new(ssa.Func)
@@ -75,6 +76,14 @@ func (d *drawing) operands(n id) (text string) {
 	return text
 }
 
+func (d *drawing) port(n id, shape string) {
+	label := d.nodes[n].Type.String() + d.operands(n)
+	if v := d.nodes[n].value; v != ssa.None {
+		label = d.labels.Value(v) + " = " + label
+	}
+	d.node(n, label, shape)
+}
+
 // region draws r, whose first effect follows that of the node last.
 func (d *drawing) region(r regionID, last id) {
 	for _, n := range d.regions[r].nodes {
@@ -105,7 +114,7 @@ func (d *drawing) nested(n id, predicate string) {
 	d.out.Open(d.name(n), title, "rounded")
 	d.node(n, test, "hexagon")
 	for _, v := range s.variables {
-		d.node(v, d.nodes[v].Type.String()+d.operands(v), "invhouse")
+		d.port(v, "invhouse")
 	}
 	for r := s.first; r < s.end; r++ {
 		if len(d.regions[r].nodes) > 0 {
@@ -115,7 +124,7 @@ func (d *drawing) nested(n id, predicate string) {
 		}
 	}
 	for _, p := range s.outputs {
-		d.node(p, d.nodes[p].Type.String()+d.operands(p), "house")
+		d.port(p, "house")
 	}
 	d.out.Close()
 }
