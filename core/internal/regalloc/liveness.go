@@ -75,7 +75,7 @@ func (a *Allocator) findLiveness() {
 	budget := liveInsAllowance + liveInsPerInst*len(a.f.Insts)
 	for v, first := range a.lastUse {
 		if first != 0 {
-			a.explore(mach.VReg(v), max(budget, len(a.found)+liveInsOverBudget))
+			budget -= a.explore(mach.VReg(v), max(budget, liveInsOverBudget))
 		}
 	}
 	a.sortLiveIns()
@@ -115,8 +115,8 @@ func (a *Allocator) findExposedUses() {
 	}
 }
 
-// explore finds the blocks that v is live into, unless that takes found past limit.
-func (a *Allocator) explore(v mach.VReg, limit int) {
+// explore finds the blocks that v is live into, unless there are more than limit. It returns the work done.
+func (a *Allocator) explore(v mach.VReg, limit int) int {
 	start := len(a.found)
 	a.marks[a.values[v].defBlock] = v
 	for i := a.lastUse[v]; i != 0; i = a.exposed[i].next {
@@ -126,11 +126,11 @@ func (a *Allocator) explore(v mach.VReg, limit int) {
 	}
 	for i := start; i < len(a.found); i++ {
 		for _, p := range a.f.Preds(a.found[i].block) {
-			if len(a.found) > limit {
+			if len(a.found)-start > limit {
 				a.found = a.found[:start]
 				x := &a.values[v]
 				x.spill, x.needsHome, x.storedAtDef = true, true, true
-				return
+				return limit
 			}
 			if a.blocks[p].isEdge && a.marks[p] != v {
 				p = a.blocks[p].primary
@@ -141,6 +141,7 @@ func (a *Allocator) explore(v mach.VReg, limit int) {
 			}
 		}
 	}
+	return len(a.found) - start
 }
 
 func (a *Allocator) sortLiveIns() {

@@ -103,6 +103,15 @@ func TestWorkIsLinearInLiveValues(t *testing.T) {
 	if work := len(a.liveIns) + len(a.company) + len(a.neighbours) + len(p.Moves); work > 150*n {
 		t.Errorf("%d live-ins, edges and moves for %d values", work, n)
 	}
+	walked := 0 // each value marks the blocks that it walks, from its use back
+	for b, v := range a.marks {
+		if a.values[v].spill && int(v)-b > 2*liveInsOverBudget {
+			walked++
+		}
+	}
+	if walked > n/10 {
+		t.Errorf("values past the budget were still followed through %d blocks", walked)
+	}
 	for _, blocks := range []int{1, 200} { // within the budget of liveness, and past it
 		allocate(t, machine(14, 5), manyLive(n, blocks))
 	}
