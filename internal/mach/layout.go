@@ -194,16 +194,35 @@ func (l *Layout) chain(f *Func) {
 			}
 		}
 	}
+	l.findLoopTops(f)
+}
+
+// findLoopTops marks the blocks worth aligning: hot jumps lead back to them, and
+// control seldom falls into them, which would run through the padding.
+func (l *Layout) findLoopTops(f *Func) {
+	isHeavy := func(e weightedEdge, share int64) bool {
+		return share*e.weight >= branchSaving*int64(f.Blocks[e.to].Frequency)
+	}
 	for _, e := range l.edges {
 		if to := &f.Blocks[e.to]; l.links[e.to].position <= l.links[e.from].position && to.LoopDepth > 0 && !to.IsCold &&
-			e.weight >= 2*int64(to.Frequency) && to.Frequency >= EntryFrequency/4 {
+			isHeavy(e, 2) && to.Frequency >= EntryFrequency/4 {
 			l.Blocks[e.to].IsLoopTop = true
+		}
+	}
+	for _, e := range l.edges {
+		if l.links[e.to].position == l.links[e.from].position+1 && isHeavy(e, 4) {
+			l.Blocks[e.to].IsLoopTop = false
 		}
 	}
 }
 
-// weighEdges rates what falling through each edge out of b would save: more for
-// a Jump, which would vanish, than for a Branch, which would only not be taken.
+// What falling through saves each time: a Jump would vanish, and a Branch only not be taken.
+const (
+	jumpSaving   = 5
+	branchSaving = 4
+)
+
+// weighEdges rates what falling through each edge out of b would save.
 func (l *Layout) weighEdges(f *Func, b int32) {
 	op := f.Last(b).Op
 	for _, s := range f.Succs(b) {
@@ -213,9 +232,9 @@ func (l *Layout) weighEdges(f *Func, b int32) {
 		case f.Blocks[b].IsCold != f.Blocks[to].IsCold:
 			continue
 		case op == Jump:
-			weight *= 5
+			weight *= jumpSaving
 		case op == Branch, 2*weight > int64(f.Blocks[b].Frequency):
-			weight *= 4
+			weight *= branchSaving
 		default:
 			continue
 		}

@@ -4,12 +4,7 @@ package regalloc
 // with the values that most of the flow into it has in registers. A loop's
 // header starts with the values needed soonest, loading them ahead of the loop,
 // and gives each a new piece so that the loop can choose its own registers.
-//
-// The choice is a guess, since the loop has not been walked yet. When all
-// blocks have been, a piece born at a join that costs more than it saves
-// becomes lazy: its value stays at home, so that a value which the loop evicts
-// before using causes no traffic inside it. Last, each value is stored either
-// once at its definition or at each eviction, whichever runs less often.
+// The choice is a guess, which costs.go corrects.
 
 import (
 	"slices"
@@ -162,7 +157,8 @@ func (a *Allocator) seatCandidates(b int32, inherited []piece) {
 	for _, c := range seated {
 		if v := &a.values[c.vreg]; v.piece == 0 {
 			old := a.pieceAmong(inherited, c.vreg)
-			a.regs[a.hold(c.vreg, !a.isParam(c.vreg, b) && (old == 0 || a.regs[old].clean))].atJoin = true
+			p := a.hold(c.vreg, !a.isParam(c.vreg, b) && (old == 0 || a.regs[old].clean))
+			a.regs[p].atJoin, a.regs[p].joinDepth = true, uint8(a.f.Blocks[b].LoopDepth)
 		}
 	}
 	for _, p := range a.f.Params(b) {
@@ -238,47 +234,4 @@ func (a *Allocator) isLiveInto(b int32, v mach.VReg) bool {
 		}
 	}
 	return low < len(liveIns) && liveIns[low].vreg == v
-}
-
-// settleCosts makes pieces lazy, and decides where each value is stored.
-func (a *Allocator) settleCosts() {
-	a.storeTotals = scratch.Zeroed(a.storeTotals, len(a.values))
-	for p := piece(len(a.regs)) - 1; p > 0; p-- {
-		r := &a.regs[p]
-		if !r.atJoin {
-			continue
-		}
-		cost, saving := r.loadCost, r.spillCost
-		if !r.clean {
-			cost += r.storeCost
-		}
-		for i := r.prefer; i != 0; i = a.preferences[i].next {
-			w := &a.preferences[i]
-			other := &a.regs[w.partner]
-			// A copy in would become a store, and a copy out a load.
-			if w.onEdge && !other.lazy && (w.partnerIsLater || !other.clean || a.owners[w.partner] != a.owners[p]) {
-				saving += w.weight
-			}
-		}
-		if cost > saving {
-			r.lazy, r.clean, a.values[a.owners[p]].needsHome = true, true, true
-		}
-	}
-	for p := range a.regs {
-		r := &a.regs[p]
-		if r.clean {
-			continue
-		}
-		a.storeTotals[a.owners[p]] += r.storeCost
-		for i := r.prefer; i != 0; i = a.preferences[i].next {
-			if w := &a.preferences[i]; w.partnerIsLater && a.regs[w.partner].lazy && a.owners[w.partner] == a.owners[p] {
-				a.storeTotals[a.owners[p]] += w.weight
-			}
-		}
-	}
-	for v, total := range a.storeTotals {
-		if x := &a.values[v]; x.needsHome && total >= a.frequency(x.defBlock) {
-			x.storedAtDef = true
-		}
-	}
 }

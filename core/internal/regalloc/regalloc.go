@@ -36,6 +36,7 @@ type Allocator struct {
 
 	liveness
 	spilling
+	costing
 	grouping
 	slotting
 	colouring
@@ -79,7 +80,8 @@ type reg struct {
 	clean     bool  // the home holds the value too
 	atJoin    bool  // born at the start of a join
 	// lazy means that it was not worth loading at its join, and is loaded where it is read.
-	lazy bool
+	lazy      bool
+	joinDepth uint8 // loops around that join, modulo 256
 
 	group, nextInGroup piece
 	livesWith          mach.Range // of spilling.company: the pieces that were live at its birth

@@ -35,6 +35,9 @@ func TestTraffic(t *testing.T) {
 				block 8 i; t = op a; op t b; j = update i; branch 2 3; block 7; jump 1 j; block 1; op c; return`},
 		{name: "a value that the loop uses is loaded ahead of it", k: 4, blocks: []int{1, 2}, total: traffic{stores: 2, loads: 2},
 			text: "block 1; a = op; b = op; call; n = op; jump 1 n;" + loop + "; block 1; return"},
+		{name: "a variable that a loop only hands on, around calls, stays in memory", k: 4, blocks: []int{1, 2, 3, 4, 5},
+			total: traffic{stores: 1, loads: 1}, text: `block 1; a = op; jump 1 a; block 8 p; branch 2 3; block 2; call; jump 4 p
+				block 6; jump 4 p; block 8 q; branch 5 6; block 7; jump 1 q; block 1; op q; return`},
 		{name: "a call on a cold arm stores on that arm only", k: 4, saved: 2,
 			blocks: []int{1}, want: traffic{stores: 1, loads: 1}, total: traffic{stores: 1, loads: 1},
 			text: "block 1; a = op; branch 1 2; block 0.01; call; jump 3; block 0.99; jump 3; block 1; op a; return"},

@@ -22,7 +22,6 @@ type spilling struct {
 	callsAreRare bool
 	candidates   []candidate
 	presence     []int64 // by value
-	storeTotals  []int64 // by value
 }
 
 // eviction sends a piece's value home just before an instruction.
