@@ -1,0 +1,159 @@
+package gen
+
+import (
+	"math"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Random is a source of random numbers (SplitMix64). Its value is its whole
+// state, so a copy repeats it.
+type Random uint64
+
+func (r *Random) bits() uint64 {
+	*r += 0x9e3779b97f4a7c15
+	x := uint64(*r)
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// Below returns a number from 0 to n-1.
+func (r *Random) Below(n int) int { return int(r.bits() >> 32 * uint64(n) >> 32) }
+
+func (r *Random) between(low, high int) int { return low + r.Below(high-low+1) }
+
+func (r *Random) oneIn(n int) bool { return r.Below(n) == 0 }
+
+func pick[T any](r *Random, choices ...T) T { return choices[r.Below(len(choices))] }
+
+// Value returns a value of type t, more often than not one at which operations
+// change their behaviour. A reference is null.
+func (r *Random) Value(t ssa.Type) (value ssa.Bits) {
+	switch {
+	case t.IsInt():
+		value[0] = r.integer(t.Bits())
+	case t.IsFloat():
+		value[0] = r.float(t)
+	case t == ssa.V128:
+		shape, same := ssa.Shape(r.between(int(ssa.I8x16), int(ssa.F64x2))), r.oneIn(4)
+		var lane uint64
+		for i := range shape.Lanes() {
+			switch {
+			case same && i > 0:
+			case shape.LaneType().IsFloat():
+				lane = r.float(shape.LaneType())
+			default:
+				lane = r.integer(shape.LaneBits())
+			}
+			value.SetLane(shape, i, lane)
+		}
+	}
+	return value
+}
+
+func (r *Random) integer(width int) (n uint64) {
+	switch r.Below(10) {
+	case 0, 1:
+		n = uint64(r.between(-2, 4))
+	case 2:
+		n = uint64(r.between(-8, 70))
+	case 3:
+		n = 1 << r.Below(width)
+	case 4:
+		n = 1<<pick(r, 7, 8, 12, 15, 16, 31, 32, width-1, width-1) + uint64(r.between(-1, 1))
+	case 5:
+		n = -(1 << r.Below(width)) - uint64(r.Below(2))
+	case 6:
+		n = (1<<r.Below(width) - 1) << pick(r, 0, r.Below(width))
+	case 7:
+		n = uint64(int64(r.bits()) >> r.Below(64))
+	default:
+		n = r.bits()
+	}
+	return n << (64 - width) >> (64 - width)
+}
+
+var edgeFloats = []float64{
+	0, 0, 0.5, 1, 1, 1.5, 2, 2.5, 1 << 23, 1 << 24, 1 << 31, 1<<31 + 1, 1 << 32, 1 << 52, 1 << 53, 1 << 63, 1 << 64,
+	math.SmallestNonzeroFloat32, math.MaxFloat32, math.SmallestNonzeroFloat64, math.MaxFloat64, math.Inf(1),
+}
+
+func (r *Random) float(t ssa.Type) (bits uint64) {
+	sign := uint64(1) << (t.Bits() - 1)
+	switch r.Below(16) {
+	case 0:
+		payload := pick(r, quietNaN(t), quietNaN(t)|1, 1, r.bits())
+		bits = floatBits(t, math.Inf(1)) | payload&(sign-1)
+	case 1, 2:
+		bits = r.bits() & (sign - 1)
+	case 3, 4, 5, 6:
+		bits = floatBits(t, pick(r, edgeFloats...))
+	case 7:
+		bits = (floatBits(t, pick(r, edgeFloats...)) + uint64(r.between(-1, 1))) & (sign - 1)
+	default:
+		bits = floatBits(t, float64(r.Below(2000))/pick(r, 1.0, 2, 8, 10))
+	}
+	if r.oneIn(3) {
+		bits |= sign
+	}
+	return bits
+}
+
+func floatBits(t ssa.Type, x float64) uint64 {
+	if t == ssa.F64 {
+		return math.Float64bits(x)
+	}
+	bits, _ := ssa.EvalScalar(ssa.Demote, ssa.F64, ssa.F32, math.Float64bits(x), 0)
+	return bits
+}
+
+func quietNaN(t ssa.Type) uint64 {
+	if t == ssa.F32 {
+		return ssa.CanonicalNaN32
+	}
+	return ssa.CanonicalNaN64
+}
+
+// Boundaries lists the values of type t that any test should try.
+func Boundaries(t ssa.Type) (values []ssa.Bits) {
+	sign := uint64(1) << (min(t.Bits(), 64) - 1)
+	var words []uint64
+	switch {
+	case t.IsInt():
+		words = []uint64{0, 1, sign | (sign - 1), sign, sign - 1, 2}
+	case t.IsFloat():
+		words = []uint64{0, floatBits(t, 1), floatBits(t, -1), sign, floatBits(t, math.Inf(1)), quietNaN(t), floatBits(t, math.Inf(-1)), 1}
+	case t == ssa.V128:
+		for _, word := range []uint64{0, 0x0101010101010101, math.MaxUint64, 0x8000000080000000, 0x7fff7fff7fff7fff} {
+			values = append(values, ssa.Bits{word, word})
+		}
+	default:
+		words = []uint64{0}
+	}
+	for _, word := range words {
+		values = append(values, ssa.Bits{word})
+	}
+	return values
+}
+
+// shuffle returns 16 byte indices below 32, often in a pattern that a CPU has an instruction for.
+func (r *Random) shuffle() (indices ssa.Bits) {
+	width := pick(r, 1, 2, 4, 8)
+	lanes, pattern, start, sources := 16/width, r.Below(8), r.Below(32), pick(r, 1, 2, 2)
+	for i := range lanes {
+		lane := [...]int{
+			r.Below(32), r.Below(32),
+			start,                             // broadcast
+			start + i,                         // slide
+			i/2 + i%2*lanes + start%2*lanes/2, // interleave
+			2*i + start%2,                     // even or odd lanes
+			i + r.Below(2)*lanes,              // blend
+			i ^ start%lanes,                   // reverse in groups
+		}[pattern] % (sources * lanes)
+		for j := range width {
+			indices.SetLane(ssa.I8x16, i*width+j, uint64(lane*width+j))
+		}
+	}
+	return indices
+}
