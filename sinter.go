@@ -11,7 +11,7 @@ import (
 
 // Only a package at the root can embed all of these.
 //
-//go:embed go.mod core host internal targets wasmbuild
+//go:embed go.mod go.sum core host internal targets wasmbuild
 var source embed.FS
 
 func init() { selfsource.Files = source }

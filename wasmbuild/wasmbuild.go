@@ -37,6 +37,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/sinter/sinter/internal/reactor"
+	"github.com/sinter/sinter/internal/selfsource"
 )
 
 // Version numbers the call interface. A new command or field does not change it.
@@ -60,7 +61,7 @@ func Load(ctx context.Context) (*Core, error) {
 		return nil, err
 	}
 	c, config := new(Core), wazero.NewRuntimeConfig()
-	if entry, err := cacheEntry(); err == nil {
+	if entry, err := selfsource.CacheEntry(); err == nil {
 		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(entry, "wazero")); err == nil {
 			c.cache, config = cache, config.WithCompilationCache(cache)
 		}

@@ -1,5 +1,5 @@
 // Package selfsource carries the compiler's own source from the root package,
-// which embeds it, to package wasmbuild, which builds it for WebAssembly.
+// which embeds it, and builds it for other machines: WebAssembly, or an emulated CPU.
 package selfsource
 
 import "io/fs"
