@@ -9,6 +9,7 @@ require (
 
 require (
 	github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
+	github.com/google/go-cmp v0.7.0
 	github.com/spf13/cobra v1.10.2
 )
 

@@ -11,6 +11,7 @@ import (
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/simplify"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/fault"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -197,7 +198,9 @@ func (w *worker) runStep(run step) (changed bool, err error) {
 			err = w.blame(panicError(p))
 		}
 	}()
-	changed = run()
+	if changed = run(); fault.Planted != nil {
+		changed = fault.Planted(fault.Site{Pass: w.pass.name, IR: &w.f, Machine: &w.mf, Code: w.code()}) || changed
+	}
 	if w.options.Verify && w.pass.leaves != machine {
 		if err := ssa.Verify(&w.f); err != nil {
 			return false, w.blame(fmt.Errorf("%w\n%s", err, sir.Explain(&w.f, err)))
@@ -209,6 +212,14 @@ func (w *worker) runStep(run step) (changed bool, err error) {
 		}
 	}
 	return changed, nil
+}
+
+// code returns the current function's machine code, once it has any.
+func (w *worker) code() *mach.Code {
+	if int(w.index) >= len(w.results) {
+		return nil
+	}
+	return w.results[w.index].code
 }
 
 func (w *worker) blame(err error) error {

@@ -47,8 +47,8 @@ func newRoot() *cobra.Command {
 		Short: "An optimizing compiler for WebAssembly",
 		Long: `Sinter is an optimizing compiler for WebAssembly (.wasm, .wat) and its own IR (.sir).
 
-Exit status: the guest's own; 134 for a trap; 1 for bad input or a failed
-assertion; 2 for bad usage.`,
+Exit status: the guest's own; 134 for a trap; 1 for bad input, a mismatch or a
+failed assertion; 2 for bad usage.`,
 		Example: `  sinter run app.wasm arg1 arg2
   sinter run --invoke add math.wat 2 3
   sinter build --emit asm -o - math.wat`,
@@ -61,7 +61,7 @@ assertion; 2 for bad usage.`,
 			return exitStatus(statusUsage)
 		},
 	}
-	root.AddCommand(newRun(), newBuild(), newWast())
+	root.AddCommand(newRun(), newBuild(), newCheck(), newWast())
 	return root
 }
 

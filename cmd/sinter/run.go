@@ -47,8 +47,7 @@ or unsigned; floats may also be inf or nan; a reference is null.`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringArrayVar(&r.dirs, "dir", nil, "let the guest use a folder, given as `HOST[::GUEST]`; may be repeated")
-	flags.StringArrayVar(&r.env, "env", nil, "give the guest the variable `K=V`, or with K alone the host's; may be repeated")
+	r.addSystemFlags(cmd)
 	flags.StringVar(&r.invoke, "invoke", "", "call the exported function `NAME`, and print its results")
 	flags.Var(&r.timeout, "timeout", "stop the guest with a trap after the time `D`, such as 500ms or 10s")
 	flags.Bool("no-cache", false, "do not use a compilation cache")
@@ -127,6 +126,12 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 func timed[T any](seconds *float64, do func() (T, error)) (T, error) {
 	defer func(start time.Time) { *seconds = time.Since(start).Seconds() }(time.Now())
 	return do()
+}
+
+func (r *runCommand) addSystemFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&r.dirs, "dir", nil, "let the guest use a folder, given as `HOST[::GUEST]`; may be repeated")
+	flags.StringArrayVar(&r.env, "env", nil, "give the guest the variable `K=V`, or with K alone the host's; may be repeated")
 }
 
 // system returns what the flags give the guest.

@@ -100,7 +100,7 @@ type Image struct {
 	Funcs  []Placed // by offset
 	Relocs []Reloc  // those that name data or imports, with offsets into Text
 
-	places []int32 // by function index: 1 + its place in Funcs
+	Places []int32 // by function index: 1 + its place in Funcs
 }
 
 // Placed is a function in an Image. Its Bytes are a part of the image's Text.
@@ -112,10 +112,10 @@ type Placed struct {
 
 // Func returns the function with the given index in the module, or nil if it has no code.
 func (m *Image) Func(index uint32) *Placed {
-	if int(index) >= len(m.places) || m.places[index] == 0 {
+	if int(index) >= len(m.Places) || m.Places[index] == 0 {
 		return nil
 	}
-	return &m.Funcs[m.places[index]-1]
+	return &m.Funcs[m.Places[index]-1]
 }
 
 // FuncAt returns the function that holds an offset of Text, or nil.

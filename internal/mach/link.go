@@ -16,7 +16,7 @@ const MaxTextSize = 1 << 30
 // If the image is too big for a call to cross it, it is cut into stretches, and
 // a call that might not reach goes through a veneer at the end of its stretch.
 func Link(t Target, codes []*Code) (*Image, error) {
-	l := linker{target: t, codes: codes, image: &Image{places: make([]int32, len(codes))}}
+	l := linker{target: t, codes: codes, image: &Image{Places: make([]int32, len(codes))}}
 	l.reach, l.veneer = t.Veneer()
 	if size := l.place(); size > MaxTextSize {
 		return nil, fmt.Errorf("the module needs %d bytes of machine code; the limit is %d", size, MaxTextSize)
@@ -63,7 +63,7 @@ func (l *linker) place() int {
 		}
 		l.size = AlignUp(l.size, c.Align)
 		m.Funcs = append(m.Funcs, Placed{c, uint32(index), uint32(l.size)})
-		m.places[index] = int32(len(m.Funcs))
+		m.Places[index] = int32(len(m.Funcs))
 		l.size += len(c.Bytes)
 	}
 	if needsVeneers {
@@ -77,7 +77,7 @@ func (l *linker) endStretch(first int) {
 	s := stretch{end: len(l.image.Funcs), veneers: map[uint32]uint32{}}
 	for _, p := range l.image.Funcs[first:] {
 		for _, r := range p.Relocs {
-			if _, seen := s.veneers[r.Index]; r.Kind != RelocCall || seen || l.codes[r.Index] == nil || int(l.image.places[r.Index]) > first {
+			if _, seen := s.veneers[r.Index]; r.Kind != RelocCall || seen || l.codes[r.Index] == nil || int(l.image.Places[r.Index]) > first {
 				continue
 			}
 			l.size = AlignUp(l.size, l.veneer.Align)

@@ -28,6 +28,7 @@ var commands = map[string]command{
 	"outline":  takes(outline),
 	"explain":  takes(explainFunc),
 	"execute":  takes(execute),
+	"trial":    takes(runTrial),
 }
 
 type command func(c *Call, params []byte) (any, error)

@@ -14,6 +14,7 @@ package vm
 import (
 	"context"
 
+	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -157,5 +158,36 @@ func ceiling(declared ssa.Limits, allowed uint64) uint64 {
 // Interpreter is the reference interpreter. It is internal to package core, which sets this.
 var Interpreter struct {
 	Load     func(m *ssa.Module) Program
+	NewStore func(limits Limits) Store
+}
+
+// Reference is what the interpreter's stores can do besides.
+type Reference interface {
+	Store
+	// SetFuel limits all further calls together to about n instructions.
+	SetFuel(n int64)
+	// Undefined says what the latest call did that the IR leaves undefined, if anything.
+	Undefined() string
+	// HitLimit reports whether the store's Limits alone kept the latest call from growing something.
+	HitLimit() bool
+	// Vary makes other choices where the language leaves some. The store must be empty.
+	Vary(Variation)
+}
+
+// Variation is a way to make the choices that a program cannot count on.
+type Variation struct {
+	// Noise, if not zero, seeds the first contents of slots, and those bits of a
+	// computed NaN that WebAssembly leaves open. AllNoise inverts each of them.
+	Noise uint64
+	// Shift is added to every raw address. It is a multiple of every alignment, and below 2^39.
+	Shift uint64
+}
+
+// AllNoise is the Variation.Noise that changes every bit that it may.
+const AllNoise = 1
+
+// Native is the engine for machine code. It is internal to package host, which sets this.
+var Native struct {
+	Load     func(p *compiled.Program) (program Program, release func(), err error)
 	NewStore func(limits Limits) Store
 }

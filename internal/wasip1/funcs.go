@@ -32,7 +32,7 @@ type Func struct {
 //
 // Pointers are checked first, so a call with a bad one has no effect.
 func (f *Func) Call(ctx context.Context, s *System, memory []byte, args []uint64) (Errno, error) {
-	c := call{ctx, memory, args}
+	c := call{ctx, memory, args, s.Watch}
 	for _, p := range f.pointers {
 		size := p.size
 		if p.counted {
@@ -149,6 +149,7 @@ type call struct {
 	ctx    context.Context
 	memory []byte
 	args   []uint64
+	watch  func(address uint32, bytes []byte)
 }
 
 func (c call) u32(i int) uint32      { return uint32(c.args[i]) }
@@ -167,6 +168,9 @@ func (c call) span(address uint32, size uint64) ([]byte, bool) {
 	end := uint64(address) + size
 	if size == 0 || end > uint64(len(c.memory)) {
 		return nil, size == 0
+	}
+	if c.watch != nil {
+		c.watch(address, c.memory[address:end])
 	}
 	return c.memory[address:end:end], true
 }

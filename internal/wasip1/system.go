@@ -42,6 +42,9 @@ type Dir struct {
 
 // System is the state of one guest. It is not safe for concurrent use.
 type System struct {
+	// Watch, if not nil, sees each part of the guest's memory before a call reads or writes it.
+	Watch func(address uint32, bytes []byte)
+
 	args, env []string
 	now       func() time.Time
 	sleep     func(context.Context, time.Duration) error

@@ -59,11 +59,11 @@ func (s *Store) Raw(address, size uint64, write bool) ([]byte, bool) {
 	return part(regions[i].bytes, address-regions[i].address, size)
 }
 
-func (fn *function) address() uint64 { return codeBase + fn.ref*codeAlign }
+func (fn *function) address() uint64 { return codeBase + fn.store.variation.Shift + fn.ref*codeAlign }
 
 func (s *Store) funcAt(address uint64) *function {
 	if address%codeAlign != 0 {
 		return nil
 	}
-	return s.funcOf((address - codeBase) / codeAlign)
+	return s.funcOf((address - codeBase - s.variation.Shift) / codeAlign)
 }

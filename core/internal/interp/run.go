@@ -68,7 +68,7 @@ func (s *Store) pass(a *activation, values []ssa.Value) {
 func (s *Store) run(ctx context.Context, fn *function) error {
 	base := len(s.frames)
 	defer s.unwind(base) // also if a host's function panics
-	s.undefined = ""
+	s.undefined, s.hitLimit = "", false
 	stop := s.poll(ctx)
 	if stop == nil {
 		stop = s.push(fn)
@@ -141,6 +141,9 @@ func (s *Store) runToCall(ctx context.Context, a *activation) *vm.Trap {
 			} else {
 				a.values[a.at], trap = s.execute(a, in, &x)
 			}
+		}
+		if s.variation.Noise != 0 && makesNaNs[in.Op] {
+			s.varyNaNs(a, in, args)
 		}
 		if trap != ssa.NoTrap {
 			if in.Flags&ssa.Safe != 0 {
@@ -223,7 +226,7 @@ func (s *Store) push(fn *function) *vm.Trap {
 		return &vm.Trap{Kind: ssa.TrapStack}
 	}
 	for _, slot := range f.Slots {
-		s.space.stack.add(uint64(slot.Size), true)
+		s.scramble(s.space.stack.add(uint64(slot.Size), true).bytes)
 	}
 	if end := f.registers + f.NumValues(); end > len(s.registers) {
 		s.registers = append(s.registers, make([]ssa.Bits, end+end/2-len(s.registers))...)

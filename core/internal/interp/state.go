@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
 )
 
 // elementsPerStep is how many bytes or references of a bulk operation cost as much fuel as an instruction.
@@ -19,7 +20,9 @@ func (s *Store) execute(a *activation, in *ssa.Inst, operands *[3]ssa.Bits) (ssa
 	case ssa.MemorySize:
 		result = inst.memories[in.Aux].typ.Min
 	case ssa.MemoryGrow:
-		result = oldSize(inst.memories[in.Aux].Grow(x))
+		m := inst.memories[in.Aux]
+		result = oldSize(m.Grow(x))
+		s.hitLimit = s.hitLimit || result == math.MaxUint64 && fits(m.typ.Min, x, noLimits.MaxPages(m.typ))
 	case ssa.MemoryCopy:
 		to, toOK := s.bytes(inst, in.Aux, x, n, true)
 		from, fromOK := s.bytes(inst, uint32(in.Imm), y, n, false)
@@ -54,7 +57,9 @@ func (s *Store) execute(a *activation, in *ssa.Inst, operands *[3]ssa.Bits) (ssa
 	case ssa.TableSize:
 		result = inst.tables[in.Aux].typ.Min
 	case ssa.TableGrow:
-		result = oldSize(inst.tables[in.Aux].Grow(y, x))
+		t := inst.tables[in.Aux]
+		result = oldSize(t.Grow(y, x))
+		s.hitLimit = s.hitLimit || result == math.MaxUint64 && fits(t.typ.Min, y, noLimits.MaxElements(t.typ))
 	case ssa.TableCopy:
 		ok = move(inst.tables[in.Aux].elements, x, inst.tables[in.Imm].elements, y, n)
 	case ssa.TableInit:
@@ -86,6 +91,8 @@ func (s *Store) execute(a *activation, in *ssa.Inst, operands *[3]ssa.Bits) (ssa
 	}
 	return ssa.Bits{}, ssa.TrapMemory
 }
+
+var noLimits = vm.Limits{MemoryPages: 1 << 48, TableElements: math.MaxUint32}
 
 // oldSize returns the result of growing a memory or a table.
 func oldSize(old uint64, grew bool) uint64 {

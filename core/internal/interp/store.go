@@ -12,6 +12,7 @@ package interp
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -52,7 +53,7 @@ func (p *program) body(index uint32) *ssa.Func {
 	return f
 }
 
-// Store is a vm.Store.
+// Store is a vm.Reference.
 type Store struct {
 	limits vm.Limits
 	funcs  []*function // by reference, less one
@@ -65,6 +66,10 @@ type Store struct {
 	fuel      int64 // beyond untilPoll
 	untilPoll int64
 	undefined string
+	hitLimit  bool
+
+	variation vm.Variation
+	noise     rand.PCG
 }
 
 // NewStore returns an empty store.
@@ -79,6 +84,9 @@ func (s *Store) SetFuel(n int64) { s.fuel, s.untilPoll = n, 0 }
 // Undefined says what the latest call did that the IR leaves undefined, and is
 // empty if it did nothing of the kind. Such a call traps here, but machine code may do anything.
 func (s *Store) Undefined() string { return s.undefined }
+
+// HitLimit reports whether the store's limits alone kept the latest call from growing something.
+func (s *Store) HitLimit() bool { return s.hitLimit }
 
 // Close frees the store.
 func (s *Store) Close() error {

@@ -1,0 +1,183 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sinter/sinter/check/internal/foreign"
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/reactor"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/wasmbuild"
+)
+
+// reference is an engine to compare machine code with.
+type reference struct {
+	name      string
+	run       func(*job) (*trial.Outcome, error)
+	isForeign bool           // it shares no code with Sinter
+	confuses  []ssa.TrapKind // the traps that it reports as ssa.TrapTable
+}
+
+var (
+	wazeroConfuses = []ssa.TrapKind{ssa.TrapUndefinedElement, ssa.TrapNullElement}
+
+	references = []*reference{
+		{"interpreter under wazero", (*job).runReactor, false, nil},
+		{"wazero", onForeign(foreign.Wazero), true, wazeroConfuses},
+		{"wasmtime", onForeign(foreign.Wasmtime), true, []ssa.TrapKind{ssa.TrapUndefinedElement}},
+	}
+
+	// The first stands in for the interpreter under wazero, and the second for all that are too slow.
+	plainInterpreter = &reference{"interpreter", (*job).runInterpreter, false, nil}
+	wazeroCompiler   = &reference{"wazero compiler", onForeign(foreign.WazeroCompiler), true, wazeroConfuses}
+)
+
+// run is the outcome of the plan on one engine.
+type run struct {
+	Run
+	*trial.Outcome // nil if there is an error
+	err            error
+
+	reference *reference   // or else
+	options   core.Options // how the code was compiled
+}
+
+func (r *run) finished() bool { return r.err == nil && r.Unfinished == "" }
+
+func timed(name string, do func() (*trial.Outcome, error)) *run {
+	r, start := &run{Run: Run{Name: name}}, time.Now()
+	r.Outcome, r.err = do()
+	r.Seconds = time.Since(start).Seconds()
+	return r
+}
+
+func (j *job) runReference(ref *reference) *run {
+	j.say("running " + ref.name)
+	r := timed(ref.name, func() (*trial.Outcome, error) { return ref.run(j) })
+	r.reference = ref
+	return r
+}
+
+func (j *job) runOn(e trial.Engine) (*trial.Outcome, error) {
+	ctx, cancel := context.WithTimeout(j.ctx, j.timeout)
+	defer cancel()
+	return j.plan.Run(ctx, e)
+}
+
+func (j *job) runReactor() (*trial.Outcome, error) {
+	if j.reactor == nil {
+		return nil, j.reactorErr
+	}
+	input, source := reactor.Input{Name: j.name}, j.source
+	if j.options.Compiler.Features == core.Wasm3 {
+		input.Features = "3.0"
+	}
+	ctx, cancel := context.WithTimeout(j.ctx, j.timeout)
+	defer cancel()
+	files, err := j.reactor.Call(ctx, wasmbuild.Request{
+		Command: "trial", Params: reactor.Trial{Input: input}, Files: [][]byte{source, trial.Encode(j.plan.Transfer)},
+	}, nil)
+	outcome := new(trial.Outcome)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		outcome.Unfinished, err = string(trial.OutOfTime), nil
+	case err == nil:
+		err = trial.Decode(files[0], outcome.Transfer)
+	}
+	return outcome, err
+}
+
+func onForeign(load func(context.Context, []byte, *ssa.Module) (foreign.Engine, error)) func(*job) (*trial.Outcome, error) {
+	return func(j *job) (*trial.Outcome, error) {
+		if j.binary == nil {
+			return nil, errors.New("it takes only WebAssembly")
+		}
+		engine, err := load(j.ctx, j.binary, j.module)
+		if err != nil {
+			return nil, err
+		}
+		defer engine.Close()
+		return j.runOn(engine)
+	}
+}
+
+// interpreter returns the engine for the job's module, or for what has become of it.
+func (j *job) interpreter(m *ssa.Module) *trial.Own {
+	e := trial.Interpreter(m)
+	if e.Fuel = j.fuel; j.fuel > 0 {
+		e.Limits.MemoryPages, e.Limits.TableElements, e.Limits.StackBytes = libraryPages, libraryElements, 64<<10
+		for _, memory := range m.Memories {
+			e.Limits.MemoryPages = min(max(e.Limits.MemoryPages, memory.Min+libraryPages), trial.DefaultLimits.MemoryPages)
+		}
+		for _, table := range m.Tables {
+			e.Limits.TableElements = min(max(e.Limits.TableElements, table.Min+libraryElements), trial.DefaultLimits.TableElements)
+		}
+	}
+	return e
+}
+
+func (j *job) runInterpreter() (outcome *trial.Outcome, err error) {
+	if j.rehearsed == nil {
+		j.rehearsed, err = j.runOn(j.interpreter(j.module))
+	}
+	return j.rehearsed, err
+}
+
+// levels lists the ways in which to compile.
+func (j *job) levels() (all []core.Options) {
+	o := j.options.Compiler
+	o.Jobs = j.jobs
+	for level := core.O0; level <= core.O2; level++ {
+		if only := j.options.Compiler.Level; only == 0 || only == level {
+			o.Level = level
+			all = append(all, o)
+		}
+	}
+	if j.stress && !o.Stress && o.Level == core.O2 {
+		o.Stress = true
+		all = append(all, o)
+	}
+	return all
+}
+
+func levelName(o core.Options) string {
+	name := fmt.Sprint("-O", int(o.Level-core.O0))
+	if o.Stress {
+		name += " --stress"
+	}
+	return name
+}
+
+func (j *job) runLevel(o core.Options) *run {
+	j.say("running " + levelName(o))
+	r := timed(levelName(o), func() (*trial.Outcome, error) { return j.runCompiled(j.module, o) })
+	r.options = o
+	return r
+}
+
+func (j *job) compile(m *ssa.Module, o core.Options) (*core.Program, error) {
+	return (*core.Module)(compiled.NewModule(nil, m)).Compile(j.ctx, o)
+}
+
+// runCompiled compiles a module and runs its machine code.
+func (j *job) runCompiled(m *ssa.Module, o core.Options) (*trial.Outcome, error) {
+	program, err := j.compile(m, o)
+	if err != nil {
+		return nil, err
+	}
+	if j.emulator != nil {
+		return j.emulator.Run(j.ctx, (*compiled.Program)(program).Native(), j.plan, j.timeout)
+	}
+	loaded, release, err := vm.Native.Load((*compiled.Program)(program))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return j.runOn(trial.Native(loaded))
+}

@@ -1,0 +1,226 @@
+//go:build wasmtime
+
+package foreign
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/bytecodealliance/wasmtime-go/v48"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+type wasmtimeEngine struct {
+	*harness
+	engine           *wasmtime.Engine // its own, since an epoch interrupts all of an engine's stores
+	module, standIns *wasmtime.Module
+}
+
+var wasmtimeKinds = map[ssa.Type]wasmtime.ValKind{
+	ssa.I32: wasmtime.KindI32, ssa.I64: wasmtime.KindI64, ssa.F32: wasmtime.KindF32, ssa.F64: wasmtime.KindF64,
+}
+
+// Wasmtime compiles a valid binary, whose declarations are m, with Wasmtime.
+// That reports a call past the end of a table as ssa.TrapTable.
+func Wasmtime(_ context.Context, source []byte, m *ssa.Module) (_ Engine, err error) {
+	for _, imported := range m.Imports {
+		if imported.Kind != ssa.OfFunc {
+			continue
+		}
+		for _, t := range slices.Concat(m.FuncSig(imported.Index).Params, m.FuncSig(imported.Index).Results) {
+			if t > ssa.F64 {
+				return nil, fmt.Errorf("the import %q passes a %s, which its Go interface cannot", imported.Name, t)
+			}
+		}
+	}
+	config := wasmtime.NewConfig()
+	config.SetEpochInterruption(true)
+	config.SetCraneliftOptLevel(wasmtime.OptLevelNone) // the plainest code is the best witness, and the quickest to make
+	config.SetParallelCompilation(len(source) > 1<<16)
+	config.SetNativeUnwindInfo(false)
+	config.SetMemoryInitCOWSet(false)
+	e := &wasmtimeEngine{harness: newHarness(source, m), engine: wasmtime.NewEngineWithConfig(config)}
+	if e.module, err = wasmtime.NewModule(e.engine, e.binary); err == nil && e.harness.standIns != nil {
+		e.standIns, err = wasmtime.NewModule(e.engine, e.harness.standIns)
+	}
+	if err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *wasmtimeEngine) Close() {
+	for _, m := range []*wasmtime.Module{e.module, e.standIns} {
+		if m != nil {
+			m.Close()
+		}
+	}
+	e.engine.Close()
+}
+
+type wasmtimeInstance struct {
+	*wasmtimeEngine
+	store    *wasmtime.Store
+	instance *wasmtime.Instance
+	ctx      context.Context
+	ended    error // of the world
+}
+
+func (e *wasmtimeEngine) Start(ctx context.Context, w *trial.World) (trial.Instance, error) {
+	inst := &wasmtimeInstance{wasmtimeEngine: e, store: wasmtime.NewStore(e.engine)}
+	err := inst.guard(ctx, func() (err error) {
+		var standIns *wasmtime.Instance
+		if e.standIns != nil {
+			if standIns, err = wasmtime.NewInstance(inst.store, e.standIns, nil); err != nil {
+				return err
+			}
+		}
+		imports := make([]wasmtime.AsExtern, len(e.decls.Imports))
+		for i, imported := range e.decls.Imports {
+			if imported.Kind == ssa.OfFunc {
+				imports[i] = inst.hostFunc(w, i, e.decls.FuncSig(imported.Index))
+			} else {
+				imports[i] = standIns.GetExport(inst.store, fmt.Sprint(i))
+			}
+		}
+		inst.instance, err = wasmtime.NewInstance(inst.store, e.module, imports)
+		return err
+	})
+	if err != nil {
+		inst.Close()
+		return nil, err
+	}
+	return inst, nil
+}
+
+func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *wasmtime.Func {
+	convert := func(types []ssa.Type) (converted []*wasmtime.ValType) {
+		for _, t := range types {
+			converted = append(converted, wasmtime.NewValType(wasmtimeKinds[t]))
+		}
+		return converted
+	}
+	typ := wasmtime.NewFuncType(convert(sig.Params), convert(sig.Results))
+	return wasmtime.NewFunc(inst.store, typ, func(caller *wasmtime.Caller, args []wasmtime.Val) (results []wasmtime.Val, _ *wasmtime.Trap) {
+		var memory []byte
+		if export := caller.GetExport(exportName(trial.Memory, 0)); export != nil {
+			memory = export.Memory().UnsafeData(caller)
+		}
+		stack := make([]uint64, vm.StackSlots(sig))
+		for j, arg := range args {
+			stack[j] = slotOf(arg)
+		}
+		if inst.ended = w.Call(inst.ctx, i, memory, stack); inst.ended != nil {
+			return nil, wasmtime.NewTrap("ended")
+		}
+		for j, t := range sig.Results {
+			results = append(results, valueOf(t, stack[j]))
+		}
+		return results, nil
+	})
+}
+
+func slotOf(v wasmtime.Val) uint64 {
+	switch v.Kind() {
+	case wasmtime.KindI32:
+		return uint64(v.I32())
+	case wasmtime.KindF32:
+		return uint64(math.Float32bits(v.F32()))
+	case wasmtime.KindF64:
+		return math.Float64bits(v.F64())
+	}
+	return uint64(v.I64())
+}
+
+func valueOf(t ssa.Type, slot uint64) wasmtime.Val {
+	switch t {
+	case ssa.I32:
+		return wasmtime.ValI32(int32(slot))
+	case ssa.F32:
+		return wasmtime.ValF32(math.Float32frombits(uint32(slot)))
+	case ssa.F64:
+		return wasmtime.ValF64(math.Float64frombits(slot))
+	}
+	return wasmtime.ValI64(int64(slot))
+}
+
+var wasmtimeTraps = map[wasmtime.TrapCode]ssa.TrapKind{
+	wasmtime.StackOverflow:          ssa.TrapStack,
+	wasmtime.MemoryOutOfBounds:      ssa.TrapMemory,
+	wasmtime.TableOutOfBounds:       ssa.TrapTable,
+	wasmtime.IndirectCallToNull:     ssa.TrapNullElement,
+	wasmtime.BadSignature:           ssa.TrapSignature,
+	wasmtime.IntegerOverflow:        ssa.TrapOverflow,
+	wasmtime.IntegerDivisionByZero:  ssa.TrapDivideByZero,
+	wasmtime.BadConversionToInteger: ssa.TrapConversion,
+	wasmtime.UnreachableCodeReached: ssa.TrapUnreachable,
+	wasmtime.Interrupt:              ssa.NoTrap,
+}
+
+// guard runs the guest until ctx is done, and translates its error.
+func (inst *wasmtimeInstance) guard(ctx context.Context, run func() error) error {
+	inst.ctx, inst.ended = ctx, nil
+	inst.store.SetEpochDeadline(1)
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		inst.engine.IncrementEpoch()
+		close(interrupted)
+	})
+	err := run()
+	if !stop() {
+		<-interrupted // the engine must outlive that
+		return trial.OutOfTime
+	}
+	if inst.ended != nil {
+		return inst.ended
+	}
+	if trap, ok := errors.AsType[*wasmtime.Trap](err); ok && trap.Code() != nil {
+		if kind, known := wasmtimeTraps[*trap.Code()]; known {
+			return &vm.Trap{Kind: kind}
+		}
+	}
+	return err
+}
+
+func (inst *wasmtimeInstance) call(ctx context.Context, name string, slots []uint64) (results []uint64, err error) {
+	args := make([]any, len(slots))
+	for i, slot := range slots {
+		args[i] = int64(slot)
+	}
+	err = inst.guard(ctx, func() error {
+		result, err := inst.instance.GetFunc(inst.store, name).Call(inst.store, args...)
+		switch result := result.(type) {
+		case int64:
+			results = append(results, uint64(result))
+		case []wasmtime.Val:
+			for _, v := range result {
+				results = append(results, slotOf(v))
+			}
+		}
+		return err
+	})
+	return results, err
+}
+
+func (inst *wasmtimeInstance) Call(ctx context.Context, function uint32, stack []uint64) error {
+	results, err := inst.call(ctx, exportName(trial.Return, function), stack[:vm.Slots(inst.decls.FuncSig(function).Params...)])
+	copy(stack, results)
+	return err
+}
+
+func (inst *wasmtimeInstance) State(kind trial.Kind, index uint32) []byte {
+	if kind == trial.Memory {
+		return inst.instance.GetExport(inst.store, exportName(kind, index)).Memory().UnsafeData(inst.store)
+	}
+	slots, _ := inst.call(context.Background(), exportName(kind, index), nil)
+	return slotBytes(slots)
+}
+
+func (inst *wasmtimeInstance) Close() { inst.store.Close() }

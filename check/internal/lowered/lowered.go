@@ -1,0 +1,218 @@
+// Package lowered runs lowered IR on the interpreter, which tells a fault in lowering
+// from one in a target.
+//
+// It does what package layout asks of whoever makes an instance, but as a program:
+// the context becomes a data symbol, with the memory at its end, and the few
+// instructions that have a meaning only in machine code are spelt out.
+package lowered
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// A memory or a table has room to grow by this much.
+const (
+	sparePages    = 16
+	spareElements = 1024
+)
+
+type engine struct {
+	decls  *ssa.Module // before lowering
+	fields *layout.Context
+	data   *layout.Data
+	like   *trial.Own
+
+	module  *ssa.Module
+	context uint32 // the data symbol; the context itself is data.Size bytes into it
+}
+
+// Engine returns an engine for a module that has been lowered to run in process, with
+// the limits of another. It fails for a module that imports more than functions, or
+// has another memory than one that starts at the context.
+func Engine(before, lowered *ssa.Module, like *trial.Own) (trial.Engine, error) {
+	if slices.ContainsFunc(before.Imports, func(x ssa.Import) bool { return x.Kind != ssa.OfFunc }) ||
+		len(before.Memories) > 1 || len(before.Memories) == 1 && !layout.HasDirectMemory(before) {
+		return nil, errors.ErrUnsupported
+	}
+	m := *lowered
+	m.Funcs, m.Data, m.Sigs = slices.Clone(m.Funcs), slices.Clone(m.Data), append(slices.Clone(m.Sigs), layout.GrowSig)
+	m.Memories, m.Tables, m.Globals, m.Segments, m.Elems, m.Exports, m.HasStart = nil, nil, nil, nil, nil, nil, false
+	e := &engine{decls: before, fields: layout.Of(before), like: like, module: &m, context: uint32(len(m.Data))}
+	e.data = layout.DataOf(before, e.fields)
+	m.Imports = slices.Clone(before.Imports)
+	for range 2 { // the functions that grow things
+		m.Imports = append(m.Imports, ssa.Import{Kind: ssa.OfFunc, Index: uint32(len(m.Funcs))})
+		m.Funcs = append(m.Funcs, ssa.FuncDecl{Sig: uint32(len(m.Sigs) - 1), Imported: true})
+	}
+	e.addContext()
+	for i, decl := range m.Funcs {
+		if decl.Body != nil {
+			m.Funcs[i].Body = e.spellOut(decl.Body)
+		}
+	}
+	return e, nil
+}
+
+func (e *engine) Module() *ssa.Module { return e.decls }
+
+func (e *engine) memoryRoom() uint64 {
+	if len(e.decls.Memories) == 0 {
+		return 0
+	}
+	return min(e.decls.Memories[0].Min+sparePages, e.like.Limits.MaxPages(e.decls.Memories[0]))
+}
+
+func (e *engine) tableRoom(i int) uint64 {
+	return min(e.decls.Tables[i].Min+spareElements, e.like.Limits.MaxElements(e.decls.Tables[i]))
+}
+
+// addContext declares the context, and after it the elements of each table.
+func (e *engine) addContext() {
+	m, below := e.module, e.data.Size
+	symbol := ssa.Data{Size: uint64(below) + e.memoryRoom()*ssa.PageSize, Align: 16, Bytes: make([]byte, below), Writable: true}
+	point := func(field int64, kind ssa.Entity, index uint32, addend int64) {
+		symbol.Relocs = append(symbol.Relocs, ssa.DataReloc{Offset: uint64(below + field), Kind: kind, Index: index, Addend: addend})
+	}
+	put := func(field int64, x any) { binary.Encode(symbol.Bytes[below+field:], binary.LittleEndian, x) }
+	number := func(sig uint32) uint32 { return uint32(-e.fields.Sigs[sig]) }
+	for i, field := range e.fields.Sigs {
+		put(field, number(uint32(i)))
+	}
+	for _, x := range e.decls.Imports {
+		point(e.fields.Funcs[x.Index]+layout.FuncCode, ssa.OfFunc, x.Index, 0)
+		put(e.fields.Funcs[x.Index]+layout.FuncSig, number(m.Funcs[x.Index].Sig))
+	}
+	point(e.fields.GrowMemory+layout.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-2), 0)
+	point(e.fields.GrowTable+layout.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-1), 0)
+	for _, record := range e.fields.Memories {
+		point(record+layout.RecordBase, ssa.OfData, e.context, below)
+		put(record+layout.RecordSize, e.decls.Memories[0].Min*ssa.PageSize)
+	}
+	var tables []ssa.Data
+	for i, record := range e.fields.Tables {
+		tables = append(tables, ssa.Data{Size: 8 * e.tableRoom(i), Align: 8, Writable: true})
+		point(record+layout.RecordBase, ssa.OfData, e.context+1+uint32(i), 0)
+		put(record+layout.RecordSize, e.decls.Tables[i].Min)
+		put(record+layout.RecordOwner, uint64(i))
+	}
+	for i, d := range e.decls.Data {
+		copy(symbol.Bytes[below+e.data.Offsets[i]:], d.Bytes)
+	}
+	m.Data = append(append(m.Data, symbol), tables...)
+}
+
+func (e *engine) spellOut(body *ssa.Func) *ssa.Func {
+	f := new(ssa.Func)
+	f.CopyFrom(body)
+	f.Module = e.module
+	for b := range ssa.Block(f.NumBlocks()) {
+		for v := range f.Insts(b) {
+			at, in := f.AheadOf(v), *f.Inst(v)
+			context := func() ssa.Value {
+				return at.BinaryInt(ssa.Add, at.Emit(ssa.Inst{Op: ssa.DataAddr, Type: ssa.I64, Aux: e.context}), e.data.Size)
+			}
+			switch {
+			case in.Op == ssa.Context:
+				f.Replace(v, context())
+			case in.Op == ssa.CallForeign: // there is only one context
+				f.Inst(v).Op = ssa.CallPtr
+				f.SetArgs(v, slices.Delete(slices.Clone(f.Args(v)), 1, 2)...)
+			case (in.Op.IsLoad() || in.Op.IsStore()) && in.Aux != ssa.Raw:
+				base, offset := context(), at.Unary(ssa.ExtendU, ssa.I64, f.Arg(v, 0))
+				size := at.Emit(ssa.Inst{Op: ssa.Load, Type: ssa.I64, Aux: ssa.Raw, Imm: e.fields.Memories[0] + layout.RecordSize}, base)
+				at.TrapIf(at.Binary(ssa.GtU, at.BinaryInt(ssa.Add, offset, in.Imm+int64(f.AccessSize(v))), size), ssa.TrapMemory)
+				f.SetArg(v, 0, at.Binary(ssa.Add, base, offset))
+				f.Inst(v).Aux = ssa.Raw
+			}
+		}
+	}
+	return f
+}
+
+type instance struct {
+	*engine
+	store vm.Reference
+	vm    vm.Instance
+}
+
+func (e *engine) Start(ctx context.Context, w *trial.World) (_ trial.Instance, err error) {
+	inst := &instance{engine: e, store: e.like.NewStore(e.like.Limits).(vm.Reference)}
+	var imports []vm.Extern
+	for i, x := range e.module.Imports {
+		f, _ := inst.store.NewFunc(e.module.FuncSig(x.Index), func(stack []uint64) error {
+			switch i - len(e.decls.Imports) {
+			case 0:
+				return inst.grow(stack, ssa.PageSize, e.memoryRoom(), e.like.Limits.MaxPages(e.decls.Memories[0]))
+			case 1:
+				table := int(binary.LittleEndian.Uint64(inst.record(stack[0])[layout.RecordOwner:]))
+				return inst.grow(stack, 1, e.tableRoom(table), e.like.Limits.MaxElements(e.decls.Tables[table]))
+			}
+			return w.Call(ctx, i, inst.State(trial.Memory, 0), stack)
+		})
+		imports = append(imports, f)
+	}
+	if inst.vm, err = inst.store.Instantiate(vm.Interpreter.Load(e.module), imports); err == nil {
+		err = inst.Call(ctx, layout.Setup(e.decls), nil)
+	}
+	if err == nil && e.decls.HasStart {
+		err = inst.Call(ctx, e.decls.Start, nil)
+	}
+	return inst, err
+}
+
+func (inst *instance) record(address uint64) []byte {
+	bytes, _ := inst.store.Raw(address, layout.RecordBytes, true)
+	return append(bytes[:len(bytes):len(bytes)], make([]byte, layout.RecordBytes-len(bytes))...)
+}
+
+func (inst *instance) grow(stack []uint64, unit, room, most uint64) error {
+	size, more := inst.record(stack[0])[layout.RecordSize:], stack[1]
+	switch old := binary.LittleEndian.Uint64(size) / unit; {
+	case more > most-old:
+		stack[0] = ^uint64(0)
+	case more > room-old:
+		return trial.OutOfRoom
+	default:
+		binary.LittleEndian.PutUint64(size, (old+more)*unit)
+		stack[0] = old
+	}
+	return nil
+}
+
+func (inst *instance) Call(ctx context.Context, function uint32, stack []uint64) error {
+	if inst.like.Fuel > 0 {
+		inst.store.SetFuel(inst.like.Fuel)
+	}
+	err := inst.vm.Func(function).Call(ctx, stack)
+	if undefined := inst.store.Undefined(); undefined != "" {
+		return trial.Unfinished(trial.Undefined + undefined)
+	}
+	return err
+}
+
+func (inst *instance) field(offset int64, size uint64) []byte {
+	bytes, _ := inst.store.Raw(inst.vm.Data(inst.context).Address()+uint64(inst.data.Size+offset), size, false)
+	return bytes
+}
+
+func (inst *instance) State(kind trial.Kind, index uint32) []byte {
+	switch {
+	case kind == trial.Global:
+		return inst.field(inst.fields.Globals[index], uint64(inst.decls.Globals[index].Type.Size()))
+	case kind == trial.Data:
+		return inst.field(inst.data.Offsets[index], inst.decls.Data[index].Size)
+	case len(inst.decls.Memories) == 0:
+		return nil
+	}
+	return inst.field(0, binary.LittleEndian.Uint64(inst.field(inst.fields.Memories[0]+layout.RecordSize, 8)))
+}
+
+func (inst *instance) Close() { inst.store.Close() }

@@ -1,0 +1,155 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/sinter/sinter/check/internal/reduce"
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial"
+)
+
+// investigate describes a mismatch, finds its cause, and shrinks the program.
+func (j *job) investigate(want, got *run) *Mismatch {
+	m := &Mismatch{Got: got.Name, InputInstructions: reduce.Size(j.module)}
+	if got.err != nil {
+		m.Diff = got.err.Error()
+	} else {
+		m.Want, m.Diff = want.Name, j.difference(want.Outcome, got.Outcome)
+	}
+	j.say("looking for the pass at fault")
+	reading := got.reference != nil || want != nil && want.reference != nil && want.reference.isForeign && j.readsWrongly(want)
+	small := j
+	if reading {
+		foreign := want
+		if got.reference != nil {
+			foreign = got
+		}
+		small = j.shrinkBinary(foreign.reference)
+		m.Pass, m.Func = "read", small.onlyFunc()
+	} else {
+		c := j.blame(want, got)
+		if small = j.shrink(c, got); small != j {
+			c = small.narrow(c, got.options)
+		}
+		if m.Pass, m.Func = c.pass, c.function; c.function == "" && c.pass != "" {
+			j.say("looking for the function at fault")
+			m.Func = small.findFunc(c, want)
+		}
+	}
+	m.Instructions = reduce.Size(small.module)
+	small.writeReproducer(m, got.options.Stress)
+	return m
+}
+
+// readsWrongly reports whether the program differs from a foreign reference before any pass has run.
+func (j *job) readsWrongly(foreign *run) bool {
+	own := j.runReference(plainInterpreter)
+	return own.finished() && j.differs(own, foreign)
+}
+
+func (j *job) differs(want, got *run) bool {
+	j.judge(want, got)
+	return got.Verdict == Different
+}
+
+// shrinking returns a job for a smaller program, which gets little time since it may
+// well not end. It also returns the interpreter's run, if that finished.
+func (j *job) shrinking(ctx context.Context, m *ssa.Module, plan *trial.Plan, patience time.Duration) (*job, *run) {
+	d := j.derive(m, plan)
+	d.ctx, d.timeout = ctx, patience
+	if want := d.runReference(plainInterpreter); want.finished() {
+		return d, want
+	}
+	return d, nil
+}
+
+// patience returns how long to wait for each run of a smaller program, or 0 if even the interpreter's fails.
+func (j *job) patience() time.Duration {
+	if outcome, err := j.runInterpreter(); err != nil || outcome.Unfinished != "" {
+		return 0
+	}
+	seconds := j.derive(j.module, j.plan).runReference(plainInterpreter).Seconds
+	if j.fuel > 0 {
+		seconds += 0.1 // fuel ends nearly all that would go on
+	}
+	return 3*time.Duration(seconds*float64(time.Second)) + 30*time.Millisecond
+}
+
+// shrink returns the job for a small program, in the IR, that the culprit still gets wrong. It takes
+// at most twice the timeout. If it cannot even start, it returns j.
+func (j *job) shrink(c culprit, got *run) *job {
+	patience := j.patience()
+	if patience == 0 && got.err == nil {
+		return j
+	}
+	ctx, cancel := context.WithTimeout(j.ctx, 2*j.options.Timeout)
+	defer cancel()
+	asIR := j.derive(j.module, j.plan)
+	asIR.binary, asIR.brief = nil, j.brief && c.hangs
+	fails := func(m *ssa.Module, plan *trial.Plan) bool {
+		if got.err != nil {
+			_, err := j.compile(m, got.options)
+			fault, ok := errors.AsType[*core.InternalError](err)
+			return ok && fault.Pass == c.pass && (patience == 0 || isDefined(asIR.shrinking(ctx, m, plan, patience)))
+		}
+		d, want := asIR.shrinking(ctx, m, plan, patience)
+		return want != nil && d.spoils(c.stage, want) && ctx.Err() == nil
+	}
+	m, plan := reduce.Module(ctx, j.module, j.plan, func(m *ssa.Module, plan *trial.Plan) bool {
+		ok := fails(m, plan)
+		if ok {
+			j.say(fmt.Sprintf("shrinking: %d instructions", reduce.Size(m)))
+		}
+		return ok
+	})
+	if m == nil {
+		return j
+	}
+	small := j.derive(m, plan)
+	small.binary = nil
+	return small
+}
+
+func isDefined(_ *job, want *run) bool { return want != nil }
+
+// shrinkBinary returns the job for a small binary on which the interpreter and a foreign reference still differ.
+func (j *job) shrinkBinary(foreign *reference) *job {
+	patience, small := j.patience(), j
+	if patience == 0 || j.binary == nil {
+		return j
+	}
+	ctx, cancel := context.WithTimeout(j.ctx, 2*j.options.Timeout)
+	defer cancel()
+	reduce.Binary(ctx, j.binary, j.plan, func(binary []byte, plan *trial.Plan) bool {
+		read := j.derive(nil, plan)
+		if read.read(j.name, binary) != nil {
+			return false
+		}
+		d, want := read.shrinking(ctx, read.module, plan, patience)
+		if want == nil || !d.differs(want, d.runReference(foreign)) || ctx.Err() != nil {
+			return false
+		}
+		j.say(fmt.Sprintf("shrinking: %d instructions", reduce.Size(d.module)))
+		small = read
+		return true
+	})
+	return small
+}
+
+// onlyFunc names the function that computes most of a shrunk program, if one does.
+func (j *job) onlyFunc() string {
+	work, total := reduce.Work(j.module), 0
+	for _, n := range work {
+		total += n
+	}
+	for i, n := range work {
+		if 2*n > total {
+			return j.module.FuncName(uint32(i))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sinter/sinter/check"
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/targets"
+)
+
+type checkCommand struct {
+	runCommand // for the flags that both have
+	target     string
+	generate   int
+	seed       uint64
+	json       bool
+	reproducer string
+}
+
+func newCheck() *cobra.Command {
+	c := checkCommand{runCommand: runCommand{timeout: timeLimit(check.DefaultTimeout)}}
+	cmd := &cobra.Command{
+		Use:   "check [flags] FILE [ARG...]\n  sinter check [flags] --generate N",
+		Short: "Compare a program's machine code with reference interpreters",
+		Long: `Check compiles FILE at each level, runs the machine code, and compares results,
+traps, output, memory and globals with those of the reference interpreters.
+
+A program that exports _start or main runs as a command; its input is read once,
+and its files change once. With --invoke, one function is called. Otherwise each
+export is called with boundary and random arguments.
+
+On a mismatch, check names the pass and the function at fault, and writes a small
+reproducer that it can replay. The exit status is then 1. A timeout or an exhausted
+stack is "inconclusive", with status 0.`,
+		Example: `  sinter check --dir . app.wasm input.txt
+  sinter check --invoke add math.wat 2 -3
+  sinter check --target arm64 math.wat
+  sinter check --generate 1000 --seed 1`,
+		RunE: action(c.run),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.StringVar(&c.target, "target", runtime.GOARCH, "check code for this `CPU`, under QEMU if need be: "+strings.Join(targets.Names(), ", "))
+	c.addSystemFlags(cmd)
+	flags.StringVar(&c.invoke, "invoke", "", "call only the exported function `NAME`")
+	flags.Var(&c.timeout, "timeout", "give up on an engine after the time `D`")
+	flags.IntVar(&c.generate, "generate", 0, "check `N` random programs instead of a file")
+	flags.Uint64Var(&c.seed, "seed", 0, "seed `S` for a library's arguments, or for the first random program (default: 0, or a random one)")
+	flags.StringVar(&c.reproducer, "reproducer-dir", ".", "write any reproducer in the folder `DIR`")
+	flags.BoolVar(&c.json, "json", false, "print the report as JSON")
+	addCompilerFlags(cmd, &c.options)
+	level := flags.Lookup("optimize")
+	level.Usage, level.DefValue = "check only this `LEVEL`: -O0, -O1 or -O2 (default: all)", ""
+	flags.Lookup("verify").Usage = "has no effect: check always verifies"
+	return cmd
+}
+
+func (c *checkCommand) run(cmd *cobra.Command, args []string) (err error) {
+	given := cmd.Flags().Changed
+	switch {
+	case !given("generate") && len(args) == 0:
+		return usagef("no FILE given, and no --generate")
+	case given("generate") && (len(args) > 0 || given("invoke") || given("dir") || given("env")):
+		return usagef("--generate makes its own programs: it takes no FILE, --invoke, --dir or --env")
+	case given("generate") && c.generate < 1:
+		return usagef("invalid --generate %d: expected at least 1", c.generate)
+	case !given("optimize"):
+		c.options.Level = 0
+	}
+	if c.options.Target, err = targets.Lookup(c.target); err == nil {
+		err = c.options.Check()
+	}
+	if err != nil {
+		return usageError{err}
+	}
+	var input check.Input
+	if len(args) > 0 {
+		if input, err = c.input(cmd, args[0], args[1:]); err != nil {
+			return err
+		}
+	}
+	progress := newProgress(cmd.ErrOrStderr())
+	defer progress.clear()
+	checker, err := check.New(cmd.Context(), check.Options{Compiler: c.options, Timeout: time.Duration(c.timeout), OnProgress: progress.show})
+	if err != nil {
+		return err
+	}
+	defer checker.Close()
+	if len(args) > 0 {
+		report, err := checker.Check(cmd.Context(), input)
+		if progress.clear(); err != nil {
+			return err
+		}
+		return c.finish(cmd, report, report, func(w io.Writer) { c.printReport(w, report) })
+	}
+	if !given("seed") {
+		c.seed = rand.Uint64N(1_000_000_000)
+	}
+	defer runtime.KeepAlive(make([]byte, firstCollection)) // collect seldom: each program leaves much garbage, and little else
+	progress.subject = fmt.Sprintf(" from seed %d", c.seed)
+	summary, err := checker.CheckGenerated(cmd.Context(), c.generate, c.seed)
+	if progress.clear(); err != nil {
+		return err
+	}
+	return c.finish(cmd, summary, summary.Failure, func(w io.Writer) { c.printSummary(w, summary) })
+}
+
+// input reads the file and the arguments, so that a mistake shows before anything slow starts.
+func (c *checkCommand) input(cmd *cobra.Command, file string, args []string) (in check.Input, err error) {
+	config, err := c.system(file, args)
+	if err != nil {
+		return in, err
+	}
+	in = check.Input{Name: file, Invoke: c.invoke, Seed: c.seed, Argv: config.Args, Env: config.Env, Stdin: config.Stdin, Dirs: config.Dirs}
+	if in.Source, err = readInput(file); err != nil {
+		return in, err
+	}
+	options := host.WithOptions(core.Options{Level: core.O0, Features: c.options.Features, Jobs: c.options.Jobs})
+	module, err := host.Compile(cmd.Context(), in.Source, host.WithName(file), host.WithInterpreter(), options)
+	if err != nil || !cmd.Flags().Changed("invoke") {
+		return in, err
+	}
+	entry, err := findEntry(module, false, true, c.invoke, config.Args)
+	if err != nil {
+		return in, fmt.Errorf("%s: %w", file, err)
+	}
+	in.Args = entry.args
+	return in, nil
+}
+
+// finish writes the reproducer of a report, which may be nil, and prints the result.
+func (c *checkCommand) finish(cmd *cobra.Command, result any, report *check.Report, printText func(io.Writer)) error {
+	var status error
+	if report != nil && report.Mismatch != nil {
+		m := report.Mismatch
+		m.ReproducerName, status = unusedName(c.reproducer, m.ReproducerName), exitStatus(statusFailure)
+		if err := writeReproducer(m); err != nil {
+			cmd.PrintErrln("sinter: cannot write the reproducer:", err)
+			m.ReproducerName = ""
+		}
+	}
+	if !c.json {
+		printText(cmd.OutOrStdout())
+		return status
+	}
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	return status
+}
+
+func writeReproducer(m *check.Mismatch) error {
+	if err := os.MkdirAll(filepath.Dir(m.ReproducerName), 0o777); err != nil {
+		return err
+	}
+	return writeOutput(m.ReproducerName, func(w io.Writer) error {
+		_, err := w.Write(m.Reproducer)
+		return err
+	})
+}
+
+// unusedName numbers a file's name if that is taken.
+func unusedName(dir, name string) string {
+	stem, extensions, _ := strings.Cut(name, ".repro")
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err != nil {
+			return filepath.Join(dir, name)
+		}
+		name = fmt.Sprintf("%s-%d.repro%s", stem, n, extensions)
+	}
+}

@@ -1,0 +1,19 @@
+package host
+
+import (
+	"github.com/sinter/sinter/host/internal/native"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Package check looks at more of an instance than its exports, so it uses the engine itself.
+func init() {
+	vm.Native.NewStore = native.NewStore
+	vm.Native.Load = func(p *compiled.Program) (vm.Program, func(), error) {
+		program, err := native.Load(p, false)
+		if err != nil {
+			return nil, nil, err
+		}
+		return program, program.Release, nil
+	}
+}

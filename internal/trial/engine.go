@@ -1,0 +1,154 @@
+package trial
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Own is one of Sinter's own engines, with a program.
+type Own struct {
+	Program  vm.Program
+	NewStore func(vm.Limits) vm.Store
+	Limits   vm.Limits
+
+	// These are for the interpreter.
+	Fuel      int64 // instructions for each call, or 0 for any number
+	Variation vm.Variation
+}
+
+// DefaultLimits let a guest have all that 32-bit WebAssembly can ask for.
+var DefaultLimits = vm.Limits{MemoryPages: 1 << 16, TableElements: 10_000_000, StackBytes: 8 << 20}
+
+// Interpreter returns the reference interpreter for a module. The program must link package core.
+func Interpreter(m *ssa.Module) *Own {
+	return &Own{Program: vm.Interpreter.Load(m), NewStore: vm.Interpreter.NewStore, Limits: DefaultLimits}
+}
+
+// Native returns the engine for what vm.Native has loaded.
+func Native(p vm.Program) *Own {
+	return &Own{Program: p, NewStore: vm.Native.NewStore, Limits: DefaultLimits}
+}
+
+// Module returns the module's declarations.
+func (e *Own) Module() *ssa.Module { return e.Program.Module() }
+
+// importedDataSize is the size of the stand-in for a data symbol.
+const importedDataSize = 4096
+
+type instance struct {
+	*Own
+	store     vm.Store
+	reference vm.Reference // the same, if it is the interpreter's
+	vm        vm.Instance
+	ctx       context.Context
+}
+
+// Start makes an instance.
+func (e *Own) Start(ctx context.Context, w *World) (_ Instance, err error) {
+	m := e.Module()
+	if slices.ContainsFunc(m.Memories, func(x ssa.Memory) bool { return x.Min > e.Limits.MemoryPages }) ||
+		slices.ContainsFunc(m.Tables, func(x ssa.Table) bool { return x.Min > e.Limits.TableElements }) {
+		return nil, OutOfRoom
+	}
+	inst := &instance{Own: e, store: e.NewStore(e.Limits), ctx: ctx}
+	defer func() {
+		if err != nil {
+			inst.Close()
+		}
+	}()
+	if inst.reference, _ = inst.store.(vm.Reference); inst.reference != nil {
+		inst.reference.Vary(e.Variation)
+	}
+	imports := make([]vm.Extern, len(m.Imports))
+	for i := range imports {
+		if imports[i], err = inst.standIn(w, i); err != nil {
+			return nil, err
+		}
+	}
+	if inst.vm, err = inst.store.Instantiate(e.Program, imports); err != nil {
+		return nil, err
+	}
+	if w.probed = inst; m.HasStart {
+		err = inst.Call(ctx, m.Start, nil)
+	}
+	return inst, err
+}
+
+func (inst *instance) standIn(w *World, i int) (vm.Extern, error) {
+	switch m, index := inst.Module(), inst.Module().Imports[i].Index; m.Imports[i].Kind {
+	case ssa.OfMemory:
+		return inst.store.NewMemory(m.Memories[index])
+	case ssa.OfTable:
+		return inst.store.NewTable(m.Tables[index], 0)
+	case ssa.OfGlobal:
+		return inst.store.NewGlobal(m.Globals[index], ssa.Bits{}), nil
+	case ssa.OfData:
+		return inst.store.NewData(importedDataSize)
+	default:
+		return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error {
+			var memory []byte
+			if len(m.Memories) > 0 {
+				memory = inst.State(Memory, 0)
+			}
+			return w.Call(inst.ctx, i, memory, stack)
+		})
+	}
+}
+
+func (inst *instance) Call(ctx context.Context, function uint32, stack []uint64) error {
+	inst.ctx = ctx
+	if inst.reference == nil {
+		return inst.vm.Func(function).Call(ctx, stack)
+	}
+	if inst.reference.SetFuel(math.MaxInt64); inst.Fuel > 0 {
+		inst.reference.SetFuel(inst.Fuel)
+	}
+	err := inst.vm.Func(function).Call(ctx, stack)
+	switch trap, _ := errors.AsType[*vm.Trap](err); {
+	case inst.reference.Undefined() != "":
+		return Unfinished(Undefined + inst.reference.Undefined())
+	case inst.reference.HitLimit():
+		return OutOfRoom
+	case trap != nil && trap.Cause != nil && ctx.Err() == nil:
+		return OutOfFuel
+	}
+	return err
+}
+
+func (inst *instance) State(kind Kind, index uint32) []byte {
+	switch kind {
+	case Memory:
+		return inst.vm.Memory(index).Bytes()
+	case Global:
+		value := inst.vm.Global(index).Get()
+		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, value[0]), value[1])
+	}
+	data := inst.vm.Data(index)
+	bytes, _ := inst.store.Raw(data.Address(), data.Size(), false)
+	return bytes
+}
+
+func (inst *instance) Close() { inst.store.Close() }
+
+// writeArgv lays out strings as C's main expects them.
+func (inst *instance) writeArgv(argv []string) (address uint64, err error) {
+	text, next := strings.Join(argv, "\x00")+"\x00", uint64(8*(len(argv)+1))
+	data, err := inst.store.NewData(next + uint64(len(text)))
+	if err != nil {
+		return 0, err
+	}
+	bytes, _ := inst.store.Raw(data.Address(), data.Size(), true)
+	copy(bytes[next:], text)
+	for i, arg := range argv {
+		binary.LittleEndian.PutUint64(bytes[8*i:], data.Address()+next)
+		next += uint64(len(arg)) + 1
+	}
+	return data.Address(), nil
+}

@@ -1,0 +1,69 @@
+// Package remote carries machine code and a plan to a process that can run them.
+// Both ends are built from the same source.
+package remote
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Request is a trial to run.
+type Request struct {
+	Code    compiled.Native
+	Plan    []byte
+	Timeout time.Duration
+}
+
+// NewRequest leaves out the functions' bodies, which loading does not need.
+func NewRequest(code *compiled.Native, plan *trial.Plan, timeout time.Duration) *Request {
+	r := &Request{*code, trial.Encode(plan.Transfer), timeout}
+	m := *code.Module
+	m.Funcs = slices.Clone(m.Funcs)
+	for i := range m.Funcs {
+		m.Funcs[i].Body, m.Funcs[i].Callees = nil, nil
+	}
+	r.Code.Module, r.Code.Lowered = &m, &ssa.Module{Data: code.Lowered.Data}
+	return r
+}
+
+// Reply answers a request. The first, which answers none, says whether code can run at all.
+type Reply struct {
+	Outcome []byte
+	Error   string
+}
+
+// Result returns what the other end's trial.Plan.Run did.
+func (r *Reply) Result() (*trial.Outcome, error) {
+	if r.Error != "" {
+		return nil, errors.New(r.Error)
+	}
+	outcome := new(trial.Outcome)
+	return outcome, trial.Decode(r.Outcome, outcome.Transfer)
+}
+
+// Serve runs the trial. The program must link package host.
+func (r *Request) Serve() Reply {
+	var plan trial.Plan
+	if err := trial.Decode(r.Plan, plan.Transfer); err != nil {
+		return Reply{Error: err.Error()}
+	}
+	program, release, err := vm.Native.Load(compiled.NewProgram(compiled.NewModule(nil, r.Code.Module), nil, &r.Code))
+	if err != nil {
+		return Reply{Error: err.Error()}
+	}
+	defer release()
+	ctx, cancel := context.WithTimeout(context.Background(), r.Timeout)
+	defer cancel()
+	outcome, err := plan.Run(ctx, trial.Native(program))
+	if err != nil {
+		return Reply{Error: err.Error()}
+	}
+	return Reply{Outcome: trial.Encode(outcome.Transfer)}
+}

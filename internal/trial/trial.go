@@ -1,0 +1,238 @@
+// Package trial makes a planned series of calls on any engine, and writes down
+// all that can be seen of them. It makes no calls to the operating system.
+//
+// The world outside the guest is a part of the plan. WASI is a recording, and
+// any other import a stand-in, so every engine meets exactly the same.
+package trial
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Plan is what to do with a module. Reproducers store it as JSON.
+type Plan struct {
+	Sessions []Session `json:"sessions"`
+}
+
+// Session is the life of one instance. A trap does not end it.
+type Session struct {
+	Calls []Call  `json:"calls"`
+	Tape  []Event `json:"tape,omitempty"`
+}
+
+// Call is a call of an exported function.
+type Call struct {
+	Export string   `json:"export"`
+	Args   []uint64 `json:"args,omitempty"` // in slots, as package vm has them; a reference is null
+	Argv   []string `json:"argv,omitempty"` // instead, for the main of a program in the IR
+}
+
+// Outcome is all that could be seen of a plan on one engine.
+type Outcome struct {
+	Facts []Fact
+	// Unfinished says why the engine stopped before the end of the plan, if it did.
+	Unfinished string
+}
+
+// Fact is one thing that happened, or one part of an instance as a session left it.
+type Fact struct {
+	Kind    Kind
+	Session int
+	Index   int
+	Note    string
+	Bytes   []byte
+}
+
+// Kind is a kind of fact.
+type Kind uint8
+
+// The kinds of fact, and what their indices count. Values are in slots, as bytes.
+// Of a reference, only whether it is null can be seen.
+const (
+	Setup    Kind = iota // Note is how instantiation failed
+	Return               // from a call of the session: its results, or in Note how else it ended
+	Imported             // a call of a function of the module: its arguments, then any paths
+	Output               // bytes written to a file descriptor
+	Memory               // a linear memory
+	Global
+	Data // a writable data symbol
+)
+
+// Engine runs one module.
+type Engine interface {
+	// Module returns the module's declarations.
+	Module() *ssa.Module
+	// Start makes an instance whose imported functions are those of w, and runs its
+	// start function. Anything else that it imports is as small as it may be, and zero.
+	Start(ctx context.Context, w *World) (Instance, error)
+}
+
+// Instance is an instance on some engine. A guest's call, or its start, fails with
+// a *vm.Trap, an Unfinished, or the error of World.Call. Any other is the engine's own.
+type Instance interface {
+	Call(ctx context.Context, function uint32, stack []uint64) error
+	// State returns the bytes of a Memory, a Global or a Data. They are valid until the next call.
+	State(kind Kind, index uint32) []byte
+	Close()
+}
+
+// Unfinished is the error of a call whose end nobody can know, or compare.
+type Unfinished string
+
+func (u Unfinished) Error() string { return string(u) }
+
+// The common reasons for stopping early. A guest may also be Undefined.
+const (
+	OutOfTime  Unfinished = "it ran out of time"
+	OutOfFuel  Unfinished = "it ran too long"
+	OutOfStack Unfinished = "it exhausted the stack"
+	OutOfRoom  Unfinished = "it needs too much memory"
+)
+
+// Undefined starts the reason for stopping a guest that did what the IR leaves undefined.
+const Undefined = "its behaviour is undefined: "
+
+// Crashed is the reason for stopping of an engine whose process died.
+const Crashed = "it crashed"
+
+// ending is the error with which the world ends a call.
+type ending string
+
+func (e ending) Error() string { return string(e) }
+
+// TrapNote returns the Note of a call that trapped.
+func TrapNote(kind ssa.TrapKind) string { return "trap: " + kind.Message() }
+
+// noteOf says how a call ended, or returns an Unfinished or an engine's own error.
+func noteOf(err error) (string, error) {
+	if end, ok := errors.AsType[ending](err); ok {
+		return string(end), nil
+	}
+	switch trap, ok := errors.AsType[*vm.Trap](err); {
+	case !ok:
+		return "", err
+	case trap.Kind == ssa.TrapStack:
+		return "", OutOfStack
+	case trap.Kind == ssa.NoTrap:
+		return "", OutOfTime
+	default:
+		return TrapNote(trap.Kind), nil
+	}
+}
+
+// Run carries out the plan. If ctx ends first, the outcome is unfinished.
+func (p *Plan) Run(ctx context.Context, e Engine) (*Outcome, error) {
+	o := new(Outcome)
+	for i, s := range p.Sessions {
+		_, err := runSession(ctx, e, s.Calls, &World{module: e.Module(), outcome: o, session: i, tape: s.Tape})
+		if reason, ok := errors.AsType[Unfinished](err); ok {
+			o.Unfinished = string(reason)
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return o, nil
+}
+
+// runSession returns how many calls it finished, or -1 if it did not get as far as the first.
+func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished int, err error) {
+	inst, err := e.Start(ctx, w)
+	if err != nil {
+		note, err := noteOf(err)
+		w.add(Fact{Kind: Setup, Note: note})
+		return -1, err
+	}
+	defer inst.Close()
+	for i, call := range calls {
+		fact, err := call.make(ctx, w.module, inst)
+		if err != nil {
+			return i, err
+		}
+		fact.Index = i
+		w.add(fact)
+	}
+	for i := range w.module.Memories {
+		w.add(Fact{Kind: Memory, Index: i, Bytes: bytes.Clone(inst.State(Memory, uint32(i)))})
+	}
+	for i, g := range w.module.Globals {
+		if g.Mutable {
+			var slots [16]byte
+			copy(slots[:], inst.State(Global, uint32(i)))
+			value := []uint64{binary.LittleEndian.Uint64(slots[:]), binary.LittleEndian.Uint64(slots[8:])}
+			w.add(Fact{Kind: Global, Index: i, Bytes: visible([]ssa.Type{g.Type}, value)})
+		}
+	}
+	for i, d := range w.module.Data {
+		if d.Writable {
+			w.add(Fact{Kind: Data, Index: i, Bytes: bytes.Clone(inst.State(Data, uint32(i)))})
+		}
+	}
+	return len(calls), nil
+}
+
+// Func returns the index of the function that the call names.
+func (c *Call) Func(m *ssa.Module) (uint32, error) {
+	i := slices.IndexFunc(m.Exports, func(e ssa.Export) bool { return e.Name == c.Export && e.Kind == ssa.OfFunc })
+	if i < 0 {
+		return 0, fmt.Errorf("no function is exported as %q", c.Export)
+	}
+	params, slot := m.FuncSig(m.Exports[i].Index).Params, 0
+	fits := c.Argv == nil && len(c.Args) == vm.Slots(params...) || c.Argv != nil && slices.Equal(params, []ssa.Type{ssa.I32, ssa.I64})
+	for _, t := range params {
+		fits = fits && (!t.IsRef() || c.Args[slot] == 0)
+		slot += vm.Slots(t)
+	}
+	if !fits {
+		return 0, fmt.Errorf("the arguments for %q do not fit its parameters %v", c.Export, params)
+	}
+	return m.Exports[i].Index, nil
+}
+
+func (c *Call) make(ctx context.Context, m *ssa.Module, inst Instance) (Fact, error) {
+	function, err := c.Func(m)
+	if err != nil {
+		return Fact{}, err
+	}
+	sig := m.FuncSig(function)
+	stack := make([]uint64, vm.StackSlots(sig))
+	if copy(stack, c.Args); c.Argv != nil {
+		own, ok := inst.(*instance)
+		if !ok {
+			return Fact{}, errors.New("it cannot pass argv")
+		}
+		stack[0] = uint64(len(c.Argv))
+		if stack[1], err = own.writeArgv(c.Argv); err != nil {
+			return Fact{}, err
+		}
+	}
+	if err := inst.Call(ctx, function, stack); err != nil {
+		note, err := noteOf(err)
+		return Fact{Kind: Return, Note: note}, err
+	}
+	return Fact{Kind: Return, Bytes: visible(sig.Results, stack)}, nil
+}
+
+// visible returns what can be seen of values in slots.
+func visible(types []ssa.Type, slots []uint64) (seen []byte) {
+	for _, t := range types {
+		for _, word := range slots[:vm.Slots(t)] {
+			if t.IsRef() {
+				word = min(word, 1)
+			} else if t.Size() == 4 {
+				word = uint64(uint32(word))
+			}
+			seen = binary.LittleEndian.AppendUint64(seen, word)
+		}
+		slots = slots[vm.Slots(t):]
+	}
+	return seen
+}
