@@ -14,13 +14,13 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-// idleTwin returns the path of p's idle twin.
-func (b *bench) idleTwin(p program) (string, error) {
-	path := filepath.Join(b.scratch, p.Name+"-idle.wasm")
+// idleTwin returns the path of a module's idle twin.
+func (b *bench) idleTwin(original string) (string, error) {
+	path := filepath.Join(b.scratch, "idle-"+filepath.Base(original))
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	module, err := os.ReadFile(filepath.Join(p.corpus, p.Wasm))
+	module, err := os.ReadFile(original)
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@
 //	go run ./bench
 //	go run ./bench -programs sqlite,zstd -engines sinter,wasmtime -rounds 5
 //	go run ./bench -engines sinter -variant -O0 -variant '--disable inline' -counters
+//	go run ./bench -engines wasmtime -wasm-target -O1 -wasm-target -O2
 package main
 
 import (
@@ -26,6 +27,7 @@ import (
 
 type options struct {
 	programs, engines, variants []string
+	wasmTargets                 []string
 	base, corpus, sinter        string
 	rounds                      int
 	timeout                     time.Duration
@@ -44,6 +46,10 @@ func main() {
 	list("engines", &o.engines, "comma-separated `names` among sinter, wasmtime, wazero, v8 and native (default all but native)")
 	flag.Func("variant", "add a column for Sinter with these `flags`; may be repeated", func(text string) error {
 		o.variants = append(o.variants, text)
+		return nil
+	})
+	flag.Func("wasm-target", "add a column for the first engine on what sinter build --target wasm writes with these `flags`; may be repeated", func(text string) error {
+		o.wasmTargets = append(o.wasmTargets, text)
 		return nil
 	})
 	flag.StringVar(&o.base, "base", "wasmtime", "the `engine` that ratios refer to; if it is not run, the first")
@@ -128,15 +134,16 @@ func prepareCorpus(root string, o *options) (programs []program, err error) {
 
 // A column is an engine with its flags.
 type column struct {
-	name    string
-	command []string // up to the flags that every engine gets; nil for native twins
+	name     string
+	command  []string // up to the flags that every engine gets; nil for native twins
+	retarget []string // if not nil, the command that first rewrites each module
 }
 
 func (c column) native() bool { return c.command == nil }
 
 func prepareColumns(root string, o options) (columns []column, err error) {
 	sinter := []string{o.sinter}
-	if o.sinter == "" && (len(o.variants) > 0 || slices.Contains(o.engines, "sinter")) {
+	if o.sinter == "" && (len(o.variants)+len(o.wasmTargets) > 0 || slices.Contains(o.engines, "sinter")) {
 		if sinter, err = engine.Build(root, "sinter"); err != nil {
 			return nil, err
 		}
@@ -152,10 +159,17 @@ func prepareColumns(root string, o options) (columns []column, err error) {
 				return nil, err
 			}
 		}
-		columns = append(columns, column{name, slices.Concat(command, []string{"run"})})
+		columns = append(columns, column{name: name, command: slices.Concat(command, []string{"run"})})
 	}
 	for _, flags := range o.variants {
-		columns = append(columns, column{"sinter " + flags, slices.Concat(sinter, []string{"run"}, strings.Fields(flags))})
+		columns = append(columns, column{name: "sinter " + flags, command: slices.Concat(sinter, []string{"run"}, strings.Fields(flags))})
+	}
+	for _, flags := range o.wasmTargets {
+		if columns[0].native() {
+			return nil, errors.New("-wasm-target needs a first engine that runs WebAssembly")
+		}
+		build := slices.Concat(sinter, []string{"build", "--target", "wasm"}, strings.Fields(flags))
+		columns = append(columns, column{columns[0].name + " after sinter " + flags, columns[0].command, build})
 	}
 	return columns, nil
 }

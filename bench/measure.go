@@ -17,6 +17,7 @@ import (
 // A sample is what one round learns of one engine on one program.
 type sample struct {
 	compile, run float64 // seconds, as the engine reports them
+	code         float64 // kilobytes of WebAssembly instructions, if the wasm target is measured
 	whole, idle  usage   // of the program, and of its idle twin
 }
 
@@ -55,8 +56,15 @@ func (b *bench) measure(p program, c column) (s sample, err error) {
 			return s, err
 		}
 	}
+	module, err := b.module(p, c)
+	if err == nil && len(b.wasmTargets) > 0 && !c.native() {
+		s.code, err = codeKilobytes(module)
+	}
+	if err != nil {
+		return s, err
+	}
 	var stderr []byte
-	if s.whole, stderr, err = b.execute(b.commandLine(p, c, filepath.Join(p.corpus, p.Wasm)), p.Stdin); err != nil {
+	if s.whole, stderr, err = b.execute(b.commandLine(p, c, module), p.Stdin); err != nil {
 		return s, err
 	}
 	if err := b.checkHash("stdout", p.StdoutSHA256); err != nil {
@@ -74,7 +82,7 @@ func (b *bench) measure(p program, c column) (s sample, err error) {
 	if s.compile, s.run, err = parseTimings(stderr); err != nil || !b.compileMemory && !b.counters {
 		return s, err
 	}
-	idle, err := b.idleTwin(p)
+	idle, err := b.idleTwin(module)
 	if err != nil {
 		return s, err
 	}

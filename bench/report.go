@@ -68,6 +68,9 @@ func metrics(o options, events []event) []metric {
 		{"Compile time (s)", "%.3f", best(func(s sample) float64 { return s.compile })},
 		{"Peak memory (MB)", "%.0f", median(func(s sample) float64 { return s.whole.peak })},
 	}
+	if len(o.wasmTargets) > 0 {
+		list = append(list, metric{"WebAssembly code (kB)", "%.0f", best(func(s sample) float64 { return s.code })})
+	}
 	if o.compileMemory {
 		list = append(list, metric{"Peak memory of compiling alone (MB)", "%.0f", median(func(s sample) float64 { return s.idle.peak })})
 	}
