@@ -118,6 +118,8 @@ const (
 	DataAddr // address of a data symbol
 	FuncAddr // address of a function's code
 	Context  // address of the instance's context; only after lowering
+	CopyLine // destination, source: LineSize raw bytes, all read before any is written; only after lowering
+	FillLine // destination, vector: repeats it over LineSize raw bytes; only after lowering
 
 	Call         // of function Aux
 	CallIndirect // with signature Aux through table Imm; the index is the first operand
@@ -211,6 +213,9 @@ const (
 
 	NumOps
 )
+
+// LineSize is the bytes that CopyLine and FillLine write, with the widest accesses that a CPU has.
+const LineSize = 64
 
 // OpInfo describes an operation.
 type OpInfo struct {
@@ -430,6 +435,8 @@ var ops = [256]OpInfo{
 	DataAddr: about("data_addr", ":l", OfData, 0, 0),
 	FuncAddr: about("func_addr", ":l", OfFunc, 0, 0),
 	Context:  about("context", ":l", 0, 0, 0),
+	CopyLine: about("copy_line", "ll:", 0, 0, Reads|Writes),
+	FillLine: about("fill_line", "lv:", 0, 0, Writes),
 
 	Call:         about("call", "*:*", OfFunc, 0, anything),
 	CallIndirect: about("call_indirect", "B*:*", OfSig, OfTable, anything),

@@ -73,10 +73,12 @@ func mayCopyAndFill(m *ssa.Module) (copies, fills bool) {
 	return copies, fills
 }
 
-// The loops of move and fill take a line at a time.
+// The loops of move and fill take a line at a time, and store it at an aligned address.
 const (
-	lineVectors = 4
-	lineBytes   = lineVectors * vectorBytes
+	lineBytes    = ssa.LineSize
+	lineVectors  = lineBytes / vectorBytes
+	alignBytes   = lineBytes / 2
+	alignVectors = alignBytes / vectorBytes
 )
 
 var vector = widths[len(widths)-1]
@@ -128,26 +130,26 @@ func (e *emitter) move(to, from, n ssa.Value) {
 	// lines copies one line after another, until the destination has reached limit.
 	lines := func(start, limit ssa.Value, step int64, again ssa.Op) {
 		e.repeat([]ssa.Value{start, e.add(from, e.Binary(ssa.Sub, start, to))}, func(at []ssa.Value) (ssa.Value, []ssa.Value) {
-			e.storeRun(place{at[0], min(step, 0)}, vector, e.loadRun(place{at[1], min(step, 0)}, vector, lineVectors))
+			e.Emit(ssa.Inst{Op: ssa.CopyLine}, at...)
 			next := []ssa.Value{e.addInt(at[0], step), e.addInt(at[1], step)}
 			return e.Binary(again, next[0], limit), next
 		})
 	}
 	e.bySize(n, func(w width, k int64) { around(w, k, k, func() {}) })
 	e.when(e.Binary(ssa.GeU, e.Binary(ssa.Sub, to, from), n), func() { // the destination does not start inside the source
-		around(vector, 1, lineVectors, func() {
-			lines(e.alignDown(e.addInt(to, vectorBytes)), e.addInt(e.add(to, n), -lineBytes), lineBytes, ssa.LtU)
+		around(vector, alignVectors, lineVectors, func() {
+			lines(e.alignDown(e.addInt(to, alignBytes)), e.addInt(e.add(to, n), -lineBytes), lineBytes, ssa.LtU)
 		})
 		e.Return()
 	})
-	around(vector, lineVectors, 1, func() {
-		lines(e.alignDown(e.addInt(e.add(to, n), -1)), e.addInt(to, lineBytes), -lineBytes, ssa.GtU)
+	around(vector, lineVectors, alignVectors, func() {
+		lines(e.alignDown(e.addInt(e.add(to, n), -1-lineBytes)), to, -lineBytes, ssa.GtS)
 	})
 	e.Return()
 }
 
 func (e *emitter) alignDown(address ssa.Value) ssa.Value {
-	return e.BinaryInt(ssa.And, address, -vectorBytes)
+	return e.BinaryInt(ssa.And, address, -alignBytes)
 }
 
 // fill sets n bytes to the low byte of value.
@@ -160,9 +162,9 @@ func (e *emitter) fill(to, value, n ssa.Value) {
 	})
 	line := slices.Repeat([]ssa.Value{e.repeated(value, vector)}, lineVectors)
 	lastLine := e.addInt(end, -lineBytes)
-	e.storeRun(place{to, 0}, vector, line[:1])
-	e.repeat([]ssa.Value{e.alignDown(e.addInt(to, vectorBytes))}, func(at []ssa.Value) (ssa.Value, []ssa.Value) {
-		e.storeRun(place{at[0], 0}, vector, line)
+	e.storeRun(place{to, 0}, vector, line[:alignVectors])
+	e.repeat([]ssa.Value{e.alignDown(e.addInt(to, alignBytes))}, func(at []ssa.Value) (ssa.Value, []ssa.Value) {
+		e.Emit(ssa.Inst{Op: ssa.FillLine}, at[0], line[0])
 		next := e.addInt(at[0], lineBytes)
 		return e.Binary(ssa.LtU, next, lastLine), []ssa.Value{next}
 	})

@@ -59,7 +59,7 @@ func isLowered(p *Plan, in *ssa.Inst) bool {
 		return in.Aux == ssa.Raw || in.Aux == 0 && layout.HasDirectMemory(p.Module)
 	case op == ssa.Call || op == ssa.FuncAddr || op == ssa.DataAddr:
 		return p.mode == Linked || !p.Module.IsImported(op.Info().Aux, in.Aux)
-	case op == ssa.CallPtr || op == ssa.CallForeign || op == ssa.TrapIf || op == ssa.Trap:
+	case op == ssa.CallPtr || op == ssa.CallForeign || op == ssa.CopyLine || op == ssa.FillLine || op == ssa.TrapIf || op == ssa.Trap:
 		return true
 	}
 	return !in.MayTrap() && !in.Op.Has(ssa.Reads|ssa.Writes) && in.Op != ssa.RefFunc

@@ -14,7 +14,8 @@ import (
 // emitter implements emit.CPU.
 type emitter struct {
 	emit.Emitter
-	frame frame
+	afterWide []bool // by block, or empty; see lines.go
+	frame     frame
 }
 
 const (
@@ -130,7 +131,10 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	switch in.Op {
 	default:
 		e.emitForm(in, operands)
+	case opCopyLine, opFillLine:
+		e.line(in.Op, operands)
 	case mach.Return:
+		e.clearUpperHalves()
 		e.fixed("ret", 0xc3)
 	case opCall:
 		e.Raw(func() string { return "call " + e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe8, 0, 0, 0, 0)

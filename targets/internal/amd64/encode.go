@@ -85,7 +85,11 @@ func (e *emitter) encode(op mach.Op, size uint8, imm int64, args ...arg) {
 	}
 
 	b := e.Buf
-	switch tail := ^vvvv&15<<3 | f.prefix; {
+	tail := ^vvvv&15<<3 | f.prefix
+	if f.wide {
+		tail |= 4
+	}
+	switch {
 	case f.vex && f.escape == 1 && rex&11 == 0:
 		b = append(b, 0xc5, ^rex&4<<5|tail)
 	case f.vex:
@@ -151,6 +155,8 @@ func (f *form) format(size uint8, imm int64, args []arg) string {
 			width = field.size
 		}
 		switch x := args[i]; {
+		case x.kind == inRegister && width == 32:
+			operands = append(operands, fmt.Sprint("ymm", x.base.Number()))
 		case x.kind == inRegister && f.vex: // which has no form for part of a register
 			operands = append(operands, regName(x.base, min(max(width, 4), 8)))
 		case x.kind == inRegister:
@@ -158,7 +164,7 @@ func (f *form) format(size uint8, imm int64, args []arg) string {
 		case f == formOf(lea):
 			operands = append(operands, x.String())
 		default:
-			operands = append(operands, [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword"}[width]+" ptr "+x.String())
+			operands = append(operands, [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword"}[width]+" ptr "+x.String())
 		}
 	}
 	name := f.name

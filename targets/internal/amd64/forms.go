@@ -15,6 +15,8 @@ const (
 	opSetCond                                  // 0 or 1, by Cond
 	opDivide                                   // rax by operand 0; Mode is 1 if signed
 	opSelectVector                             // operand 2 if Cond holds, else operand 1
+	opCopyLine                                 // to operand 0 from operand 1, through two temporaries
+	opFillLine                                 // operand 0 with operand 1, through a temporary
 	firstForm
 )
 
@@ -27,6 +29,7 @@ type form struct {
 	immediate      immediate
 	vex, sized     bool // sized: the instruction's Size chooses between 8, 16, 32 and 64 bits
 	conditional    bool
+	wide           bool // it works on 256 bits
 }
 
 // field is the place of an operand in the encoding, and its size if that is not the instruction's.
@@ -67,6 +70,7 @@ func define(syntax, encoding string) mach.Op {
 		f.prefix += map[string]uint8{"66": 1, "F3": 2, "F2": 3}[word]
 		f.escape += map[string]uint8{"0F": 1, "0F38": 2, "0F3A": 3}[word]
 		f.vex, f.sized = f.vex || word == "VEX", f.sized || word == "W"
+		f.wide = f.wide || word == "256"
 	}
 	opcode, f.conditional = strings.CutSuffix(opcode, "+cc")
 	opcode, digit, _ := strings.Cut(opcode, "/")
@@ -138,6 +142,9 @@ var (
 	vmovaps      = define("vmovaps r,m16", "VEX 0F:28")
 	vmovupsLoad  = define("vmovups r,m16", "VEX 0F:10")
 	vmovupsStore = define("vmovups m16,r", "VEX 0F:11")
+	wideLoad     = define("vmovups r32,m32", "VEX 256 0F:10")
+	wideStore    = define("vmovups m32,r32", "VEX 256 0F:11")
+	vinserti128  = define("vinserti128 r32,v32,m16,ib", "VEX 256 66 0F3A:38")
 	vmovssLoad   = define("vmovss r,m4", "VEX F3 0F:10")
 	vmovssStore  = define("vmovss m4,r", "VEX F3 0F:11")
 	vmovsdLoad   = define("vmovsd r,m8", "VEX F2 0F:10")

@@ -10,7 +10,10 @@ import (
 	"github.com/sinter/sinter/targets/internal/isel"
 )
 
-type selector struct{ isel.Selector }
+type selector struct {
+	isel.Selector
+	hasLines bool
+}
 
 // rules holds the rule for each operation. Each file fills in its own.
 var rules [ssa.NumOps]func(s *selector, v ssa.Value)
@@ -22,7 +25,7 @@ func setRule(rule func(s *selector, v ssa.Value), ops ...ssa.Op) {
 }
 
 // Prepare implements isel.Rules.
-func (s *selector) Prepare(*ssa.Dominators, *ssa.Loops) {}
+func (s *selector) Prepare(*ssa.Dominators, *ssa.Loops) { s.hasLines = false }
 
 // Cover implements isel.Rules.
 func (s *selector) Cover(v ssa.Value) {

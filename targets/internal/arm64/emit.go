@@ -51,6 +51,8 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 		e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
 	case opSymbol:
 		e.loadSymbol(operands[0].Loc.Reg(), ssa.Entity(in.Mode), uint32(in.Imm))
+	case opLine:
+		e.line(operands)
 	case opSlotAddress:
 		base, offset := e.base(operands[1].Loc, in.Imm)
 		e.addOffset(operands[0].Loc.Reg(), base, offset)

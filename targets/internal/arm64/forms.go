@@ -17,6 +17,7 @@ const (
 	opCall        = op(mach.FirstTargetOp) + iota // of function Imm
 	opSymbol                                      // address of symbol Imm, whose ssa.Entity is Mode
 	opSlotAddress                                 // Imm bytes into the stack slot in operand 1
+	opLine                                        // copies or fills a line
 	firstForm
 )
 

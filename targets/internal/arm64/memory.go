@@ -11,6 +11,7 @@ import (
 func init() {
 	setRule((*selector).load, ssa.Load, ssa.Load8S, ssa.Load8U, ssa.Load16S, ssa.Load16U, ssa.Load32S, ssa.Load32U)
 	setRule((*selector).store, ssa.Store, ssa.Store8, ssa.Store16, ssa.Store32)
+	setRule((*selector).line, ssa.CopyLine, ssa.FillLine)
 	setRule((*selector).symbolAddress, ssa.DataAddr, ssa.FuncAddr)
 	setRule(func(s *selector, v ssa.Value) { s.slotAddress(v, v, 0) }, ssa.SlotAddr)
 	setRule(func(s *selector, v ssa.Value) { s.Copy(v, s.in(v)) }, ssa.Context)
@@ -138,4 +139,31 @@ func (s *selector) slotAddress(v, slot ssa.Value, offset int64) {
 
 func (s *selector) symbolAddress(v ssa.Value) {
 	s.Emit(mach.Inst{Op: mach.Op(opSymbol), Mode: uint8(s.Op(v).Info().Aux), Imm: int64(s.Inst(v).Aux)}, s.Def(v))
+}
+
+// line selects a CopyLine, whose operands after the addresses hold the bytes, or a FillLine.
+func (s *selector) line(v ssa.Value) {
+	to, from := s.Use(s.Arg(v, 0)), s.Use(s.Arg(v, 1))
+	if s.Op(v) == ssa.FillLine {
+		s.Emit(mach.Inst{Op: mach.Op(opLine)}, to, from)
+		return
+	}
+	s.Emit(mach.Inst{Op: mach.Op(opLine)}, to, from, s.Temp(ssa.V128), s.Temp(ssa.V128), s.Temp(ssa.V128), s.Temp(ssa.V128))
+}
+
+func (e *emitter) line(operands []mach.Operand) {
+	to, from := operands[0].Loc.Reg(), operands[1].Loc.Reg()
+	quads := [4]mach.Reg{from, from, from, from}
+	transferAll := func(form op, base mach.Reg) {
+		for i := 0; i < len(quads); i += 2 {
+			e.put(form, typeWidths[ssa.V128], signedField(int64(i), 7, 15), quads[i], quads[i+1], base)
+		}
+	}
+	if temps := operands[2:]; len(temps) > 0 {
+		for i, t := range temps {
+			quads[i] = t.Loc.Reg()
+		}
+		transferAll(ldp[mach.Vector], from)
+	}
+	transferAll(stp[mach.Vector], to)
 }

@@ -227,3 +227,6 @@ func (e *Emitter) Literal(constant mach.Loc, size int) Label {
 func (e *Emitter) Symbol(entity ssa.Entity, index uint32) string {
 	return mach.SymbolText(e.Func.Source.Module, entity, index)
 }
+
+// Block returns the block being emitted.
+func (e *Emitter) Block() int32 { return e.block }
