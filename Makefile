@@ -32,7 +32,8 @@ lint-go:
 
 # Builds the corpus, and compares Sinter with its peers. Pass flags in BENCH; see go run ./bench -help.
 bench:
-	go run ./bench $(BENCH)
+	go run ./bench -variant -O0 -compile-memory $(BENCH)
+	go run ./bench -passes inline,rvsdg,dse $(BENCH)
 
 # Shows how compile time and memory grow with the input.
 bench-scaling:

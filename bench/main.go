@@ -8,6 +8,7 @@
 //	go run ./bench
 //	go run ./bench -programs sqlite,zstd -engines sinter,wasmtime -rounds 5
 //	go run ./bench -engines sinter -variant -O0 -variant '--disable inline' -counters
+//	go run ./bench -passes inline,rvsdg,dse
 //	go run ./bench -engines wasmtime -wasm-target -O1 -wasm-target -O2
 package main
 
@@ -27,7 +28,7 @@ import (
 
 type options struct {
 	programs, engines, variants []string
-	wasmTargets                 []string
+	wasmTargets, passes         []string
 	base, corpus, sinter        string
 	rounds                      int
 	timeout                     time.Duration
@@ -44,6 +45,7 @@ func main() {
 	}
 	list("programs", &o.programs, "comma-separated `names` from the manifest (default all)")
 	list("engines", &o.engines, "comma-separated `names` among sinter, wasmtime, wazero, v8 and native (default all but native)")
+	list("passes", &o.passes, "instead of comparing engines, show what each of these comma-separated `passes` is worth")
 	flag.Func("variant", "add a column for Sinter with these `flags`; may be repeated", func(text string) error {
 		o.variants = append(o.variants, text)
 		return nil
@@ -78,6 +80,13 @@ func run(o options) error {
 	programs, err := prepareCorpus(root, &o)
 	if err != nil {
 		return err
+	}
+	if len(o.passes) > 0 {
+		sinter, err := prepareSinter(root, o)
+		if err != nil {
+			return err
+		}
+		return comparePasses(os.Stdout, o, programs, sinter)
 	}
 	columns, err := prepareColumns(root, o)
 	if err != nil {
@@ -141,10 +150,18 @@ type column struct {
 
 func (c column) native() bool { return c.command == nil }
 
+// prepareSinter returns the command line that starts Sinter.
+func prepareSinter(root string, o options) ([]string, error) {
+	if o.sinter != "" {
+		return []string{o.sinter}, nil
+	}
+	return engine.Build(root, "sinter")
+}
+
 func prepareColumns(root string, o options) (columns []column, err error) {
-	sinter := []string{o.sinter}
-	if o.sinter == "" && (len(o.variants)+len(o.wasmTargets) > 0 || slices.Contains(o.engines, "sinter")) {
-		if sinter, err = engine.Build(root, "sinter"); err != nil {
+	var sinter []string
+	if len(o.variants)+len(o.wasmTargets) > 0 || slices.Contains(o.engines, "sinter") {
+		if sinter, err = prepareSinter(root, o); err != nil {
 			return nil, err
 		}
 	}
