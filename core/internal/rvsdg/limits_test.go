@@ -121,3 +121,12 @@ global @g mutable i32 = 0`)
 		}
 	}
 }
+
+// Unrolling this loop has even less merit than guarding its streams, of which it has none.
+func TestForcedUnrollingOfLittleMerit(t *testing.T) {
+	f := parse(t, "func @f(%n: i32) -> i32 {\njump loop(%n, 1)\nloop(%i: i32, %v0: i32):\n"+repeat(18, "%v^ = rotl %v#, %i\n", "")+
+		"%j = add %i, -1\nbranch %j, loop(%j, %v18), done\ndone: return %v18\n}")
+	if _, _, remarks := run(t, f, true); !strings.Contains(remarks, "unrolled a loop of 20 nodes by 4") {
+		t.Errorf("the remarks are %q", remarks)
+	}
+}

@@ -75,7 +75,7 @@ func (o *optimizer) planUnrolling(t id) *plan {
 	size := o.analyze(t).summary.size
 	p, watched := o.planCounted(t), &plan{factor: 1, watches: true}
 	watched.saved = o.planStreams(watched) - len(watched.streams) - 2
-	if p == nil && watched.saved > 0 || p != nil && watched.merit(size) > p.merit(size) {
+	if watched.saved > 0 && (p == nil || watched.merit(size) > p.merit(size)) {
 		p = watched
 	}
 	if p == nil {
