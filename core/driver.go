@@ -66,6 +66,7 @@ type worker struct {
 }
 
 func (c *compilation) run() (*compiled.Program, error) {
+	c.remarkOnTypes()
 	if len(c.plan) == 1 && !c.options.Verify && c.options.OnPass == nil {
 		return compiled.NewProgram(c.input, c.module, nil), c.ctx.Err() // bodies are read when they are needed
 	}
@@ -96,6 +97,21 @@ func (c *compilation) run() (*compiled.Program, error) {
 		return nil, err
 	}
 	return compiled.NewProgram(c.input, nil, c.native), nil
+}
+
+// remarkOnTypes reports what inference found for a script.
+func (c *compilation) remarkOnTypes() {
+	source := c.input.Source()
+	if source.Script == nil || c.options.OnRemark == nil {
+		return
+	}
+	for _, t := range source.Script.Types {
+		line, column := source.Locate(ssa.Pos{Offset: uint32(t.Offset)})
+		c.options.OnRemark(Remark{
+			Position: Position{source.Name, t.Offset, line, column},
+			Pass:     "infer", Func: t.Func, Applied: true, Message: t.Name + ": " + t.Type,
+		})
+	}
 }
 
 // guard does a pass's work on the whole module, and turns a panic into an error.

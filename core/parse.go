@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
+	"github.com/sinter/sinter/core/internal/infer"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -20,7 +21,7 @@ const MaxInputSize = wasm.MaxModuleSize
 
 // frontEnd reads one kind of input.
 type frontEnd struct {
-	read   func(ctx context.Context, source []byte, options *Options) (*ssa.Module, error)
+	read   func(ctx context.Context, source *compiled.Source, options *Options) (*ssa.Module, error)
 	isText bool
 }
 
@@ -29,14 +30,15 @@ var frontEnds = map[string]frontEnd{
 	".wasm": {readBinary, false},
 	".wat":  {readText, true},
 	".sir":  {readIR, true},
+	".m":    {readScript, true},
 }
 
 // Parse reads and validates an input, going by the options Features and Jobs.
 // The module keeps source, which must not change.
 //
 // The source is a WebAssembly binary if it starts like one. Otherwise the
-// extension of name decides: ".sir" is Sinter's IR, ".wasm" is a binary, and
-// anything else is WebAssembly text. A fault in the source is an [*Error].
+// extension of name decides: ".sir" is Sinter's IR, ".m" is Octave, ".wasm" is a
+// binary, and anything else is WebAssembly text. A fault in the source is an [*Error].
 func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
@@ -51,19 +53,20 @@ func Parse(ctx context.Context, name string, source []byte, options Options) (*M
 	case !known:
 		front = frontEnds[".wat"]
 	}
-	m, err := front.read(ctx, source, &options)
+	input := &compiled.Source{Name: name, Bytes: source, IsText: front.isText}
+	m, err := front.read(ctx, input, &options)
 	if err != nil {
 		return nil, publicError(name, err)
 	}
-	return (*Module)(compiled.NewModule(&compiled.Source{Name: name, Bytes: source, IsText: front.isText}, m)), nil
+	return (*Module)(compiled.NewModule(input, m)), nil
 }
 
-func readBinary(ctx context.Context, source []byte, options *Options) (*ssa.Module, error) {
-	return fromwasm.Read(ctx, source, fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs})
+func readBinary(ctx context.Context, source *compiled.Source, options *Options) (*ssa.Module, error) {
+	return fromwasm.Read(ctx, source.Bytes, fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs})
 }
 
-func readText(ctx context.Context, source []byte, options *Options) (*ssa.Module, error) {
-	binary, err := text.Assemble(source, options.Features.set())
+func readText(ctx context.Context, source *compiled.Source, options *Options) (*ssa.Module, error) {
+	binary, err := text.Assemble(source.Bytes, options.Features.set())
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +75,16 @@ func readText(ctx context.Context, source []byte, options *Options) (*ssa.Module
 	return m, binary.Locate(err)
 }
 
-func readIR(_ context.Context, source []byte, _ *Options) (*ssa.Module, error) {
-	return sir.Parse(source)
+func readIR(_ context.Context, source *compiled.Source, _ *Options) (*ssa.Module, error) {
+	return sir.Parse(source.Bytes)
+}
+
+func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ssa.Module, err error) {
+	err = guard("infer", func() (err error) {
+		m, source.Script, err = infer.Compile(ctx, source)
+		return err
+	})
+	return m, err
 }
 
 func (f Features) set() wasm.Features {

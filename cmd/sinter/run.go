@@ -13,6 +13,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/host/octave"
 	"github.com/sinter/sinter/host/wasi"
 	"github.com/sinter/sinter/internal/compiled"
 )
@@ -111,6 +112,9 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 	}
 	store := host.NewStore() // left for the end of the process to free, which is quicker
 	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
+		if (*compiled.Program)(program).Source().Script != nil {
+			return store.Instantiate(ctx, module, octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr}))
+		}
 		return store.Instantiate(ctx, module, system.Imports())
 	})
 	if err != nil {

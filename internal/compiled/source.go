@@ -15,6 +15,7 @@ type Source struct {
 	Name   string
 	Bytes  []byte
 	IsText bool
+	Script *Script // set for Octave
 
 	index      sync.Once
 	lineStarts []uint32

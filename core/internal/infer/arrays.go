@@ -1,0 +1,137 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+func elementType(q *query) typ { return scalarOf(q.args[0].lo) }
+
+// position returns where subscripts lead, counting from 0. They must be in range.
+func (e *emitter) position(a val, subscripts []val) ssa.Value {
+	within := func(subscript val, extent ssa.Value) ssa.Value {
+		i := subscript.x
+		if subscript.kind != integer {
+			i = e.exactInteger(i)
+		}
+		i = e.BinaryInt(ssa.Add, i, -1)
+		e.unless(e.Binary(ssa.LtU, i, extent))
+		return i
+	}
+	if len(subscripts) == 1 {
+		return within(subscripts[0], a.count)
+	}
+	return e.Binary(ssa.Add, within(subscripts[0], a.rows), e.Binary(ssa.Mul, within(subscripts[1], a.cols), a.rows))
+}
+
+func readElement(e *emitter, _ *query, a []val) val {
+	return val{x: e.loadElement(a[0].x, a[0].lo, e.position(a[0], a[2:]))}
+}
+
+func storedType(q *query) typ {
+	target, value := q.args[0], q.args[2]
+	return when(target.lo == doubleClass || target.lo == logicalClass && value.kind != character || value.kind == character && target.lo == charClass, target)
+}
+
+// writeElement works in place, on a plain matrix that is not shared.
+func writeElement(e *emitter, q *query, a []val) val {
+	target, value := a[0], a[2]
+	at := e.position(target, a[3:])
+	e.unless(e.BinaryInt(ssa.Eq, e.field(target.x, countField), oneReference))
+	if target.lo == logicalClass && value.kind != boolean {
+		isTrue := e.Binary(ssa.FEq, value.x, e.real(1))
+		e.unless(e.Binary(ssa.Or, isTrue, e.Binary(ssa.FEq, value.x, e.real(0))))
+		value = val{typ: boolType, x: isTrue}
+	} else if target.lo != doubleClass {
+		value = value.original()
+	}
+	e.storeElement(target.x, target.lo, at, value.x)
+	return target
+}
+
+// literal is a row or a column of scalars.
+func literal(isRow bool) []overload {
+	return []overload{{
+		params: "ir*", mayFail: true,
+		result: func(q *query) typ { return when(q.args[0].is(doubleClass), arrayOf(doubleClass)) },
+		emit: func(e *emitter, _ *query, a []val) val {
+			rows, cols := e.integer(int64(len(a)-1)), e.integer(min(1, int64(len(a)-1)))
+			if isRow {
+				rows, cols = cols, rows
+			}
+			p := e.allocate(a[0].x, rows, cols)
+			for i, element := range a[1:] {
+				e.storeElement(p, doubleClass, e.integer(int64(i)), element.x)
+			}
+			return e.arrayAt(p)
+		},
+	}}
+}
+
+// measure makes a function of the dimensions of any value.
+func measure(params string, applies func(*query) bool, of func(e *emitter, shape val) ssa.Value) overload {
+	return scalar(params, func(q *query) typ {
+		if k := q.args[0].kind; k != array && k != boxed && k != list {
+			return when(applies(q), ints(1, 1))
+		}
+		return when(applies(q), countType)
+	}, func(e *emitter, a []val) ssa.Value { return of(e, e.shape(a[0])) })
+}
+
+func classType(q *query) typ {
+	if len(q.args) == 0 {
+		return ints(doubleClass, doubleClass)
+	}
+	t := ints(logicalClass, logicalClass)
+	for _, arg := range q.args {
+		lo, hi := arg.classes()
+		t = ints(max(t.lo, lo), max(t.hi, hi))
+	}
+	return t
+}
+
+func arrayOverloads() map[string][]overload {
+	every := func(*query) bool { return true }
+	along := func(dim int64) func(*query) bool { return func(q *query) bool { return q.args[1].is(dim) } }
+	rows := func(_ *emitter, s val) ssa.Value { return s.rows }
+	cols := func(_ *emitter, s val) ssa.Value { return s.cols }
+	counted := func(n int64) []overload {
+		return []overload{scalar("v", func(q *query) typ {
+			if q.args[0].kind == array || q.args[0].kind == boxed {
+				return boolType
+			}
+			return truthType(n != 1, n == 1)
+		}, func(e *emitter, a []val) ssa.Value { return e.BinaryInt(ssa.Eq, e.shape(a[0]).count, n) })}
+	}
+	return map[string][]overload{
+		"__index": {
+			{params: "a_x", result: elementType, emit: readElement, fallback: "__bad_index"},
+			{params: "a_xx", result: elementType, emit: readElement, fallback: "__bad_index"},
+		},
+		"__assign": {
+			{params: "a_rx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
+			{params: "a_rxx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
+		},
+		"__hcat": literal(true), "__vcat": literal(false),
+		"__colon": {known("", always(typ{kind: colon}))},
+
+		"rows": {measure("v", every, rows)}, "columns": {measure("v", every, cols)},
+		"size":  {measure("vi", along(1), rows), measure("vi", along(2), cols)},
+		"numel": {measure("v", every, func(_ *emitter, s val) ssa.Value { return s.count })},
+		"length": {measure("v", every, func(e *emitter, s val) ssa.Value {
+			longer := e.Select(e.Binary(ssa.LtS, s.rows, s.cols), s.cols, s.rows)
+			return e.Select(e.BinaryInt(ssa.Eq, s.count, 0), s.count, longer)
+		})},
+		"isempty": counted(0), "isscalar": counted(1),
+
+		"__class": {scalar("v*", classType, func(e *emitter, a []val) ssa.Value {
+			highest := e.integer(logicalClass)
+			for _, v := range slices.CompactFunc(a, func(v, w val) bool { return v.typ == w.typ && v.kind != boxed }) {
+				class := e.classOf(v)
+				highest = e.Select(e.Binary(ssa.LtS, highest, class), class, highest)
+			}
+			return highest
+		})},
+	}
+}

@@ -1,0 +1,334 @@
+// Package infer gives types to an Octave program, and turns it into an ordinary SSA module.
+//
+// Inference is optimistic. Every value starts unknown and every instruction
+// unreached, and a first-in, first-out worklist only ever moves them up. An
+// instruction is reached once the one before it can return; a parameter joins
+// what live edges pass; a changed type queues its users. A function gets a
+// version for each list of argument types, and all versions share the worklist.
+//
+// A call of a built-in function goes to an overload in the table, which emits
+// instructions in place, or else to the function of that name in the prelude.
+// The prelude is the runtime, written in Octave. It goes through the same
+// inference as the user's code, so a program has only the versions that it needs.
+package infer
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sinter/sinter/core/internal/script"
+	"github.com/sinter/sinter/internal/diag"
+)
+
+const (
+	// maxVersions is the number of versions of a user's function after which its arguments are boxed.
+	maxVersions = 8
+	// maxSteps bounds the instructions that are evaluated for a program.
+	maxSteps = 20 << 20
+)
+
+type inferrer struct {
+	ctx      context.Context
+	prelude  *script.Library
+	siteOf   map[script.Callee]int
+	sites    []closure // each function that has a handle, with its captured values boxed
+	closures map[string]*closure
+	escaped  []int // the sites of the handles that get boxed
+	failing  map[string]*script.Func
+	steps    int
+
+	// What follows starts afresh when more handles have escaped.
+	dispatched []int // escaped, as it was at the start
+	versions   map[versionKey]*version
+	counts     map[*script.Func]int
+	queue      []task
+	allocate   *version
+	release    *version
+}
+
+type versionKey struct {
+	body  *script.Body
+	types string
+}
+
+// version is a function for particular types of argument.
+type version struct {
+	*script.Body
+	params  []typ
+	results []typ // nil until it is known to return
+	types   []typ // by value
+	state   []instState
+	callers []task
+
+	// These are set once inference is over.
+	index       uint32
+	isNeeded    bool
+	callees     []*version
+	mayFail     bool
+	reachesUser bool // it is the user's code, or may call some
+}
+
+type instState struct {
+	reached, queued bool
+	plan            plan
+}
+
+type task struct {
+	*version
+	inst *script.Inst
+}
+
+func (v *version) typesOf(values []*script.Value) []typ {
+	types := make([]typ, len(values))
+	for i, value := range values {
+		types[i] = v.types[value.ID]
+	}
+	return types
+}
+
+// solve infers all that start asks for. A call through a boxed handle chooses
+// among the handles that escape, so it starts again until there are no more.
+func (in *inferrer) solve(start func()) {
+	for again := true; again; again = len(in.escaped) > len(in.dispatched) {
+		in.dispatched = slices.Clone(in.escaped)
+		in.versions, in.counts = map[versionKey]*version{}, map[*script.Func]int{}
+		in.allocate = in.version(in.prelude.Lookup("__allocate"), 1, intType, intType, intType)
+		in.release = in.version(in.prelude.Lookup("__release"), 0, intType)
+		start()
+		for len(in.queue) > 0 {
+			t := in.queue[0]
+			in.queue = in.queue[1:]
+			if in.steps++; in.steps > maxSteps {
+				panic(diag.AtOffset(0, "the program is too large to infer its types"))
+			}
+			if in.steps%1024 == 0 {
+				check(in.ctx.Err())
+			}
+			t.state[t.inst.ID].queued = false
+			in.evaluate(t)
+		}
+	}
+}
+
+// abort carries an error up to Compile.
+type abort struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(abort{err})
+	}
+}
+
+// version returns f for the given types, and starts on it if it is new.
+func (in *inferrer) version(f *script.Func, wanted int, params ...typ) *version {
+	given := len(params)
+	if f.TakesHandle() {
+		given--
+	}
+	body, err := f.Body(given, wanted)
+	check(err)
+	key := versionKey{body, keyOf(params)}
+	if v := in.versions[key]; v != nil {
+		return v
+	}
+	if in.counts[f]++; in.counts[f] > maxVersions && !f.Library {
+		for i := len(params) - given; i < len(params); i++ {
+			in.box(params[i])
+			params[i] = anyType
+		}
+		if key.types = keyOf(params); in.versions[key] != nil {
+			return in.versions[key]
+		}
+	}
+	v := &version{Body: body, params: params, types: make([]typ, len(body.Values)), state: make([]instState, body.NumInsts)}
+	in.versions[key], in.steps = v, in.steps+body.NumInsts
+	for i, p := range body.Blocks[0].Params {
+		v.types[p.ID] = params[i]
+	}
+	in.reach(v, body.Blocks[0].Insts[0])
+	return v
+}
+
+func (in *inferrer) enqueue(t task) {
+	if s := &t.state[t.inst.ID]; s.reached && !s.queued {
+		s.queued, in.queue = true, append(in.queue, t)
+	}
+}
+
+func (in *inferrer) reach(v *version, inst *script.Inst) {
+	if s := &v.state[inst.ID]; !s.reached {
+		s.reached = true
+		in.enqueue(task{v, inst})
+	}
+}
+
+func (in *inferrer) setType(v *version, value *script.Value, t typ) {
+	if v.types[value.ID] != t {
+		v.types[value.ID] = t
+		for _, user := range value.Users {
+			in.enqueue(task{v, user})
+		}
+	}
+}
+
+func (in *inferrer) evaluate(t task) {
+	v, inst := t.version, t.inst
+	var results []typ
+	switch inst.Op {
+	case script.Number:
+		results = []typ{numberType(inst)}
+	case script.String:
+		results = []typ{stringType}
+	case script.Handle:
+		results = []typ{in.handleTo(inst.Callee, v.typesOf(inst.Args))}
+	case script.Call:
+		results = in.evaluateCall(t)
+	case script.Jump, script.Branch:
+		for _, e := range v.liveEdges(inst) {
+			in.follow(v, e)
+		}
+	case script.Return:
+		in.returns(v, v.typesOf(inst.Args))
+	}
+	for i, result := range results {
+		value := inst.Results[i]
+		in.setType(v, value, in.join(v.types[value.ID], result))
+	}
+	if results != nil {
+		in.reach(v, inst.Next)
+	}
+}
+
+func numberType(inst *script.Inst) typ {
+	if x := inst.Number; !inst.IsReal && x <= maxInt && x == float64(int64(x)) {
+		return ints(int64(x), int64(x))
+	}
+	return realType
+}
+
+// liveEdges returns the edges that a terminator can take, going by the type of its condition.
+func (v *version) liveEdges(inst *script.Inst) []*script.Edge {
+	if inst.Op == script.Branch {
+		cond := v.types[inst.Args[0].ID]
+		return inst.Edges[1-cond.hi : 2-cond.lo]
+	}
+	return inst.Edges
+}
+
+func (in *inferrer) follow(v *version, e *script.Edge) {
+	join := in.join
+	if e.To.IsLoop && e.From.ID >= e.To.ID {
+		join = in.widen
+	}
+	for i, p := range e.To.Params {
+		in.setType(v, p, join(v.types[p.ID], v.types[e.Args[i].ID]))
+	}
+	in.reach(v, e.To.Insts[0])
+}
+
+func (in *inferrer) returns(v *version, types []typ) {
+	for i, old := range v.results {
+		types[i] = in.widen(old, types[i])
+	}
+	if !slices.Equal(types, v.results) {
+		v.results = types
+		for _, caller := range v.callers {
+			in.enqueue(caller)
+		}
+	}
+}
+
+// evaluateCall plans a call, and returns the types of its results, or nil if it is not known to return.
+func (in *inferrer) evaluateCall(t task) []typ {
+	state := &t.state[t.inst.ID]
+	before := state.plan.callee
+	state.plan = in.resolve(t)
+	p := &state.plan
+	var results []typ
+	if p.callee != nil {
+		if results = p.callee.results; p.callee != before {
+			p.callee.callers = append(p.callee.callers, t)
+		}
+	}
+	switch {
+	case p.overload == nil || p.result.kind == unknown:
+		return results
+	case results == nil:
+		return []typ{p.result}
+	}
+	return []typ{in.join(p.result, results[0])}
+}
+
+// reachedInsts visits the instructions that inference has reached.
+func (v *version) reachedInsts(yield func(*script.Inst) bool) {
+	for _, b := range v.Blocks {
+		for _, inst := range b.Insts {
+			if v.state[inst.ID].reached && !yield(inst) {
+				return
+			}
+		}
+	}
+}
+
+// summarize lists the versions that the roots need, and finds which of them may
+// fail. Octave limits the depth of calls, which matters only if some of the
+// user's functions call each other in a cycle.
+func (in *inferrer) summarize(roots []*version) (needed []*version, isRecursive bool) {
+	callers := map[*version][]*version{}
+	need := func(v *version) {
+		if !v.isNeeded {
+			v.isNeeded, needed = true, append(needed, v)
+		}
+	}
+	for _, v := range append(roots, in.allocate, in.release) {
+		need(v)
+	}
+	for i := 0; i < len(needed); i++ {
+		v := needed[i]
+		v.reachesUser = !v.Func.Library
+		for inst := range v.reachedInsts {
+			p := &v.state[inst.ID].plan
+			v.mayFail = v.mayFail || p.mayFail() || inst.Op == script.Handle && len(inst.Args) > 0
+			if p.callee != nil {
+				need(p.callee)
+				v.callees, callers[p.callee] = append(v.callees, p.callee), append(callers[p.callee], v)
+			}
+		}
+	}
+	spread := func(flag func(*version) *bool) {
+		work := slices.DeleteFunc(slices.Clone(needed), func(v *version) bool { return !*flag(v) })
+		for i := 0; i < len(work); i++ {
+			for _, caller := range callers[work[i]] {
+				if !*flag(caller) {
+					*flag(caller), work = true, append(work, caller)
+				}
+			}
+		}
+	}
+	spread(func(v *version) *bool { return &v.reachesUser })
+	isRecursive = hasCycle(needed, callers)
+	for _, v := range needed {
+		v.mayFail = v.mayFail || isRecursive && !v.Func.Library
+	}
+	spread(func(v *version) *bool { return &v.mayFail })
+	return needed, isRecursive
+}
+
+// hasCycle peels off the versions that nothing calls, and reports whether any of the user's remain.
+func hasCycle(versions []*version, callers map[*version][]*version) bool {
+	left := map[*version]int{}
+	var free []*version
+	for _, v := range versions {
+		if left[v] = len(callers[v]); left[v] == 0 {
+			free = append(free, v)
+		}
+	}
+	for i := 0; i < len(free); i++ {
+		for _, callee := range free[i].callees {
+			if left[callee]--; left[callee] == 0 {
+				free = append(free, callee)
+			}
+		}
+	}
+	return slices.ContainsFunc(versions, func(v *version) bool { return left[v] > 0 && !v.Func.Library })
+}

@@ -1,0 +1,176 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/core/internal/script"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Each counted value owns one reference, from its definition to its last use.
+// A function takes over the references of its arguments, and a block those of
+// its parameters: a last use hands the reference on, and any other takes a new
+// one. So a matrix that is not used again arrives unshared, and is not copied.
+// A constant string owns nothing, since the module holds a reference to it.
+//
+// A failure leaves by a chain of blocks, each of which releases one value.
+// Chains that end in the same values are shared.
+
+// owns reports whether a value holds a reference.
+func (e *emitter) owns(v *script.Value) bool {
+	return e.types[v.ID].isCounted() && (v.Def == nil || v.Def.Op != script.String)
+}
+
+// uses visits the operands of an instruction, leaving out those of dead edges.
+func (e *emitter) uses(inst *script.Inst, visit func(*script.Value)) {
+	for _, v := range inst.Args {
+		visit(v)
+	}
+	for _, edge := range e.liveEdges(inst) {
+		for _, v := range edge.Args {
+			visit(v)
+		}
+	}
+}
+
+// findLiveValues lists the owning values that are live into each block, in the order of their IDs.
+func (e *emitter) findLiveValues() {
+	e.liveIn = make([][]*script.Value, len(e.Blocks))
+	usedIn := make([][]*script.Block, len(e.Values))
+	for inst := range e.reachedInsts {
+		e.uses(inst, func(v *script.Value) {
+			if inst.Block != v.Block && e.owns(v) {
+				usedIn[v.ID] = append(usedIn[v.ID], inst.Block)
+			}
+		})
+	}
+	for _, v := range e.Values {
+		for work := usedIn[v.ID]; len(work) > 0; {
+			b := work[len(work)-1]
+			work = work[:len(work)-1]
+			live := e.liveIn[b.ID]
+			if b == v.Block || len(live) > 0 && live[len(live)-1] == v {
+				continue
+			}
+			e.liveIn[b.ID] = append(live, v)
+			e.spend(1)
+			for _, edge := range b.Preds {
+				if last := edge.From.Insts[len(edge.From.Insts)-1]; e.state[last.ID].reached && slices.Contains(e.liveEdges(last), edge) {
+					work = append(work, edge.From)
+				}
+			}
+		}
+	}
+}
+
+// findLastUses notes the last instruction of b that needs each value. For one that lives on, that is the terminator.
+func (e *emitter) findLastUses(b *script.Block) {
+	e.owned = slices.Clone(e.liveIn[b.ID])
+	for _, v := range e.owned {
+		e.lastUse[v.ID] = nil
+	}
+	for _, inst := range b.Insts {
+		if !e.state[inst.ID].reached {
+			return
+		}
+		e.uses(inst, func(v *script.Value) { e.lastUse[v.ID] = inst })
+		for _, edge := range e.liveEdges(inst) {
+			for _, v := range e.liveIn[edge.To.ID] {
+				e.lastUse[v.ID] = inst
+			}
+		}
+	}
+}
+
+func (e *emitter) define(v *script.Value, as val) {
+	e.vals[v.ID] = e.typed(as, e.types[v.ID])
+	if e.owns(v) {
+		e.owned = append(e.owned, v)
+	}
+}
+
+// take returns a value with a reference for the current instruction to keep.
+func (e *emitter) take(v *script.Value) val {
+	if e.lastUse[v.ID] == e.inst && e.disown(v) {
+		return e.vals[v.ID]
+	}
+	return e.retained(e.vals[v.ID])
+}
+
+func (e *emitter) disown(v *script.Value) bool {
+	i := slices.Index(e.owned, v)
+	if i >= 0 {
+		e.owned = slices.Delete(e.owned, i, i+1)
+	}
+	return i >= 0
+}
+
+// ifPointer does something to the pointer that a counted value holds, if it holds one.
+func (e *emitter) ifPointer(v val, do func()) {
+	if v.kind == boxed {
+		e.rarely(e.isPointer(v.x), func() ssa.Value { do(); return v.x }, func() ssa.Value { return v.x })
+	} else if v.isCounted() {
+		do()
+	}
+}
+
+func (e *emitter) retained(v val) val {
+	e.ifPointer(v, func() { e.store(v.x, countField, e.BinaryInt(ssa.Add, e.field(v.x, countField), oneReference)) })
+	return v
+}
+
+// release drops a reference, given a pointer or a tag.
+func (e *emitter) release(p ssa.Value) {
+	e.Call(nil, ssa.Inst{Op: ssa.Call, Aux: e.inferrer.release.index}, p)
+}
+
+// releaseUnless drops the values that are no longer needed.
+func (e *emitter) releaseUnless(needed func(*script.Value) bool) {
+	e.spend(len(e.owned))
+	e.owned = slices.DeleteFunc(e.owned, func(v *script.Value) bool {
+		if needed(v) {
+			return false
+		}
+		e.ifPointer(e.vals[v.ID], func() { e.release(e.vals[v.ID].x) })
+		return true
+	})
+}
+
+// exitKey names a block of a chain by what it releases and where it goes on.
+type exitKey struct {
+	pointer ssa.Value
+	next    ssa.Block
+}
+
+// fail leaves the function with a status, after releasing all that it owns.
+func (e *emitter) fail(status ssa.Value) {
+	from := e.Block
+	next := e.exit(exitKey{}, func(status ssa.Value) {
+		var results []ssa.Value
+		for _, t := range e.Sig().Results {
+			results = append(results, e.Zero(t))
+		}
+		results[len(results)-1] = status
+		e.Return(results...)
+	})
+	for _, v := range e.owned {
+		key := exitKey{e.vals[v.ID].x, next}
+		next = e.exit(key, func(status ssa.Value) {
+			e.release(key.pointer)
+			e.Jump(key.next, status)
+		})
+	}
+	e.Block = from
+	e.Jump(next, status)
+	e.Block = ssa.NoBlock
+}
+
+func (e *emitter) exit(key exitKey, build func(status ssa.Value)) ssa.Block {
+	b, ok := e.exits[key]
+	if !ok {
+		b = e.NewBlock()
+		e.exits[key], e.Block = b, b
+		build(e.AddParam(b, ssa.I32))
+	}
+	return b
+}

@@ -1,0 +1,380 @@
+% Operators and functions that work on each element. Most pass on their own handle, which for
+% scalars is an overload in scalars.go.
+
+function r = __map(f, CLASS, a)
+  a = __data(a);
+  if __unboxed(a)
+    r = f(__get(a, 1));
+  else
+    out = __new(CLASS, rows(a), columns(a));
+    for k = 1:numel(a)
+      __put(out, k, f(__get(a, k)));
+    end
+    r = out;
+  end
+end
+
+% __zip repeats an operand along each dimension in which it has one element.
+function r = __zip(f, CLASS, a, b, name)
+  a = __data(a);
+  b = __data(b);
+  if __unboxed(a) && __unboxed(b)
+    r = f(__get(a, 1), __get(b, 1));
+    return
+  end
+  ma = rows(a); na = columns(a);
+  mb = rows(b); nb = columns(b);
+  if ma != mb && ma != 1 && mb != 1 || na != nb && na != 1 && nb != 1
+    __mismatch(name, ma, na, mb, nb);
+  end
+  m = ma + (ma == 1) * (mb - 1);
+  n = na + (na == 1) * (nb - 1);
+  out = __new(CLASS, m, n);
+  down_a = +(ma != 1);
+  down_b = +(mb != 1);
+  if isscalar(a) || isscalar(b) || ma == mb && na == nb
+    m = m * n;
+    n = 1;
+    down_a = +!isscalar(a);
+    down_b = +!isscalar(b);
+  end
+  for j = 0:n - 1
+    p = 1 + j * ma * (na != 1);
+    q = 1 + j * mb * (nb != 1);
+    for k = j * m + 1:j * m + m
+      __put(out, k, f(__get(a, p), __get(b, q)));
+      p += down_a;
+      q += down_b;
+    end
+  end
+  r = out;
+end
+
+% __shaped gives a result, which is new, the structure that its operand had.
+function r = __shaped(r, form)
+  if !__unboxed(r) && (form == 3 || form == 4)
+    if form == 3
+      __clear_off_diagonal(r);
+    end
+    __set_field(r, 0, 8 + form);
+  end
+end
+
+function __clear_off_diagonal(a)
+  for j = 1:columns(a)
+    for i = 1:rows(a)
+      if i != j
+        __put(a, i + (j - 1) * rows(a), 0);
+      end
+    end
+  end
+end
+
+function a = __numbers(a, name)
+  if __class(a) == 2
+    __fail('%s: argument must be numeric', name);
+  end
+end
+
+function a = __doubles(a, name)
+  if __class(a) != 1
+    __fail('%s: wrong type argument', name);
+  end
+end
+
+function __complex(name)
+  __fail('%s: the result would be complex, which is not supported', name);
+end
+
+function r = __imaginary(), __raise('a complex number is not supported'); end
+function r = i(), r = __imaginary(); end
+function r = j(), r = __imaginary(); end
+
+function r = plus(a, b), form = __joint_form(a, b); r = __shaped(__zip(@plus, 1, a, b, 'operator +'), form); end
+function r = minus(a, b), form = __joint_form(a, b); r = __shaped(__zip(@minus, 1, a, b, 'operator -'), form); end
+function r = times(a, b), r = __zip(@times, 1, a, b, 'product'); end
+function r = rdivide(a, b), r = __zip(@rdivide, 1, a, b, 'quotient'); end
+function r = ldivide(a, b), r = __zip(@rdivide, 1, b, a, 'quotient'); end
+function r = uminus(a), r = __shaped(__map(@uminus, 1, a), __form(a)); end
+function r = uplus(a)
+  if __class(a) == 1
+    r = a;
+  else
+    r = double(a);
+  end
+end
+
+function r = lt(a, b), r = __zip(@lt, 0, a, b, 'mx_el_lt'); end
+function r = le(a, b), r = __zip(@le, 0, a, b, 'mx_el_le'); end
+function r = gt(a, b), r = __zip(@gt, 0, a, b, 'mx_el_gt'); end
+function r = ge(a, b), r = __zip(@ge, 0, a, b, 'mx_el_ge'); end
+function r = eq(a, b), r = __zip(@eq, 0, a, b, 'mx_el_eq'); end
+function r = ne(a, b), r = __zip(@ne, 0, a, b, 'mx_el_ne'); end
+function r = and(a, b), r = __zip(@(x, y) __truth(x) & __truth(y), 0, a, b, 'mx_el_and'); end
+function r = or(a, b), r = __zip(@(x, y) __truth(x) | __truth(y), 0, a, b, 'mx_el_or'); end
+function r = xor(a, b), r = __zip(@(x, y) __truth(x) != __truth(y), 0, a, b, 'xor'); end
+function r = not(a), r = __map(@(x) !__truth(x), 0, a); end
+function r = logical(a), r = __map(@__truth, 0, __numbers(a, 'logical')); end
+
+function r = __truth(a)
+  r = !isempty(__data(a));
+  for k = 1:numel(a)
+    x = __get(a, k);
+    if isnan(x)
+      __raise('invalid conversion from NaN to logical');
+    end
+    r = r & (x != 0);
+  end
+end
+
+function r = __matches(value, label)
+  r = isempty(value) && isempty(label) || isequal(value, label);
+end
+
+function r = double(a), r = __shaped(__map(@double, 1, a), __form(a)); end
+
+function r = power(a, b)
+  if isscalar(b) && !isscalar(a)
+    r = __zip(@__quick_pow, 1, a, b, 'operator .^');
+  else
+    r = __zip(@__real_pow, 1, a, b, 'operator .^');
+  end
+end
+
+% __quick_pow rounds as Octave does when it raises a matrix's elements to one power.
+function r = __quick_pow(x, y)
+  if y == 2
+    r = x * x;
+  elseif y == 3
+    r = x * x * x;
+  elseif y == -1
+    r = 1 / x;
+  else
+    r = __real_pow(x, y);
+  end
+end
+
+function r = __real_pow(x, y)
+  if y == 2
+    r = x * x;
+    return
+  elseif y != floor(y)
+    if x < 0 && !isnan(y)
+      __complex('power');
+    end
+  elseif x == floor(x) && y >= 0 && y < 1e15
+    % An integer's power is exact as long as it is small.
+    r = 1.0;
+    factor = x;
+    n = __int(y);
+    while n > 0
+      if bitand(n, 1) == 1
+        r *= factor;
+      end
+      factor *= factor;
+      n = __shr(n, 1);
+    end
+    if abs(r) < 9e15
+      return
+    end
+  end
+  r = __pow(x, y);
+end
+
+% __remainder takes a quotient that is nearly an integer to be one, if the divisor is not.
+function r = __remainder(x, y, n, signed_as)
+  q = x / y;
+  if y != round(y) && abs((q - round(q)) / round(q)) < eps
+    r = 0.0;
+  else
+    r = x - y * n;
+  end
+  if x != y
+    r = __copysign(r, signed_as);
+  end
+end
+
+function r = __mod(x, y)
+  r = x;
+  if y != 0
+    r = __remainder(x, y, floor(x / y), y);
+  end
+end
+
+function r = mod(a, b), r = __zip(@__mod, 1, __doubles(a, 'mod'), __doubles(b, 'mod'), 'mod'); end
+function r = rem(a, b), r = __zip(@(x, y) __remainder(x, y, fix(x / y), x), 1, __doubles(a, 'rem'), __doubles(b, 'rem'), 'rem'); end
+
+function r = floor(a), r = __map(@floor, 1, a); end
+function r = ceil(a), r = __map(@ceil, 1, a); end
+function r = round(a), r = __map(@round, 1, a); end
+function r = fix(a), r = __map(@fix, 1, a); end
+function r = abs(a), r = __shaped(__map(@abs, 1, a), __form(a)); end
+function r = real(a), r = double(a); end
+function r = isnan(a), r = __map(@isnan, 0, a); end
+function r = isinf(a), r = __map(@isinf, 0, a); end
+function r = isfinite(a), r = __map(@isfinite, 0, a); end
+function r = sign(a), r = __map(@__sign, 1, a); end
+
+function r = __sign(x)
+  r = x;
+  if !isnan(x)
+    r = __real((x > 0) - (x < 0));
+  end
+end
+
+% __within is x, for a function that is real only between two bounds.
+function x = __within(x, low, high, name)
+  if x < low || x > high
+    __complex(name);
+  end
+end
+
+function r = __negative_root(x), __complex('sqrt'); end
+function r = sqrt(a), r = __shaped(__map(@sqrt, 1, __numbers(a, 'sqrt')), __form(a)); end
+function r = exp(a), r = __map(@__exp, 1, __numbers(a, 'exp')); end
+function r = expm1(a), r = __map(@__expm1, 1, __numbers(a, 'expm1')); end
+function r = sin(a), r = __map(@__sin, 1, __numbers(a, 'sin')); end
+function r = cos(a), r = __map(@__cos, 1, __numbers(a, 'cos')); end
+function r = tan(a), r = __map(@__tan, 1, __numbers(a, 'tan')); end
+function r = atan(a), r = __map(@__atan, 1, __numbers(a, 'atan')); end
+function r = sinh(a), r = __map(@__sinh, 1, __numbers(a, 'sinh')); end
+function r = cosh(a), r = __map(@__cosh, 1, __numbers(a, 'cosh')); end
+function r = tanh(a), r = __map(@__tanh, 1, __numbers(a, 'tanh')); end
+function r = asinh(a), r = __map(@__asinh, 1, __numbers(a, 'asinh')); end
+function r = log(a), r = __map(@(x) __log(__within(x, 0.0, Inf, 'log')), 1, __numbers(a, 'log')); end
+function r = log2(a), r = __map(@(x) __log2(__within(x, 0.0, Inf, 'log2')), 1, __numbers(a, 'log2')); end
+function r = log10(a), r = __map(@(x) __log10(__within(x, 0.0, Inf, 'log10')), 1, __numbers(a, 'log10')); end
+function r = log1p(a), r = __map(@(x) __log1p(__within(x, -1.0, Inf, 'log1p')), 1, __numbers(a, 'log1p')); end
+function r = asin(a), r = __map(@(x) __asin(__within(x, -1.0, 1.0, 'asin')), 1, __numbers(a, 'asin')); end
+function r = acos(a), r = __map(@(x) __acos(__within(x, -1.0, 1.0, 'acos')), 1, __numbers(a, 'acos')); end
+function r = acosh(a), r = __map(@(x) __acosh(__within(x, 1.0, Inf, 'acosh')), 1, __numbers(a, 'acosh')); end
+function r = atanh(a), r = __map(@(x) __atanh(__within(x, -1.0, 1.0, 'atanh')), 1, __numbers(a, 'atanh')); end
+function r = atan2(a, b), r = __zip(@__atan2, 1, __numbers(a, 'atan2'), __numbers(b, 'atan2'), 'atan2'); end
+function r = hypot(a, b), r = __zip(@__hypot, 1, __numbers(a, 'hypot'), __numbers(b, 'hypot'), 'hypot'); end
+function r = deg2rad(a), r = a * (pi / 180); end
+function r = rad2deg(a), r = a * (180 / pi); end
+function r = sind(a), r = __map(@__sind, 1, __numbers(a, 'sind')); end
+function r = cosd(a), r = sind(a + 90.0); end
+function r = asind(a), r = asin(a) * 180.0 / pi; end
+function r = acosd(a), r = acos(a) * 180.0 / pi; end
+function r = atand(a), r = 180 / pi * atan(a); end
+function r = gamma(a), r = __map(@__gamma, 1, __numbers(a, 'gamma')); end
+function r = factorial(a), r = __map(@__factorial, 1, a); end
+
+function r = __sind(x)
+  turned = __mod(x - 180, 360.0) - 180;
+  r = 0.0;
+  if turned != -180
+    r = __sin(turned / 180 * pi);
+  end
+end
+
+function r = __gamma(x)
+  r = Inf;
+  if !(x < 0 && x == floor(x))
+    r = __tgamma(x);
+  end
+end
+
+function r = __factorial(n)
+  if !(n >= 0 && n == floor(n))
+    __raise('factorial: all N must be real non-negative integers');
+  end
+  r = round(__tgamma(n + 1));
+end
+
+function r = eps(a), r = __map(@__spacing, 1, __doubles(a, 'eps')); end
+
+function r = __spacing(x)
+  r = __from_bits(__bits(abs(x)) + 1) - abs(x);
+  if abs(x) == realmax
+    r = abs(x) - __from_bits(__bits(abs(x)) - 1);
+  end
+end
+
+function n = __natural(x, name)
+  if !(x >= 0 && x < 9007199254740992.0 && x == floor(x))
+    __fail('%s: only integers from 0 to 2^53 - 1 are supported', name);
+  end
+  n = __int(x);
+end
+
+function r = bitand(a, b), r = __zip(@(x, y) __real(bitand(__natural(x, 'bitand'), __natural(y, 'bitand'))), 1, a, b, 'bitand'); end
+function r = bitor(a, b), r = __zip(@(x, y) __real(bitor(__natural(x, 'bitor'), __natural(y, 'bitor'))), 1, a, b, 'bitor'); end
+function r = bitxor(a, b), r = __zip(@(x, y) __real(bitxor(__natural(x, 'bitxor'), __natural(y, 'bitxor'))), 1, a, b, 'bitxor'); end
+function r = bitshift(a, n), r = __zip(@__shifted, 1, a, n, 'bitshift'); end
+
+function r = __shifted(x, by)
+  bits = __natural(x, 'bitshift');
+  n = __natural(abs(by), 'bitshift');
+  if n > 53
+    r = 0.0;
+  elseif by < 0
+    r = __real(__shr(bits, n));
+  else
+    r = __real(__shr(__shl(__shl(bits, n), 11), 11));
+  end
+end
+
+function r = gcd(a, b), r = __zip(@__gcd, 1, a, b, 'gcd'); end
+function r = lcm(a, b), r = __zip(@(x, y) abs(x * (y / max(1.0, __gcd(x, y)))), 1, a, b, 'lcm'); end
+
+function r = __gcd(x, y)
+  p = __natural(abs(x), 'gcd');
+  q = __natural(abs(y), 'gcd');
+  while q != 0
+    [p, q] = deal(q, rem(p, q));
+  end
+  r = __real(p);
+end
+
+function r = isprime(a), r = __map(@__isprime, 0, a); end
+
+function r = __isprime(x)
+  n = __natural(x, 'isprime');
+  r = n >= 2;
+  d = 2;
+  while r && d * d <= n
+    r = rem(n, d) != 0;
+    d += 1;
+  end
+end
+
+function r = primes(n)
+  r = __nonzero(isprime(1:max(2.0, __scalar(n))));
+  r = r(r <= n);
+  r = __reshaped(r, 1, numel(r));
+end
+
+function r = nchoosek(n, k)
+  n = __natural(__scalar(n), 'nchoosek');
+  k = __natural(__scalar(k), 'nchoosek');
+  r = __real(k <= n);
+  for i = 1:min(k, n - k)
+    common = __gcd(r, __real(i));
+    r = r / common * ((n - i + 1) / (i / common));
+    __natural(r, 'nchoosek');
+  end
+end
+
+function r = arrayfun(f, a)
+  f = __callable(f);
+  out = __new(1, rows(a), columns(a));
+  class = 1;
+  for k = 1:numel(a)
+    x = f(__as(__class(a), __get(a, k)));
+    if numel(x) != 1 || k > 1 && __class(x) != class
+      __raise('arrayfun: all values must be scalars of one class');
+    end
+    class = __class(x);
+    __put(out, k, __get(x, 1));
+  end
+  r = __converted(class, out);
+end
+
+function r = __converted(CLASS, a)
+  r = __new(CLASS, rows(a), columns(a));
+  for k = 1:numel(a)
+    __put(r, k, __storable(CLASS, __get(a, k)));
+  end
+end

@@ -1,0 +1,490 @@
+% Subscripts, ranges and concatenation. The overloads in arrays.go handle one element
+% that is in range; "who" is the variable's name, for errors.
+
+% __highest checks a subscript that is not logical, and returns its largest element.
+% place is 0 for the only subscript, and else 1 or 2.
+function top = __highest(s, extent, who, place)
+  top = extent;
+  if !__iscolon(s)
+    highest = 0.0;
+    for k = 1:numel(s)
+      x = __get(s, k);
+      if !(x >= 1 && x == floor(x) && x < 9e18) || __class(s) == 2 && x == 58
+        __bad_subscript(who, place, x);
+      end
+      highest = max(highest, x);
+    end
+    top = __int(min(highest, 1e15));
+  end
+end
+
+function text = __where(who, place, x)
+  if place == 0
+    text = sprintf('%s(%d)', who, x);
+  elseif place == 1
+    text = sprintf('%s(%d,_)', who, x);
+  else
+    text = sprintf('%s(_,%d)', who, x);
+  end
+end
+
+function __bad_subscript(who, place, x)
+  if x == 58
+    __raise('the string ":" as a subscript is not supported');
+  end
+  __fail('%s: subscripts must be either integers 1 to (2^63)-1 or logicals', __where(who, place, x));
+end
+
+function __past_end(who, place, top, extent, m, n)
+  __fail('%s: out of bound %d (dimensions are %dx%d)', __where(who, place, top), extent, m, n);
+end
+
+function __check_read(m, n, who, i, j)
+  if nargin == 4
+    top = __highest(i, m * n, who, 0);
+    if top > m * n
+      __past_end(who, 0, top, m * n, m, n);
+    end
+  else
+    top = __highest(i, m, who, 1);
+    right = __highest(j, n, who, 2);
+    if top > m
+      __past_end(who, 1, top, m, m, n);
+    elseif right > n
+      __past_end(who, 2, right, n, m, n);
+    end
+  end
+end
+
+function r = __bad_index(a_, who, i, j)
+  if nargin == 3
+    __check_read(rows(a_), columns(a_), who, i);
+  else
+    __check_read(rows(a_), columns(a_), who, i, j);
+  end
+  __raise('index out of bound');
+end
+
+function s = __numeric_subscript(s)
+  if !__iscolon(s)
+    s = __data(s);
+    if __class(s) == 0
+      s = __nonzero(s);
+    end
+  end
+end
+
+function n = __extent(s, whole)
+  n = whole;
+  if !__iscolon(s)
+    n = numel(s);
+  end
+end
+
+function r = __index(a, who, i, j)
+  a = __data(a);
+  if nargin == 2
+    r = a;
+  elseif nargin == 3
+    r = __read_linear(a, who, __numeric_subscript(i));
+  else
+    r = __read_block(a, who, __numeric_subscript(i), __numeric_subscript(j));
+  end
+end
+
+function r = __read_linear(a, who, i)
+  __check_read(rows(a), columns(a), who, i);
+  if __unboxed(i)
+    r = __as(__class(a), __get(a, __at(i, 1)));
+    return
+  end
+  m = __extent(i, numel(a));
+  n = 1;
+  if !__iscolon(i)
+    is_vector = rows(i) == 1 || columns(i) == 1;
+    if is_vector && rows(a) == 1 && columns(a) != 1
+      n = m;
+      m = 1;
+    elseif !is_vector || columns(a) != 1 || rows(a) == 1
+      m = rows(i);
+      n = columns(i);
+    end
+  end
+  out = __new(__class(a), m, n);
+  for k = 1:m * n
+    __put(out, k, __get(a, __at(i, k)));
+  end
+  r = out;
+end
+
+function r = __read_block(a, who, i, j)
+  __check_read(rows(a), columns(a), who, i, j);
+  height = rows(a);
+  if __unboxed(i) && __unboxed(j)
+    r = __as(__class(a), __get(a, __at(i, 1) + (__at(j, 1) - 1) * height));
+    return
+  end
+  m = __extent(i, height);
+  out = __new(__class(a), m, __extent(j, columns(a)));
+  for q = 1:columns(out)
+    from = (__at(j, q) - 1) * height;
+    to = (q - 1) * m;
+    for p = 1:m
+      __put(out, to + p, __get(a, from + __at(i, p)));
+    end
+  end
+  if __form(a) >= 3 && __class(a) == 1 && m == height && columns(out) == columns(a)
+    __set_field(out, 0, 12);
+  end
+  r = out;
+end
+
+% __storable returns what an assignment keeps of x. The target keeps its class.
+function x = __storable(CLASS, x)
+  if CLASS == 0
+    x = __real(__truth(x));
+  elseif CLASS == 2 && !(x >= 0 && x <= 255 && x == floor(x))
+    __raise('storing a number that is not a character''s code in a string is not supported');
+  end
+end
+
+function a = __grow_linear(a, top)
+  if top > numel(a)
+    if rows(a) <= 1
+      a = __resize(a, 1, top);
+    elseif columns(a) == 1
+      a = __resize(a, top, 1);
+    else
+      __raise('Invalid resizing operation or ambiguous assignment to an out-of-bounds array element');
+    end
+  end
+end
+
+function __check_classes(TARGET, SOURCE)
+  if TARGET == 0 && SOURCE == 2
+    __raise('wrong type argument ''string''');
+  end
+end
+
+function a = __store(a, who, x, i, j)
+  was_diagonal = __form(a) == 3;
+  before = numel(a);
+  a = __own(a);
+  if nargin == 4
+    k = __highest(i, 0, who, 0);
+    a = __grow_linear(a, k);
+  else
+    p = __highest(i, 0, who, 1);
+    q = __highest(j, 0, who, 2);
+    if p > rows(a) || q > columns(a)
+      a = __resize(a, max(p, rows(a)), max(q, columns(a)));
+    end
+    k = p + (q - 1) * rows(a);
+  end
+  __put(a, k, __storable(__class(a), __get(x, 1)));
+  if was_diagonal && numel(a) == before && rem(k - 1, rows(a)) == __div(k - 1, rows(a))
+    __set_field(a, 0, 11);
+  end
+end
+
+function r = __assign(a, who, x, i, j)
+  x = __data(x);
+  __check_classes(__class(a), __class(x));
+  i = __numeric_subscript(i);
+  if nargin == 4
+    if __unboxed(i) && numel(x) == 1
+      r = __store(a, who, __get(x, 1), __get(i, 1));
+    else
+      r = __write_linear(__own(a), who, x, i);
+    end
+  else
+    j = __numeric_subscript(j);
+    if __unboxed(i) && __unboxed(j) && numel(x) == 1
+      r = __store(a, who, __get(x, 1), __get(i, 1), __get(j, 1));
+    else
+      r = __write_block(__own(a), who, x, i, j);
+    end
+  end
+end
+
+function __mismatch(operation, m, n, p, q)
+  __fail('%s: nonconformant arguments (op1 is %dx%d, op2 is %dx%d)', operation, m, n, p, q);
+end
+
+function a = __write_linear(a, who, x, i)
+  top = __highest(i, numel(a), who, 0);
+  n = __extent(i, numel(a));
+  step = +(numel(x) != 1);
+  if step == 1 && numel(x) != n
+    __mismatch('=', n, 1, rows(x), columns(x));
+  end
+  a = __grow_linear(a, top);
+  for k = 1:n
+    __put(a, __at(i, k), __storable(__class(a), __get(x, 1 + (k - 1) * step)));
+  end
+end
+
+function a = __write_block(a, who, x, i, j)
+  height = rows(a);
+  width = columns(a);
+  if height == 0 && width == 0
+    % A colon takes its extent from what is assigned.
+    height = rows(x);
+    width = columns(x);
+    if !__iscolon(j) && numel(j) == 1 && height == 1
+      height = width;
+    elseif !__iscolon(i) && numel(i) == 1 && width == 1
+      width = height;
+    end
+  end
+  top = __highest(i, height, who, 1);
+  right = __highest(j, width, who, 2);
+  m = __extent(i, height);
+  n = __extent(j, width);
+  step = +(numel(x) != 1);
+  are_vectors = (m == 1 || n == 1) && (rows(x) == 1 || columns(x) == 1);
+  if step == 1 && !(m == rows(x) && n == columns(x) || are_vectors && m * n == numel(x))
+    if m * n == 0 && isempty(x)
+      return
+    end
+    __mismatch('=', m, n, rows(x), columns(x));
+  end
+  if top > rows(a) || right > columns(a)
+    a = __resize(a, max(top, rows(a)), max(right, columns(a)));
+  end
+  from = 1;
+  for q = 1:n
+    to = (__at(j, q) - 1) * rows(a);
+    for p = 1:m
+      __put(a, to + __at(i, p), __storable(__class(a), __get(x, from)));
+      from += step;
+    end
+  end
+end
+
+% __others lists the positions up to n that a subscript leaves out.
+function kept = __others(s, n, who, template)
+  s = __numeric_subscript(s);
+  top = __highest(s, n, who, 0);
+  if top > n
+    __fail(template, top, n);
+  end
+  mask = __new(0, 1, n);
+  __fill(mask, 0, 1, n);
+  for k = 1:__extent(s, n)
+    __put(mask, __at(s, k), 0);
+  end
+  kept = __nonzero(mask);
+  kept = __reshaped(kept, 1, numel(kept));
+end
+
+function r = __delete(a, who, i, j)
+  a = __own(a);
+  in_two = 'A(..,I,..) = []: index out of bounds: value %d out of bound %d';
+  if nargin == 3
+    kept = __others(i, numel(a), who, 'A(I) = []: index out of bounds: value %d out of bound %d');
+    if __iscolon(i)
+      r = __new(__class(a), 0, 0);
+    elseif numel(kept) == numel(a)
+      r = a;
+    elseif rows(a) == 1 || columns(a) == 1
+      r = a(kept);
+    else
+      __raise('deleting elements of a matrix by one subscript is not supported');
+    end
+  elseif __iscolon(j)
+    r = a(__others(i, rows(a), who, in_two), :);
+  elseif __iscolon(i)
+    r = a(:, __others(j, columns(a), who, in_two));
+  elseif isempty(i) || isempty(j)
+    r = a;
+  else
+    __raise('a null assignment can only have one non-colon index');
+  end
+end
+
+function r = __nonzero(a)
+  count = 0;
+  for k = 1:numel(a)
+    count += __get(a, k) != 0;
+  end
+  if numel(a) == 1 || rows(a) == 0 && columns(a) == 0
+    r = __new(1, count, count);
+  elseif rows(a) == 1
+    r = __new(1, 1, count);
+  else
+    r = __new(1, count, 1);
+  end
+  count = 0;
+  for k = 1:numel(a)
+    if __get(a, k) != 0
+      count += 1;
+      __put(r, count, k);
+    end
+  end
+end
+
+function x = __scalar(a)
+  if numel(a) != 1
+    __fail('a %dx%d matrix where a scalar is usual is not supported', rows(a), columns(a));
+  end
+  x = __get(__data(a), 1);
+end
+
+function x = __bound(a)
+  if __class(a) == 0
+    __raise('invalid types found in range expression');
+  elseif __class(a) == 2
+    __raise('a loop over a range of characters is supported only between constants');
+  end
+  x = __scalar(a);
+end
+
+function r = __nearly(u, v)
+  r = abs(u - v) < max(abs(u), abs(v)) * 3 * eps;
+end
+
+% __trips counts the elements of a range, forgiving a limit that is a few rounding errors short.
+function n = __trips(base, step, limit, COUNTS)
+  base = __real(base);
+  step = __real(step);
+  limit = __real(limit);
+  if isnan(base) || isnan(step) || isnan(limit)
+    n = 1;
+  elseif step == 0 || step > 0 && base > limit || step < 0 && base < limit
+    n = 0;
+  elseif step > 0 && base + step > limit || step < 0 && base + step < limit
+    n = 1;
+  else
+    x = (limit - base + step) / step;
+    x = floor(x + min(0.5, 3 * eps * (1 + floor(x))));
+    if !__nearly(base + (x - 1) * step, limit)
+      x = x - __nearly(base + (x - 2) * step, limit) + __nearly(base + x * step, limit);
+    end
+    n = __int(min(x, 4e15));
+  end
+  if COUNTS && n > 0 && !(max(abs(base), abs(base + min(n - 1, 1e12) * step) * (n < 1e12)) <= 4.5e15)
+    __raise('a loop over integers beyond 2^52 is not supported');
+  end
+end
+
+function x = __last(base, step, limit, n)
+  x = __real(base);
+  if isnan(step) || isnan(limit)
+    x = NaN;
+  elseif n > 1
+    x = x + (n - 1) * __real(step);
+    if step > 0 && x > limit || step < 0 && x < limit
+      x = __real(limit);
+    end
+    if base == floor(base) && step == floor(step)
+      x = round(x);
+    end
+  end
+end
+
+function r = __no_trips()
+  r = __new(1, 1, 0);
+end
+
+function r = __range(base, step, limit)
+  if __class(base) == 0 || __class(limit) == 0
+    __raise('invalid types found in range expression');
+  end
+  class = 1 + (__class(base) == 2 && __class(limit) == 2);
+  if isempty(base) || isempty(step) || isempty(limit)
+    r = __new(class, 1, 0);
+  else
+    r = __filled_range(class, __scalar(base), __scalar(step), __scalar(limit));
+  end
+end
+
+function r = __filled_range(CLASS, base, step, limit)
+  n = __trips(base, step, limit, false);
+  r = __new(CLASS, 1, n);
+  for k = 2:n - 1
+    __put(r, k, base + (k - 1) * step);
+  end
+  if n > 0
+    __put(r, 1, base);
+    __put(r, n, __last(base, step, limit, n));
+  end
+  if CLASS == 1
+    __set_field(r, 0, 9 + (base != floor(base) || step != floor(step)));
+    __set_field(r, 48, __bits(limit));
+  end
+end
+
+function n = __columns(a)
+  n = columns(__data(a)) * !isempty(a);
+end
+
+function r = __column(a, k)
+  if rows(a) == 1
+    r = __as(__class(a), __get(a, __int(k) + 1));
+  else
+    r = a(:, k + 1);
+  end
+end
+
+function r = __hcat(CLASS, varargin)
+  r = __concatenate(CLASS, true, varargin);
+end
+
+function r = __vcat(CLASS, varargin)
+  r = __concatenate(CLASS, false, varargin);
+end
+
+% __concatenate leaves out [], and any 1x0 or 0x1 part that does not fit. It pads strings that it stacks.
+function r = __concatenate(CLASS, across, parts)
+  m = 0;
+  n = 0;
+  form = 5;
+  for k = 1:numel(parts)
+    a = __data(__item(parts, k));
+    p = rows(a);
+    q = columns(a);
+    if __form(a) != 5
+      form = 0;
+    end
+    if p == 0 && q == 0
+    elseif across && p == m
+      n += q;
+    elseif !across && (q == n || CLASS == 2 && __class(a) == 2 && m * n * p * q > 0)
+      m += p;
+      n = max(n, q);
+    elseif m + n == 1 && p + q == 1
+      m = 0;
+      n = 0;
+    elseif m + n <= 1
+      m = p;
+      n = q;
+    elseif p + q != 1 && across
+      __fail('horizontal dimensions mismatch (%dx%d vs %dx%d)', m, n, p, q);
+    elseif p + q != 1
+      __fail('vertical dimensions mismatch (%dx%d vs %dx%d)', m, n, p, q);
+    end
+  end
+  r = __new(CLASS, m, n);
+  if CLASS == 2
+    __fill(r, 0, 32, m * n);
+    __set_field(r, 0, 8 + form);
+  end
+  at = 0;
+  for k = 1:numel(parts)
+    a = __unless_handle(__item(parts, k));
+    p = rows(a);
+    if isempty(a)
+    elseif !__unboxed(a) && __class(a) == CLASS && (across || n == 1)
+      __move(r, at * __width(r), a, 0, numel(a) * __width(r));
+      at += numel(a);
+    else
+      for j = 0:columns(a) - 1
+        for i = 1:p
+          __put(r, at + j * m + i, __storable(CLASS, __get(a, j * p + i)));
+        end
+      end
+      at += p + across * (numel(a) - p);
+    end
+  end
+end

@@ -1,0 +1,326 @@
+% Making, measuring and rearranging matrices.
+
+function n = __dimension(x)
+  x = __scalar(x);
+  if x != floor(x)
+    __fail('conversion of %g to octave_idx_type value failed', x);
+  end
+  n = __int(min(max(x, 0.0), 1e15));
+end
+
+function [m, n] = __dimensions(a, b)
+  if nargin == 2
+    m = __dimension(a);
+    n = __dimension(b);
+  elseif __class(a) == 2
+    __raise('a string among the dimensions of a matrix is not supported');
+  elseif numel(a) == 2
+    m = __dimension(__get(a, 1));
+    n = __dimension(__get(a, 2));
+  else
+    m = __dimension(a);
+    n = m;
+  end
+end
+
+% __generated makes a matrix whose elements come from calling f. With no dimensions it is a scalar.
+function r = __generated(CLASS, f, a, b)
+  if !__defined(a)
+    r = f();
+    return
+  elseif __defined(b)
+    [m, n] = __dimensions(a, __numbers(b, 'a dimension'));
+  else
+    [m, n] = __dimensions(a);
+  end
+  r = __new(CLASS, m, n);
+  for k = 1:numel(r)
+    __put(r, k, f());
+  end
+end
+
+function r = zeros(a, b), r = __generated(1, @() 0.0, __given(a), __given(b)); end
+function r = ones(a, b), r = __generated(1, @() 1.0, __given(a), __given(b)); end
+function r = true(a, b), r = __generated(0, @true, __given(a), __given(b)); end
+function r = false(a, b), r = __generated(0, @false, __given(a), __given(b)); end
+function r = NaN(a, b), r = __generated(1, @NaN, __given(a), __given(b)); end
+function r = nan(a, b), r = __generated(1, @NaN, __given(a), __given(b)); end
+function r = Inf(a, b), r = __generated(1, @Inf, __given(a), __given(b)); end
+function r = inf(a, b), r = __generated(1, @Inf, __given(a), __given(b)); end
+function r = rand(a, b), r = __generated(1, @__uniform, __unseeded(__given(a)), __given(b)); end
+function r = randn(a, b), r = __generated(1, @() sqrt(-2 * __log(__uniform())) * __cos(2 * pi * __uniform()), __unseeded(__given(a)), __given(b)); end
+
+function a = __unseeded(a)
+  if __defined(a) && __class(a) == 2
+    __raise('seeding the random numbers is not supported: they would not be Octave''s');
+  end
+end
+
+function r = randi(bounds, a, b)
+  low = 1.0;
+  if numel(bounds) == 2
+    low = __get(bounds, 1);
+    high = __get(bounds, 2);
+  else
+    high = __scalar(bounds);
+  end
+  if !(low <= high && low == floor(low) && high == floor(high))
+    __raise('randi: the bounds must be integers, in order');
+  end
+  r = low + floor((high - low + 1) * __generated(1, @__uniform, __given(a), __given(b)));
+end
+
+function r = eye(a, b)
+  r = __own(__generated(1, @() 0.0, __given(a), __given(b)));
+  for k = 1:min(rows(r), columns(r))
+    __put(r, k + (k - 1) * rows(r), 1);
+  end
+  r = __shaped(r, 3);
+end
+
+% linspace works from both ends, so that the points are symmetric.
+function r = linspace(a, b, n)
+  if nargin < 3
+    n = 100;
+  end
+  a = __scalar(a);
+  b = __scalar(b);
+  n = __dimension(floor(n));
+  r = __new(1, 1, n);
+  step = 0.0;
+  if a != b
+    step = (b - a) / (n - 1);
+  end
+  for k = 2:__div(n + 1, 2)
+    __put(r, k, a + (k - 1) * step);
+    __put(r, n + 1 - k, b - (k - 1) * step);
+  end
+  if n > 1 && rem(n, 2) == 1
+    __put(r, __div(n + 1, 2), (a + b) / 2);
+  end
+  if n > 0
+    __put(r, 1, a);
+    __put(r, n, b);
+  end
+end
+
+function r = logspace(a, b, n)
+  if nargin < 3
+    n = 50;
+  end
+  if b == pi
+    b = log10(pi);
+  end
+  r = 10.0 .^ linspace(a, b, n);
+end
+
+function [x, y] = meshgrid(a, b)
+  if nargin == 1
+    b = a;
+  end
+  x = repmat(a(:).', numel(b), 1);
+  y = repmat(b(:), 1, numel(a));
+end
+
+function r = repmat(a, p, q)
+  if nargin == 2
+    [p, q] = __dimensions(p);
+  else
+    [p, q] = __dimensions(p, q);
+  end
+  m = rows(__data(a));
+  r = __new(__class(a), m * p, columns(a) * q);
+  k = 0;
+  for j = 0:columns(r) * !isempty(r) - 1
+    from = rem(j, columns(a)) * m;
+    for copy = 1:p
+      for i = 1:m
+        __put(r, k + i, __get(a, from + i));
+      end
+      k += m;
+    end
+  end
+end
+
+function r = reshape(a, p, q)
+  if nargin == 2
+    if numel(p) != 2
+      __raise('reshape: only two dimensions are supported');
+    end
+    [m, n] = __dimensions(p);
+  elseif isempty(p) || isempty(q)
+    known = __dimension([p, q]);
+    if known == 0 || rem(numel(a), known) != 0
+      __fail('reshape: SIZE is not divisible by the product of known dimensions (= %d)', known);
+    end
+    [m, n] = deal(known, __div(numel(a), known));
+    if isempty(p)
+      [m, n] = deal(n, m);
+    end
+  else
+    [m, n] = __dimensions(p, q);
+  end
+  if __real(m) * n != numel(a) || max(m, n) > 2147483647
+    __fail('reshape: can''t reshape %dx%d array to %dx%d array', rows(a), columns(a), m, n);
+  end
+  r = __reshaped(__own(a), m, n);
+end
+
+function r = transpose(a)
+  a = __data(a);
+  if __unboxed(a)
+    r = __as(__class(a), __get(a, 1));
+    return
+  end
+  [m, n] = size(a);
+  out = __new(__class(a), n, m);
+  for i = 1:m
+    for j = 1:n
+      __put(out, j + (i - 1) * n, __get(a, i + (j - 1) * m));
+    end
+  end
+  r = __shaped(out, __form(a));
+end
+
+function [m, n] = size(a, dim)
+  if nargin == 2
+    dim = __scalar(dim);
+    if dim < 1 || dim != floor(dim)
+      __fail('size: requested dimension DIM (= %d) out of range', dim);
+    end
+    m = __count(1 + (dim == 1) * (rows(a) - 1) + (dim == 2) * (columns(a) - 1));
+  elseif nargout == 2
+    m = rows(a);
+    n = columns(a);
+  else
+    m = [rows(a), columns(a)];
+  end
+end
+
+function r = ndims(a), r = 2; end
+function r = isrow(a), r = rows(a) == 1; end
+function r = iscolumn(a), r = columns(a) == 1; end
+function r = isvector(a), r = rows(a) == 1 || columns(a) == 1; end
+function r = ismatrix(a), r = true; end
+function r = issquare(a), r = rows(a) == columns(a); end
+function r = islogical(a), r = __class(a) == 0; end
+function r = isbool(a), r = __class(a) == 0; end
+function r = isnumeric(a), r = __class(a) == 1; end
+function r = isfloat(a), r = __class(a) == 1; end
+function r = ischar(a), r = __class(a) == 2; end
+function r = isreal(a), r = __class(a) < 3; end
+function r = is_function_handle(a), r = __class(a) == 3; end
+
+function r = class(a)
+  switch __class(a)
+    case 0, r = 'logical';
+    case 1, r = 'double';
+    case 2, r = 'char';
+    otherwise, r = 'function_handle';
+  end
+end
+
+function r = isequal(a, b)
+  r = rows(__data(a)) == rows(__data(b)) && columns(a) == columns(b);
+  for k = 1:numel(a) * r
+    if __get(a, k) != __get(b, k)
+      r = false;
+      return
+    end
+  end
+end
+
+function r = fliplr(a), r = a(:, end:-1:1); end
+function r = flipud(a), r = a(end:-1:1, :); end
+
+function r = flip(a)
+  if rows(a) == 1
+    r = fliplr(a);
+  else
+    r = flipud(a);
+  end
+end
+
+function r = circshift(a, by)
+  by = __scalar(by);
+  if isempty(a)
+    r = __own(a);
+  elseif rows(a) == 1
+    r = a(:, mod((0:columns(a) - 1) - by, columns(a)) + 1.0);
+  else
+    r = a(mod((0:rows(a) - 1) - by, rows(a)) + 1.0, :);
+  end
+end
+
+function r = diag(a, k)
+  offset = 0;
+  if nargin == 2
+    offset = __dimension(k) - __dimension(-k);
+  end
+  down = max(0, -offset);
+  right = max(0, offset);
+  if isvector(__data(a))
+    n = numel(a) + abs(offset);
+    r = __zeros(__class(a), n, n);
+    for i = 1:numel(a)
+      __put(r, i + down + (i + right - 1) * n, __get(a, i));
+    end
+    r = __shaped(r, 3 * (offset == 0 && __class(a) == 1));
+  else
+    r = __new(__class(a), max(0, min(rows(a) - down, columns(a) - right)), +(rows(a) + columns(a) > 0));
+    for i = 1:numel(r)
+      __put(r, i, __get(a, i + down + (i + right - 1) * rows(a)));
+    end
+  end
+end
+
+% __triangle keeps the elements on one side of a diagonal.
+function r = __triangle(a, k, side)
+  offset = 0.0;
+  if __defined(k)
+    offset = __scalar(k);
+  end
+  r = __own(a);
+  for j = 1:columns(r)
+    for i = 1:rows(r)
+      if side * (j - i - offset) < 0
+        __put(r, i + (j - 1) * rows(r), 0);
+      end
+    end
+  end
+end
+
+function r = triu(a, k), r = __triangle(a, __given(k), 1); end
+function r = tril(a, k), r = __triangle(a, __given(k), -1); end
+
+function [i, j] = find(a, most, direction)
+  found = __nonzero(__data(a));
+  if nargin > 1 && numel(found) > __dimension(most)
+    n = __dimension(most);
+    if n < 1 || nargin == 3 && !strcmp(direction, 'first') && !strcmp(direction, 'last')
+      __raise('find: N must be a positive integer, and DIRECTION "first" or "last"');
+    elseif nargin == 3 && strcmp(direction, 'last')
+      found = found(end - n + 1:end);
+    else
+      found = found(1:n);
+    end
+  end
+  if nargout < 2
+    i = __simple(found);
+  else
+    i = __simple(mod(found - 1.0, rows(a)) + 1.0);
+    j = __simple(floor((found - 1.0) / rows(a)) + 1.0);
+  end
+end
+
+function r = kron(a, b)
+  [m, n] = size(b);
+  r = __new(1, rows(a) * m, columns(a) * n);
+  for j = 0:columns(r) - 1
+    for i = 0:rows(r) - 1
+      x = __get(a, 1 + __div(i, m) + __div(j, n) * rows(a));
+      __put(r, 1 + i + j * rows(r), x * __get(b, 1 + rem(i, m) + rem(j, n) * m));
+    end
+  end
+  r = __shaped(r, 4 * (__joint_form(a, b) != 0));
+end

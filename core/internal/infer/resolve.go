@@ -1,0 +1,255 @@
+package infer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/core/internal/script"
+)
+
+// overload is a way to do a built-in function in place, for some types of argument.
+type overload struct {
+	// params has a letter for each argument, and "*" lets the last repeat or be absent.
+	//
+	//	b  a bool                        i  a bool, char or int, as an I64
+	//	r  any scalar, as an F64         n  an int or real, as an F64
+	//	x  an int or real, as it is      a  an array
+	//	v  any value, as it is           _  anything, as it is
+	params string
+	// result returns the type that it yields, or the zero type if it does not apply after all.
+	result func(q *query) typ
+	emit   func(e *emitter, q *query, args []val) val
+	// fallback names the function of the prelude that takes over, with the same arguments, if emit
+	// calls e.unless. The overload may fail if that function may.
+	fallback string
+	mayFail  bool // it may also fail by itself
+	consumes bool // it takes over the reference of its first argument; others are only borrowed
+	raises   bool // it never returns
+}
+
+// query is a use of an overload.
+type query struct {
+	*inferrer
+	args []typ
+	// library is set within the prelude, where integers are indices and sizes that do not overflow.
+	library bool
+}
+
+// plan is how a call is made: by an overload, by a function, or by the first and then the second.
+type plan struct {
+	args     []*script.Value
+	overload *overload
+	query    query // has guesses in place of boxed types
+	result   typ
+	callee   *version
+	packed   int // how many of the arguments go in a list, plus one; or 0
+}
+
+func (p *plan) mayFail() bool { return p.packed > 0 || p.overload != nil && p.overload.mayFail }
+
+func (in *inferrer) resolve(t task) plan {
+	p := plan{args: t.inst.Args}
+	callee, wanted := t.inst.Callee, t.inst.Wanted
+	types := t.typesOf(p.args)
+	if callee.Builtin == "__index" && types[0].kind == handle {
+		callee, p.args = types[0].closure.Callee, p.args[2:]
+		if types[0].isCounted() {
+			p.args = append(t.inst.Args[:1:1], p.args...)
+		}
+		if types = t.typesOf(p.args); slices.Contains(types, typ{kind: colon}) {
+			callee = script.Callee{Func: in.fails(`a lone ":" as the argument of a function is not supported`)}
+		}
+	}
+	f := callee.Func
+	if f == nil {
+		name := callee.Builtin
+		if wanted <= 1 && p.choose(query{in, types, t.Func.Library}, overloads[name]) && slices.Equal(p.query.args, types) {
+			if name = p.overload.fallback; name == "" {
+				return p
+			}
+		}
+		f = in.builtin(name, types, wanted)
+	}
+	given := len(types)
+	if f.TakesHandle() {
+		given--
+	}
+	switch misuse := f.Misuse(given, wanted); {
+	case f.Name == script.FailingName:
+	case misuse != "" && f.Library:
+		f = in.fails("%s: a call with %d arguments and %d results is not supported", describe(f.Name), given, wanted)
+	case misuse != "":
+		f = in.fails("%s: function %s", f.Name, misuse)
+	}
+	if f.Name == script.FailingName {
+		types = nil
+	} else if fixed := len(f.Params) - 1; f.IsVariadic() && given >= fixed {
+		p.packed, types = given-fixed+1, append(types[:fixed:fixed], listType)
+	}
+	params := make([]typ, len(types))
+	for i, arg := range types {
+		if params[i] = generalize(arg); f.Library && !f.TakesHandle() {
+			params[i] = in.libraryParam(f.Params[i], arg, t.Func.Library)
+		}
+	}
+	p.callee = in.version(f, wanted, params...)
+	return p
+}
+
+// libraryParam returns the type in which the prelude takes an argument. A name in
+// capitals keeps it exact, and one that ends in an underscore has it boxed.
+func (in *inferrer) libraryParam(name string, t typ, fromLibrary bool) typ {
+	switch {
+	case strings.HasSuffix(name, "_") && t.kind != colon:
+		return anyType
+	case len(name) > 1 && name == strings.ToUpper(name):
+		return t
+	case t.kind == integer && fromLibrary:
+		return intType
+	case t.isNumber():
+		return realType
+	}
+	return generalize(t)
+}
+
+// builtin returns the function of the prelude that has a name, or one that raises an error.
+func (in *inferrer) builtin(name string, args []typ, wanted int) *script.Func {
+	if name == "__index" && args[0].kind == boxed && args[0].hi == handleClass {
+		return in.dispatcher(len(args)-2, wanted)
+	}
+	if f := in.prelude.Lookup(name); f != nil {
+		return f
+	}
+	if overloads[name] != nil {
+		return in.fails("%s: these arguments are not supported: %s", describe(name), typeList(args))
+	}
+	return in.fails("'%s' undefined, and not a built-in function that Sinter supports", name)
+}
+
+func describe(name string) string {
+	switch name {
+	case "__index", "__assign", "__delete", "__bad_index":
+		return "indexing in more than two dimensions"
+	}
+	if strings.HasPrefix(name, "__") {
+		return "wrong type argument"
+	}
+	return name
+}
+
+func typeList(types []typ) string {
+	var names []string
+	for _, t := range types {
+		names = append(names, t.String())
+	}
+	return "(" + strings.Join(names, ", ") + ")"
+}
+
+func (in *inferrer) fails(format string, args ...any) *script.Func {
+	message := fmt.Sprintf(format, args...)
+	if in.failing[message] == nil {
+		in.failing[message] = script.Failing("%s", message)
+	}
+	return in.failing[message]
+}
+
+// dispatcher writes the function that applies a boxed value to arguments: it calls the handle that the value is, or indexes it.
+func (in *inferrer) dispatcher(given, wanted int) *script.Func {
+	name := fmt.Sprintf("__apply_%d_%d_%d", given, wanted, len(in.dispatched))
+	if f := in.prelude.Lookup(name); f != nil {
+		return f
+	}
+	args, results := numbered("a", given), numbered("r", max(1, wanted))
+	var text strings.Builder
+	fmt.Fprintf(&text, "\nfunction [%s] = %s(%s)\nif __class(f) != 3\n", results, name, strings.TrimSuffix("f, who, "+args, ", "))
+	fmt.Fprintf(&text, "g = __unless_handle(f); [%s] = __index(%s);\n", results, strings.TrimSuffix("g, who, "+args, ", "))
+	for _, site := range in.dispatched {
+		fmt.Fprintf(&text, "elseif __field(f, 48) == %d\ng = __handle(f, %[1]d);\n", site)
+		if wanted == 0 {
+			fmt.Fprintf(&text, "r1 = __box(__statement(g(%s)));\n", args)
+		} else {
+			fmt.Fprintf(&text, "[%s] = g(%s);\n", results, args)
+		}
+	}
+	text.WriteString("else\n__raise('this use of a function handle is not supported');\nend\nend\n")
+	in.prelude.Add(text.String())
+	return in.prelude.Lookup(name)
+}
+
+// numbered returns "x1, x2" and so on.
+func numbered(prefix string, n int) string {
+	var names []string
+	for i := range n {
+		names = append(names, fmt.Sprint(prefix, i+1))
+	}
+	return strings.Join(names, ", ")
+}
+
+// choose takes the first overload that fits the arguments. Failing that it takes the first that
+// fits a guess at what the boxed ones hold, and the guess is then tested at run time.
+func (p *plan) choose(q query, candidates []overload) bool {
+	for _, mayGuess := range []bool{false, true} {
+		for i := range candidates {
+			o := &candidates[i]
+			p.query = q
+			if p.query.args = o.match(q.args, mayGuess); p.query.args == nil {
+				continue
+			}
+			if p.result = o.result(&p.query); p.result.kind != unknown || o.raises {
+				p.overload = o
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (o *overload) letter(i int) byte {
+	letters := strings.TrimSuffix(o.params, "*")
+	return letters[min(i, len(letters)-1)]
+}
+
+// match returns the types with which the overload would take the arguments, or nil.
+func (o *overload) match(args []typ, mayGuess bool) []typ {
+	if n := len(o.params); len(args) != n && (!strings.HasSuffix(o.params, "*") || len(args) < n-2) {
+		return nil
+	}
+	matched := make([]typ, len(args))
+	for i, t := range args {
+		letter := o.letter(i)
+		if t.kind == boxed && mayGuess && t.lo < handleClass {
+			class := max(t.lo, min(t.hi, doubleClass))
+			switch letter {
+			case 'b':
+				t = scalarOf(t.lo)
+			case 'a':
+				t = arrayOf(class)
+			case 'r', 'n', 'x':
+				t = scalarOf(class)
+			}
+		}
+		if matched[i] = t; !accepts(letter, t) {
+			return nil
+		}
+	}
+	return matched
+}
+
+func accepts(letter byte, t typ) bool {
+	switch letter {
+	case 'b':
+		return t.kind == boolean
+	case 'i':
+		return t.isIntegral()
+	case 'r':
+		return t.isScalar()
+	case 'n', 'x':
+		return t.isNumber()
+	case 'a':
+		return t.kind == array
+	case 'v':
+		return t.kind > colon
+	}
+	return true
+}

@@ -1,0 +1,288 @@
+package script
+
+import (
+	"slices"
+	"strings"
+)
+
+// builder makes SSA in one walk over the syntax, since all control flow is structured.
+//
+// It carries the current value of each variable, and a flag that says whether
+// the variable is defined. Where paths join, a parameter is made for whatever
+// differs; a loop's header gets one for whatever the loop assigns. Flags are
+// values like any other, so inference removes the checks that cannot fail.
+type builder struct {
+	*Body
+	block  *Block // nil where no path leads
+	env    []slot // by variable: its value, and then its flag
+	places map[string]int
+	pos    int
+	work   int
+
+	nothing, yes, no *Value
+	given, wanted    int
+	usesAns          bool
+	subscripts       []subscript
+	loop             *loop
+	exit             join
+	checked          map[*Func]bool // functions that are defined in time, with all that they mention
+}
+
+type slot struct{ value, defined *Value }
+
+// join collects the paths that lead to one place.
+type join []path
+
+type path struct {
+	edge  *Edge
+	env   []slot
+	value *Value
+}
+
+// Body returns f's SSA for a call with so many arguments, that wants so many results.
+// A variadic function's list counts as one argument.
+func (f *Func) Body(given, wanted int) (body *Body, err error) {
+	if body := f.bodies[[2]int{given, wanted}]; body != nil {
+		return body, nil
+	}
+	defer catch(&err)
+	b := builder{Body: &Body{Func: f}, places: map[string]int{}, checked: map[*Func]bool{}, given: given, wanted: wanted, pos: f.Pos}
+	b.function()
+	b.finish()
+	if f.bodies == nil {
+		f.bodies = map[[2]int]*Body{}
+	}
+	f.bodies[[2]int{given, wanted}] = b.Body
+	return b.Body, nil
+}
+
+// Misuse returns what is wrong with a call of f, or "".
+func (f *Func) Misuse(given, wanted int) string {
+	switch {
+	case given > len(f.Params) && !f.IsVariadic():
+		return "called with too many inputs"
+	case wanted > len(f.Results) && !f.anonymous:
+		return "called with too many outputs"
+	}
+	return ""
+}
+
+// TakesHandle reports whether f's first argument is the handle that holds its captured values.
+func (f *Func) TakesHandle() bool { return len(f.captures) > 0 }
+
+func (b *builder) function() {
+	f := b.Func
+	b.block = b.newBlock()
+	b.nothing, b.yes, b.no = b.call("__nothing"), b.call("true"), b.call("false")
+	f.syntax.walk(true, func(n *node) { b.usesAns = b.usesAns || n.kind == nameNode && n.text == "ans" })
+	if f.TakesHandle() {
+		handle, count := b.addParam(b.block), 0.0
+		next := func() *Value {
+			count++
+			return b.call("__captured", handle, b.integer(count))
+		}
+		for _, c := range f.captures {
+			s := slot{next(), b.yes}
+			if c.unsure {
+				s.defined = b.call("__truth", next())
+			}
+			b.set(c.name, s)
+		}
+	}
+	for _, name := range f.Params[:b.given] {
+		b.assign(name, b.addParam(b.block))
+	}
+	if f.anonymous {
+		b.emit(&Inst{Op: Return, Args: b.values(f.syntax, b.wanted)}, 0)
+		return
+	}
+	b.statement(f.syntax)
+	b.leave(&b.exit, nil)
+	if b.arrive(b.exit); b.block == nil {
+		return
+	}
+	b.pos = f.Pos
+	results := []*Value{b.nothing}
+	if b.wanted > 0 {
+		results = nil
+		for _, name := range f.Results[:b.wanted] {
+			results = append(results, b.variable(name))
+		}
+	} else if len(f.Results) > 0 {
+		s := b.lookup(f.Results[0])
+		results[0] = b.call("__optional", s.value, s.defined)
+	}
+	b.emit(&Inst{Op: Return, Args: results}, 0)
+}
+
+func (b *builder) newBlock() *Block {
+	b.Blocks = append(b.Blocks, &Block{ID: len(b.Blocks)})
+	return b.Blocks[len(b.Blocks)-1]
+}
+
+func (b *builder) newValue(block *Block, def *Inst) *Value {
+	if len(b.Values) > maxValues || b.work > maxWork {
+		panic(faultf(b.pos, "%s is too large to compile: split it into functions", b.Func.Name))
+	}
+	b.Values = append(b.Values, &Value{ID: len(b.Values), Block: block, Def: def})
+	return b.Values[len(b.Values)-1]
+}
+
+func (b *builder) addParam(block *Block) *Value {
+	block.Params = append(block.Params, b.newValue(block, nil))
+	return block.Params[len(block.Params)-1]
+}
+
+func (b *builder) emit(in *Inst, results int) []*Value {
+	in.ID, in.Pos, in.Block = b.NumInsts, b.pos, b.block
+	b.NumInsts++
+	if n := len(b.block.Insts); n > 0 {
+		b.block.Insts[n-1].Next = in
+	}
+	b.block.Insts = append(b.block.Insts, in)
+	for range results {
+		in.Results = append(in.Results, b.newValue(b.block, in))
+	}
+	return slices.Clone(in.Results)
+}
+
+func (b *builder) callFor(wanted int, callee Callee, args ...*Value) []*Value {
+	return b.emit(&Inst{Op: Call, Callee: callee, Args: slices.Clone(args), Wanted: wanted}, max(1, wanted))
+}
+
+// call calls a built-in function for one result, and do for none.
+func (b *builder) call(name string, args ...*Value) *Value {
+	return b.callFor(1, Callee{Builtin: name}, args...)[0]
+}
+
+func (b *builder) do(name string, args ...*Value) { b.callFor(0, Callee{Builtin: name}, args...) }
+
+func (b *builder) integer(n float64) *Value { return b.emit(&Inst{Op: Number, Number: n}, 1)[0] }
+
+func (b *builder) text(s string) *Value { return b.emit(&Inst{Op: String, Text: s}, 1)[0] }
+
+// place returns the index in b.env of a variable, making room for it.
+func (b *builder) place(name string) int {
+	i, ok := b.places[name]
+	if !ok {
+		i = len(b.places)
+		b.places[name] = i
+	}
+	for len(b.env) <= i {
+		b.env = append(b.env, slot{b.nothing, b.no})
+	}
+	return i
+}
+
+func (b *builder) lookup(name string) slot {
+	if i, ok := b.places[name]; ok {
+		return b.slotIn(b.env, i)
+	}
+	return slot{b.nothing, b.no}
+}
+
+func (b *builder) slotIn(env []slot, i int) slot {
+	if i < len(env) {
+		return env[i]
+	}
+	return slot{b.nothing, b.no}
+}
+
+func (b *builder) set(name string, s slot) {
+	i := b.place(name)
+	b.env[i] = s
+}
+
+func (b *builder) assign(name string, v *Value) {
+	b.set(name, slot{v, b.yes})
+	if !b.Func.Library && name != "~" && !strings.HasPrefix(name, " ") {
+		b.Bindings = append(b.Bindings, Binding{name, b.pos, v})
+	}
+}
+
+// variable returns the value of a variable, after a check that it has one.
+func (b *builder) variable(name string) *Value {
+	s := b.lookup(name)
+	if s.defined != b.yes {
+		b.choose(s.defined, func() *Value { return nil }, func() *Value {
+			if b.Func.Library {
+				b.do("__raise", b.text(b.Func.Name+": these arguments are not supported"))
+			} else {
+				b.do("__raise", b.text("'"+name+"' undefined"))
+			}
+			return nil
+		})
+		b.set(name, slot{s.value, b.yes})
+	}
+	return s.value
+}
+
+func (b *builder) addPath(to *join, from *Inst, value *Value) {
+	e := &Edge{From: b.block}
+	from.Edges = append(from.Edges, e)
+	b.work += len(b.env)
+	*to = append(*to, path{e, slices.Clone(b.env), value})
+}
+
+// leave ends the current block, if there is one, with a jump that may carry a value.
+func (b *builder) leave(to *join, value *Value) {
+	if b.block != nil {
+		jump := &Inst{Op: Jump}
+		b.emit(jump, 0)
+		b.addPath(to, jump, value)
+		b.block = nil
+	}
+}
+
+func (b *builder) branch(cond *Value, yes, no *join) {
+	in := &Inst{Op: Branch, Args: []*Value{cond}}
+	b.emit(in, 0)
+	b.addPath(yes, in, nil)
+	b.addPath(no, in, nil)
+	b.block = nil
+}
+
+// arrive starts the block where paths meet, and returns the value that they carry.
+func (b *builder) arrive(paths join) *Value {
+	if len(paths) == 0 {
+		b.block = nil
+		return nil
+	}
+	b.block = b.newBlock()
+	for _, p := range paths {
+		p.edge.To, b.block.Preds = b.block, append(b.block.Preds, p.edge)
+	}
+	merge := func(of func(path) *Value) *Value {
+		first := of(paths[0])
+		if !slices.ContainsFunc(paths[1:], func(p path) bool { return of(p) != first }) {
+			return first
+		}
+		for _, p := range paths {
+			p.edge.Args = append(p.edge.Args, of(p))
+		}
+		return b.addParam(b.block)
+	}
+	b.env = make([]slot, len(b.places))
+	for i := range b.env {
+		b.env[i].value = merge(func(p path) *Value { return b.slotIn(p.env, i).value })
+		b.env[i].defined = merge(func(p path) *Value { return b.slotIn(p.env, i).defined })
+	}
+	return merge(func(p path) *Value { return p.value })
+}
+
+// choose builds a conditional expression.
+func (b *builder) choose(cond *Value, then, otherwise func() *Value) *Value {
+	switch cond {
+	case b.yes:
+		return then()
+	case b.no:
+		return otherwise()
+	}
+	var yes, no, done join
+	b.branch(cond, &yes, &no)
+	b.arrive(yes)
+	b.leave(&done, then())
+	b.arrive(no)
+	b.leave(&done, otherwise())
+	return b.arrive(done)
+}

@@ -1,0 +1,324 @@
+package script
+
+import (
+	"slices"
+	"strings"
+)
+
+// subscript is what "end" refers to.
+type subscript struct {
+	of           *Value
+	place, count int
+}
+
+func (b *builder) value(n *node) *Value { return b.values(n, 1)[0] }
+
+// operand is value, but a string of one character becomes a scalar.
+func (b *builder) operand(n *node) *Value {
+	if n.kind == stringNode && len(n.text) == 1 {
+		return b.call("__as", b.integer(2), b.integer(float64(n.text[0])))
+	}
+	return b.value(n)
+}
+
+func (b *builder) each(nodes []*node, build func(*node) *Value) (values []*Value) {
+	for _, n := range nodes {
+		values = append(values, build(n))
+	}
+	return values
+}
+
+// values builds an expression for so many results. With none wanted it still yields one, which may be nothing.
+func (b *builder) values(n *node, wanted int) []*Value {
+	outer := b.pos
+	defer func() { b.pos = outer }()
+	switch b.pos = n.pos; {
+	case n.kind == nameNode:
+		return b.apply(n, nil, wanted)
+	case n.kind == applyNode:
+		return b.apply(n.kids[0], n.kids[1:], wanted)
+	case wanted > 1:
+		b.value(n)
+		return b.callFor(wanted, Callee{Func: Failing("some elements undefined in return list")})
+	}
+	return []*Value{b.single(n)}
+}
+
+func (b *builder) single(n *node) *Value {
+	switch n.kind {
+	case numberNode:
+		return b.emit(&Inst{Op: Number, Number: n.number, IsReal: strings.Contains(n.text, ".") && (n.number == 0 || b.Func.Library)}, 1)[0]
+	case stringNode:
+		return b.emit(&Inst{Op: String, Text: n.text, Escaped: n.escaped}, 1)[0]
+	case operatorNode:
+		return b.call(n.text, b.each(n.kids, b.operand)...)
+	case logicNode:
+		var yes, no, done join
+		b.condition(n, &yes, &no)
+		b.arrive(yes)
+		b.leave(&done, b.yes)
+		b.arrive(no)
+		b.leave(&done, b.no)
+		return b.arrive(done)
+	case rangeNode:
+		return b.call("__range", b.each(n.kids, b.value)...)
+	case matrixNode:
+		if len(n.kids) == 1 {
+			return b.concatenate("__hcat", b.each(n.kids[0].kids, b.value))
+		}
+		return b.concatenate("__vcat", b.each(n.kids, func(row *node) *Value {
+			if len(row.kids) == 1 {
+				return b.value(row.kids[0])
+			}
+			return b.concatenate("__hcat", b.each(row.kids, b.value))
+		}))
+	case groupNode:
+		return b.value(n.kids[0])
+	case handleNode:
+		return b.handle(n)
+	case assignNode:
+		return b.assignment(n, func(string, *Value) {})
+	case incrementNode:
+		if n.text == "before" {
+			return b.value(n.kids[0])
+		}
+		old := b.value(n.kids[0].kids[0])
+		b.value(n.kids[0])
+		return old
+	case colonNode:
+		panic(unsupported(n.pos, `a lone ":" as the argument of a function`))
+	}
+	panic(faultf(n.pos, `"~" can stand only among the results of a call`))
+}
+
+func (b *builder) concatenate(how string, parts []*Value) *Value {
+	return b.call(how, append([]*Value{b.call("__class", parts...)}, parts...)...)
+}
+
+// callee returns the function that a name stands for when it is no variable.
+func (b *builder) callee(name string) Callee {
+	file := b.Func.file
+	f := file.funcs[name]
+	switch {
+	case f == nil && strings.HasPrefix(name, "__") && !b.Func.Library:
+		return Callee{Func: Failing("'%s' undefined", name)}
+	case f == nil:
+		return Callee{Builtin: name}
+	case file.IsScript && b.Func == file.Main && f.Pos > b.pos:
+		return Callee{Func: Failing("'%s' undefined: a script must define a function before it calls it", name)}
+	case file.IsScript && b.Func == file.Main:
+		if late := b.definedLate(f); late != nil {
+			return Callee{Func: Failing("'%s' undefined: a script must define a function before it calls it", late.Name)}
+		}
+	}
+	return Callee{Func: f}
+}
+
+// definedLate returns a function that f may come to call, and that the script has not defined yet.
+func (b *builder) definedLate(f *Func) (late *Func) {
+	for work := []*Func{f}; len(work) > 0 && late == nil; {
+		f, work = work[0], work[1:]
+		if f.Pos > b.pos {
+			late = f
+		}
+		f.syntax.walk(true, func(n *node) {
+			if g := f.file.funcs[n.text]; g != nil && !b.checked[g] && (n.kind == nameNode || n.kind == handleNode) && !f.binds(n.text) {
+				b.checked[g], work = true, append(work, g)
+			}
+		})
+	}
+	if late != nil {
+		clear(b.checked)
+	}
+	return late
+}
+
+func (f *Func) binds(name string) bool {
+	return slices.Contains(f.Params, name) || slices.Contains(f.Results, name)
+}
+
+// apply builds a name or any other expression, with arguments if it has any.
+func (b *builder) apply(head *node, args []*node, wanted int) []*Value {
+	name := head.text
+	if head.kind != nameNode {
+		return b.index(b.value(head), "index ", args, wanted)
+	}
+	use := func(v *Value) []*Value {
+		if args == nil && wanted <= 1 {
+			return []*Value{v}
+		}
+		return b.index(v, name, args, wanted)
+	}
+	switch s := b.lookup(name); {
+	case s.defined == b.no:
+		return b.invoke(name, args, wanted)
+	case s.defined == b.yes || wanted > 1 || b.Func.Library || slices.ContainsFunc(args, isCompound):
+		return use(b.variable(name))
+	default: // as in a loop that says "e = e + 1"
+		return []*Value{b.choose(s.defined,
+			func() *Value { return use(s.value)[0] },
+			func() *Value { return b.invoke(name, args, wanted)[0] })}
+	}
+}
+
+// isCompound reports whether an argument is fit only to be built once, as a subscript.
+func isCompound(arg *node) (compound bool) {
+	arg.walk(false, func(n *node) {
+		compound = compound || n.kind == colonNode || n.kind == applyNode || n.kind == handleNode || n.text == "end"
+	})
+	return compound
+}
+
+// invoke calls the function of a name. A few are answered here.
+func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
+	callee := b.callee(name)
+	var v *Value
+	switch own := callee.Builtin; {
+	case own == "end" && len(b.subscripts) == 0:
+		panic(faultf(b.pos, `"end" must be among the subscripts of a variable`))
+	case wanted > 1:
+	case own == "end" && args == nil:
+		s := b.subscripts[len(b.subscripts)-1]
+		if s.count == 1 {
+			v = b.call("numel", s.of)
+		} else {
+			v = b.call("size", s.of, b.integer(float64(s.place+1)))
+		}
+	case own == "nargin" && args == nil && b.Func.Name != "script":
+		v = b.integer(float64(b.given))
+	case own == "nargout" && args == nil && b.Func.Name != "script":
+		v = b.integer(float64(b.wanted))
+	case own == "__statement": // for its argument, no result is asked
+		v = b.values(args[0], 0)[0]
+	case own == "__given": // a parameter, or nothing if it was not given
+		v = b.lookup(args[0].text).value
+	case own == "horzcat" || own == "vertcat":
+		v = b.concatenate("__"+own[:1]+"cat", b.each(args, b.value))
+	case own == "feval" && len(args) > 0 && args[0].kind == stringNode:
+		return b.invoke(args[0].text, args[1:], wanted)
+	case own == "exist" && len(args) == 2 && args[0].kind == stringNode && args[1].kind == stringNode && args[1].text == "var":
+		v = b.call("uplus", b.lookup(args[0].text).defined)
+	}
+	switch {
+	case v != nil:
+		return []*Value{v}
+	case callee.Builtin == "feval" && len(args) > 0:
+		return b.index(b.call("__callable", b.value(args[0])), name, args[1:], wanted)
+	case callee.Builtin == "deal" && len(args) == max(1, wanted):
+		return b.each(args, b.value)
+	case callee.Builtin == "deal" && len(args) == 1:
+		return slices.Repeat(b.each(args, b.value), wanted)
+	case slices.ContainsFunc(args, func(n *node) bool { return n.kind == colonNode }) && callee.Func == nil:
+		return b.callFor(wanted, Callee{Func: Failing("'%s' undefined", name)})
+	}
+	// An undefined variable's subscripts may use "end".
+	b.subscripts = append(b.subscripts, b.enclosingSubscript())
+	defer func() { b.subscripts = b.subscripts[:len(b.subscripts)-1] }()
+	return b.callFor(wanted, callee, b.each(args, b.value)...)
+}
+
+func (b *builder) enclosingSubscript() subscript {
+	if len(b.subscripts) == 0 {
+		return subscript{of: b.nothing, count: 1}
+	}
+	return b.subscripts[len(b.subscripts)-1]
+}
+
+// index subscripts a value, or calls it if it is a handle. The name is for errors.
+func (b *builder) index(v *Value, name string, args []*node, wanted int) []*Value {
+	return b.callFor(wanted, Callee{Builtin: "__index"}, append([]*Value{v, b.text(name)}, b.subscriptsOf(v, args)...)...)
+}
+
+func (b *builder) subscriptsOf(v *Value, args []*node) (values []*Value) {
+	for i, arg := range args {
+		b.subscripts = append(b.subscripts, subscript{v, i, len(args)})
+		if arg.kind == colonNode {
+			values = append(values, b.call("__colon"))
+		} else {
+			values = append(values, b.value(arg))
+		}
+		b.subscripts = b.subscripts[:len(b.subscripts)-1]
+	}
+	return values
+}
+
+// handle captures by value. Each body that is built gets its own copy of an anonymous function, since what is a variable may differ.
+func (b *builder) handle(n *node) *Value {
+	if n.fn == nil {
+		callee := Callee{Func: b.Func.file.funcs[n.text]}
+		if callee.Func == nil {
+			callee = b.callee(n.text)
+		}
+		return b.emit(&Inst{Op: Handle, Callee: callee, Text: n.text}, 1)[0]
+	}
+	f := *n.fn
+	in := &Inst{Op: Handle, Callee: Callee{Func: &f}}
+	seen := map[string]bool{}
+	f.syntax.walk(true, func(n *node) {
+		if s := b.lookup(n.text); n.kind == nameNode && s.defined != b.no && !seen[n.text] && !f.binds(n.text) {
+			seen[n.text] = true
+			f.captures = append(f.captures, capture{n.text, s.defined != b.yes})
+			if in.Args = append(in.Args, s.value); s.defined != b.yes {
+				in.Args = append(in.Args, s.defined)
+			}
+		}
+	})
+	return b.emit(in, 1)[0]
+}
+
+func assignedName(target *node) string {
+	switch target.kind {
+	case applyNode:
+		return target.kids[0].text
+	case ignoredNode:
+		return "~"
+	}
+	return target.text
+}
+
+// assignment builds any form of assignment, tells done about each variable, and returns the value assigned.
+func (b *builder) assignment(n *node, done func(name string, v *Value)) *Value {
+	targets, source := targetsOf(n.kids[0]), n.kids[1]
+	deletes := source.kind == matrixNode && len(source.kids) == 0 || source.kind == stringNode && source.text == ""
+	values := b.values(source, len(targets))
+	for i, target := range targets {
+		name := assignedName(target)
+		b.pos = target.pos
+		switch {
+		case target.kind == ignoredNode:
+			continue
+		case target.kind == nameNode && n.text != "":
+			values[i] = b.call(n.text, b.variable(name), values[i])
+			fallthrough
+		case target.kind == nameNode:
+			b.assign(name, values[i])
+		case n.text != "":
+			old := b.variable(name)
+			args := append([]*Value{old, b.text(name)}, b.subscriptsOf(old, target.kids[1:])...)
+			values[i] = b.call(n.text, b.call("__index", args...), values[i])
+			b.assign(name, b.call("__assign", slices.Insert(args, 2, values[i])...))
+		case deletes:
+			old := b.variable(name)
+			b.assign(name, b.call("__delete", append([]*Value{old, b.text(name)}, b.subscriptsOf(old, target.kids[1:])...)...))
+		default:
+			old := b.storeTarget(target, values[i])
+			b.assign(name, b.call("__assign", append([]*Value{old, b.text(name), values[i]}, b.subscriptsOf(old, target.kids[1:])...)...))
+		}
+		done(name, b.lookup(name).value)
+	}
+	return values[0]
+}
+
+// storeTarget returns the matrix that an assignment to elements starts from. An undefined variable starts empty, unless "end" needs it.
+func (b *builder) storeTarget(target *node, stored *Value) *Value {
+	name := assignedName(target)
+	if slices.ContainsFunc(target.kids[1:], func(n *node) bool {
+		return n.text == "end" || len(n.kids) > 0 && n.kind == operatorNode && n.kids[0].text == "end"
+	}) {
+		return b.variable(name)
+	}
+	s := b.lookup(name)
+	return b.choose(s.defined, func() *Value { return s.value }, func() *Value {
+		return b.call("__new", b.call("__class", stored), b.integer(0), b.integer(0))
+	})
+}

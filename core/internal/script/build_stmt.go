@@ -1,0 +1,325 @@
+package script
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// loop is the innermost loop that is being built.
+type loop struct {
+	outer       *loop
+	header      *Block
+	carried     []carried
+	again, done join
+}
+
+// carried is what a parameter of a loop's header stands for.
+type carried struct {
+	place  int
+	isFlag bool
+}
+
+func (b *builder) statement(n *node) {
+	if b.block == nil {
+		return
+	}
+	if n.kind != listNode {
+		b.pos = n.pos
+	}
+	switch n.kind {
+	case listNode:
+		for _, kid := range n.kids {
+			b.statement(kid)
+		}
+	case showNode, quietNode:
+		b.evaluate(n.kids[0], n.kind == showNode)
+	case commandNode:
+		b.evaluate(&node{kind: applyNode, pos: n.pos, kids: append([]*node{{kind: nameNode, pos: n.pos, text: n.text}}, n.kids...)}, false)
+	case ifNode:
+		b.cascade(n.kids, b.test)
+	case switchNode:
+		value := b.operand(n.kids[0])
+		b.cascade(n.kids[1:], func(labels *node, yes, no *join) {
+			for _, label := range labels.kids {
+				var next join
+				b.branch(b.call("__matches", value, b.operand(label)), yes, &next)
+				b.arrive(next)
+			}
+			b.leave(no, nil)
+		})
+	case whileNode:
+		l := b.enterLoop(n)
+		var body join
+		b.test(n.kids[0], &body, &l.done)
+		b.arrive(body)
+		b.statement(n.kids[1])
+		b.leave(&l.again, nil)
+		b.closeLoop(l.again)
+	case untilNode:
+		l := b.enterLoop(n)
+		var back join
+		if b.loopBody(n.kids[1]) {
+			b.condition(n.kids[0], &l.done, &back)
+		}
+		b.closeLoop(back)
+	case forNode:
+		b.forLoop(n)
+	case jumpNode:
+		switch n.text {
+		case "break":
+			b.leave(&b.loop.done, nil)
+		case "continue":
+			b.leave(&b.loop.again, nil)
+		default:
+			b.leave(&b.exit, nil)
+		}
+	}
+}
+
+// cascade builds tests and lists of statements by turns, and perhaps a last list.
+func (b *builder) cascade(arms []*node, test func(n *node, yes, no *join)) {
+	var done join
+	for ; len(arms) > 1; arms = arms[2:] {
+		var yes, no join
+		test(arms[0], &yes, &no)
+		b.arrive(yes)
+		b.statement(arms[1])
+		b.leave(&done, nil)
+		b.arrive(no)
+	}
+	if len(arms) > 0 {
+		b.statement(arms[0])
+	}
+	b.leave(&done, nil)
+	b.arrive(done)
+}
+
+// condition branches on whether an expression is true.
+func (b *builder) condition(n *node, yes, no *join) {
+	switch n.kind {
+	case groupNode:
+		b.condition(n.kids[0], yes, no)
+	case logicNode:
+		var right join
+		if n.text == "&&" {
+			b.condition(n.kids[0], &right, no)
+		} else {
+			b.condition(n.kids[0], yes, &right)
+		}
+		b.arrive(right)
+		b.condition(n.kids[1], yes, no)
+	default:
+		b.branch(b.call("__truth", b.value(n)), yes, no)
+	}
+}
+
+// test is condition for "if" and "while", where a scalar also cuts short "|" and "&".
+func (b *builder) test(n *node, yes, no *join) {
+	if isElementLogic(n) {
+		b.branch(b.call("__truth", b.shortCircuit(n)), yes, no)
+	} else {
+		b.condition(n, yes, no)
+	}
+}
+
+func ungrouped(n *node) *node {
+	for n.kind == groupNode {
+		n = n.kids[0]
+	}
+	return n
+}
+
+func isElementLogic(n *node) bool {
+	n = ungrouped(n)
+	return n.kind == operatorNode && (n.text == "or" || n.text == "and")
+}
+
+func (b *builder) shortCircuit(n *node) *Value {
+	if !isElementLogic(n) {
+		return b.value(n)
+	}
+	n = ungrouped(n)
+	left, decisive := b.shortCircuit(n.kids[0]), b.no
+	if n.text == "or" {
+		decisive = b.yes
+	}
+	decides := b.choose(b.call("isscalar", left),
+		func() *Value { return b.call("eq", b.call("__truth", left), decisive) },
+		func() *Value { return b.no })
+	return b.choose(decides, func() *Value { return decisive }, func() *Value { return b.call(n.text, left, b.shortCircuit(n.kids[1])) })
+}
+
+// enterLoop starts a header with a parameter for each variable that n assigns, and for the others named.
+func (b *builder) enterLoop(n *node, others ...string) *loop {
+	l := &loop{outer: b.loop}
+	seen := map[string]bool{}
+	carry := func(name string) {
+		if !seen[name] {
+			seen[name] = true
+			i := b.place(name)
+			if l.carried = append(l.carried, carried{i, false}); b.env[i].defined != b.yes {
+				l.carried = append(l.carried, carried{i, true})
+			}
+		}
+	}
+	n.walk(false, func(n *node) {
+		switch b.work++; {
+		case n.kind == forNode:
+			carry(n.kids[0].text)
+		case n.kind == assignNode:
+			for _, target := range targetsOf(n.kids[0]) {
+				carry(assignedName(target))
+			}
+		case n.kind == quietNode || n.kind == showNode:
+			if b.usesAns {
+				carry("ans")
+			}
+		}
+	})
+	for _, name := range others {
+		carry(name)
+	}
+	var entry join
+	b.leave(&entry, nil)
+	l.header = b.newBlock()
+	l.header.IsLoop, b.block, b.loop = true, l.header, l
+	l.connect(entry)
+	for _, c := range l.carried {
+		*c.in(b.env) = b.addParam(l.header)
+	}
+	return l
+}
+
+func (c carried) in(env []slot) **Value {
+	if c.isFlag {
+		return &env[c.place].defined
+	}
+	return &env[c.place].value
+}
+
+func (l *loop) connect(paths join) {
+	for _, p := range paths {
+		p.edge.To, l.header.Preds = l.header, append(l.header.Preds, p.edge)
+		for _, c := range l.carried {
+			p.edge.Args = append(p.edge.Args, *c.in(p.env))
+		}
+	}
+}
+
+// loopBody builds a body and the place where "continue" leads, and reports whether that can be reached.
+func (b *builder) loopBody(n *node) bool {
+	b.statement(n)
+	b.leave(&b.loop.again, nil)
+	b.arrive(b.loop.again)
+	return b.block != nil
+}
+
+func (b *builder) closeLoop(back join) {
+	l := b.loop
+	l.connect(back)
+	b.loop = l.outer
+	b.arrive(l.done)
+}
+
+// forLoop counts trips from 0. It tests once ahead of the loop, and then at the bottom.
+func (b *builder) forLoop(n *node) {
+	name, over := n.kids[0].text, ungrouped(n.kids[1])
+	var trips *Value
+	var element func(k *Value) *Value
+	var empty func() *Value
+	if over.kind == rangeNode && !slices.ContainsFunc(over.kids, func(n *node) bool { return n.kind == stringNode }) {
+		var r [3]*Value
+		for i, part := range over.kids {
+			r[i] = b.call("__bound", b.value(part))
+		}
+		trips = b.call("__trips", r[0], r[1], r[2], b.call("__counts", r[0], r[1]))
+		last := b.call("__last", r[0], r[1], r[2], trips)
+		element = func(k *Value) *Value { return b.call("__step", r[0], r[1], r[2], k, trips, last) }
+		empty = func() *Value { return b.call("__no_trips") }
+	} else {
+		values := b.value(over)
+		trips = b.call("__columns", values)
+		element = func(k *Value) *Value { return b.call("__column", values, k) }
+		empty = func() *Value { return values }
+	}
+	var some, none, skipped, back join
+	b.branch(b.call("gt", trips, b.integer(0)), &some, &none)
+	b.arrive(none)
+	b.set(name, slot{empty(), b.yes})
+	b.leave(&skipped, nil)
+
+	b.arrive(some)
+	counter := " " + strconv.Itoa(n.pos)
+	b.assign(counter, b.integer(0))
+	l := b.enterLoop(n, counter)
+	l.done = skipped
+	k := b.variable(counter)
+	b.pos = n.kids[0].pos
+	b.assign(name, element(k))
+	if b.loopBody(n.kids[2]) {
+		b.pos = n.pos
+		b.assign(counter, b.call("plus", k, b.integer(1)))
+		b.branch(b.call("lt", b.variable(counter), trips), &back, &l.done)
+	}
+	b.closeLoop(back)
+}
+
+// evaluate builds an expression that is a statement.
+func (b *builder) evaluate(n *node, show bool) {
+	display := func(name string, v *Value) {
+		if show {
+			b.do("__display", b.text(name), v)
+		}
+	}
+	switch inner := ungrouped(n); {
+	case inner.kind == assignNode:
+		b.assignment(inner, display)
+	case inner.kind == nameNode && b.lookup(inner.text).defined != b.no && b.Func.file.funcs[inner.text] == nil:
+		display(inner.text, b.variable(inner.text))
+	case !b.clear(n):
+		v := b.values(n, 0)[0]
+		if !show && !b.usesAns {
+			return
+		}
+		b.choose(b.call("__defined", v), func() *Value {
+			b.assign("ans", v)
+			display("ans", v)
+			return nil
+		}, func() *Value { return nil })
+	}
+}
+
+// clear builds a call of "clear", if n is one.
+func (b *builder) clear(n *node) bool {
+	words := []*node{n}
+	if n.kind == applyNode {
+		words = n.kids
+	}
+	if name := words[0].text; words[0].kind != nameNode || name != "clear" && name != "clearvars" || b.Func.file.funcs[name] != nil {
+		return false
+	}
+	if b.loop != nil {
+		panic(unsupported(n.pos, "clear inside a loop"))
+	}
+	everything := len(words) == 1
+	for _, w := range words[1:] {
+		switch name := strings.TrimPrefix(w.text, "-"); {
+		case w.kind == stringNode && (name == "all" || name == "variables"):
+			for _, f := range b.Func.file.funcs {
+				if name == "all" && f.Pos < n.pos {
+					panic(unsupported(n.pos, "clear all after a function's definition"))
+				}
+			}
+			everything = true
+		case w.kind != stringNode || b.Func.file.funcs[name] != nil || strings.ContainsAny(w.text, "-*?["):
+			panic(unsupported(w.pos, "clearing anything but variables, by name,"))
+		default:
+			b.set(name, slot{b.nothing, b.no})
+		}
+	}
+	if everything {
+		b.env = nil
+	}
+	return true
+}

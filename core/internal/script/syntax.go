@@ -1,0 +1,178 @@
+// Package script reads Octave source, and turns its functions into untyped SSA.
+//
+// All that is left in that form is constants, calls, handles and branches. An
+// operator is a call of the built-in function that Octave also knows it as, and
+// indexing, ranges and display are calls of functions whose names start with
+// two underscores. Package infer gives all of those their meaning.
+package script
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sinter/sinter/internal/diag"
+)
+
+// Limits on the input, past which it is refused.
+const (
+	maxSource = 4 << 20
+	maxDepth  = 1000     // of the syntax tree
+	maxWork   = 20 << 20 // variables copied while building one body
+	maxValues = 1 << 20  // in one body
+)
+
+type nodeKind uint8
+
+// The kinds of node, with what their text and kids hold.
+const (
+	numberNode    nodeKind = iota
+	stringNode             // the contents
+	nameNode               // the name
+	colonNode              // a lone ":" among subscripts
+	ignoredNode            // a "~" among results
+	applyNode              // what is called or indexed, then the arguments
+	operatorNode           // the operator's function; the operands
+	logicNode              // "&&" or "||"; the operands
+	rangeNode              // base, step, limit
+	matrixNode             // rows, each a listNode
+	groupNode              // an expression in parentheses
+	handleNode             // the function's name, unless it is anonymous
+	assignNode             // the function of a "+=", if any; the target, the value
+	incrementNode          // "x++": an assignNode
+	listNode               // statements, a row, labels or targets
+	showNode               // an expression with no semicolon
+	quietNode              // an expression with one
+	commandNode            // the name; stringNodes
+	ifNode                 // conditions and lists by turns, and perhaps a last list
+	switchNode             // the value, then labels and lists by turns, and perhaps a last list
+	whileNode              // condition, list
+	untilNode              // condition, list
+	forNode                // name, values, list
+	jumpNode               // "break", "continue" or "return"
+)
+
+type node struct {
+	kind    nodeKind
+	escaped bool // a string was in double quotes
+	pos     int
+	text    string
+	number  float64
+	kids    []*node
+	fn      *Func // an anonymous function
+}
+
+// walk visits n and all below it. It enters anonymous functions only if deep is set.
+func (n *node) walk(deep bool, visit func(*node)) {
+	visit(n)
+	for _, kid := range n.kids {
+		kid.walk(deep, visit)
+	}
+	if deep && n.fn != nil {
+		n.fn.syntax.walk(deep, visit)
+	}
+}
+
+// File is a script or a function file.
+type File struct {
+	// Main is the script's statements, or the first function of a function file.
+	Main *Func
+	// IsScript is false for a function file.
+	IsScript bool
+
+	funcs map[string]*Func
+}
+
+// Func is a function as it was written.
+type Func struct {
+	Name            string
+	Pos             int
+	Params, Results []string
+	// Library is set for a part of the runtime. Only such a function can use
+	// names that start with two underscores, and end its parameters with varargin.
+	Library bool
+
+	file      *File
+	syntax    *node // a list of statements, or the expression of an anonymous function
+	anonymous bool
+	captures  []capture
+	bodies    map[[2]int]*Body
+}
+
+// capture is a variable that an anonymous function takes from its surroundings.
+type capture struct {
+	name   string
+	unsure bool // it may be undefined, so its flag is captured too
+}
+
+// IsVariadic reports whether the last parameter takes all further arguments, as a list.
+func (f *Func) IsVariadic() bool { return len(f.Params) > 0 && f.Params[len(f.Params)-1] == "varargin" }
+
+// Parse reads a user's file. A fault in it is a *diag.Error that has only an offset.
+func Parse(source []byte) (file *File, err error) {
+	if len(source) > maxSource {
+		return nil, faultf(0, "the script is larger than the limit of %d bytes", maxSource)
+	}
+	defer catch(&err)
+	p := parser{tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}}}
+	return p.parseFile(), nil
+}
+
+// Library is a set of functions that are parsed when they are first needed.
+type Library struct {
+	sources map[string]string
+	parsed  map[string]*Func
+}
+
+// NewLibrary indexes texts in which each function starts a line.
+func NewLibrary(texts ...string) *Library {
+	l := &Library{map[string]string{}, map[string]*Func{}}
+	for _, text := range texts {
+		l.Add(text)
+	}
+	return l
+}
+
+// Add indexes another text.
+func (l *Library) Add(text string) {
+	for _, source := range strings.Split(text, "\nfunction ")[1:] {
+		header := source[:strings.IndexByte(source, '(')]
+		l.sources[header[strings.LastIndexByte(header, ' ')+1:]] = source
+	}
+}
+
+// Lookup returns the named function, or nil. It panics if its source is faulty.
+func (l *Library) Lookup(name string) *Func {
+	if source, ok := l.sources[name]; ok && l.parsed[name] == nil {
+		p := parser{tokens: lex("function " + source), file: &File{}, library: true}
+		l.parsed[name] = p.function()
+	}
+	return l.parsed[name]
+}
+
+// FailingName is the name of each function that Failing makes.
+const FailingName = "__failing"
+
+// Failing returns a library function that ignores its arguments and raises an error.
+func Failing(format string, args ...any) *Func {
+	call := &node{kind: applyNode, kids: []*node{{kind: nameNode, text: "__raise"}, {kind: stringNode, text: fmt.Sprintf(format, args...)}}}
+	return &Func{Name: FailingName, Library: true, anonymous: true, file: &File{}, syntax: call}
+}
+
+func faultf(pos int, format string, args ...any) *diag.Error {
+	return diag.AtOffset(pos, format, args...)
+}
+
+func unsupported(pos int, construct string) *diag.Error {
+	return faultf(pos, "%s is not supported", construct)
+}
+
+// catch turns a panic with a fault in the input into an error.
+func catch(err *error) {
+	switch p := recover().(type) {
+	case nil:
+	case *diag.Error:
+		*err = p
+	default:
+		panic(p)
+	}
+}

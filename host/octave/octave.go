@@ -1,0 +1,64 @@
+// Package octave gives a compiled Octave script what it imports: memory, output,
+// the clock, the conversion of a number to text, and the elementary functions.
+//
+// The script's export "main" runs it, and returns its exit status. After an
+// error, which it reports on the standard error, that is 1.
+package octave
+
+import (
+	"io"
+	"time"
+
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/clib"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Config is what a script is given.
+type Config struct {
+	// Stdout and Stderr are the outputs; nil discards. An error from one ends the call of the script.
+	Stdout, Stderr io.Writer
+	// Now is the clock, and the seed of the random numbers; nil means time.Now.
+	Now func() time.Time
+}
+
+// Imports returns the imports for one instance of a script. Its matrices take
+// memory from the instance's store, which gets it back when it is closed.
+func Imports(config Config) host.Imports {
+	system := &clib.System{Now: config.Now, Write: func(fd uint32, p []byte) (err error) {
+		if w := map[uint32]io.Writer{1: config.Stdout, 2: config.Stderr}[fd]; w != nil {
+			_, err = w.Write(p)
+		}
+		return err
+	}}
+	if system.Now == nil {
+		system.Now = time.Now
+	}
+	module := make(map[string]host.Extern, len(clib.Funcs))
+	for name, f := range clib.Funcs {
+		typ := host.FuncType{Params: valueTypes(f.Sig.Params), Results: valueTypes(f.Sig.Results)}
+		module[name] = host.NewFunc(typ, func(c *host.Caller, stack []uint64) error {
+			return f.Call(system, memory{c.Store()}, stack)
+		})
+	}
+	return host.Imports{clib.Module: module}
+}
+
+var valueType = [...]host.ValueType{ssa.I32: host.I32, ssa.I64: host.I64, ssa.F64: host.F64}
+
+func valueTypes(types []ssa.Type) (converted []host.ValueType) {
+	for _, t := range types {
+		converted = append(converted, valueType[t])
+	}
+	return converted
+}
+
+type memory struct{ *host.Store }
+
+func (m memory) Grow(size uint64) uint64 {
+	data, err := m.NewData(size)
+	if err != nil {
+		return 0
+	}
+	return data.Address()
+}
