@@ -24,6 +24,7 @@ type sample struct {
 // usage is what a process consumed.
 type usage struct {
 	wall, user float64   // seconds
+	cpu        float64   // seconds in either mode, which the kernel counts more exactly than each
 	peak       float64   // resident megabytes
 	counts     []float64 // one for each event
 }
@@ -140,7 +141,8 @@ func (b *bench) execute(line []string, stdin string) (usage, []byte, error) {
 	if err != nil {
 		return usage{}, nil, fmt.Errorf("%w\n%.1000s", err, &stderr)
 	}
-	return usage{wall.Seconds(), cmd.ProcessState.UserTime().Seconds(), peakMegabytes(cmd.ProcessState), counts}, stderr.Bytes(), nil
+	user, system := cmd.ProcessState.UserTime().Seconds(), cmd.ProcessState.SystemTime().Seconds()
+	return usage{wall.Seconds(), user, user + system, peakMegabytes(cmd.ProcessState), counts}, stderr.Bytes(), nil
 }
 
 func (b *bench) checkHash(name, want string) error {

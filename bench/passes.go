@@ -3,7 +3,7 @@ package main
 // What one pass is worth is often less than the noise between two runs. So the
 // compiler runs with everything and without each pass at the same time, all on
 // one core, where the variants take turns every few milliseconds and share
-// whatever disturbs it. Their user-mode CPU times are then compared.
+// whatever disturbs it. Their CPU times are then compared.
 
 import (
 	"context"
@@ -45,8 +45,8 @@ func comparePasses(w io.Writer, o options, programs []program, sinter []string) 
 		}
 	}
 	for _, m := range []metric{
-		{"Passes: CPU time of running (s)", "%.3f", mean(func(s sample) float64 { return s.whole.user - s.idle.user })},
-		{"Passes: CPU time of compiling (s)", "%.3f", mean(func(s sample) float64 { return s.idle.user })},
+		{"Passes: CPU time of running (s)", "%.3f", mean(func(s sample) float64 { return s.whole.cpu - s.idle.cpu })},
+		{"Passes: CPU time of compiling (s)", "%.3f", mean(func(s sample) float64 { return s.idle.cpu })},
 	} {
 		fmt.Fprintf(w, "\n### %s\n\n", m.title)
 		printMarkdown(w, results.table(m, 0))
