@@ -209,7 +209,7 @@ func (j *job) traceFuncs(s stage) string {
 	if err != nil || !want.finished() {
 		return j.onlyFunc()
 	}
-	traced.weigh(want, &run{Outcome: got})
+	traced.weigh(want, &run{Outcome: got, options: s.options})
 	var running []uint32
 	for i, f := range want.Facts {
 		if i == len(got.Facts) || !alike(&f, &got.Facts[i], nil) || !equalOutside(f.Bytes, got.Facts[i].Bytes, traced.freeBits()[i]) {

@@ -29,7 +29,8 @@ import (
 // Options say how to check. The zero value checks every level for the host's CPU.
 type Options struct {
 	// Compiler gives the Target, Disable, Features, Jobs and Stress to compile with.
-	// Its Level, if set, is the only one to check. Code for another CPU runs under QEMU.
+	// Its Level, if set, is the only one to check. Code for another CPU runs under QEMU,
+	// and that for the target "wasm" under wazero.
 	Compiler core.Options
 
 	// Timeout is how long each engine may run a program. Zero means [DefaultTimeout].
@@ -76,7 +77,7 @@ type Input struct {
 // Checker checks programs. It is safe for concurrent use.
 type Checker struct {
 	options  Options
-	emulator *emulator.Pool // nil if the target is the host's CPU
+	emulator *emulator.Pool // nil unless the target is another CPU
 	progress sync.Mutex
 
 	reactor    *wasmbuild.Core // nil if it cannot be had
@@ -101,7 +102,7 @@ func New(ctx context.Context, options Options) (*Checker, error) {
 	var err error
 	if o.Target == nil || o.Target == targets.Host() {
 		c.options.Compiler.Target, err = targets.Host(), host.Native()
-	} else {
+	} else if o.Target != wasmTarget {
 		c.announce("preparing the emulator")
 		c.emulator, err = emulator.New(ctx, o.Target.Name())
 	}

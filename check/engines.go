@@ -13,6 +13,7 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/targets"
 	"github.com/sinter/sinter/wasmbuild"
 )
 
@@ -93,18 +94,38 @@ func (j *job) runReactor() (*trial.Outcome, error) {
 	return outcome, err
 }
 
-func onForeign(load func(context.Context, []byte, *ssa.Module) (foreign.Engine, error)) func(*job) (*trial.Outcome, error) {
+// wasmTarget takes the IR to other people's engines, and can be checked itself.
+var wasmTarget, _ = targets.Lookup("wasm")
+
+// asWasm returns the options that only translate to WebAssembly.
+func (j *job) asWasm() core.Options { return plain(core.Options{Target: wasmTarget, Jobs: j.jobs}) }
+
+func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
 	return func(j *job) (*trial.Outcome, error) {
 		if j.binary == nil {
-			return nil, errors.New("it takes only WebAssembly")
+			program, err := j.compile(j.module, j.asWasm())
+			if err != nil {
+				return nil, err
+			}
+			return j.runOutput(load, program)
 		}
-		engine, err := load(j.ctx, j.binary, j.module)
+		engine, err := load(j.ctx, foreign.Guest{Binary: j.binary, Module: j.module})
 		if err != nil {
 			return nil, err
 		}
 		defer engine.Close()
 		return j.runOn(engine)
 	}
+}
+
+// runOutput runs what the wasm target has written.
+func (j *job) runOutput(load foreign.Loader, program *core.Program) (*trial.Outcome, error) {
+	engine, err := foreign.Output(j.ctx, load, (*compiled.Program)(program))
+	if err != nil {
+		return nil, err
+	}
+	defer engine.Close()
+	return j.runOn(engine)
 }
 
 // interpreter returns the engine for the job's module, or for what has become of it.
@@ -171,7 +192,12 @@ func (j *job) runCompiled(m *ssa.Module, o core.Options) (*trial.Outcome, error)
 	if err != nil {
 		return nil, err
 	}
-	if j.emulator != nil {
+	switch {
+	case o.Target == wasmTarget && j.fuel > 0:
+		return j.runOutput(foreign.Wazero, program)
+	case o.Target == wasmTarget: // it may run for long
+		return j.runOutput(foreign.WazeroCompiler, program)
+	case j.emulator != nil:
 		return j.emulator.Run(j.ctx, (*compiled.Program)(program).Native(), j.plan, j.timeout)
 	}
 	loaded, release, err := vm.Native.Load((*compiled.Program)(program))

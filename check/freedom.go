@@ -64,6 +64,8 @@ func (j *job) weigh(want, got *run) (Verdict, string) {
 	for _, r := range []*run{want, got} {
 		if r.reference != nil {
 			confused = append(confused, r.reference.confuses...)
+		} else if r.options.Target == wasmTarget {
+			confused = append(confused, wazeroConfuses...)
 		}
 	}
 	if agree(want.Outcome, got.Outcome, confused, nil) {

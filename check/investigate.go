@@ -21,7 +21,10 @@ func (j *job) investigate(want, got *run) *Mismatch {
 		m.Want, m.Diff = want.Name, j.difference(want.Outcome, got.Outcome)
 	}
 	j.say("looking for the pass at fault")
-	reading := got.reference != nil || want != nil && want.reference != nil && want.reference.isForeign && j.readsWrongly(want)
+	if j.binary == nil && got.reference != nil { // which ran what the wasm target wrote
+		got = &run{Run: got.Run, Outcome: got.Outcome, err: got.err, options: j.asWasm()}
+	}
+	reading := got.reference != nil || j.binary != nil && want != nil && want.reference != nil && want.reference.isForeign && j.readsWrongly(want)
 	small := j
 	if reading {
 		foreign := want

@@ -161,7 +161,7 @@ func (j *job) runAll() (refs, levels []*run) {
 	if refs[0].err != nil || j.rehearsed != nil && !refs[0].finished() {
 		refs = slices.Insert(refs, 1, j.runReference(plainInterpreter))
 	}
-	if j.binary != nil && !slices.ContainsFunc(refs, (*run).finished) {
+	if !slices.ContainsFunc(refs, (*run).finished) {
 		refs = append(refs, j.runReference(wazeroCompiler))
 	}
 	return refs, levels

@@ -51,7 +51,7 @@ stack is "inconclusive", with status 0.`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.StringVar(&c.target, "target", runtime.GOARCH, "check code for this `CPU`, under QEMU if need be: "+strings.Join(targets.Names(), ", "))
+	flags.StringVar(&c.target, "target", runtime.GOARCH, "check code for this `TARGET`, under QEMU or wazero if need be: "+strings.Join(targets.Names(), ", "))
 	c.addSystemFlags(cmd)
 	flags.StringVar(&c.invoke, "invoke", "", "call only the exported function `NAME`")
 	flags.Var(&c.timeout, "timeout", "give up on an engine after the time `D`")

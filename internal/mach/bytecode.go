@@ -30,4 +30,13 @@ type BytecodeWriter interface {
 type Bytecode struct {
 	Bytes   []byte
 	Listing string // if it was asked for
+
+	// These say what became of the module's declarations, by their indices.
+	Funcs, Globals []uint32 // the index in the output, of one that was kept
+	Data           []uint64 // the address, of one that is not imported
+
+	HostArea Extent // the raw addresses that are left to the host
 }
+
+// Extent is a range of addresses.
+type Extent struct{ Start, Size uint64 }

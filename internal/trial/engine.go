@@ -39,8 +39,8 @@ func Native(p vm.Program) *Own {
 // Module returns the module's declarations.
 func (e *Own) Module() *ssa.Module { return e.Program.Module() }
 
-// importedDataSize is the size of the stand-in for a data symbol.
-const importedDataSize = 4096
+// ImportedDataSize is the size of the stand-in for a data symbol.
+const ImportedDataSize = 4096
 
 type instance struct {
 	*Own
@@ -90,7 +90,7 @@ func (inst *instance) standIn(w *World, i int) (vm.Extern, error) {
 	case ssa.OfGlobal:
 		return inst.store.NewGlobal(m.Globals[index], ssa.Bits{}), nil
 	case ssa.OfData:
-		return inst.store.NewData(importedDataSize)
+		return inst.store.NewData(ImportedDataSize)
 	default:
 		return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error {
 			var memory []byte
@@ -137,18 +137,22 @@ func (inst *instance) State(kind Kind, index uint32) []byte {
 
 func (inst *instance) Close() { inst.store.Close() }
 
-// writeArgv lays out strings as C's main expects them.
-func (inst *instance) writeArgv(argv []string) (address uint64, err error) {
-	text, next := strings.Join(argv, "\x00")+"\x00", uint64(8*(len(argv)+1))
-	data, err := inst.store.NewData(next + uint64(len(text)))
+func (inst *instance) WriteArgv(argv []string) (address uint64, err error) {
+	data, err := inst.store.NewData(uint64(len(ArgvBytes(argv, 0))))
 	if err != nil {
 		return 0, err
 	}
 	bytes, _ := inst.store.Raw(data.Address(), data.Size(), true)
-	copy(bytes[next:], text)
-	for i, arg := range argv {
-		binary.LittleEndian.PutUint64(bytes[8*i:], data.Address()+next)
+	copy(bytes, ArgvBytes(argv, data.Address()))
+	return data.Address(), nil
+}
+
+// ArgvBytes lays out strings as C's main expects them at an address.
+func ArgvBytes(argv []string, address uint64) (bytes []byte) {
+	next := address + uint64(8*(len(argv)+1))
+	for _, arg := range argv {
+		bytes = binary.LittleEndian.AppendUint64(bytes, next)
 		next += uint64(len(arg)) + 1
 	}
-	return data.Address(), nil
+	return append(binary.LittleEndian.AppendUint64(bytes, 0), strings.Join(argv, "\x00")+"\x00"...)
 }

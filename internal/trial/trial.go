@@ -84,6 +84,11 @@ type Instance interface {
 	Close()
 }
 
+// argvWriter is an Instance that can run a main in the IR.
+type argvWriter interface {
+	WriteArgv(argv []string) (address uint64, err error)
+}
+
 // Unfinished is the error of a call whose end nobody can know, or compare.
 type Unfinished string
 
@@ -205,12 +210,12 @@ func (c *Call) make(ctx context.Context, m *ssa.Module, inst Instance) (Fact, er
 	sig := m.FuncSig(function)
 	stack := make([]uint64, vm.StackSlots(sig))
 	if copy(stack, c.Args); c.Argv != nil {
-		own, ok := inst.(*instance)
+		raw, ok := inst.(argvWriter)
 		if !ok {
 			return Fact{}, errors.New("it cannot pass argv")
 		}
 		stack[0] = uint64(len(c.Argv))
-		if stack[1], err = own.writeArgv(c.Argv); err != nil {
+		if stack[1], err = raw.WriteArgv(c.Argv); err != nil {
 			return Fact{}, err
 		}
 	}

@@ -98,6 +98,9 @@ func (w *World) Call(ctx context.Context, i int, memory []byte, stack []uint64) 
 	return nil
 }
 
+// Watch names the instance whose state the functions of Probe note.
+func (w *World) Watch(inst Instance) { w.probed = inst }
+
 func (w *World) checksum() string {
 	if w.probed == nil {
 		return ""

@@ -29,11 +29,22 @@ const (
 	standInModule = "stand-ins"
 )
 
+// Guest is a valid binary, and its declarations. An imported global starts as its Init, or else zero.
+type Guest struct {
+	Binary []byte
+	Module *ssa.Module
+
+	prelude     encode.Bytes // instructions to run ahead of each call
+	hidesMemory bool         // from imported functions
+}
+
 // harness is a module made ready for a foreign engine.
 type harness struct {
 	decls    *ssa.Module
 	binary   []byte
 	standIns []byte // a module with the imports that are no functions, or nil
+
+	showsMemory bool // to imported functions
 }
 
 func (h *harness) Module() *ssa.Module { return h.decls }
@@ -44,17 +55,17 @@ var wasmKinds = map[ssa.Entity]wasm.Kind{
 	ssa.OfFunc: wasm.KindFunc, ssa.OfTable: wasm.KindTable, ssa.OfMemory: wasm.KindMemory, ssa.OfGlobal: wasm.KindGlobal,
 }
 
-// newHarness takes a valid binary and its declarations.
-func newHarness(source []byte, m *ssa.Module) *harness {
-	h, out := &harness{decls: m}, encode.Split(source)
+func newHarness(guest Guest) *harness {
+	m, out := guest.Module, encode.Split(guest.Binary)
+	h := &harness{decls: m, showsMemory: len(m.Memories) > 0 && !guest.hidesMemory}
 	h.renameImports(out)
 	out[encode.Exports] = encode.List{}
 	export := func(name string, kind wasm.Kind, index int) {
 		out.Add(encode.Exports).Name(name).Raw(byte(kind)).Uint(index)
 	}
 	funcs := len(m.Funcs)
-	wrap := func(name string, sig *ssa.Sig, op wasm.Op, index uint32) {
-		addWrapper(out, sig, op, index)
+	wrap := func(name string, sig *ssa.Sig, prelude encode.Bytes, op wasm.Op, index uint32) {
+		addWrapper(out, sig, prelude, op, index)
 		export(name, wasm.KindFunc, funcs)
 		funcs++
 	}
@@ -63,12 +74,12 @@ func newHarness(source []byte, m *ssa.Module) *harness {
 		if e.Kind == ssa.OfFunc && !wrapped[e.Index] {
 			wrapped[e.Index] = true
 			export(fmt.Sprint("declared.", e.Index), wasm.KindFunc, int(e.Index)) // a ref.func may count on that
-			wrap(exportName(trial.Return, e.Index), m.FuncSig(e.Index), wasm.OpCall, e.Index)
+			wrap(exportName(trial.Return, e.Index), m.FuncSig(e.Index), guest.prelude, wasm.OpCall, e.Index)
 		}
 	}
 	for i, g := range m.Globals {
 		if g.Mutable {
-			wrap(exportName(trial.Global, uint32(i)), &ssa.Sig{Results: []ssa.Type{g.Type}}, wasm.OpGlobalGet, uint32(i))
+			wrap(exportName(trial.Global, uint32(i)), &ssa.Sig{Results: []ssa.Type{g.Type}}, nil, wasm.OpGlobalGet, uint32(i))
 		}
 	}
 	for i := range m.Memories {
@@ -102,7 +113,11 @@ func (h *harness) renameImports(out *encode.Module) {
 			if typ.Type(g.Type).Raw(0); g.Mutable {
 				typ[1] = 1
 			}
-			init.Const(g.Type, ssa.Bits{}).Op(wasm.OpEnd)
+			var value ssa.Bits
+			if g.Init != nil {
+				value = g.Init[0].Bits
+			}
+			init.Const(g.Type, value).Op(wasm.OpEnd)
 		}
 		out.Add(encode.Imports).Name(standInModule).Name(name).Raw(kind).Raw(typ...)
 		standIns.Add(encode.Exports).Name(name).Raw(kind).Uint(standIns[section].Count)
@@ -114,7 +129,7 @@ func (h *harness) renameImports(out *encode.Module) {
 }
 
 // addWrapper adds a function that does one operation, with values in slots.
-func addWrapper(out *encode.Module, sig *ssa.Sig, op wasm.Op, index uint32) {
+func addWrapper(out *encode.Module, sig *ssa.Sig, prelude encode.Bytes, op wasm.Op, index uint32) {
 	slots := func(types []ssa.Type) []ssa.Type { return slices.Repeat([]ssa.Type{ssa.I64}, vm.Slots(types...)) }
 	out.Add(encode.Funcs).Uint(out[encode.Types].Count)
 	out.Add(encode.Types).Sig(ssa.Sig{Params: slots(sig.Params), Results: slots(sig.Results)})
@@ -122,6 +137,7 @@ func addWrapper(out *encode.Module, sig *ssa.Sig, op wasm.Op, index uint32) {
 	for _, t := range sig.Results {
 		code.Uint(1).Type(t)
 	}
+	code.Raw(prelude...)
 	for _, t := range sig.Params {
 		fromSlots(code.Op(wasm.OpLocalGet, local), t, local)
 		local += vm.Slots(t)

@@ -26,9 +26,10 @@ var wasmtimeKinds = map[ssa.Type]wasmtime.ValKind{
 	ssa.I32: wasmtime.KindI32, ssa.I64: wasmtime.KindI64, ssa.F32: wasmtime.KindF32, ssa.F64: wasmtime.KindF64,
 }
 
-// Wasmtime compiles a valid binary, whose declarations are m, with Wasmtime.
+// Wasmtime compiles a guest with Wasmtime.
 // That reports a call past the end of a table as ssa.TrapTable.
-func Wasmtime(_ context.Context, source []byte, m *ssa.Module) (_ Engine, err error) {
+func Wasmtime(_ context.Context, guest Guest) (_ Engine, err error) {
+	m := guest.Module
 	for _, imported := range m.Imports {
 		if imported.Kind != ssa.OfFunc {
 			continue
@@ -42,10 +43,10 @@ func Wasmtime(_ context.Context, source []byte, m *ssa.Module) (_ Engine, err er
 	config := wasmtime.NewConfig()
 	config.SetEpochInterruption(true)
 	config.SetCraneliftOptLevel(wasmtime.OptLevelNone) // the plainest code is the best witness, and the quickest to make
-	config.SetParallelCompilation(len(source) > 1<<16)
+	config.SetParallelCompilation(len(guest.Binary) > 1<<16)
 	config.SetNativeUnwindInfo(false)
 	config.SetMemoryInitCOWSet(false)
-	e := &wasmtimeEngine{harness: newHarness(source, m), engine: wasmtime.NewEngineWithConfig(config)}
+	e := &wasmtimeEngine{harness: newHarness(guest), engine: wasmtime.NewEngineWithConfig(config)}
 	if e.module, err = wasmtime.NewModule(e.engine, e.binary); err == nil && e.harness.standIns != nil {
 		e.standIns, err = wasmtime.NewModule(e.engine, e.harness.standIns)
 	}
@@ -110,8 +111,8 @@ func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *was
 	typ := wasmtime.NewFuncType(convert(sig.Params), convert(sig.Results))
 	return wasmtime.NewFunc(inst.store, typ, func(caller *wasmtime.Caller, args []wasmtime.Val) (results []wasmtime.Val, _ *wasmtime.Trap) {
 		var memory []byte
-		if export := caller.GetExport(exportName(trial.Memory, 0)); export != nil {
-			memory = export.Memory().UnsafeData(caller)
+		if inst.showsMemory {
+			memory = caller.GetExport(exportName(trial.Memory, 0)).Memory().UnsafeData(caller)
 		}
 		stack := make([]uint64, vm.StackSlots(sig))
 		for j, arg := range args {

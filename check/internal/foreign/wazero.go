@@ -22,20 +22,21 @@ type wazeroEngine struct {
 	world    *trial.World
 }
 
-// Wazero prepares a valid binary, whose declarations are m, for wazero's interpreter.
+// Wazero prepares a guest for wazero's interpreter.
 // That reports every bad index into a table, and every call of null, as ssa.TrapTable.
-func Wazero(ctx context.Context, source []byte, m *ssa.Module) (Engine, error) {
-	return newWazero(ctx, source, m, wazero.NewRuntimeConfigInterpreter())
+func Wazero(ctx context.Context, guest Guest) (Engine, error) {
+	return newWazero(ctx, guest, wazero.NewRuntimeConfigInterpreter())
 }
 
 // WazeroCompiler is like Wazero, for wazero's compiler where it has one.
-func WazeroCompiler(ctx context.Context, source []byte, m *ssa.Module) (Engine, error) {
-	return newWazero(ctx, source, m, wazero.NewRuntimeConfig())
+func WazeroCompiler(ctx context.Context, guest Guest) (Engine, error) {
+	return newWazero(ctx, guest, wazero.NewRuntimeConfig())
 }
 
-func newWazero(ctx context.Context, source []byte, m *ssa.Module, config wazero.RuntimeConfig) (Engine, error) {
+func newWazero(ctx context.Context, guest Guest, config wazero.RuntimeConfig) (Engine, error) {
+	m := guest.Module
 	config = config.WithCloseOnContextDone(true).WithDebugInfoEnabled(false)
-	e := &wazeroEngine{harness: newHarness(source, m), runtime: wazero.NewRuntimeWithConfig(ctx, config)}
+	e := &wazeroEngine{harness: newHarness(guest), runtime: wazero.NewRuntimeWithConfig(ctx, config)}
 	host := e.runtime.NewHostModuleBuilder(hostModule)
 	for i, imported := range m.Imports {
 		if imported.Kind == ssa.OfFunc {
@@ -64,7 +65,7 @@ func wazeroTypes(types []ssa.Type) (converted []api.ValueType) {
 func (e *wazeroEngine) hostFunc(i int) api.GoModuleFunc {
 	return func(ctx context.Context, guest api.Module, stack []uint64) {
 		var memory []byte
-		if len(e.decls.Memories) > 0 {
+		if e.showsMemory {
 			memory = wazeroBytes(guest.Memory())
 		}
 		if err := e.world.Call(ctx, i, memory, stack); err != nil {

@@ -271,7 +271,10 @@ func (l *linker) check(bytes []byte) (*mach.Bytecode, error) {
 			return nil, fmt.Errorf("the output is not valid: %v", err) // not %w: the input is not at fault
 		}
 	}
-	code := &mach.Bytecode{Bytes: bytes}
+	code := &mach.Bytecode{
+		Bytes: bytes, Funcs: l.numbers[ssa.OfFunc], Globals: l.numbers[ssa.OfGlobal], Data: l.places,
+		HostArea: mach.Extent{Start: nullBytes, Size: dataStart - nullBytes},
+	}
 	if l.options.Listing {
 		code.Listing = listing(m, bytes)
 	}
