@@ -31,8 +31,10 @@ var wasmTargetPrograms = map[string]Input{
 		import data @outside writable
 		import func @observe(i64)
 		data @pointers writable = @outside + 8, @f
+		export "g" @f
+		export "h" @f
 		export func @f(%x: i32) {
-			slot $big 1000000 // a few traps would use up the stack, if it stayed claimed
+			slot $big 60000 // the traps would use up the stack, if it stayed claimed
 			%n = global_get @calls
 			%m = sub %n, %x
 			global_set @calls, %m
