@@ -93,7 +93,11 @@ func TestFaultInWasmTargetIsFound(t *testing.T) {
 	wasmTarget = addingTarget{sound.(mach.BytecodeTarget)}
 	defer func() { wasmTarget = sound }()
 	expect := func(target core.Target, name string) {
-		report, err := checkerWithoutReactor(target).Check(t.Context(), wasmTargetPrograms[name])
+		in := wasmTargetPrograms[name]
+		if in.Argv == nil {
+			in.Invoke, in.Args = "f", []any{4}
+		}
+		report, err := checkerWithoutReactor(target).Check(t.Context(), in)
 		if err != nil {
 			t.Fatal(err)
 		}

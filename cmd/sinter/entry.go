@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/trial"
 )
 
 // entry is how to start a guest, once it has been instantiated.
@@ -97,7 +97,7 @@ func parseArguments(name string, typ host.FuncType, args []string) ([]any, error
 
 func (e *entry) call(ctx context.Context, store *host.Store, inst *host.Instance) ([]any, error) {
 	if e.argv != nil {
-		address, err := writeArgv(store, e.argv)
+		address, err := writeArgv(store, inst, e.argv)
 		if err != nil {
 			return nil, err
 		}
@@ -115,19 +115,22 @@ func (e *entry) call(ctx context.Context, store *host.Store, inst *host.Instance
 }
 
 // writeArgv lays out strings as C's main expects them, for a program in the IR.
-func writeArgv(store *host.Store, argv []string) (address uint64, err error) {
-	text := strings.Join(argv, "\x00") + "\x00"
-	next := uint64(8 * (len(argv) + 1))
-	data, err := store.NewData(next + uint64(len(text)))
+// If the wasm target has compiled that, they go in the part of its memory that is the host's.
+func writeArgv(store *host.Store, inst *host.Instance, argv []string) (address uint64, err error) {
+	const hostStart, hostEnd = 4096, host.PageSize
+	bytes := trial.ArgvBytes(argv, hostStart)
+	if memory, ok := inst.Export("memory").(*host.Memory); ok && inst.Global("__heap_base") != nil {
+		if len(bytes) > min(hostEnd, len(memory.Bytes()))-hostStart {
+			return 0, errors.New("the arguments do not fit in the part of the module's memory that is kept for them")
+		}
+		copy(memory.Bytes()[hostStart:], bytes)
+		return hostStart, nil
+	}
+	data, err := store.NewData(uint64(len(bytes)))
 	if err != nil {
 		return 0, err
 	}
-	var pointers []byte
-	for _, arg := range argv {
-		pointers = binary.LittleEndian.AppendUint64(pointers, data.Address()+next)
-		next += uint64(len(arg)) + 1
-	}
-	return data.Address(), store.WriteRaw(data.Address(), append(binary.LittleEndian.AppendUint64(pointers, 0), text...))
+	return data.Address(), store.WriteRaw(data.Address(), trial.ArgvBytes(argv, data.Address()))
 }
 
 // finish prints the results of an invoked function. That of main is the exit status.

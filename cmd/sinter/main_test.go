@@ -94,6 +94,18 @@ func TestRun(t *testing.T) {
 	}
 }
 
+func TestBuildForWasm(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "main.wasm")
+	if status, _, stderr := sinter(t, "", "build", "--target", "wasm", "-o", out, "main.sir"); status != 0 {
+		t.Fatal(stderr)
+	}
+	if status, _, stderr := sinter(t, "", "run", out, "one", "2"); status != 3+'2' {
+		t.Errorf("the output exits with %d: %s", status, stderr)
+	}
+	commandCase{"build --target wasm --emit asm -o - main.sir", 0, "; wasm\n.*i32.load8_u.*", ""}.check(t)
+	commandCase{"build --target wasm --emit ir --after lower -o - main.sir", 2, "", ".*needs a target that is a CPU.*"}.check(t)
+}
+
 func TestBadInput(t *testing.T) {
 	for _, c := range []commandCase{
 		{"run absent.wasm", 1, "", "sinter: .*absent.wasm.*"},
