@@ -29,7 +29,8 @@ func Compile(ctx context.Context, name string, source []byte, options Options) (
 
 // Compile optimizes m and, if the options name a target, generates machine code.
 // It fails only if the options are wrong, ctx is done, the code is too large for
-// the target, or the compiler has a fault, which is an [*InternalError].
+// the target, m cannot become the file that Options.Output asks for (an [*Error]),
+// or the compiler has a fault, which is an [*InternalError].
 func (m *Module) Compile(ctx context.Context, options Options) (*Program, error) {
 	c, err := m.newCompilation(ctx, options)
 	if err != nil {
@@ -47,7 +48,7 @@ func (m *Module) newCompilation(ctx context.Context, options Options) (*compilat
 	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: plan}
 	c.module = c.input.SSA()
 	c.target, _ = options.Target.(mach.Target)
-	return c, nil
+	return c, c.planFile()
 }
 
 // Step is the state of one function after one pass. See Options.OnPass.

@@ -29,6 +29,7 @@ type compilation struct {
 	plan    []*passInfo
 	target  mach.Target // nil unless it is a CPU
 
+	file      *compiled.FileSpec  // nil unless the output is one
 	library   *simplify.Library   // nil unless calls are inlined
 	unlowered *ssa.Module         // what lowering was planned for
 	lowering  *lower.Plan         // nil if the plan stops short of it
@@ -96,6 +97,11 @@ func (c *compilation) run() (*compiled.Program, error) {
 	if err := guard("emit", c.link); err != nil {
 		return nil, err
 	}
+	if c.file != nil {
+		if err := guard("emit", c.makeFile); err != nil {
+			return nil, err
+		}
+	}
 	return compiled.NewProgram(c.input, nil, c.native), nil
 }
 
@@ -132,7 +138,7 @@ func (c *compilation) planLowering() error {
 	if c.outcome() == machine && c.options.forBytecode() {
 		c.startBytecode()
 	} else if c.outcome() != portable {
-		c.unlowered, c.lowering = c.module, lower.Module(c.module, lower.InProcess)
+		c.unlowered, c.lowering = c.module, lower.Module(c.module, c.loweringMode())
 		c.module = c.lowering.Module
 	}
 	return nil

@@ -12,6 +12,13 @@ type Options struct {
 	// the program holds optimized IR, which package host can interpret.
 	Target Target
 
+	// Output says whether to make code for package host, an executable or an object.
+	Output Output
+
+	// Prefix starts the names in the C header of an object. By default it is made
+	// from the name of the input: "calc" for "lib/calc.wasm".
+	Prefix string
+
 	// Level is how hard to optimize.
 	Level Level
 
@@ -59,6 +66,9 @@ func (o Options) Check() error {
 		return fmt.Errorf("unknown features %d: expected core.Wasm2 or core.Wasm3", o.Features)
 	case o.Jobs < 0:
 		return fmt.Errorf("the number of jobs is %d: expected at least 1, or 0 for one per CPU", o.Jobs)
+	}
+	if err := o.checkOutput(); err != nil {
+		return err
 	}
 	_, err := o.plan()
 	return err

@@ -89,6 +89,9 @@ func Load(program *core.Program, options ...ModuleOption) (*Module, error) {
 	if p.Bytecode() != nil {
 		return nil, errors.New("a program for the target wasm cannot be loaded: compile what its WriteWasm writes")
 	}
+	if p.Native() != nil && p.Native().File != nil {
+		return nil, errors.New("an executable or an object cannot be loaded: compile it with Options.Output left as it is")
+	}
 	m := &Module{
 		decls:       p.SSA(),
 		source:      p.Source(),

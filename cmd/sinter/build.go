@@ -1,8 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -10,25 +16,31 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/targets"
 )
 
 // format is a kind of output.
 type format struct {
-	write func(*core.Program, io.Writer) error
-	ofIR  bool // it shows the IR, so --after applies
+	write  func(*core.Program, io.Writer) error
+	output core.Output
+	ofIR   bool // it shows the IR, so --after applies
 }
 
 var formats = map[string]format{
+	"exe": {write: (*core.Program).WriteELF, output: core.Executable},
+	"obj": {write: (*core.Program).WriteELF, output: core.Object},
 	"ir":  {write: (*core.Program).WriteIR, ofIR: true},
 	"dot": {write: (*core.Program).WriteFlowGraph, ofIR: true},
 	"asm": {write: (*core.Program).WriteAssembly},
 }
 
+var wasmModule = format{write: (*core.Program).WriteWasm}
+
 type buildCommand struct {
-	options              core.Options
-	target, emit, output string
-	remarks              bool
+	options                      core.Options
+	target, emit, output, header string
+	remarks                      bool
 }
 
 func newBuild() *cobra.Command {
@@ -40,12 +52,17 @@ func newBuild() *cobra.Command {
 standard input or output. A failed build leaves OUT as it was.
 
 Formats:
+  exe   a Linux executable, which is static unless it is IR that imports from C
+  obj   an ELF object for cc to link; for WebAssembly also a C header, named as
+        OUT is but with the extension .h
   ir    the optimized IR, which Sinter can read again as a .sir file
   dot   the flow graph for Graphviz, or with --after rvsdg the nested regions
-  asm   a listing of the machine code
+  asm   a listing of the code in the executable, or for a library in the object
 
 With --target wasm and no format, OUT is a WebAssembly module.`,
-		Example: `  sinter build --emit asm -o - math.wat
+		Example: `  sinter build -o app app.wasm
+  sinter build --target arm64 --emit obj -o calc.o calc.wasm
+  sinter build --emit asm -o - math.wat
   sinter build --emit ir --after simplify --remarks -o app.sir app.wasm
   sinter build --target wasm -o app.wasm app.sir`,
 		Args: cobra.MatchAll(needFile, cobra.ExactArgs(1)),
@@ -53,7 +70,9 @@ With --target wasm and no format, OUT is a WebAssembly module.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&b.output, "output", "o", "", "write to the file `OUT`")
-	flags.StringVar(&b.emit, "emit", "", "write this `FORMAT`: "+formatNames())
+	flags.StringVar(&b.emit, "emit", "exe", "write this `FORMAT`: "+formatNames())
+	flags.StringVar(&b.header, "header", "", "write an object's C header to `FILE`")
+	flags.StringVar(&b.options.Prefix, "prefix", "", "start the names in the header with `NAME` (default: that of the input)")
 	flags.StringVar(&b.target, "target", runtime.GOARCH, "compile for this `TARGET`: "+strings.Join(targets.Names(), ", "))
 	flags.StringVar(&b.options.StopAfter, "after", "", "write the IR as `PASS` leaves it: "+passNames(func(p core.Pass) bool { return p.LeavesIR }))
 	flags.BoolVar(&b.remarks, "remarks", false, "say on standard error what each pass did or declined to do")
@@ -65,18 +84,18 @@ func formatNames() string { return strings.Join(slices.Sorted(maps.Keys(formats)
 
 func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 	format, known := formats[b.emit]
-	if b.target == "wasm" && slices.Contains([]string{"", "exe", "module"}, b.emit) {
-		format.write, known, b.emit = (*core.Program).WriteWasm, true, "module"
+	if b.target == "wasm" && slices.Contains([]string{"exe", "module"}, b.emit) {
+		format, known, b.emit = wasmModule, true, "module"
 	}
 	switch {
-	case b.emit == "":
-		return usagef("no format given: use --emit with one of %s", formatNames())
 	case !known:
 		return usagef("cannot emit %q: expected one of %s", b.emit, formatNames())
 	case b.output == "":
 		return usagef("no output given: use -o OUT, or -o - for the standard output")
 	case b.options.StopAfter != "" && !format.ofIR:
 		return usagef("--after does not apply to --emit %s", b.emit)
+	case b.emit != "obj" && b.header+b.options.Prefix != "":
+		return usagef("--header and --prefix apply only to --emit obj")
 	case sameFile(args[0], b.output):
 		return usagef("the output %s is also the input", b.output)
 	}
@@ -90,11 +109,68 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := core.Compile(cmd.Context(), args[0], source, b.options)
+	module, err := core.Parse(cmd.Context(), args[0], source, b.options)
 	if err != nil {
 		return err
 	}
-	return writeOutput(b.output, func(w io.Writer) error { return format.write(program, w) })
+	program, err := b.compile(cmd.Context(), module)
+	if err != nil {
+		return err
+	}
+	write := func() error {
+		mode := plainFile
+		if format.output == core.Executable {
+			mode = executableFile
+		}
+		return writeFile(b.output, mode, func(w io.Writer) error { return format.write(program, w) })
+	}
+	header, err := b.headerFile(args[0], program)
+	if err != nil {
+		return err
+	}
+	if header == "" {
+		return write()
+	}
+	return writeOutput(header, func(w io.Writer) error { // which appears only if the object does
+		if _, err := io.WriteString(w, program.Header()); err != nil {
+			return err
+		}
+		return write()
+	})
+}
+
+// compile makes a CPU's listing that of the first kind of file that the module can become.
+func (b *buildCommand) compile(ctx context.Context, module *core.Module) (*core.Program, error) {
+	if options := b.options; b.emit == "asm" && b.target != "wasm" {
+		for _, options.Output = range []core.Output{core.Executable, core.Object} {
+			program, err := module.Compile(ctx, options)
+			if _, cannot := errors.AsType[*core.Error](err); !cannot {
+				return program, err
+			}
+		}
+	}
+	return module.Compile(ctx, b.options)
+}
+
+// headerFile returns where to write a program's header, or "". Unless the user names that file, it
+// does not replace one that a person wrote.
+func (b *buildCommand) headerFile(input string, program *core.Program) (string, error) {
+	name := b.header
+	switch {
+	case program.Header() == "" && name != "":
+		return "", fmt.Errorf("%s has no header: its exports are ordinary C symbols", input)
+	case program.Header() == "" || name == "" && isStream(b.output):
+		return "", nil
+	case name == "":
+		name = strings.TrimSuffix(b.output, filepath.Ext(b.output)) + ".h"
+		if old, err := os.ReadFile(name); err == nil && len(old) > 0 && !bytes.HasPrefix(old, []byte(compiled.HeaderMark)) {
+			return "", fmt.Errorf("%s exists and is not a generated header: name the header's file with --header", name)
+		}
+	}
+	if filepath.Clean(name) == filepath.Clean(b.output) || sameFile(name, b.output) || sameFile(name, input) {
+		return "", usagef("the header %s is also the input or the output", name)
+	}
+	return name, nil
 }
 
 func (b *buildCommand) completeOptions(cmd *cobra.Command, format format) error {
@@ -107,7 +183,7 @@ func (b *buildCommand) completeOptions(cmd *cobra.Command, format format) error 
 	if format.ofIR && o.StopAfter == "" {
 		o.StopAfter = lastOptimization()
 	}
-	o.Listing = b.emit == "asm"
+	o.Listing, o.Output = b.emit == "asm", format.output
 	if b.remarks {
 		o.OnRemark = func(r core.Remark) { cmd.PrintErrln(r) }
 	}

@@ -41,32 +41,45 @@ func readInput(name string) ([]byte, error) {
 // writeOutput has write fill a file, or the standard output for "-". A regular
 // file appears whole or not at all, and a failure keeps the one that was there.
 func writeOutput(name string, write func(io.Writer) error) error {
+	return writeFile(name, plainFile, write)
+}
+
+const plainFile, executableFile fs.FileMode = 0o666, 0o777
+
+// isStream reports whether an output is something other than a regular file.
+func isStream(name string) bool {
+	info, err := os.Stat(name)
+	return name == "-" || err == nil && !info.Mode().IsRegular()
+}
+
+// writeFile is writeOutput with a choice of permissions.
+func writeFile(name string, mode fs.FileMode, write func(io.Writer) error) error {
 	if name == "-" {
 		return write(os.Stdout)
 	}
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return fill(name, 0, write)
+	if isStream(name) {
+		return fill(name, 0, mode, write)
 	}
 	final := name
 	if linked, err := filepath.EvalSymlinks(name); err == nil {
 		final = linked
 	}
 	temp := filepath.Join(filepath.Dir(final), ".sinter-"+rand.Text())
-	err := fill(temp, os.O_CREATE|os.O_EXCL, write)
+	err := fill(temp, os.O_CREATE|os.O_EXCL, mode, write)
 	if err == nil {
 		err = os.Rename(temp, final)
 	}
 	if err != nil {
 		os.Remove(temp)
 	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == temp {
 		e.Path = name
 	}
 	return err
 }
 
-func fill(name string, flag int, write func(io.Writer) error) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|flag, 0o666)
+func fill(name string, flag int, mode fs.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|flag, mode)
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,7 @@ type Native struct {
 	Module  *ssa.Module // the input, then the functions that passes added
 	Lowered *ssa.Module // the declarations that Image goes by: those of Module, then those that lowering added
 	Image   *mach.Image
+	File    *File // nil if the code is to run in process
 }
 
 // NewProgram returns a program that has either optimized SSA or machine code.

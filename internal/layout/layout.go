@@ -68,6 +68,7 @@ type Context struct {
 	Elems    []int64 // likewise
 
 	GrowMemory, GrowTable int64 // descriptors
+	StackLimit            int64 // the lowest address for a frame, in code that checks its stack
 
 	// Described lists the functions that have descriptors, which lie in this order at
 	// falling addresses. Those that are imported come first.
@@ -99,6 +100,7 @@ func Of(m *ssa.Module) *Context {
 		c.Elems = append(c.Elems, c.dropFlag(e.Active))
 	}
 	c.GrowMemory, c.GrowTable = c.field(FuncBytes, 8), c.field(FuncBytes, 8)
+	c.StackLimit = c.field(8, 8)
 	c.Funcs = make([]int64, len(m.Funcs))
 	for _, imported := range []bool{true, false} {
 		for i := range m.Funcs {

@@ -1,5 +1,7 @@
 package ssa
 
+import "slices"
+
 import "github.com/sinter/sinter/internal/scratch"
 
 // Value names an instruction, a block parameter or a constant of a Func.
@@ -142,6 +144,11 @@ func (f *Func) Inst(v Value) *Inst { return &f.values[v].Inst }
 
 // Op returns v's operation.
 func (f *Func) Op(v Value) Op { return f.values[v].Op }
+
+// Has reports whether any instruction has the given operation.
+func (f *Func) Has(op Op) bool {
+	return slices.ContainsFunc(f.values, func(v value) bool { return v.Op == op })
+}
 
 // Type returns v's type.
 func (f *Func) Type(v Value) Type { return f.values[v].Type }

@@ -68,7 +68,21 @@ func (l *lowerer) Run(f *ssa.Func, _ *pass.Env) bool {
 			v = previous
 		}
 	}
+	if l.mode == Library && (f.Has(ssa.Call) || f.Has(ssa.CallPtr) || f.Has(ssa.CallForeign)) {
+		l.checkStack(f)
+		changed = true
+	}
 	return changed
+}
+
+// checkStack traps on entry if the frame lies below the context's limit. There must be room below
+// that for two frames: this one, and that of a function that calls nothing and so has no check.
+func (l *lowerer) checkStack(f *ssa.Func) {
+	l.Cursor = f.AheadOf(f.First(ssa.Entry))
+	l.Before = f.Next(l.contextValue())
+	f.Slots = append(f.Slots, ssa.Slot{Size: 8, Align: 8})
+	frame := l.Emit(ssa.Inst{Op: ssa.SlotAddr, Type: ssa.I64, Aux: uint32(len(f.Slots) - 1)})
+	l.TrapIf(l.Binary(ssa.LtU, frame, l.load(ssa.I64, l.field(l.context.StackLimit))), ssa.TrapStack)
 }
 
 func (l *lowerer) global(v ssa.Value, in ssa.Inst) {

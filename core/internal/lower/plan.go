@@ -24,6 +24,8 @@ type Mode uint8
 const (
 	InProcess Mode = iota // through the context, so that instances can share the code
 	Linked                // through relocations that a linker resolves
+	Library               // as if Linked, and functions check the stack: no handler could catch its overflow
+	Bare                  // as if Linked, for a module with nothing in a context, which then has no set-up
 )
 
 // Plan is what the workers that lower a module share. It does not change.
@@ -51,6 +53,10 @@ func Module(m *ssa.Module, mode Mode) *Plan {
 	p := &Plan{Module: &out, mode: mode, context: layout.Of(m), direct: layout.HasDirectMemory(m)}
 	p.data = layout.DataOf(m, p.context)
 	p.growSig = p.addSig(layout.GrowSig)
+	if mode == Bare {
+		p.addHelpers(m)
+		return p
+	}
 
 	setup := p.declare("setup", p.addSig(ssa.Sig{}))
 	p.addHelpers(m)

@@ -1,0 +1,134 @@
+package core
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/core/internal/lower"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Output is where machine code will run.
+type Output int
+
+// The outputs.
+const (
+	InProcess  Output = iota // in a Go program, through package host
+	Executable               // as a Linux program; see [Program.WriteELF]
+	Object                   // in a program that a C compiler links; see also [Program.Header]
+)
+
+func (o *Options) checkOutput() error {
+	switch _, makesFiles := o.Target.(compiled.FileTarget); {
+	case o.Output < InProcess || o.Output > Object:
+		return fmt.Errorf("unknown output %d: expected core.InProcess, core.Executable or core.Object", o.Output)
+	case o.Output != InProcess && !makesFiles:
+		return errors.New("an ELF executable or object needs a target that is a CPU")
+	case o.Prefix != "" && compiled.Identifier(o.Prefix) != o.Prefix:
+		return fmt.Errorf("invalid prefix %q: expected an ASCII letter, then letters, digits and underscores", o.Prefix)
+	}
+	return nil
+}
+
+// WriteELF writes the program as an executable or an object. It must have been compiled with
+// Options.Output set to one of those, and without Options.StopAfter.
+func (p *Program) WriteELF(w io.Writer) error {
+	native := (*compiled.Program)(p).Native()
+	if native == nil || native.File == nil {
+		return errors.New("the program is no executable or object: compile it with Options.Target and Options.Output")
+	}
+	_, err := w.Write(native.File.Bytes)
+	return err
+}
+
+// Header returns the C header of an object that was made from WebAssembly, or from IR that has a
+// memory, a table or a global. For any other program it returns "": the exports of plain IR are
+// ordinary C symbols.
+func (p *Program) Header() string {
+	if native := (*compiled.Program)(p).Native(); native != nil && native.File != nil {
+		return native.File.Header
+	}
+	return ""
+}
+
+// planFile checks that the module can become the file that the options ask for, if any.
+func (c *compilation) planFile() error {
+	if c.options.Output == InProcess {
+		return nil
+	}
+	m, name := *c.module, c.input.Source().Name
+	base := name[strings.LastIndexAny(name, `/\`)+1:]
+	c.file = &compiled.FileSpec{
+		Executable: c.options.Output == Executable,
+		IsWasm:     m.NewReader != nil,
+		Prefix:     cmp.Or(c.options.Prefix, compiled.Identifier(strings.TrimSuffix(base, path.Ext(base)))),
+	}
+	c.file.HasInstance = c.file.IsWasm || hasState(&m)
+	m.CallsC = !c.file.IsWasm // WebAssembly meets C only through the runtime
+	c.module = &m
+	return c.blameInput(c.options.Target.(compiled.FileTarget).FileMaker().CheckFile(c.module, *c.file))
+}
+
+func (c *compilation) blameInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{Position: Position{File: c.input.Source().Name, Offset: -1}, Message: err.Error()}
+}
+
+// hasState reports whether a module in the IR uses anything that lives in a context.
+func hasState(m *ssa.Module) bool {
+	return len(m.Memories)+len(m.Tables)+len(m.Globals)+len(m.Segments)+len(m.Elems) > 0 ||
+		slices.ContainsFunc(m.Funcs, func(decl ssa.FuncDecl) bool { return decl.Body != nil && decl.Body.Has(ssa.RefFunc) })
+}
+
+func (c *compilation) loweringMode() lower.Mode {
+	switch {
+	case c.file == nil:
+		return lower.InProcess
+	case !c.file.HasInstance:
+		return lower.Bare
+	case c.file.Executable:
+		return lower.Linked
+	}
+	return lower.Library
+}
+
+func (c *compilation) makeFile() (err error) {
+	var fault error // of the compiler, or of the context
+	c.native.File, err = c.options.Target.(compiled.FileTarget).FileMaker().MakeFile(c.native, *c.file, func(m *ssa.Module) (image *mach.Image, _ error) {
+		image, fault = c.generate(m)
+		return image, fault
+	})
+	return cmp.Or(fault, c.blameInput(err))
+}
+
+// generate compiles the bodies of a module that is lowered already.
+func (c *compilation) generate(m *ssa.Module) (*mach.Image, error) {
+	g := &compilation{
+		ctx: c.ctx, options: Options{Target: c.options.Target, Jobs: c.options.Jobs, Verify: c.options.Verify},
+		target: c.target, module: m, results: make([]result, len(m.Funcs)),
+		plan: []*passInfo{passNamed("read"), passNamed("select"), passNamed("allocate"), passNamed("emit")},
+	}
+	var defined []uint32
+	for i, decl := range m.Funcs {
+		if decl.Body != nil {
+			defined = append(defined, uint32(i))
+		}
+	}
+	team := crew{compilation: g, hire: g.newWorker}
+	if err := team.run(defined, (*worker).compile); err != nil {
+		return nil, err
+	}
+	if err := g.link(); err != nil {
+		return nil, err
+	}
+	return g.native.Image, nil
+}

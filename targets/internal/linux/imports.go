@@ -1,0 +1,198 @@
+package linux
+
+import (
+	"cmp"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/targets/internal/elf"
+)
+
+//go:generate sh symbols.sh
+
+// These are the names that the GNU C library defines on every CPU, each between spaces.
+var (
+	//go:embed libc.txt
+	libcNames string
+	//go:embed libm.txt
+	libmNames string
+)
+
+// libraryOf returns the shared library in which an executable finds an import, or "".
+func libraryOf(x ssa.Import) string {
+	switch word := " " + x.Name + " "; {
+	case strings.HasSuffix(x.Module, ".so") || strings.Contains(x.Module, ".so."):
+		return x.Module
+	case strings.ContainsAny(x.Name, " \n"):
+	case strings.Contains(libcNames, word):
+		return "libc.so.6"
+	case strings.Contains(libmNames, word):
+		return "libm.so.6"
+	}
+	return ""
+}
+
+// sharedVersions lists, by the version to ask for, the C library's symbols whose oldest version is
+// slower or behaves differently. The dynamic linker would choose that one.
+var sharedVersions = map[string]string{
+	"GLIBC_2.22": "fmemopen",
+	"GLIBC_2.27": "exp2f expf glob log2f logf powf",
+	"GLIBC_2.29": "exp exp2 log log2 pow",
+}
+
+func versionOf(name string, versions map[string]string) string {
+	for version, names := range versions {
+		if slices.Contains(strings.Fields(names), name) {
+			return version
+		}
+	}
+	return ""
+}
+
+// foreignSymbol returns the undefined symbol that stands for an import from C.
+func (l *linker) foreignSymbol(x ssa.Import) *elf.Symbol {
+	if l.foreign[x.Name] == nil {
+		s := &elf.Symbol{Name: x.Name, IsFunc: x.Kind == ssa.OfFunc, Library: libraryOf(x)}
+		if s.Library != x.Module {
+			s.Version = cmp.Or(versionOf(x.Name, sharedVersions), versionOf(x.Name, l.cpu.Versions))
+		}
+		l.foreign[x.Name] = s
+		l.file.List(s)
+	}
+	return l.foreign[x.Name]
+}
+
+func (l *linker) importSymbol(x ssa.Import) { *l.guest.symbol(x.Kind, x.Index) = l.foreignSymbol(x) }
+
+// CheckFile implements compiled.FileMaker.
+func (cpu *CPU) CheckFile(m *ssa.Module, spec compiled.FileSpec) error {
+	const most = 20
+	var faults []string
+	for _, x := range m.Imports {
+		if why := checkImport(m, x, spec); why != "" {
+			faults = append(faults, fmt.Sprintf("cannot satisfy the import %q %q: %s", x.Module, x.Name, why))
+		}
+	}
+	if len(faults) > most {
+		faults = append(faults[:most], fmt.Sprintf("and %d more", len(faults)-most))
+	}
+	switch {
+	case len(faults) > 0:
+		return errors.New(strings.Join(faults, "\n"))
+	case spec.Executable:
+		_, err := entryPoints(m)
+		return err
+	case !spec.HasInstance:
+		return checkExports(m)
+	}
+	return nil
+}
+
+func isSymbolName(name string) bool { return name != "" && !strings.Contains(name, "\x00") }
+
+// checkImport says why a file cannot have an import, or returns "".
+func checkImport(m *ssa.Module, x ssa.Import, spec compiled.FileSpec) string {
+	isFunc := x.Kind == ssa.OfFunc
+	if f := wasiFuncOf(x); f != nil && spec.HasInstance {
+		if sig := f.sig(); !sig.Equal(m.FuncSig(x.Index)) {
+			return fmt.Sprintf("its type is %v -> %v, expected %v -> %v", m.FuncSig(x.Index).Params, m.FuncSig(x.Index).Results, sig.Params, sig.Results)
+		}
+		return ""
+	}
+	switch {
+	case spec.HasInstance && !spec.Executable && x.Kind != ssa.OfData:
+		if isFunc && m.FuncSig(x.Index).Variadic {
+			return "a module with a memory, a table or a global cannot import a variadic function into an object"
+		}
+	case x.Module == wasiModule && !spec.HasInstance:
+		return "WASI needs a module with a memory"
+	case x.Module == wasiModule:
+		return "WASI preview 1 has no such function"
+	case spec.IsWasm || !isFunc && x.Kind != ssa.OfData:
+		return "an executable has only the functions of " + wasiModule + "; to supply others from C, make an object"
+	case !isSymbolName(x.Name):
+		return "a symbol cannot have that name"
+	case spec.Executable && libraryOf(x) == "":
+		return `libc and libm have no such symbol; name its library, as in from "libz.so.1", or make an object`
+	case spec.HasInstance && isFunc && hasFuncPointers(m):
+		return "C could not call back a module that has a memory, a table or a global, and this one takes the address of a function"
+	}
+	return ""
+}
+
+// hasFuncPointers reports whether a module in the IR makes a raw pointer to a function.
+func hasFuncPointers(m *ssa.Module) bool {
+	if slices.ContainsFunc(m.Funcs, func(decl ssa.FuncDecl) bool { return decl.Body != nil && decl.Body.Has(ssa.FuncAddr) }) {
+		return true
+	}
+	return slices.ContainsFunc(m.Data, func(d ssa.Data) bool {
+		return slices.ContainsFunc(d.Relocs, func(r ssa.DataReloc) bool { return r.Kind == ssa.OfFunc })
+	})
+}
+
+// checkExports checks that the exports of a module without an instance can be symbols.
+func checkExports(m *ssa.Module) error {
+	imported := map[string]bool{}
+	for _, x := range m.Imports {
+		imported[x.Name] = true
+	}
+	for _, x := range m.Exports {
+		switch {
+		case !isSymbolName(x.Name):
+			return fmt.Errorf("cannot export %q: a symbol cannot have that name", x.Name)
+		case imported[x.Name]:
+			return fmt.Errorf("cannot export %q: an import has the same name", x.Name)
+		case x.Kind == ssa.OfFunc && m.Funcs[x.Index].Imported || x.Kind == ssa.OfData && m.Data[x.Index].Imported:
+			return fmt.Errorf("cannot export %q: an object can export only what it defines", x.Name)
+		}
+	}
+	return nil
+}
+
+// entries are the functions that an executable calls.
+type entries struct {
+	first []uint32    // in turn, with no arguments
+	main  *ssa.Export // last, if it is not nil
+}
+
+// initializer is the export with which a WASI library sets itself up.
+const initializer = "_initialize"
+
+func exportedFunc(m *ssa.Module, name string) *ssa.Export {
+	if i := slices.IndexFunc(m.Exports, func(x ssa.Export) bool { return x.Kind == ssa.OfFunc && x.Name == name }); i >= 0 {
+		return &m.Exports[i]
+	}
+	return nil
+}
+
+// initializers returns the functions that must run before any other.
+func initializers(m *ssa.Module, isCommand bool) (list []uint32) {
+	if m.HasStart {
+		list = append(list, m.Start)
+	}
+	if x := exportedFunc(m, initializer); x != nil && !isCommand && len(m.FuncSig(x.Index).Params) == 0 {
+		list = append(list, x.Index)
+	}
+	return list
+}
+
+func entryPoints(m *ssa.Module) (entries, error) {
+	start := exportedFunc(m, "_start")
+	e := entries{initializers(m, start != nil), cmp.Or(start, exportedFunc(m, "main"))}
+	if e.main == nil {
+		if !m.HasStart {
+			return e, errors.New("nothing to run: no function is exported as _start or main; for a library, make an object")
+		}
+		return e, nil
+	}
+	params := m.FuncSig(e.main.Index).Params
+	if len(params) > 0 && (start != nil || !slices.Equal(params, []ssa.Type{ssa.I32, ssa.I64})) {
+		return e, fmt.Errorf("%s takes %v: expected no parameters, or for main an i32 and an i64", e.main.Name, params)
+	}
+	return e, nil
+}

@@ -1,0 +1,292 @@
+package linux
+
+// An instance is one mapping, and is known by the address of its context. From the bottom:
+//
+//	guard | stack | WASI's descriptors | the runtime's state | the context's fields | memory 0
+//
+// Any other memory, and each table, has a mapping of its own.
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/targets/internal/elf"
+)
+
+// field is a word of the runtime's state.
+type field int
+
+const (
+	mappingField    field = iota // the start of the instance's mapping
+	hostStackField               // where Switch left the caller's stack
+	guestStackField              // the top of what is free of the guest's
+	depthField                   // the calls from C in progress
+	exitCodeField
+	argsField // C's argv
+	envField
+	descriptorsField // how many of WASI's descriptors have ever been open
+	numFields
+)
+
+const (
+	pageSize   = layout.MaxPageSize
+	hugePage   = 2 << 20
+	guardBytes = 1 << 20
+	stackBytes = 8 << 20
+	// signalRoom is for the handlers of signals that interrupt a library.
+	signalRoom = 256 << 10
+	// reach32 is all that an access to a 32-bit memory can touch: an address, an offset, and its own width.
+	reach32 = 2<<32 + pageSize
+)
+
+func (l *linker) offsetOf(f field) int { return -int(l.fields.Size) - 8*int(f+1) }
+
+func (x val) get(f field) val    { return x.load(x.b.offsetOf(f)) }
+func (x val) put(f field, v any) { x.store(x.b.offsetOf(f), v) }
+
+// importsOffset returns where a library keeps the C structure of its imports, and after that the
+// records of the memories and tables that it imports.
+func (l *linker) importsOffset() int {
+	return l.offsetOf(numFields) - l.importsBytes - layout.RecordBytes*len(l.module.Imports)
+}
+
+func (l *linker) descriptorsOffset() int { return l.importsOffset() - maxDescriptors*descriptorBytes }
+
+// stackTop returns the offset of the top of the stack.
+func (l *linker) stackTop() int { return -mach.AlignUp(-l.descriptorsOffset(), pageSize) }
+
+// stackBottom returns the offset of the top of the guard. A library checks its stack only in
+// functions that call, and only once they have a frame, so it needs room below its limit.
+func (l *linker) stackBottom() int {
+	if l.Executable {
+		return l.stackTop() - stackBytes
+	}
+	return l.stackTop() - stackBytes - mach.AlignUp(2*l.largestFrame+signalRoom, pageSize)
+}
+
+// mappingBytes returns the size of an instance's mapping, which has room to align the context.
+func (l *linker) mappingBytes() int64 {
+	size := int64(guardBytes - l.stackBottom() + hugePage)
+	if layout.HasDirectMemory(l.module) {
+		size += reach32
+	}
+	return size
+}
+
+// store is a memory or a table.
+type store struct {
+	record, imported int // offsets of its record, and of its field if it is imported
+	min, max         uint64
+	reach            uint64 // of a memory: its address space
+}
+
+func (l *linker) stores() (memories, tables []store) {
+	next := l.importsOffset() + l.importsBytes
+	newStore := func(field int64, imported bool, limits ssa.Limits, most uint64) store {
+		s := store{record: int(field), min: limits.Min, max: most}
+		if limits.HasMax {
+			s.max = min(most, limits.Max)
+		}
+		if imported {
+			s.record, s.imported = next, int(field)
+			next += layout.RecordBytes
+		}
+		return s
+	}
+	for i, m := range l.module.Memories {
+		s := newStore(l.fields.Memories[i], m.Imported, m.Limits, wasm.MaxMemory64Pages)
+		if s.reach = max(s.max, 1) * ssa.PageSize; m.Address == ssa.I32 {
+			s.max, s.reach = min(s.max, wasm.MaxMemoryPages), reach32
+		}
+		memories = append(memories, s)
+	}
+	for i, t := range l.module.Tables {
+		tables = append(tables, newStore(l.fields.Tables[i], t.Imported, t.Limits, wasm.MaxTableSize))
+	}
+	return memories, tables
+}
+
+// eachRow repeats code for each row of a table of constants, of which a module may need thousands.
+func (b *body) eachRow(rows [][]int64, code func(row []val)) {
+	if len(rows) == 0 {
+		return
+	}
+	var bytes []byte
+	for _, n := range slices.Concat(rows...) {
+		bytes = binary.LittleEndian.AppendUint64(bytes, uint64(n))
+	}
+	b.each(b.constant(string(bytes)), len(rows), 8*len(rows[0]), func(at val) {
+		var row []val
+		for i := range rows[0] {
+			row = append(row, at.load(8*i))
+		}
+		code(row)
+	})
+}
+
+func tableRows(tables []store) (rows [][]int64) {
+	for _, t := range tables {
+		rows = append(rows, []int64{int64(t.record), int64(t.min), int64(t.max)})
+	}
+	return rows
+}
+
+// newInstance returns the context of an instance that is ready for the guest's set-up function, or an error.
+func (b *body) newInstance() val {
+	return b.routine("new_instance", func(b *body, _ []val) {
+		below := -b.stackBottom()
+		mapping := b.try(b.reserve(b.mappingBytes(), 0))
+		context := mapping.add(guardBytes + below + hugePage - 1).and(-hugePage)
+		b.when(b.sys("mprotect", context.sub(below), below, protReadWrite), func() {
+			b.sys("munmap", mapping, b.mappingBytes())
+			b.ret(errNoMem)
+		})
+		context.put(mappingField, mapping)
+		context.put(guestStackField, context.add(b.stackTop()))
+		context.store(int(b.fields.StackLimit), context.add(b.stackTop()-stackBytes))
+		b.when(b.addStores(context).negative(), func() {
+			if !b.Executable {
+				b.freeInstance(context)
+			}
+			b.ret(errNoMem)
+		})
+		if len(b.module.Tables) > 0 { // only indirect calls compare signatures
+			var rows [][]int64
+			for _, offset := range slices.Compact(slices.Sorted(slices.Values(b.fields.Sigs))) {
+				rows = append(rows, []int64{offset})
+			}
+			b.eachRow(rows, func(row []val) { context.add(row[0]).store32(0, row[0]) })
+		}
+		b.ret(context)
+	})
+}
+
+// addStores makes the memories and tables. The owner field of each record holds its greatest size.
+func (b *body) addStores(context val) val {
+	return b.routine("add_stores", func(b *body, p []val) {
+		context := p[0]
+		describe := func(field int64, name string, grow func(*body, []val)) *elf.Symbol {
+			function := b.define(namePrefix+name, layout.GrowSig, grow)
+			context.store(int(field)+layout.FuncCode, b.addressOf(function))
+			context.store(int(field)+layout.FuncContext, context)
+			return function
+		}
+		memories, tables := b.stores()
+		var grow *elf.Symbol
+		if len(memories) > 0 {
+			grow = describe(b.fields.GrowMemory, "grow_memory", (*body).growMemory)
+		}
+		for i, m := range memories {
+			base := context
+			if i > 0 || !layout.HasDirectMemory(b.module) {
+				base = b.try(b.reserve(m.reach, 0))
+			}
+			b.sys("madvise", base, m.reach, adviseHuge)
+			context.store(m.record+layout.RecordBase, base)
+			context.store(m.record+layout.RecordOwner, m.max)
+			if m.imported != 0 {
+				context.store(m.imported+layout.ImportBase, base)
+			}
+			b.try(b.call(grow, context.add(m.record), m.min))
+		}
+		if len(tables) > 0 {
+			grow = describe(b.fields.GrowTable, "grow_table", (*body).growTable)
+		}
+		b.eachRow(tableRows(tables), func(row []val) {
+			record := context.add(row[0])
+			record.store(layout.RecordOwner, row[2])
+			b.try(b.call(grow, record, row[1]))
+		})
+		for _, s := range slices.Concat(memories, tables) {
+			if s.imported != 0 {
+				context.store(s.imported+layout.ImportRecord, context.add(s.record))
+			}
+		}
+	}, context)
+}
+
+func (b *body) growMemory(p []val) {
+	record, pages := p[0], p[1]
+	size := record.load(layout.RecordSize)
+	old, added := size.shr(16), pages.shl(16)
+	b.retIf(pages.above(record.load(layout.RecordOwner).sub(old)), -1)
+	b.retIf(b.sys("mprotect", record.load(layout.RecordBase).add(size), added, protReadWrite), -1)
+	record.store(layout.RecordSize, size.add(added))
+	b.ret(old)
+}
+
+// tableBytes returns the size of the mapping of a table.
+func tableBytes(elements val) val { return elements.shl(3).add(pageSize - 1).and(-pageSize) }
+
+func (b *body) growTable(p []val) {
+	record, n := p[0], p[1]
+	old := record.load(layout.RecordSize)
+	b.retIf(n.above(record.load(layout.RecordOwner).sub(old)), -1)
+	has, needs := tableBytes(old), tableBytes(old.add(n))
+	b.when(needs.above(has), func() {
+		base := b.variable(0)
+		b.either(has,
+			func() { base.set(b.sys("mremap", record.load(layout.RecordBase), has, needs, mayMove)) },
+			func() { base.set(b.reserve(needs, protReadWrite)) })
+		b.retIf(base.negative(), -1)
+		record.store(layout.RecordBase, base)
+	})
+	record.store(layout.RecordSize, old.add(n))
+	b.ret(old)
+}
+
+// freeInstance gives back all that an instance has, even if it was never finished.
+func (b *body) freeInstance(context val) {
+	b.routine("free_instance", func(b *body, p []val) {
+		context := p[0]
+		b.closeDescriptors(context)
+		memories, tables := b.stores()
+		if layout.HasDirectMemory(b.module) {
+			memories = memories[1:]
+		}
+		unmap := func(record val, size any) {
+			base := record.load(layout.RecordBase)
+			b.when(base, func() { b.sys("munmap", base, size) })
+		}
+		for _, m := range memories {
+			unmap(context.add(m.record), m.reach)
+		}
+		b.eachRow(tableRows(tables), func(row []val) {
+			record := context.add(row[0])
+			unmap(record, tableBytes(record.load(layout.RecordSize)))
+		})
+		b.sys("munmap", context.get(mappingField), b.mappingBytes())
+	}, context)
+}
+
+// switchName is the one name under which gdb lets a backtrace go from one stack to another.
+const switchName = "__morestack"
+
+// switchStacks calls a function on the stack that one field gives, and keeps the current one in another.
+func (b *body) switchStacks(context val, to, from field, function val, argument any) val {
+	return b.call(&b.stub(switchName, &b.cpu.Switch).Symbol, function, argument, context, context.get(to), context.add(b.offsetOf(from)))
+}
+
+func (l *linker) unwinder() *elf.Symbol { return &l.stub(namePrefix+"unwind", &l.cpu.Unwind).Symbol }
+
+// unwind abandons the guest's stack. The call that went there returns status.
+func (b *body) unwind(status any) { b.call(b.unwinder(), b.context().get(hostStackField), status) }
+
+// callGuest calls a function of the guest.
+func (b *body) callGuest(index uint32, args ...val) []val {
+	return b.callAs(b.guest.funcs[index], *b.guest.module.FuncSig(index), args...)
+}
+
+// initialize calls the given functions, after the set-up function if there is one.
+func (b *body) initialize(functions []uint32) {
+	if b.HasInstance {
+		b.callGuest(layout.Setup(b.module))
+	}
+	for _, index := range functions {
+		b.callGuest(index)
+	}
+}

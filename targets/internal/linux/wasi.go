@@ -1,0 +1,283 @@
+package linux
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/targets/internal/elf"
+)
+
+const wasiModule = "wasi_snapshot_preview1"
+
+// wasiFunc is a function of WASI preview 1. Its code gets a word for each argument, with
+// pointers and descriptors checked and made into addresses, and answers as a system call does.
+type wasiFunc struct {
+	params []param
+	code   func(b *body, p []val)
+}
+
+// param is a number, a descriptor, or with a size a pointer. A counted pointer takes two
+// arguments: the address of an array, and its length.
+type param struct {
+	typ          ssa.Type
+	size         int
+	counted      bool
+	isDescriptor bool
+	needs        rights
+}
+
+var (
+	i32    = param{typ: ssa.I32}
+	i64    = param{typ: ssa.I64}
+	buffer = param{typ: ssa.I32, size: 1, counted: true}
+	iovecs = param{typ: ssa.I32, size: 8, counted: true}
+)
+
+func out(size int) param    { return param{typ: ssa.I32, size: size} }
+func fd(needs rights) param { return param{typ: ssa.I32, isDescriptor: true, needs: needs} }
+
+func takes(code func(*body, []val), params ...param) *wasiFunc { return &wasiFunc{params, code} }
+
+var procExit = takes((*body).procExit, i32)
+
+var wasiFuncs = map[string]*wasiFunc{
+	"args_get":                takes(stringsGet(argsField), i32, i32),
+	"args_sizes_get":          takes(stringsSizes(argsField), out(4), out(4)),
+	"environ_get":             takes(stringsGet(envField), i32, i32),
+	"environ_sizes_get":       takes(stringsSizes(envField), out(4), out(4)),
+	"clock_res_get":           takes((*body).clockResGet, i32, out(8)),
+	"clock_time_get":          takes((*body).clockTimeGet, i32, i64, out(8)),
+	"fd_advise":               takes((*body).fdAdvise, fd(rightAdvise), i64, i64, i32),
+	"fd_allocate":             takes((*body).fdAllocate, fd(rightAllocate), i64, i64),
+	"fd_close":                takes((*body).fdClose, fd(0)),
+	"fd_datasync":             takes(onFile("fdatasync"), fd(rightDatasync)),
+	"fd_fdstat_get":           takes((*body).fdFdstatGet, fd(0), out(24)),
+	"fd_fdstat_set_flags":     takes((*body).fdFdstatSetFlags, fd(rightSetFlags), i32),
+	"fd_fdstat_set_rights":    takes((*body).fdFdstatSetRights, fd(0), i64, i64),
+	"fd_filestat_get":         takes((*body).fdFilestatGet, fd(rightStat), out(64)),
+	"fd_filestat_set_size":    takes(onFile("ftruncate"), fd(rightSetSize), i64),
+	"fd_filestat_set_times":   takes((*body).fdFilestatSetTimes, fd(rightSetTimes), i64, i64, i32),
+	"fd_pread":                takes(transfer("preadv"), fd(rightRead|rightSeek), iovecs, i64, out(4)),
+	"fd_prestat_get":          takes((*body).fdPrestatGet, fd(0), out(8)),
+	"fd_prestat_dir_name":     takes((*body).fdPrestatDirName, fd(0), buffer),
+	"fd_pwrite":               takes(transfer("pwritev"), fd(rightWrite|rightSeek), iovecs, i64, out(4)),
+	"fd_read":                 takes((*body).fdRead, fd(rightRead), iovecs, out(4)),
+	"fd_readdir":              takes((*body).fdReaddir, fd(rightReaddir), buffer, i64, out(4)),
+	"fd_renumber":             takes((*body).fdRenumber, fd(0), fd(0)),
+	"fd_seek":                 takes((*body).fdSeek, fd(rightSeek), i64, i32, out(8)),
+	"fd_sync":                 takes(onFile("fsync"), fd(rightSync)),
+	"fd_tell":                 takes((*body).fdTell, fd(rightTell), out(8)),
+	"fd_write":                takes(transfer("writev"), fd(rightWrite), iovecs, out(4)),
+	"path_create_directory":   takes((*body).pathCreateDirectory, fd(rightCreateDirectory), buffer),
+	"path_filestat_get":       takes((*body).pathFilestatGet, fd(rightPathStat), i32, buffer, out(64)),
+	"path_filestat_set_times": takes((*body).pathFilestatSetTimes, fd(rightPathSetTimes), i32, buffer, i64, i64, i32),
+	"path_link":               takes((*body).pathLink, fd(rightLinkSource), i32, buffer, fd(rightLinkTarget), buffer),
+	"path_open":               takes((*body).pathOpen, fd(rightOpen), i32, buffer, i32, i64, i64, i32, out(4)),
+	"path_readlink":           takes((*body).pathReadlink, fd(rightReadlink), buffer, buffer, out(4)),
+	"path_remove_directory":   takes(remove(atRemoveDir), fd(rightRemoveDirectory), buffer),
+	"path_rename":             takes((*body).pathRename, fd(rightRenameSource), buffer, fd(rightRenameTarget), buffer),
+	"path_symlink":            takes((*body).pathSymlink, buffer, fd(rightSymlink), buffer),
+	"path_unlink_file":        takes(remove(0), fd(rightUnlink), buffer),
+	"poll_oneoff":             takes((*body).pollOneoff, i32, i32, i32, out(4)),
+	"proc_exit":               procExit,
+	"proc_raise":              takes((*body).procRaise, i32),
+	"random_get":              takes((*body).randomGet, buffer),
+	"sched_yield":             takes(func(b *body, _ []val) { b.sys("sched_yield") }),
+	"sock_accept":             takes((*body).sockAccept, fd(rightAccept), i32, out(4)),
+	"sock_recv":               takes((*body).sockRecv, fd(rightRead), iovecs, i32, out(4), out(2)),
+	"sock_send":               takes((*body).sockSend, fd(rightWrite), iovecs, i32, out(4)),
+	"sock_shutdown":           takes((*body).sockShutdown, fd(rightShutdown), i32),
+}
+
+// wasiFuncOf returns nil unless an import is a function of WASI.
+func wasiFuncOf(x ssa.Import) *wasiFunc {
+	if x.Module != wasiModule || x.Kind != ssa.OfFunc {
+		return nil
+	}
+	return wasiFuncs[x.Name]
+}
+
+func (f *wasiFunc) sig() (sig ssa.Sig) {
+	for _, p := range f.params {
+		if sig.Params = append(sig.Params, p.typ); p.counted {
+			sig.Params = append(sig.Params, ssa.I32)
+		}
+	}
+	if f != procExit {
+		sig.Results = []ssa.Type{ssa.I32}
+	}
+	return sig
+}
+
+func (l *linker) importsWASI(names ...string) bool {
+	return slices.ContainsFunc(l.module.Imports, func(x ssa.Import) bool {
+		return wasiFuncOf(x) != nil && (len(names) == 0 || slices.Contains(names, x.Name))
+	})
+}
+
+// defineWASI returns the function that serves an import. It checks all its arguments before it does anything.
+func (l *linker) defineWASI(x ssa.Import) *elf.Symbol {
+	f, name := wasiFuncOf(x), "wasi."+x.Name
+	if l.routines[name] != nil {
+		return l.routines[name]
+	}
+	l.routines[name] = l.define(name, f.sig(), func(b *body, args []val) {
+		if f != procExit {
+			b.convertErrors()
+		}
+		at := 0
+		for _, p := range f.params {
+			switch {
+			case p.isDescriptor:
+				args[at] = b.try(b.descriptor(args[at], p.needs))
+			case p.counted:
+				args[at] = b.try(b.pointer(args[at], args[at+1].mul(p.size)))
+				at++
+			case p.size > 0:
+				args[at] = b.try(b.pointer(args[at], p.size))
+			}
+			at++
+		}
+		f.code(b, args)
+	})
+	return l.routines[name]
+}
+
+// convertErrors makes a function return WASI's number for the result that it gives to ret.
+func (b *body) convertErrors() {
+	entry, exit := b.at.Block, b.at.NewBlock()
+	b.at.Block = exit
+	b.ret(b.errno(val{b: b, v: b.at.AddParam(exit, ssa.I64)}))
+	b.at.Return(b.at.Zero(ssa.I32))
+	b.at.Block, b.leave = entry, func(result val) { b.at.Jump(exit, result.value()) }
+}
+
+// errnos gives Linux's number for each of WASI's errors, which are in alphabetical order.
+var errnos = []byte{
+	0, 7, 13, 98, 99, 97, 11, 114, 9, 74, 16, 125, 10, 103, 111, 104, 35, 89, 33, 122, // to dquot
+	17, 14, 27, 113, 43, 84, 115, 4, 22, 5, 106, 21, 40, 24, 31, 90, 72, 36, 100, 102, // to netreset
+	101, 23, 105, 19, 2, 8, 37, 67, 12, 42, 92, 28, 38, 107, 20, 39, 131, 88, 95, 25, // to notty
+	6, 75, 130, 1, 32, 71, 93, 91, 34, 30, 29, 3, 116, 110, 26, 18, -errNotCapable,
+}
+
+// errno returns WASI's number for the answer of a system call.
+func (b *body) errno(result val) val {
+	const inputOutput = 29
+	return b.routine("errno", func(b *body, p []val) {
+		b.retIf(p[0].negative().not(), 0)
+		b.times(len(errnos), func(i val) { b.retIf(b.constant(string(errnos)).add(i).load8(0).add(p[0]).not(), i) })
+		b.ret(inputOutput)
+	}, result)
+}
+
+// pointer returns the address of some bytes of the guest's memory, or an error. No bytes are always in bounds.
+func (b *body) pointer(address val, size any) val {
+	return b.routine("pointer", func(b *body, p []val) {
+		memories, _ := b.stores()
+		if len(memories) == 0 {
+			b.ret(p[1].choose(errFault, 0))
+			return
+		}
+		record := b.context().add(memories[0].record)
+		b.retIf(p[0].add(p[1]).above(record.load(layout.RecordSize)), p[1].choose(errFault, 0))
+		b.ret(record.load(layout.RecordBase).add(p[0]))
+	}, address, size)
+}
+
+// startWASI readies a new instance, if it has a use for WASI.
+func (b *body) startWASI() {
+	if !b.importsWASI() {
+		return
+	}
+	if !b.Executable {
+		none := b.constant(string(make([]byte, 8)))
+		b.context().put(argsField, none)
+		b.context().put(envField, none)
+	}
+	b.inheritStreams()
+	if b.Executable && b.importsWASI("fd_prestat_get", "fd_readdir", "path_open", "path_filestat_get", "path_filestat_set_times",
+		"path_create_directory", "path_remove_directory", "path_unlink_file", "path_rename", "path_link", "path_symlink", "path_readlink") {
+		b.preopen()
+	}
+}
+
+func (b *body) measureStrings(list field) (count, size val) {
+	count, size = b.variable(0), b.variable(0)
+	b.eachString(b.context().get(list), func(text val) {
+		count.set(count.add(1))
+		size.set(size.add(b.length(text)).add(1))
+	})
+	return count, size
+}
+
+func stringsSizes(list field) func(*body, []val) {
+	return func(b *body, p []val) {
+		count, size := b.measureStrings(list)
+		p[0].store32(0, count)
+		p[1].store32(0, size)
+	}
+}
+
+func stringsGet(list field) func(*body, []val) {
+	return func(b *body, p []val) {
+		count, size := b.measureStrings(list)
+		pointer, texts := b.variable(b.try(b.pointer(p[0], count.mul(4)))), b.try(b.pointer(p[1], size))
+		used := b.variable(0)
+		b.eachString(b.context().get(list), func(text val) {
+			n := b.length(text).add(1)
+			b.copy(texts.add(used), text, n)
+			pointer.store32(0, p[1].add(used))
+			pointer.set(pointer.add(4))
+			used.set(used.add(n))
+		})
+	}
+}
+
+func nanoseconds(timespec val, offset int) val {
+	return timespec.load(offset).mul(nanoPerSecond).add(timespec.load(offset + 8))
+}
+
+// lastClock is the last of WASI's clocks, which have Linux's numbers.
+const lastClock = 3
+
+// askClock returns nanoseconds or an error.
+func (b *body) askClock(call string, clock val) val {
+	return b.routine(call, func(b *body, p []val) {
+		b.retIf(p[0].above(lastClock), errInval)
+		time := b.slot(16)
+		b.try(b.sys(call, p[0], time))
+		b.ret(nanoseconds(time, 0))
+	}, clock)
+}
+
+func (b *body) clockResGet(p []val)  { p[1].store(0, b.try(b.askClock("clock_getres", p[0]))) }
+func (b *body) clockTimeGet(p []val) { p[2].store(0, b.try(b.askClock("clock_gettime", p[0]))) }
+
+func (b *body) procExit(p []val) {
+	if b.Executable {
+		b.exit(p[0])
+		return
+	}
+	b.context().put(exitCodeField, p[0])
+	b.unwind(statusExited)
+}
+
+func (b *body) procRaise(p []val) {
+	const lastShared, last = 15, 30 // WASI leaves out Linux's signal 16
+	if !b.Executable {
+		b.ret(errNotSup)
+		return
+	}
+	b.retIf(p[0].above(last), errInval)
+	b.ret(b.sys("kill", b.sys("getpid"), p[0].add(p[0].above(lastShared))))
+}
+
+func (b *body) randomGet(p []val) {
+	done := b.variable(0)
+	b.loop(func(proceed func(val)) {
+		proceed(done.below(p[1]))
+		n := b.sys("getrandom", p[0].add(done), p[1].sub(done), 0)
+		b.when(n.ne(errIntr), func() { done.set(done.add(b.try(n))) })
+	})
+}
