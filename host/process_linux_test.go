@@ -17,6 +17,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/testenv"
 )
 
 // These tests are of how machine code lives beside Go's runtime.
@@ -131,6 +132,9 @@ func TestSoak(t *testing.T) {
 }
 
 func TestRunningOutOfAddressSpace(t *testing.T) {
+	if testenv.IsEmulated() {
+		t.Skip("qemu 7 needs memory in proportion to the address space, and would run out of that first")
+	}
 	e := nativeEngine(t, core.O2)
 	m, s := e.compile(`(module (memory 1))`), e.store()
 	var err error

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -26,6 +28,32 @@ func Tool(t testing.TB, name string) string {
 		Missing(t, "%s is not installed", name)
 	}
 	return path
+}
+
+// emulatorVariable is set for a test that is run under an emulator.
+const emulatorVariable = "SINTER_EMULATED"
+
+// IsEmulated reports whether the test was started by way of [OnARM64] on another CPU.
+func IsEmulated() bool { return os.Getenv(emulatorVariable) != "" }
+
+// OnARM64 builds for linux/arm64 with a go subcommand that takes -o, such as
+// "build" or "test -c". It returns a function that makes commands to run the result under qemu.
+func OnARM64(t testing.TB, build ...string) func(args ...string) *exec.Cmd {
+	t.Helper()
+	if runtime.GOOS != "linux" || runtime.GOARCH == "arm64" {
+		t.Skip("emulation is for Linux on other CPUs")
+	}
+	qemu, program := Tool(t, "qemu-aarch64"), filepath.Join(t.TempDir(), "program")
+	cmd := exec.Command(Tool(t, "go"), slices.Insert(build, 1, "-o", program)...)
+	cmd.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return func(args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(t.Context(), qemu, append([]string{program}, args...)...)
+		cmd.Env = append(os.Environ(), emulatorVariable+"=1")
+		return cmd
+	}
 }
 
 // SpecFiles lists the scripts of one version of the WebAssembly test suite, such as "2.0".

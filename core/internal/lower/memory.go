@@ -97,7 +97,7 @@ func (l *lowerer) memoryCopy(v ssa.Value, in ssa.Inst) {
 			values[i] = l.piece(ssa.Inst{Op: p.load, Type: p.typ, Aux: source, Imm: p.offset(i)}, from)
 		}
 		for i := range p.count {
-			l.piece(ssa.Inst{Op: p.store, Aux: in.Aux, Imm: p.offset(i)}, to, values[i])
+			l.piece(ssa.Inst{Op: p.store, Flags: p.flags(i), Aux: in.Aux, Imm: p.offset(i)}, to, values[i])
 		}
 	} else if l.isDirect(in.Aux) && l.isDirect(source) {
 		l.callHelper(copyMemory, to, from, n)
@@ -112,7 +112,7 @@ func (l *lowerer) memoryFill(v ssa.Value, in ssa.Inst) {
 	if p, ok := l.inPieces(n); ok {
 		value = l.repeated(value, p.width)
 		for i := range p.count {
-			l.piece(ssa.Inst{Op: p.store, Aux: in.Aux, Imm: p.offset(i)}, to, value)
+			l.piece(ssa.Inst{Op: p.store, Flags: p.flags(i), Aux: in.Aux, Imm: p.offset(i)}, to, value)
 		}
 	} else if l.isDirect(in.Aux) {
 		l.callHelper(fillMemory, to, value, n)
@@ -166,6 +166,14 @@ func (p pieces) offset(i int64) int64 {
 		return p.size - p.bytes
 	}
 	return (i - 1) * p.bytes
+}
+
+// flags says that only the first store can trap.
+func (p pieces) flags(i int64) ssa.Flags {
+	if i == 0 {
+		return 0
+	}
+	return ssa.Safe
 }
 
 // piece emits and lowers an access to any memory.

@@ -33,7 +33,9 @@ func reserve(below, above, align uintptr) (mapping, uintptr, error) {
 	var base unsafe.Pointer
 	var err error = unix.ENOMEM
 	if reserved.Add(int64(size)) <= addressBudget {
-		base, err = unix.MmapPtr(-1, 0, nil, size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+		// A hint that is taken leaves the choice to the kernel, which reuses addresses. Given none,
+		// qemu 7 takes fresh ones, and keeps some 90 MB of tables for each memory that there ever was.
+		base, err = unix.MmapPtr(-1, 0, unsafe.Pointer(&reserved), size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	}
 	if err != nil {
 		reserved.Add(-int64(size))

@@ -116,6 +116,10 @@ func (s *selector) load(v ssa.Value) {
 
 func (s *selector) store(v ssa.Value) {
 	value, w := s.Arg(v, 1), accessWidth(s.Func, v)
+	if w == quad && s.Inst(v).MayTrap() {
+		// A vector may be stored in halves, and one that traps must write neither. So a load goes first.
+		s.access(v, 0, ldrF.of(quad), isel.Pinned(vectorScratch))
+	}
 	switch {
 	case s.IsConst(value) && s.Type(value).IsFloat():
 		s.access(v, 0, str.of(w), s.in(s.Int(ssa.I64, int64(truncate(int64(s.ConstBits(value)[0]), w)))))
