@@ -1,5 +1,5 @@
 // Command bench measures Sinter and its peers on the corpus, and prints
-// Markdown tables of run time, compile time and peak memory.
+// Markdown tables of run time, compile time, peak memory and code size.
 //
 // Every measurement is a process of its own, and every output is checked
 // against its hash. The engines take turns on each program, starting from a
@@ -7,6 +7,7 @@
 //
 //	go run ./bench
 //	go run ./bench -programs sqlite,zstd -engines sinter,wasmtime -rounds 5
+//	go run ./bench -rounds 0
 //	go run ./bench -engines sinter -variant -O0 -variant '--disable inline' -counters
 //	go run ./bench -passes inline,rvsdg,dse
 //	go run ./bench -engines wasmtime -wasm-target -O1 -wasm-target -O2
@@ -33,6 +34,7 @@ type options struct {
 	rounds                      int
 	timeout                     time.Duration
 	compileMemory, counters     bool
+	codeSize                    bool
 }
 
 func main() {
@@ -57,12 +59,13 @@ func main() {
 	flag.StringVar(&o.base, "base", "wasmtime", "the `engine` that ratios refer to; if it is not run, the first")
 	flag.StringVar(&o.corpus, "corpus", "", "use the corpus already built in this `folder`, instead of updating bench/out")
 	flag.StringVar(&o.sinter, "sinter", "", "use this `executable`, instead of building cmd/sinter")
-	flag.IntVar(&o.rounds, "rounds", 3, "how often each engine runs each program")
+	flag.IntVar(&o.rounds, "rounds", 3, "how often each engine runs each program; 0 leaves only the table of code size")
+	flag.BoolVar(&o.codeSize, "code-size", true, "if wazero is among the engines, compare the size of this tree's arm64 code with its")
 	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the limit on one run")
 	flag.BoolVar(&o.compileMemory, "compile-memory", false, "also report the peak memory of compiling alone")
 	flag.BoolVar(&o.counters, "counters", false, "also report user-mode CPU time, cycles and instructions, for compiling and for running")
 	flag.Parse()
-	if flag.NArg() > 0 || o.rounds < 1 {
+	if flag.NArg() > 0 || o.rounds < 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -88,6 +91,16 @@ func run(o options) error {
 		}
 		return comparePasses(os.Stdout, o, programs, sinter)
 	}
+	if o.rounds > 0 {
+		err = runRounds(root, programs, o)
+	}
+	if o.codeSize && slices.Contains(o.engines, "wazero") {
+		err = errors.Join(err, printCodeSizes(os.Stdout, root, programs))
+	}
+	return err
+}
+
+func runRounds(root string, programs []program, o options) error {
 	columns, err := prepareColumns(root, o)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 // A sample is what one round learns of one engine on one program.
 type sample struct {
 	compile, run float64 // seconds, as the engine reports them
-	code         float64 // kilobytes of WebAssembly instructions, if the wasm target is measured
+	code         float64 // kilobytes of instructions, where those are measured
 	whole, idle  usage   // of the program, and of its idle twin
 }
 
