@@ -143,7 +143,7 @@ func SymbolText(m *ssa.Module, entity ssa.Entity, index uint32) string {
 	} else {
 		name = m.Data[index].Name
 	}
-	if name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") != "" {
+	if name == "" || '0' <= name[0] && name[0] <= '9' || strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.") != "" {
 		return strconv.Quote(name)
 	}
 	return name

@@ -18,6 +18,11 @@ const MaxTextSize = 1 << 30
 func Link(t Target, codes []*Code) (*Image, error) {
 	l := linker{target: t, codes: codes, image: &Image{Places: make([]int32, len(codes))}}
 	l.reach, l.veneer = t.Veneer()
+	for index, c := range codes {
+		if c != nil && l.veneer != nil && len(c.Bytes) > l.reach/2 {
+			return nil, fmt.Errorf("function %d needs %d bytes of machine code; the limit is %d", index, len(c.Bytes), l.reach/2)
+		}
+	}
 	if size := l.place(); size > MaxTextSize {
 		return nil, fmt.Errorf("the module needs %d bytes of machine code; the limit is %d", size, MaxTextSize)
 	}

@@ -113,7 +113,7 @@ func integer2(name string, bits uint32) op { return define(name+" <Rd>, <Rn>, <R
 var (
 	add    = adder("add <Rd|SP>,", 0)
 	sub    = adder("sub <Rd|SP>,", 0x40000000)
-	cmn    = adder("cmn", 0x2000001f)
+	cmn    = arithmetic{immediate: define("cmn <Rn|SP>, #<imm12>", 0x3100001f, bySF)}
 	cmp    = adder("cmp", 0x6000001f)
 	addImm = add.immediate
 	subImm = sub.immediate
