@@ -48,6 +48,7 @@ var patterns = map[string][]string{
 	"v128": {
 		"$v $v $p", "local.get 8 local.get 8 $p", "$v $v $v v128.bitselect", "$v $v $c select", "$a v128.load $o", "$a $v v128.store $o $v",
 		"$v $v $v {i16x8,i32x4}.mul {i16x8,i32x4}.{add,sub}", "$v $v i64x2.mul", "$v $v {i8x16,i16x8,i32x4,i64x2}.{eq,ne,lt_s,le_s,gt_s,ge_s}",
+		"$v i32.const {0,1,7,8,33,63} {i8x16,i16x8,i32x4,i64x2}.{shl,shr_s,shr_u}",
 		"$v v128.const i64x2 0 0 {i8x16,i64x2}.{eq,lt_s,le_s,gt_s,ge_s}",
 		"$v $v i32x4.extmul_{low,high}_i16x8_{s,u}", "$v $w {i8x16,i16x8,i32x4,i64x2}.{shl,shr_s,shr_u}", "$v $v i8x16.narrow_i16x8_{s,u}",
 		"$w {i8x16,i16x8,i32x4}.splat", "$s f32x4.splat", "$v $w {i8x16,i16x8,i32x4}.replace_lane {0,3}", "$v $d f64x2.replace_lane {0,1}",
