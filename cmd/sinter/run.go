@@ -15,6 +15,7 @@ import (
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/octave"
 	"github.com/sinter/sinter/host/wasi"
+	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/compiled"
 )
 
@@ -112,7 +113,7 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 	}
 	store := host.NewStore() // left for the end of the process to free, which is quicker
 	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
-		if (*compiled.Program)(program).Source().Script != nil {
+		if clib.Serves((*compiled.Program)(program).Input().SSA()) {
 			return store.Instantiate(ctx, module, octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr}))
 		}
 		return store.Instantiate(ctx, module, system.Imports())

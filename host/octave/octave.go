@@ -2,7 +2,8 @@
 // the clock, the conversion of a number to text, and the elementary functions.
 //
 // The script's export "main" runs it, and returns its exit status. After an
-// error, which it reports on the standard error, that is 1.
+// error, which it reports on the standard error, that is 1. The same imports
+// serve a script that was first compiled to WebAssembly.
 package octave
 
 import (
@@ -38,7 +39,10 @@ func Imports(config Config) host.Imports {
 	for name, f := range clib.Funcs {
 		typ := host.FuncType{Params: valueTypes(f.Sig.Params), Results: valueTypes(f.Sig.Results)}
 		module[name] = host.NewFunc(typ, func(c *host.Caller, stack []uint64) error {
-			return f.Call(system, memory{c.Store()}, stack)
+			if m := c.Memory(); m != nil {
+				return f.Call(system, linearMemory{m}, stack)
+			}
+			return f.Call(system, rawMemory{c.Store()}, stack)
 		})
 	}
 	return host.Imports{clib.Module: module}
@@ -53,9 +57,32 @@ func valueTypes(types []ssa.Type) (converted []host.ValueType) {
 	return converted
 }
 
-type memory struct{ *host.Store }
+// linearMemory is that of a script that was compiled to WebAssembly.
+type linearMemory struct{ memory *host.Memory }
 
-func (m memory) Grow(size uint64) uint64 {
+func (m linearMemory) Grow(size uint64) uint64 {
+	pages, err := m.memory.Grow((size + host.PageSize - 1) / host.PageSize)
+	if err != nil {
+		return 0
+	}
+	return pages * host.PageSize
+}
+
+func (m linearMemory) ReadRaw(address uint64, p []byte) error {
+	bytes, err := m.memory.Slice(address, uint64(len(p)))
+	copy(p, bytes)
+	return err
+}
+
+func (m linearMemory) WriteRaw(address uint64, p []byte) error {
+	bytes, err := m.memory.Slice(address, uint64(len(p)))
+	copy(bytes, p)
+	return err
+}
+
+type rawMemory struct{ *host.Store }
+
+func (m rawMemory) Grow(size uint64) uint64 {
 	data, err := m.NewData(size)
 	if err != nil {
 		return 0

@@ -60,6 +60,18 @@ var Funcs = map[string]Func{
 	"pow": dyadic(pow), "atan2": dyadic(atan2), "hypot": dyadic(hypot),
 }
 
+// Serves reports whether m is a compiled script, going by its imports: malloc, and nothing that is not here.
+func Serves(m *ssa.Module) (allocates bool) {
+	for _, imported := range m.Imports {
+		f, ok := Funcs[imported.Name]
+		if !ok || imported.Module != Module || imported.Kind != ssa.OfFunc || !f.Sig.Equal(m.FuncSig(imported.Index)) {
+			return false
+		}
+		allocates = allocates || imported.Name == "malloc"
+	}
+	return allocates
+}
+
 func unary(f func(float64) float64) Func {
 	return Func{sig(ssa.F64, ssa.F64), func(_ *System, _ Memory, stack []uint64) error {
 		stack[0] = math.Float64bits(f(math.Float64frombits(stack[0])))

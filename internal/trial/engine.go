@@ -92,6 +92,9 @@ func (inst *instance) standIn(w *World, i int) (vm.Extern, error) {
 	case ssa.OfData:
 		return inst.store.NewData(ImportedDataSize)
 	default:
+		if w.isScript() {
+			return inst.scriptImport(w, i)
+		}
 		return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error {
 			var memory []byte
 			if len(m.Memories) > 0 {

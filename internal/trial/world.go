@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/vm"
 )
@@ -51,6 +52,9 @@ const LeftTape = "made a WASI call that the recorded run did not"
 // maxNoted is how many bytes the calls of imports may add to an outcome and a tape.
 const maxNoted = 512 << 20
 
+// overhead is what each call counts for, beyond its bytes.
+const overhead = 200
+
 // World is all that lies outside one instance.
 type World struct {
 	module   *ssa.Module
@@ -61,6 +65,7 @@ type World struct {
 	noted    int
 	standIns uint64   // how many were called
 	probed   Instance // if the engine supports Probe
+	library  *clib.System
 }
 
 func (w *World) add(f Fact) {
@@ -71,7 +76,6 @@ func (w *World) add(f Fact) {
 // Call is the function for entry i of the module's imports. The memory is the guest's
 // first, if it has one. An error ends the guest's call.
 func (w *World) Call(ctx context.Context, i int, memory []byte, stack []uint64) error {
-	const overhead = 200
 	imported := &w.module.Imports[i]
 	sig := w.module.FuncSig(imported.Index)
 	fact := Fact{Kind: Imported, Index: int(imported.Index), Bytes: visible(sig.Params, stack)}

@@ -7,8 +7,8 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// maxDepth is Octave's max_recursion_depth.
-const maxDepth = 256
+// maxDepth is what Octave's max_recursion_depth of 256 leaves for a script and its calls.
+const maxDepth = 254
 
 // emitter writes one version as SSA.
 //

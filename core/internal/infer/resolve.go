@@ -77,13 +77,15 @@ func (in *inferrer) resolve(t task) plan {
 	}
 	switch misuse := f.Misuse(given, wanted); {
 	case f.Name == script.FailingName:
+	case misuse != "" && f.Name == "__index" && wanted > 1:
+		f = in.fails("some elements undefined in return list")
 	case misuse != "" && f.Library:
 		f = in.fails("%s: a call with %d arguments and %d results is not supported", describe(f.Name), given, wanted)
 	case misuse != "":
 		f = in.fails("%s: function %s", f.Name, misuse)
 	}
 	if f.Name == script.FailingName {
-		types = nil
+		types, wanted = nil, 0
 	} else if fixed := len(f.Params) - 1; f.IsVariadic() && given >= fixed {
 		p.packed, types = given-fixed+1, append(types[:fixed:fixed], listType)
 	}

@@ -25,10 +25,11 @@ const (
 )
 
 type token struct {
-	kind   tokenKind
-	text   string // for a string, its contents
-	pos    int
-	spaced bool // blanks come before it
+	kind tokenKind
+	text string // for a string, its contents
+	pos  int
+
+	spaced, beforeBlank bool // whether blanks come before it, and after it
 }
 
 var keywords = strings.Fields(`if elseif else end endif for endfor parfor endparfor while endwhile do until
@@ -61,6 +62,7 @@ func lex(src string) []token {
 			return append(l.tokens, t)
 		}
 		t.kind, t.text = l.scan(t.spaced)
+		t.beforeBlank = isBlank(l.peek(0))
 		isCommand := t.kind == identifier && l.startsStatement()
 		l.tokens = append(l.tokens, t)
 		if isCommand {

@@ -77,13 +77,7 @@ func targetsOf(target *node) []*node {
 func (p *parser) startsElement() bool {
 	t := p.peek()
 	isSign := t.is("+") || t.is("-") || t.is("++") || t.is("--")
-	return p.inMatrix && t.spaced && (t.is("(") || t.is("{") || isSign && !p.ahead().spaced)
-}
-
-// splitSigns reads the next token, a "++" or "--" between operands, as two signs.
-func (p *parser) splitSigns() token {
-	p.tokens[0].text, p.tokens[0].spaced = p.peek().text[:1], false
-	return p.peek()
+	return p.inMatrix && t.spaced && (t.is("(") || t.is("{") || isSign && !t.beforeBlank)
 }
 
 func (p *parser) binary(level int) *node {
@@ -91,13 +85,10 @@ func (p *parser) binary(level int) *node {
 	left := p.unary(p.postfix)
 	for !p.startsElement() {
 		t := p.peek()
-		if (t.is("++") || t.is("--")) && level <= sumLevel {
-			t = p.splitSigns()
-		} else if t.kind != symbol || infix[t.text].level < level {
+		if t.kind != symbol || infix[t.text].level < level {
 			break
-		} else {
-			p.next()
 		}
+		p.next()
 		p.descend()
 		op := infix[t.text]
 		right := p.binary(op.level + 1)
@@ -132,11 +123,6 @@ func (p *parser) unary(operand func(powers bool) *node) *node {
 	return operand(true)
 }
 
-// startsValue reports whether an operand can start with t.
-func (t token) startsValue() bool {
-	return number <= t.kind && t.kind <= identifier || t.is("(") || t.is("[")
-}
-
 // postfix parses an operand with its subscripts and, if powers is set, its transposes and exponents.
 func (p *parser) postfix(powers bool) *node {
 	defer p.restoreDepth(p.depth)
@@ -154,7 +140,7 @@ func (p *parser) postfix(powers bool) *node {
 			n = operator("transpose", t.pos, n)
 		case p.accept("^", ".^"):
 			n = operator(infix[t.text].name, t.pos, n, p.unary(func(bool) *node { return p.postfix(false) }))
-		case !p.ahead().startsValue() && p.accept("++", "--"):
+		case p.accept("++", "--"):
 			n = assignment(infix[t.text[:1]].name, t.pos, n, constant(1, t.pos))
 			n = &node{kind: incrementNode, text: "after", pos: t.pos, kids: []*node{n}}
 		default:

@@ -8,7 +8,7 @@ function format(style)
   __poke(__globals() + 32, +is_long);
 end
 
-function clc(), __emit(1, "\033[H\033[2J"); end
+function clc(), end
 function close(what), end
 function more(state), end
 
@@ -63,9 +63,9 @@ function [conversion, precision, width] = __style(a)
   most = __digit_count(largest);
   least = __digit_count(smallest);
   if integers
-    [conversion, precision] = deal(103, significant + 2);
     needed = max(most, 1) + 1 + (numel(a) > 1);
     width = max(needed + 1, 6 * !finite);
+    [conversion, precision] = deal(103, width - 2);
   else
     [conversion, precision] = deal(102, max(__decimals(most, significant), __decimals(least, significant)));
     needed = 1 + max(most, 1) + precision;

@@ -133,10 +133,24 @@ function r = __read_block(a, who, i, j)
       __put(out, to + p, __get(a, from + __at(i, p)));
     end
   end
-  if __form(a) >= 3 && __class(a) == 1 && m == height && columns(out) == columns(a)
-    __set_field(out, 0, 12);
+  if __form(a) >= 3 && __class(a) == 1
+    __set_field(out, 0, 8 + __block_form(a, out, __is_leading(i) && __is_leading(j)));
   end
   r = out;
+end
+
+function r = __is_leading(s)
+  r = __iscolon(s) || !isempty(s) && __get(s, 1) == 1 && (isscalar(s) || __form(s) == 1 && __get(s, 2) == 2);
+end
+
+% __block_form is for a part of a diagonal matrix: a corner is diagonal, and the whole may be permuted.
+function form = __block_form(a, part, is_corner)
+  form = 0;
+  if numel(part) == numel(a)
+    form = 4;
+  elseif is_corner && __form(a) == 3
+    form = 3;
+  end
 end
 
 % __storable returns what an assignment keeps of x. The target keeps its class.

@@ -84,10 +84,18 @@ function [value, place] = __best(beats, a, given)
   place = __simple(places);
 end
 
+function x = __picked(pick, is_decided, x, y)
+  if !is_decided
+    x = pick(x, y);
+  end
+end
+
 function [value, place] = __extreme(pick, beats, name, a, b, dim)
   a = __numbers(a, name);
   if __defined(b) && !__defined(dim)
-    value = __zip(pick, 1, a, __numbers(b, name), name);
+    % Of 0 and -0 it takes the one in the first matrix, or else the second scalar.
+    keeps_first = !isscalar(a);
+    value = __zip(@(x, y) __picked(pick, keeps_first && x == y, x, y), 1, a, __numbers(b, name), name);
     if __class(a, b) == 0
       value = value != 0;
     end

@@ -184,8 +184,10 @@ function out = __sprintf(template_, args, k)
         n = c - 48;
         if c == 42
           [x, k, used] = __next_number(args, k, used);
-          n = __int(min(abs(x), 1e9));
-          flags = bitor(flags, +(x < 0));
+          if !(x >= 0 && x == floor(x))
+            __raise('invalid field width, must be integer >= 0 and <= INT_MAX');
+          end
+          n = __int(min(x, 1e9));
         end
         if precision < 0
           width = min(10 * width + n, 1000000000);
@@ -308,7 +310,7 @@ end
 function r = strcmp(a, b), r = __class(a) == 2 && __class(b) == 2 && isequal(a, b); end
 function r = strcmpi(a, b), r = __class(a) == 2 && __class(b) == 2 && isequal(lower(a), lower(b)); end
 function r = char(a), r = __converted(2, __data(a)); end
-function r = blanks(n), r = __repeat(__new(2, 1, 0), 32, __dimension(n)); end
+function r = blanks(n), r = __repeat(__new(2, 0, 0), 32, __dimension(n)); end
 function r = newline(), r = "\n"; end
 function r = upper(a), r = __recased(a, 97, -32); end
 function r = lower(a), r = __recased(a, 65, 32); end
@@ -391,7 +393,7 @@ function r = mat2str(a_, precision)
     precision = 15;
   end
   if isempty(a)
-    r = sprintf('zeros(%d,%d)', rows(a), columns(a));
+    r = '[]';
     return
   end
   r = __repeat(__new(2, 1, 0), 91, +!isscalar(a));

@@ -1,0 +1,68 @@
+package trial
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/sinter/sinter/internal/clib"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// A compiled Octave script gets the real functions that it imports, with a clock that moves a
+// millisecond at each reading. What can be seen of it is its output and its exit status.
+
+func (w *World) isScript() bool { return len(w.module.Memories) == 0 && clib.Serves(w.module) }
+
+func (inst *instance) scriptImport(w *World, i int) (vm.Extern, error) {
+	if w.library == nil {
+		now := time.Unix(1e9, 0)
+		w.library = &clib.System{
+			Now: func() time.Time {
+				now = now.Add(time.Millisecond)
+				return now
+			},
+			Write: func(fd uint32, p []byte) error {
+				if w.noted += overhead + len(p); w.noted > maxNoted {
+					return OutOfRoom
+				}
+				w.add(Fact{Kind: Output, Index: int(fd), Bytes: bytes.Clone(p)})
+				return nil
+			},
+		}
+	}
+	f := clib.Funcs[w.module.Imports[i].Name]
+	return inst.store.NewFunc(&f.Sig, func(stack []uint64) error { return f.Call(w.library, rawMemory{inst}, stack) })
+}
+
+type rawMemory struct{ *instance }
+
+func (m rawMemory) Grow(size uint64) uint64 {
+	if size/ssa.PageSize > m.Limits.MemoryPages {
+		return 0
+	}
+	data, err := m.store.NewData(size)
+	if err != nil {
+		return 0
+	}
+	return data.Address()
+}
+
+func (m rawMemory) access(address uint64, size int, write bool) ([]byte, error) {
+	if bytes, ok := m.store.Raw(address, uint64(size), write); ok {
+		return bytes, nil
+	}
+	return nil, ending(TrapNote(ssa.TrapMemory))
+}
+
+func (m rawMemory) ReadRaw(address uint64, p []byte) error {
+	bytes, err := m.access(address, len(p), false)
+	copy(p, bytes)
+	return err
+}
+
+func (m rawMemory) WriteRaw(address uint64, p []byte) error {
+	bytes, err := m.access(address, len(p), true)
+	copy(bytes, p)
+	return err
+}
