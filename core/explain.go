@@ -27,7 +27,7 @@ func openExplainer(ctx context.Context, m *compiled.Module, options any) (explai
 func (e explainer) Module() *ssa.Module { return e.shared.module }
 
 func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bool) (*explain.Func, error) {
-	story := &explain.Func{Remarks: []explain.Remark{}, Assembly: []explain.Line{}, Ranges: []explain.LiveRange{}}
+	story := &explain.Func{Remarks: []explain.Remark{}}
 	options := e.shared.options
 	options.Target, options.Listing, options.OnRemark = target.(Target), true, func(Remark) {}
 	options.OnPass = func(s Step) {
@@ -53,10 +53,9 @@ func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bo
 			Position: explain.Position(r.Position), Pass: r.Pass, Func: r.Func, Applied: r.Applied, Message: r.Message,
 		})
 	}
-	if code := c.results[index].code; code != nil {
-		story.Assembly, story.CodeSize = explain.Assembly(code, c.input.Source()), len(code.Bytes)
-		story.Ranges = explain.Ranges(&w.mf, w.backend)
-	}
+	code := c.results[index].code
+	story.Assembly, story.CodeSize = explain.Assembly(code, c.input.Source()), len(code.Bytes)
+	story.Ranges = explain.Ranges(&w.mf, w.backend)
 	return story, nil
 }
 

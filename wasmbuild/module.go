@@ -12,7 +12,10 @@ import (
 
 const moduleVariable = "SINTER_CORE_WASM"
 
-var recipe = selfsource.Recipe{File: "core.wasm", Package: "./wasmbuild/internal/corewasm", GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared"}
+var recipe = selfsource.Recipe{
+	File: "core.wasm", Package: "./wasmbuild/internal/corewasm",
+	GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared", Finish: joinSegments,
+}
 
 // Module returns the compiler as a WebAssembly module: the file that the
 // environment variable SINTER_CORE_WASM names, or else a build of the very

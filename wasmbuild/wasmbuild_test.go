@@ -114,7 +114,7 @@ func TestSameBytesWhenCompiledByItself(t *testing.T) {
 
 func TestCompressedSize(t *testing.T) {
 	var compressed bytes.Buffer
-	w := must(gzip.NewWriterLevel(&compressed, gzip.DefaultCompression))
+	w := must(gzip.NewWriterLevel(&compressed, gzip.BestCompression))
 	must(w.Write(must(wasmbuild.Module(t.Context()))))
 	w.Close()
 	t.Logf("%d bytes with gzip", compressed.Len())

@@ -22,7 +22,7 @@ var Open func(ctx context.Context, m *compiled.Module, options any) (Explainer, 
 type Explainer interface {
 	// Module returns the input's declarations, then the functions that passes added.
 	Module() *ssa.Module
-	// Func explains a function that is not imported. The target is a core.Target.
+	// Func explains a function that is not imported. The target is a core.Target that is a CPU.
 	Func(ctx context.Context, index uint32, target any, graphs bool) (*Func, error)
 }
 
@@ -103,8 +103,13 @@ func IR(printer *sir.Printer, f *ssa.Func, source *compiled.Source) (lines []Lin
 func Assembly(code *mach.Code, source *compiled.Source) []Line {
 	lines := make([]Line, len(code.Listing))
 	for i, l := range code.Listing {
-		if lines[i].Text = diag.Printable(strings.TrimSpace(l.Text)); l.Size > 0 {
-			lines[i] = lineAt("  "+lines[i].Text, l.Pos, source)
+		switch text := diag.Printable(strings.TrimSpace(l.Text)); {
+		case l.Size == 0 && strings.HasSuffix(text, ":"):
+			lines[i].Text = text
+		case l.Size == 0 || strings.HasPrefix(text, "."):
+			lines[i].Text = "  " + text
+		default:
+			lines[i] = lineAt("  "+text, l.Pos, source)
 			lines[i].Bytes = fmt.Sprintf("% x", code.Bytes[l.Offset:][:l.Size])
 		}
 	}

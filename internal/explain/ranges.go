@@ -46,12 +46,13 @@ func Ranges(f *mach.Func, backend mach.Backend) []LiveRange {
 type span struct{ start, end int }
 
 type walker struct {
-	f      *mach.Func
-	insts  []span // the lines of each instruction, with its moves
-	blocks []span // likewise, with labels and padding
-	liveIn []map[mach.Loc]mach.VReg
-	open   map[mach.Loc]*LiveRange // those whose start is not yet known
-	ranges []LiveRange
+	f       *mach.Func
+	listing []mach.Line
+	insts   []span // the lines of each instruction, with its moves
+	blocks  []span // likewise, with labels and padding
+	liveIn  []map[mach.Loc]mach.VReg
+	open    map[mach.Loc]*LiveRange // those whose start is not yet known
+	ranges  []LiveRange
 }
 
 func (w *walker) findLines(backend mach.Backend) {
@@ -65,7 +66,8 @@ func (w *walker) findLines(backend mach.Backend) {
 	}
 	w.insts, w.blocks = make([]span, len(tagged.Insts)), make([]span, len(w.f.Blocks))
 	last, end := -1, 0 // the latest instruction, and the end of its lines
-	for n, line := range backend.Emit(&tagged, true).Listing {
+	w.listing = backend.Emit(&tagged, true).Listing
+	for n, line := range w.listing {
 		i := int(line.Pos.Offset) - 1
 		if i < 0 || line.Size == 0 {
 			continue
@@ -119,15 +121,22 @@ func (w *walker) throughBlock(b int32) map[mach.Loc]mach.VReg {
 	return live
 }
 
-// throughInst goes by the rule that each move has one line, and the instruction the rest.
+// throughInst goes back through an instruction, which runs at the last of its lines, and the moves before it.
 func (w *walker) throughInst(in *mach.Inst, moves []mach.Move, lines span) {
-	at := func(step int) float64 {
-		if lines.start == lines.end {
-			return float64(lines.start)
-		}
-		return float64(min(lines.start+step, lines.end-1)) + 0.5
+	var moveLines []int
+	for n := lines.start; n < lines.end; n++ {
+		moveLines = append(moveLines, slices.Repeat([]int{n}, w.listing[n].Moves)...)
 	}
-	operands, written := w.f.OperandsOf(in), at(lines.end)
+	at := func(step int) float64 {
+		switch {
+		case step < min(len(moves), len(moveLines)):
+			return float64(moveLines[step]) + 0.5
+		case lines.start == lines.end:
+			return float64(lines.end)
+		}
+		return float64(lines.end) - 0.5
+	}
+	operands, written := w.f.OperandsOf(in), at(len(moves))
 	if in.Op == mach.Enter {
 		written = 0
 	}
@@ -138,7 +147,7 @@ func (w *walker) throughInst(in *mach.Inst, moves []mach.Move, lines span) {
 	}
 	for _, o := range operands {
 		if o.VReg != 0 && o.Role.Reads() && o.Role != mach.Arg {
-			w.read(o.Loc, o.VReg, at(lines.end))
+			w.read(o.Loc, o.VReg, at(len(moves)))
 		}
 	}
 	for step, m := range slices.Backward(moves) {
@@ -162,7 +171,9 @@ func (w *walker) need(loc mach.Loc, v mach.VReg, until float64) *LiveRange {
 func (w *walker) read(loc mach.Loc, v mach.VReg, at float64) {
 	if loc.IsReg() || loc.IsStack() {
 		r := w.need(loc, v, at)
-		r.Reads = append(r.Reads, int(at))
+		if line := int(at); float64(line) != at { // or else it took no code
+			r.Reads = append(r.Reads, line)
+		}
 	}
 }
 

@@ -92,6 +92,7 @@ type Line struct {
 	Offset, Size uint32
 	Pos          ssa.Pos
 	Text         string
+	Moves        int // how many moves it completes
 }
 
 // Image is the code of a whole module, laid out in one piece.

@@ -3,14 +3,11 @@ package reactor
 import (
 	"bytes"
 	"encoding/binary"
-	"io"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/explain"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/text"
 	"github.com/sinter/sinter/targets"
@@ -115,12 +112,6 @@ func collect(remarks *[]Remark) func(core.Remark) {
 	}
 }
 
-var formats = map[string]func(*core.Program, io.Writer) error{
-	"ir":  (*core.Program).WriteIR,
-	"dot": (*core.Program).WriteFlowGraph,
-	"asm": (*core.Program).WriteAssembly,
-}
-
 func build(c *Call, b Build) (*Built, error) {
 	o, err := b.options()
 	if err != nil {
@@ -129,14 +120,11 @@ func build(c *Call, b Build) (*Built, error) {
 	if o.Target, err = targets.Lookup(b.Target); err != nil {
 		return nil, usageError{err}
 	}
-	write, known := formats[b.Emit]
-	if b.Target == "wasm" && slices.Contains([]string{"", "exe", "module"}, b.Emit) {
-		write, known = (*core.Program).WriteWasm, true
+	o.StopAfter = b.After
+	format, err := output.Choose(b.Emit, b.Target, &o)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	if !known {
-		return nil, usagef("cannot emit %q: expected one of %s", b.Emit, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
-	}
-	o.StopAfter, o.Listing = b.After, b.Emit == "asm"
 	built := &Built{Remarks: []Remark{}}
 	if b.Remarks {
 		o.OnRemark = collect(&built.Remarks)
@@ -153,7 +141,7 @@ func build(c *Call, b Build) (*Built, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = write(program, &out)
+	err = format.Write(program, &out)
 	c.Out = append(c.Out, out.Bytes())
 	return built, err
 }

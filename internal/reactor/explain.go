@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/explain"
+	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets"
 )
@@ -70,6 +71,9 @@ func explainFunc(c *Call, params Explain) (*Explanation, error) {
 	target, err := targets.Lookup(params.Target)
 	if err != nil {
 		return nil, usageError{err}
+	}
+	if _, isCPU := target.(mach.Target); !isCPU {
+		return nil, usagef("cannot explain for the target %q: expected a CPU", params.Target)
 	}
 	e, err := c.open(params.Input)
 	if err != nil {

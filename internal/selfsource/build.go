@@ -23,6 +23,8 @@ type Recipe struct {
 	GOOS, GOARCH  string
 	Mode          string // for -buildmode, if not the default
 	Needs         string // the one module that it needs besides the standard library, if any
+
+	Finish func(program []byte) ([]byte, error) // if not nil, rewrites what the linker made
 }
 
 // building is held during a build, so that one process makes only one.
@@ -51,7 +53,10 @@ func Build(ctx context.Context, r Recipe) (name string, program []byte, err erro
 		return "", nil, err
 	}
 	defer os.RemoveAll(work)
-	if program, err = r.build(ctx, ownSource(), work); err != nil {
+	if program, err = r.build(ctx, ownSource(), work); err == nil && r.Finish != nil {
+		program, err = r.Finish(program)
+	}
+	if err != nil {
 		return "", nil, err
 	}
 	sealed := filepath.Join(work, "sealed")

@@ -19,14 +19,14 @@ type Graph struct {
 // maxIndent keeps the text linear in size, however deep clusters nest.
 const maxIndent = 16
 
-// New starts a graph.
+// New starts a graph. Courier is the fixed-width font that Graphviz can measure even where it has no fonts.
 func New() *Graph {
 	g := new(Graph)
 	g.Line("digraph {")
 	g.depth++
-	g.Line(`graph [fontname="monospace", labeljust=l];`)
-	g.Line(`node [fontname="monospace", shape=box];`)
-	g.Line(`edge [fontname="monospace"];`)
+	g.Line(`graph [fontname="Courier", labeljust=l];`)
+	g.Line(`node [fontname="Courier", shape=box];`)
+	g.Line(`edge [fontname="Courier"];`)
 	return g
 }
 

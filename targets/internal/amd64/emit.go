@@ -217,6 +217,7 @@ var vectorMoves = [ssa.NumTypes]struct{ load, store mach.Op }{
 func (e *emitter) Moves(moves []mach.Move, keepFlags bool) {
 	for _, m := range moves {
 		e.move(m, keepFlags)
+		e.Moved(1)
 	}
 }
 

@@ -110,6 +110,13 @@ func (a *Assembler) List(start int, text string) {
 	a.lines = append(a.lines, mach.Line{Offset: uint32(start), Size: uint32(len(a.Buf) - start), Pos: a.Pos, Text: text})
 }
 
+// Moved notes in a listing that the latest instruction has completed n moves.
+func (a *Assembler) Moved(n int) {
+	if len(a.lines) > 0 {
+		a.lines[len(a.lines)-1].Moves += n
+	}
+}
+
 // Raw appends bytes. Their text is built only for a listing.
 func (a *Assembler) Raw(text func() string, code ...byte) {
 	start := len(a.Buf)

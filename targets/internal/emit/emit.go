@@ -24,7 +24,7 @@ type CPU interface {
 	Prologue()
 	Epilogue()
 
-	// Moves makes moves in order.
+	// Moves makes moves in order, and calls [Assembler.Moved] as it goes.
 	Moves(moves []mach.Move, keepFlags bool)
 	// Inst emits a Return, once the frame is closed, or one of the target's own operations.
 	Inst(in *mach.Inst, operands []mach.Operand)

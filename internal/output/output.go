@@ -1,0 +1,67 @@
+// Package output lists the kinds of file that a build can write, for the command
+// line and the WebAssembly build alike.
+package output
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/core"
+)
+
+// Format is a kind of output.
+type Format struct {
+	Write   func(*core.Program, io.Writer) error
+	OfIR    bool // it shows the IR, so any pass may be the last
+	listing bool
+}
+
+var formats = map[string]Format{
+	"ir":     {Write: (*core.Program).WriteIR, OfIR: true},
+	"dot":    {Write: (*core.Program).WriteFlowGraph, OfIR: true},
+	"asm":    {Write: (*core.Program).WriteAssembly, listing: true},
+	"module": {Write: (*core.Program).WriteWasm},
+}
+
+// Names lists the formats.
+func Names() string { return strings.Join(slices.Sorted(maps.Keys(formats)), ", ") }
+
+// Choose returns the named format, or the target's usual one for "", and sets
+// the options that it needs. Options.Target is the caller's to set.
+func Choose(name, target string, o *core.Options) (Format, error) {
+	if target == "wasm" && (name == "" || name == "exe") {
+		name = "module"
+	}
+	format, known := formats[name]
+	switch {
+	case name == "":
+		return format, fmt.Errorf("no format given: use --emit with one of %s", Names())
+	case !known:
+		return format, fmt.Errorf("cannot emit %q: expected one of %s", name, Names())
+	case name == "module" && target != "wasm":
+		return format, fmt.Errorf("cannot emit a module for %s: use --target wasm", target)
+	case o.StopAfter != "" && !format.OfIR:
+		return format, fmt.Errorf("--after does not apply to --emit %s", name)
+	case name == "dot" && o.StopAfter == "rvsdg":
+		format.Write = (*core.Program).WriteRegions
+	case format.OfIR && o.StopAfter == "":
+		o.StopAfter = lastOptimization()
+	}
+	o.Listing = format.listing
+	return format, nil
+}
+
+// lastOptimization names the pass that leaves the IR optimized, and still fit for any target.
+func lastOptimization() string {
+	passes := core.Passes()
+	last := passes[0]
+	for _, p := range passes {
+		if p.Level > core.O0 && p.LeavesIR {
+			last = p
+		}
+	}
+	return last.Name
+}

@@ -1,0 +1,87 @@
+package reactor
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sinter/sinter/internal/explain"
+)
+
+func serve[R any](t *testing.T, command string, params any, source string) (R, [][]byte) {
+	t.Helper()
+	text, _ := json.Marshal(params)
+	reply := Serve(t.Context(), nil, [][]byte{[]byte(command), text, []byte(source)})
+	var outcome Outcome[R]
+	if err := json.Unmarshal(reply[0], &outcome); err != nil || outcome.Error != nil {
+		t.Fatalf("%s: %s, %v", command, reply[0], err)
+	}
+	return outcome.Result, reply[1:]
+}
+
+// Twelve values are live across the call in the loop, which is more than either CPU can keep.
+const crowded = `import func @g(i64) -> i64
+export func @f(%a: i64, %b: i64) -> i64 {
+  jump loop(%a, %b, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
+loop(%0: i64, %1: i64, %2: i64, %3: i64, %4: i64, %5: i64, %6: i64, %7: i64, %8: i64, %9: i64, %10: i64, %11: i64):
+  %x = call @g(%0)
+  %y = add %x, %0
+  %more = lt_u %y, %1
+  branch %more, loop(%1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %y), done
+done:
+  return %y
+}
+`
+
+func TestExplanationIsOfWhatIsBuilt(t *testing.T) {
+	in := Input{Name: "f.sir"}
+	for _, cpu := range []string{"amd64", "arm64"} {
+		e, _ := serve[Explanation](t, "explain", Explain{Input: in, Target: cpu}, crowded)
+		for _, step := range e.Steps {
+			_, ir := serve[Built](t, "build", Build{Input: in, Target: cpu, Emit: "ir", After: step.Pass}, crowded)
+			text := strings.Join(mapped(step.Lines, func(l explain.Line) string { return l.Text }), "\n")
+			if !strings.Contains(string(ir[0]), text) {
+				t.Errorf("%s, after %s: got\n%s\nwhich is not in\n%s", cpu, step.Pass, text, ir[0])
+			}
+		}
+		_, listing := serve[Built](t, "build", Build{Input: in, Target: cpu, Emit: "asm"}, crowded)
+		rest := string(listing[0])
+		for _, line := range e.Assembly {
+			var found bool
+			if _, rest, found = strings.Cut(rest, strings.TrimSpace(line.Text)); !found {
+				t.Fatalf("%s: %q is not next in the listing", cpu, line.Text)
+			}
+		}
+	}
+}
+
+func TestLiveRangesAgreeWithTheListing(t *testing.T) {
+	for _, cpu := range []string{"amd64", "arm64"} {
+		e, _ := serve[Explanation](t, "explain", Explain{Input: Input{Name: "f.sir"}, Target: cpu}, crowded)
+		if !slices.ContainsFunc(e.Ranges, func(r explain.LiveRange) bool { return r.Spilled }) {
+			t.Errorf("%s: nothing is spilled", cpu)
+		}
+		for i, r := range e.Ranges {
+			if i > 0 && e.Ranges[i-1].Place == r.Place && e.Ranges[i-1].End > r.Start {
+				t.Errorf("%s: %+v overlaps %+v", cpu, r, e.Ranges[i-1])
+			}
+			// Calls and returns use registers without naming them, and amd64 sets a register through its low half.
+			name := regexp.QuoteMeta(r.Place[1:])
+			if r.Spilled {
+				name = `\[r?sp`
+			}
+			mention := regexp.MustCompile(name + `|^\s*(call|blr?|ret)\b`)
+			lines := r.Reads
+			if start := int(r.Start); float64(start) != r.Start {
+				lines = append(lines, start)
+			}
+			for _, n := range lines {
+				if !mention.MatchString(e.Assembly[n].Text) {
+					t.Errorf("%s: line %d, %q, is said to use %s", cpu, n, e.Assembly[n].Text, r.Place)
+				}
+			}
+		}
+	}
+}
