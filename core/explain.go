@@ -29,7 +29,12 @@ func (e explainer) Module() *ssa.Module { return e.shared.module }
 func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bool) (*explain.Func, error) {
 	story := &explain.Func{Remarks: []explain.Remark{}}
 	options := e.shared.options
-	options.Target, options.Listing, options.OnRemark = target.(Target), true, func(Remark) {}
+	options.Target, options.Listing = target.(Target), true
+	options.OnRemark = func(r Remark) {
+		story.Remarks = append(story.Remarks, explain.Remark{
+			Position: explain.Position(r.Position), Pass: r.Pass, Func: r.Func, Applied: r.Applied, Message: r.Message,
+		})
+	}
 	options.OnPass = func(s Step) {
 		if s.worker.pass.leaves != machine {
 			story.Steps = append(story.Steps, s.worker.explain(graphs))
@@ -48,10 +53,9 @@ func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bo
 	if err := w.compile(index); err != nil {
 		return nil, err
 	}
+	c.remarkOnTypes()
 	for _, r := range c.results[index].remarks {
-		story.Remarks = append(story.Remarks, explain.Remark{
-			Position: explain.Position(r.Position), Pass: r.Pass, Func: r.Func, Applied: r.Applied, Message: r.Message,
-		})
+		options.OnRemark(r)
 	}
 	code := c.results[index].code
 	story.Assembly, story.CodeSize = explain.Assembly(code, c.input.Source()), len(code.Bytes)

@@ -15,6 +15,20 @@ const moduleVariable = "SINTER_CORE_WASM"
 var recipe = selfsource.Recipe{
 	File: "core.wasm", Package: "./wasmbuild/internal/corewasm",
 	GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared", Finish: joinSegments,
+	Flags: withoutInlining(
+		"encoding/...", "reflect", "time", "os", "syscall", "internal/poll", "context", "sort", "bufio", "io/...",
+		"./host/...", "./core/ir", "./core/internal/script", "./core/internal/infer", "./core/internal/lower",
+		"./internal/reactor", "./internal/trial", "./internal/explain", "./internal/clib",
+		"./internal/ssa/sir", "./internal/wasm/text", "./targets/internal/elf", "./targets/internal/linux",
+	),
+}
+
+// withoutInlining keeps the module small, at no great cost if little time is spent in these packages.
+func withoutInlining(packages ...string) (flags []string) {
+	for _, pattern := range packages {
+		flags = append(flags, "-gcflags="+pattern+"=-l")
+	}
+	return flags
 }
 
 // Module returns the compiler as a WebAssembly module: the file that the

@@ -21,8 +21,9 @@ import (
 type Recipe struct {
 	File, Package string
 	GOOS, GOARCH  string
-	Mode          string // for -buildmode, if not the default
-	Needs         string // the one module that it needs besides the standard library, if any
+	Mode          string   // for -buildmode, if not the default
+	Flags         []string // more for go build
+	Needs         string   // the one module that it needs besides the standard library, if any
 
 	Finish func(program []byte) ([]byte, error) // if not nil, rewrites what the linker made
 }
@@ -164,8 +165,8 @@ func (r *Recipe) build(ctx context.Context, files []sourceFile, work string) ([]
 			return nil, err
 		}
 	}
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode="+cmp.Or(r.Mode, "default"), "-trimpath", "-buildvcs=false",
-		"-ldflags=-s -w", "-o", r.File, r.Package)
+	args := []string{"build", "-buildmode=" + cmp.Or(r.Mode, "default"), "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", r.File}
+	cmd := exec.CommandContext(ctx, "go", slices.Concat(args, r.Flags, []string{r.Package})...)
 	cmd.Dir = work
 	// An empty GOFLAGS would give way to one set by "go env -w".
 	cmd.Env = append(cmd.Environ(), "GOOS="+r.GOOS, "GOARCH="+r.GOARCH, "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=readonly")

@@ -1,0 +1,178 @@
+import { fail, SinterError } from "./error.js";
+import { Module } from "./ir/index.js";
+import { platform, type Thread } from "./platform.js";
+import type { Event, FromWorker, Input, Jobs, Request } from "./protocol.js";
+import type * as types from "./types.js";
+
+interface Task {
+  request: Request;
+  onEvent(event: Event): void;
+  resolve(result: unknown): void;
+  reject(reason: unknown): void;
+}
+
+interface Hooks {
+  signal?: AbortSignal;
+  onProgress?: types.CompileOptions["onProgress"];
+  onOutput?: types.RunOptions["onOutput"];
+}
+
+/** The compiler's module is compiled once, and every worker gets it ready. */
+let loading: Promise<WebAssembly.Module> | undefined;
+
+/**
+ * A worker that holds the compiler, and a queue of calls for it. The package's functions share one. Make more to do
+ * things at the same time. The worker starts with the first call, and does not keep Node alive while it is idle.
+ */
+export class Compiler {
+  /** The first is in progress. */
+  #tasks: Task[] = [];
+  #thread: Thread | undefined;
+  #ready = false;
+
+  /** Compiles a program to an executable, an object, a module or text. */
+  async compile(source: types.Source, options: types.CompileOptions = {}): Promise<types.Compiled> {
+    const { target = platform.target, emit, after, remarks } = options;
+    const compiled = await this.#submit("compile", options, inputOf(source, options), { target, emit, after, remarks });
+    return {
+      ...compiled,
+      get text() {
+        return new TextDecoder().decode(compiled.bytes);
+      },
+    };
+  }
+
+  /** Runs a WASI command, or calls one function. A trap is a result, not an error. */
+  async run(source: types.Source, options: types.RunOptions = {}): Promise<types.Run> {
+    return this.#submit("run", options, inputOf(source, options), { ...guestOf(options), engine: options.engine });
+  }
+
+  /** Shows one function after each pass, with remarks, graphs, machine code and live ranges. */
+  async explain(source: types.Source, options: types.ExplainOptions = {}): Promise<types.Explanation> {
+    const { target = platform.target, func, graphs } = options;
+    return this.#submit("explain", options, inputOf(source, options), { target, func, graphs });
+  }
+
+  /** Runs a program before and after optimizing it, in the interpreter and the JavaScript engine, and compares. */
+  async check(source: types.Source, options: types.CheckOptions = {}): Promise<types.Check> {
+    const { seed, timeout } = options;
+    return this.#submit("check", options, inputOf(source, options), { ...guestOf(options), seed, timeout });
+  }
+
+  /** Validates a program, and lists its imports and exports. */
+  async outline(source: types.Source, options: types.Options = {}): Promise<types.Outline> {
+    return this.#submit("outline", options, inputOf(source, options), {});
+  }
+
+  /** Lists the compiler's targets and passes. */
+  async describe(options: { signal?: AbortSignal } = {}): Promise<types.Description> {
+    return this.#submit("describe", options, undefined, {});
+  }
+
+  /** Rejects the calls that have not finished, and frees the worker. A later call starts another. */
+  close(): void {
+    this.#stopThread();
+    for (const task of this.#tasks.splice(0)) task.reject(new DOMException("The compiler was closed", "AbortError"));
+  }
+
+  #submit<K extends keyof Jobs>(job: K, hooks: Hooks, ...args: Parameters<Jobs[K]>): Promise<ReturnType<Jobs[K]>> {
+    const { signal, onProgress, onOutput } = hooks;
+    signal?.throwIfAborted();
+    const settled = new AbortController();
+    return new Promise<ReturnType<Jobs[K]>>((resolve, reject) => {
+      const task: Task = {
+        request: { job, args: structuredClone(args) }, // the caller may change them while the task waits
+        onEvent: (event) =>
+          "progress" in event ? onProgress?.(event.progress) : onOutput?.(event.output, event.stream),
+        resolve: resolve as Task["resolve"],
+        reject,
+      };
+      signal?.addEventListener("abort", () => this.#abandon(task, signal.reason), { signal: settled.signal });
+      if (this.#tasks.push(task) === 1) this.#startTask();
+    }).finally(() => settled.abort());
+  }
+
+  #startTask(): void {
+    const [task] = this.#tasks;
+    if (task && !this.#thread) this.#startThread();
+    else if (task && this.#ready) this.#thread?.post(task.request);
+    this.#thread?.setBusy(task !== undefined);
+  }
+
+  #startThread(): void {
+    const broke = (error: unknown) => {
+      if (this.#thread !== thread) return;
+      this.#stopThread();
+      this.#tasks.shift()?.reject(fail("other", `the compiler's worker failed: ${error}`));
+      this.#startTask();
+    };
+    const thread = platform.spawn((message) => this.#thread === thread && this.#receive(message), broke);
+    this.#thread = thread;
+    loading ??= platform.loadModule();
+    loading.then(
+      (module) => {
+        if (this.#thread !== thread) return;
+        thread.post({ module });
+        this.#ready = true;
+        this.#startTask();
+      },
+      (error) => {
+        loading = undefined;
+        broke(error);
+      },
+    );
+  }
+
+  #stopThread(): void {
+    this.#thread?.terminate();
+    this.#thread = undefined;
+    this.#ready = false;
+  }
+
+  #receive(message: FromWorker): void {
+    const [task] = this.#tasks;
+    if (!task) return;
+    if ("result" in message) task.resolve(message.result);
+    else if ("failure" in message) task.reject(new SinterError(message.failure));
+    else {
+      try {
+        task.onEvent(message);
+      } catch (error) {
+        this.#abandon(task, error);
+      }
+      return;
+    }
+    this.#tasks.shift();
+    this.#startTask();
+  }
+
+  /** Nothing can interrupt running WebAssembly but the end of its worker. */
+  #abandon(task: Task, reason: unknown): void {
+    const place = this.#tasks.indexOf(task);
+    if (place < 0) return;
+    this.#tasks.splice(place, 1);
+    task.reject(reason);
+    if (place > 0) return;
+    if (this.#ready) this.#stopThread();
+    this.#startTask();
+  }
+}
+
+function inputOf(source: types.Source, options: types.Options): Input {
+  const { level, disable, features, verify, stress } = options;
+  const built = source instanceof Module;
+  const name = options.name ?? (built ? source.name : typeof source === "string" ? "input.wat" : "input");
+  return { bytes: bytesOf(source), params: { name, built, level, disable, features, verify, stress } };
+}
+
+function bytesOf(source: types.Source): Uint8Array {
+  if (typeof source === "string") return new TextEncoder().encode(source);
+  if (source instanceof Module) return bytesOf(source.script);
+  if (source instanceof ArrayBuffer) return new Uint8Array(source);
+  if (ArrayBuffer.isView(source)) return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
+  throw fail("usage", "expected the source as a string, a Uint8Array, an ArrayBuffer or a builder's module");
+}
+
+function guestOf({ invoke, args, env, stdin, files }: types.GuestOptions) {
+  return { invoke, args, env: { ...env }, stdin, files };
+}

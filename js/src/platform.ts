@@ -1,0 +1,26 @@
+import type { FromWorker, ToWorker } from "./protocol.js";
+
+export interface Thread {
+  post(message: ToWorker): void;
+  /** Says whether the thread should keep the process alive. */
+  setBusy(busy: boolean): void;
+  terminate(): void;
+}
+
+export interface Platform {
+  target: "amd64" | "arm64";
+  loadModule(): Promise<WebAssembly.Module>;
+  spawn(onMessage: (message: FromWorker) => void, onError: (error: unknown) => void): Thread;
+}
+
+/** What the package needs of its surroundings. These are the web's; node.ts puts in Node's. */
+export const platform: Platform = {
+  target: "amd64",
+  loadModule: () => WebAssembly.compileStreaming(fetch(new URL("./core.wasm", import.meta.url))),
+  spawn(onMessage, onError) {
+    const worker = new Worker(new URL("./worker/web.js", import.meta.url), { type: "module" });
+    worker.onmessage = (event) => onMessage(event.data);
+    worker.onerror = (event) => onError(event.message ?? "its script did not load");
+    return { post: (message) => worker.postMessage(message), setBusy() {}, terminate: () => worker.terminate() };
+  },
+};

@@ -1,0 +1,247 @@
+import type { Module } from "./ir/index.js";
+
+/** A program: its text, a WebAssembly binary, or what a builder has made. */
+export type Source = string | Uint8Array | ArrayBuffer | Module;
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export type Target = "amd64" | "arm64" | "wasm";
+
+/** What every operation on a program takes. */
+export interface Options {
+  /** The file's name, for errors. Its extension says what language text is in. The default is "input.wat". */
+  name?: string;
+  /** How hard to optimize. The default is 2. */
+  level?: 0 | 1 | 2;
+  /** Optional passes to leave out. */
+  disable?: readonly string[];
+  /** The version of WebAssembly to accept. */
+  features?: "2.0" | "3.0";
+  /** Check the IR after each pass, and each register allocation. */
+  verify?: boolean;
+  /** To test the compiler: optimize even where that does not pay. */
+  stress?: boolean;
+  /** Stops the work at once. The promise is rejected with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface Position {
+  file: string;
+  /** Bytes from the start of the input, or -1 if unknown. */
+  offset: number;
+  /** From 1, or 0 if the input is binary. */
+  line: number;
+  /** From 1, in code points. */
+  column: number;
+}
+
+/** A pass's account of one decision. */
+export interface Remark extends Position {
+  pass: string;
+  func: string;
+  /** Whether the pass made the change. */
+  applied: boolean;
+  message: string;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export interface CompileOptions extends Options {
+  /** The default is the CPU that Node runs on, and amd64 elsewhere. */
+  target?: Target;
+  /** The default is "exe", or "module" for the target "wasm". */
+  emit?: "exe" | "obj" | "module" | "asm" | "ir" | "dot";
+  /** With "ir" and "dot", the last pass to run. */
+  after?: string;
+  /** Collect remarks. */
+  remarks?: boolean;
+  /** Learns how many functions have been compiled. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Compiled {
+  bytes: Bytes;
+  /** The bytes as text, for "asm", "ir" and "dot". */
+  readonly text: string;
+  remarks: Remark[];
+}
+
+export interface Description {
+  targets: Target[];
+  /** In the order in which they run. One of level 0 cannot be disabled. */
+  passes: { name: string; level: 0 | 1 | 2; leavesIR: boolean }[];
+}
+
+export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128" | "funcref" | "externref";
+
+export interface Extern {
+  /** Of an import. */
+  module?: string;
+  name: string;
+  kind: "func" | "memory" | "table" | "global" | "data";
+  params: ValueType[];
+  /** For a global, its type. */
+  results: ValueType[];
+}
+
+/** What a module needs and offers. */
+export interface Outline {
+  imports: Extern[];
+  exports: Extern[];
+  hasStart: boolean;
+}
+
+export interface ExplainOptions extends Options {
+  /** The default is as for `compile`. */
+  target?: "amd64" | "arm64";
+  /** A function's name, export name or index. The default is the first that is exported. */
+  func?: string | number;
+  /** Draw the function after each pass. */
+  graphs?: boolean;
+}
+
+export interface FuncInfo {
+  index: number;
+  name: string;
+  /** Roughly, its instructions. */
+  size: number;
+  exports: string[];
+}
+
+/** A line of IR or assembly, and the place in the source that it comes from, if any. */
+export interface Line {
+  text: string;
+  /** Of a machine instruction, in hexadecimal, before linking. */
+  bytes?: string;
+  offset?: number;
+  line?: number;
+}
+
+/** A function as one pass left it. */
+export interface Step {
+  pass: string;
+  lines: Line[];
+  /** The flow graph, in Graphviz's DOT language. */
+  flow?: string;
+  /** The RVSDG's nested regions, likewise. Lowered code has none. */
+  regions?: string;
+}
+
+/** A stretch of the assembly over which a place holds a value that is still needed. */
+export interface LiveRange {
+  /** A register, or a stack slot such as "spill+8". */
+  place: string;
+  /** Whether the place is on the stack. */
+  spilled: boolean;
+  /** The same for all the ranges of one value. */
+  value: number;
+  type: ValueType;
+  /** Line n of the assembly reaches from n to n + 1, and its instruction runs at n + 0.5. */
+  start: number;
+  end: number;
+  /** The lines that read the value. */
+  reads: number[];
+}
+
+export interface Explanation {
+  /** Every function that has a body, with those that passes made. */
+  funcs: FuncInfo[];
+  /** The one that the rest is about. It is missing only if there are none. */
+  func?: FuncInfo;
+  steps: Step[];
+  remarks: Remark[];
+  assembly: Line[];
+  /** Bytes of machine code. */
+  codeSize: number;
+  ranges: LiveRange[];
+}
+
+/** An i32, f32 or f64 is a number, and an i64 or v128 a bigint. A reference is null, or the name of its type. */
+export type Value = number | bigint | null | "funcref" | "externref";
+
+/** A value, or its text as the command line takes it. */
+export type Argument = number | bigint | string | null;
+
+/** What a guest is given. */
+export interface GuestOptions extends Options {
+  /** The export to call. The default is `_start`, or else `main`. */
+  invoke?: string;
+  /** Those of the function with `invoke`, and otherwise those of the command. */
+  args?: readonly Argument[];
+  env?: Readonly<Record<string, string>>;
+  stdin?: string | Uint8Array;
+  /** The guest's whole file system, by path. */
+  files?: Readonly<Record<string, string | Uint8Array>>;
+}
+
+export interface RunOptions extends GuestOptions {
+  /** The default, "javascript", compiles for the target "wasm" and lets the JavaScript engine run that. */
+  engine?: "javascript" | "interpreter";
+  /** Gets the guest's output while it runs. */
+  onOutput?: (text: string, stream: "stdout" | "stderr") => void;
+}
+
+export type TrapKind =
+  | "unreachable"
+  | "memory"
+  | "table"
+  | "undefined_element"
+  | "null_element"
+  | "signature"
+  | "divide_by_zero"
+  | "overflow"
+  | "conversion"
+  | "stack";
+
+export interface Trap {
+  /** What it may have been: the interpreter gives one kind, but a JavaScript engine does not tell all of them apart. */
+  kinds: TrapKind[];
+  message: string;
+  /** The calls in progress, innermost first. Only the interpreter gives them. */
+  frames: (Position & { func: string })[];
+}
+
+export interface Run {
+  /** Those of the function, if it returned. */
+  results: Value[];
+  /** As the command line's: the guest's own, or 134 after a trap. */
+  exitCode: number;
+  trap?: Trap;
+  stdout: string;
+  stderr: string;
+  stdoutBytes: Bytes;
+  /** The file system as the guest left it. */
+  files: Record<string, Bytes>;
+}
+
+export interface CheckOptions extends GuestOptions {
+  /** For the arguments of a library's exports, and the guest's random bytes. */
+  seed?: number;
+  /** Milliseconds that the interpreter may spend on a call before the check is inconclusive. The default is 10,000. */
+  timeout?: number;
+  /** Learns how many engines have run. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Running out of time or stack is inconclusive, never equal. */
+export type Verdict = "equal" | "mismatch" | "inconclusive";
+
+export interface EngineReport {
+  engine: "interpreter" | "javascript";
+  /** Whether it ran the optimized program, or the input as it is. */
+  optimized: boolean;
+  /** The first engine is the reference, with which the others are compared. */
+  verdict: Verdict | "reference" | "skipped";
+  /** How it differs, or why it was skipped or inconclusive. */
+  details: string[];
+}
+
+export interface Check {
+  verdict: Verdict;
+  /** How many calls each engine made. */
+  calls: number;
+  engines: EngineReport[];
+}

@@ -1,0 +1,175 @@
+// The two ways to run a guest: the reference interpreter, and the JavaScript engine.
+
+import { fail } from "../error.js";
+import type { Input } from "../protocol.js";
+import type { Bytes, Extern, Outline, Trap, TrapKind, Value, ValueType } from "../types.js";
+import { fromBits, toBits } from "../values.js";
+import { type Reactor, viewOf } from "./reactor.js";
+import { Exit, type System, wasiModule } from "./wasi.js";
+
+export interface Call {
+  func: Extern;
+  args: Value[];
+  /** Instead of arguments, for a `main` that takes argc and argv. */
+  argv?: string[];
+}
+
+export interface Job {
+  outline: Outline;
+  calls: Call[];
+  system: System;
+  /** Whether to return the exported memories and globals. */
+  state?: boolean;
+}
+
+/** How a call ended. */
+export interface Ending {
+  results: Value[];
+  trap?: Trap;
+  exitCode?: number;
+  timedOut?: boolean;
+}
+
+export interface Execution {
+  /** That of setting up, and then that of each call, as far as one that exits. */
+  endings: Ending[];
+  memories: Uint8Array[];
+  /** Undefined where the engine cannot read one. */
+  globals: (Value | undefined)[];
+}
+
+interface Executed {
+  endings: {
+    results: string[];
+    trap?: TrapKind | "interrupted";
+    message: string;
+    frames: Trap["frames"];
+    refused?: true;
+  }[];
+  globals: string[][];
+}
+
+function toSlots(type: ValueType, value: Value): string[] {
+  const bits = toBits(type, value);
+  return (type === "v128" ? [BigInt.asUintN(64, bits), bits >> 64n] : [bits]).map(String);
+}
+
+/** Takes values off the front of slots. */
+function fromSlots(types: ValueType[], slots: (string | bigint)[]): Value[] {
+  const next = () => BigInt(slots.shift() ?? 0);
+  return types.map((type) => fromBits(type, type === "v128" ? next() | (next() << 64n) : next()));
+}
+
+const exportsOf = (outline: Outline, kind: Extern["kind"]) => outline.exports.filter((e) => e.kind === kind);
+
+/** Interprets the input, as optimized as its options say. A call that takes more than timeout milliseconds is given up. */
+export function interpret(reactor: Reactor, input: Input, job: Job, timeout = Infinity): Execution {
+  let deadline = Infinity;
+  let thrown: unknown;
+  const callImport = (number: Uint8Array, stack: Uint8Array, memory: Uint8Array) => {
+    const { name, params, results } = job.outline.imports[viewOf(number).getUint32(0, true)] as Extern;
+    const slots = params.map((_, i) => viewOf(stack).getBigUint64(8 * i, true));
+    const errno = job.system.call(name, memory, fromSlots(params, slots));
+    if (results.length > 0) viewOf(stack).setBigUint64(0, BigInt(errno), true);
+  };
+  const ask = (topic: string, parts: Uint8Array[]) => {
+    try {
+      if (topic === "begin") deadline = performance.now() + timeout;
+      else callImport(...(parts as Parameters<typeof callImport>));
+    } catch (error) {
+      thrown = error;
+    }
+    return thrown === undefined;
+  };
+  const calls = job.calls.map(({ func, args, argv }) => ({
+    name: func.name,
+    args: args.flatMap((arg, i) => toSlots(func.params[i] as ValueType, arg)),
+    argv,
+  }));
+  const listener = { ask, interrupted: () => performance.now() > deadline };
+  const { result, files } = reactor.call<Executed>("execute", input, { calls, state: job.state }, listener);
+  const endings = result.endings.map(({ results, trap, message, frames, refused }, i): Ending => {
+    if (refused) return endingOf(thrown);
+    if (trap === "interrupted") return { results: [], timedOut: true };
+    if (trap) return { results: [], trap: { kinds: [trap], message, frames } };
+    return { results: fromSlots(job.calls[i - 1]?.func.results ?? [], results) };
+  });
+  const globals = exportsOf(job.outline, "global");
+  return {
+    endings,
+    memories: files,
+    globals: result.globals.flatMap((slots, i) => fromSlots(globals[i]?.results ?? [], slots)),
+  };
+}
+
+/** Returns why the JavaScript engine cannot make the calls, if it cannot. */
+export function obstacle(calls: Call[]): string | undefined {
+  const vector = calls.find(({ func }) => [...func.params, ...func.results].includes("v128"));
+  if (vector) return `JavaScript cannot call ${JSON.stringify(vector.func.name)}, which takes or returns a v128`;
+  return calls.some((call) => call.argv) ? "JavaScript cannot pass argv to a main in the IR" : undefined;
+}
+
+/** Runs a WebAssembly binary in the JavaScript engine. */
+export function execute(binary: Bytes, job: Job): Execution {
+  const module = new WebAssembly.Module(binary);
+  const execution: Execution = { endings: [], memories: [], globals: [] };
+  let exports: WebAssembly.Exports | undefined;
+  let memory: WebAssembly.Memory | undefined;
+  const attempt = (action: () => Value[]) => {
+    try {
+      execution.endings.push({ results: action() });
+    } catch (error) {
+      execution.endings.push(endingOf(error));
+    }
+  };
+  attempt(() => {
+    exports = new WebAssembly.Instance(module, { [wasiModule]: job.system.imports(module, () => memory) }).exports;
+    memory = [exports.memory, ...Object.values(exports)].find((e) => e instanceof WebAssembly.Memory);
+    return [];
+  });
+  const exported = exports;
+  if (!exported) return execution;
+  for (const { func, args } of job.calls) {
+    attempt(() => {
+      const returned = (exported[func.name] as (...args: Value[]) => unknown)(...args);
+      return func.results.map((type, i) =>
+        fromJavaScript(type, func.results.length > 1 ? (returned as unknown[])[i] : returned),
+      );
+    });
+    if (execution.endings.at(-1)?.exitCode !== undefined) break;
+  }
+  if (job.state) {
+    execution.memories = exportsOf(job.outline, "memory").map(
+      ({ name }) => new Uint8Array((exported[name] as WebAssembly.Memory).buffer),
+    );
+    execution.globals = exportsOf(job.outline, "global").map(({ name, results: [type] }) =>
+      !type || type === "v128" ? undefined : fromJavaScript(type, (exported[name] as WebAssembly.Global).value),
+    );
+  }
+  return execution;
+}
+
+function fromJavaScript(type: ValueType, value: unknown): Value {
+  return value !== null && (type === "funcref" || type === "externref") ? type : (value as Value);
+}
+
+/** What the messages of V8, SpiderMonkey and JavaScriptCore may mean. The first match counts. */
+const trapMessages: [RegExp, TrapKind[]][] = [
+  [/call stack|recursion/i, ["stack"]],
+  [/unreachable/i, ["unreachable"]],
+  [/by zero/i, ["divide_by_zero"]],
+  [/unrepresentable|overflow|conversion|trunc/i, ["overflow", "conversion"]],
+  [/null|signature/i, ["null_element", "signature"]],
+  [/memory|data segment/i, ["memory"]],
+  [/bounds/i, ["memory", "table", "undefined_element"]],
+];
+
+function endingOf(thrown: unknown): Ending {
+  if (thrown instanceof Exit) return { results: [], exitCode: thrown.code };
+  if (!(thrown instanceof Error)) throw thrown;
+  const kinds = trapMessages.find(([pattern]) => pattern.test(thrown.message))?.[1] ?? [];
+  if (thrown instanceof WebAssembly.RuntimeError || kinds[0] === "stack") {
+    return { results: [], trap: { kinds, message: thrown.message, frames: [] } };
+  }
+  throw fail("other", thrown.message);
+}

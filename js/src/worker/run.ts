@@ -1,0 +1,160 @@
+import { fail } from "../error.js";
+import type { Event, Input } from "../protocol.js";
+import type { Argument, Bytes, Extern, GuestOptions, Outline, Run, RunOptions } from "../types.js";
+import { parseValue } from "../values.js";
+import { type Call, execute, interpret, obstacle } from "./engines.js";
+import { Errno, File, Folder } from "./files.js";
+import type { Reactor } from "./reactor.js";
+import { type Stream, System, wasiModule } from "./wasi.js";
+
+const trapStatus = 134;
+const maxOutput = 64 << 20;
+
+/** A system for one run of a guest, and all that the guest has written to it. */
+export class Guest {
+  readonly system: System;
+  readonly root: Folder;
+  readonly output = { stdout: new File(), stderr: new File() };
+
+  constructor(input: Input, options: GuestOptions, random?: () => number, onWrite?: (stream: Stream) => void) {
+    try {
+      this.root = Folder.of(options.files ?? {});
+    } catch (error) {
+      throw error instanceof Errno ? fail("usage", "a path in files leads through a file, or out of the root") : error;
+    }
+    this.system = new System({
+      ...options,
+      args: commandLine(input, options),
+      root: this.root,
+      random,
+      onWrite: (stream, bytes) => {
+        const file = this.output[stream];
+        if (file.size + bytes.length > maxOutput)
+          throw new Error(`the guest wrote over ${maxOutput >> 20} MiB to ${stream}`);
+        file.write(bytes, file.size);
+        onWrite?.(stream);
+      },
+    });
+  }
+}
+
+function commandLine(input: Input, { invoke, args = [] }: GuestOptions): string[] {
+  return [input.params.name.replace(/.*[/\\]/, ""), ...(invoke === undefined ? args.map(String) : [])];
+}
+
+/** Returns the outline of a module that imports only WASI. */
+export function runnableOutline(reactor: Reactor, input: Input): Outline {
+  const outline = reactor.call<Outline>("outline", input).result;
+  const unknown = outline.imports.find(({ module, kind }) => module !== wasiModule || kind !== "func");
+  if (unknown) {
+    const names = `${JSON.stringify(unknown.module ?? "")} ${JSON.stringify(unknown.name)}`;
+    throw fail("other", `${input.params.name}: unknown import ${names}: only WASI is supplied`);
+  }
+  return outline;
+}
+
+export const funcsOf = (outline: Outline) => outline.exports.filter(({ kind }) => kind === "func");
+
+/** The call with which a WASI library sets itself up, if it has one. */
+export function initializer(outline: Outline): Call[] {
+  return funcsOf(outline).flatMap((func) =>
+    func.name === "_initialize" && !func.params.length ? [{ func, args: [] }] : [],
+  );
+}
+
+/** Decides what to call, by the rules of the command line. It returns undefined for a library. */
+export function entryCalls(input: Input, outline: Outline, options: GuestOptions): Call[] | undefined {
+  const named = (name: string) => funcsOf(outline).find((func) => func.name === name);
+  const { invoke, args = [] } = options;
+  const func = invoke === undefined ? (named("_start") ?? named("main")) : named(invoke);
+  if (!func && invoke === undefined) return undefined;
+  if (!func) throw fail("usage", `no function is exported as ${JSON.stringify(invoke)}; ${listFuncs(outline)}`);
+  const before = ["_start", "_initialize"].includes(func.name) ? [] : initializer(outline);
+  if (invoke === undefined && func.name === "main" && func.params.join() === "i32,i64") {
+    return [...before, { func, args: [], argv: commandLine(input, options) }];
+  }
+  return [...before, { func, args: parseArguments(func, invoke === undefined ? [] : args) }];
+}
+
+function listFuncs(outline: Outline): string {
+  const names = funcsOf(outline).map(({ name }) => JSON.stringify(name));
+  if (names.length > 20) names.splice(20, Infinity, `and ${names.length - 20} more`);
+  return `the module exports ${names.join(", ") || "no functions"}`;
+}
+
+function parseArguments({ name, params }: Extern, args: readonly Argument[]) {
+  if (args.length !== params.length) {
+    throw fail(
+      "usage",
+      `"${name}" takes (${params.join(", ")}): expected ${params.length} arguments, got ${args.length}`,
+    );
+  }
+  return params.map((type, i) => {
+    const value = parseValue(type, args[i] ?? null);
+    if (value !== undefined) return value;
+    throw fail("usage", `argument ${i + 1} of "${name}": expected a value of type ${type}, got "${args[i]}"`);
+  });
+}
+
+export function compileToWasm(reactor: Reactor, input: Input): Bytes {
+  return reactor.call("build", input, { target: "wasm", emit: "module" }).files[0] as Bytes;
+}
+
+/** Passes a guest's output on: at once while there is little, and in batches when it floods. */
+class Relay {
+  readonly #decoders = { stdout: new TextDecoder(), stderr: new TextDecoder() };
+  readonly #sent = { stdout: 0, stderr: 0 };
+  #credit = 1000;
+  #flushed = 0;
+
+  constructor(readonly emit: (event: Event) => void) {}
+
+  wrote(guest: Guest): void {
+    if (this.#credit-- > 0 || performance.now() - this.#flushed > 20) this.flush(guest);
+  }
+
+  flush(guest: Guest): void {
+    this.#flushed = performance.now();
+    for (const stream of ["stdout", "stderr"] as const) {
+      const { bytes } = guest.output[stream];
+      const output = this.#decoders[stream].decode(bytes.subarray(this.#sent[stream]), { stream: true });
+      this.#sent[stream] = bytes.length;
+      if (output) this.emit({ output, stream });
+    }
+  }
+}
+
+export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (event: Event) => void): Run {
+  const outline = runnableOutline(reactor, input);
+  const calls = entryCalls(input, outline, options) ?? [];
+  if (calls.length === 0 && !outline.hasStart) {
+    throw fail(
+      "usage",
+      `nothing to run: no function is exported as _start or main, and invoke names none; ${listFuncs(outline)}`,
+    );
+  }
+  const { engine = obstacle(calls) ? "interpreter" : "javascript" } = options;
+  const problem = engine === "javascript" ? obstacle(calls) : engine !== "interpreter" && `unknown engine "${engine}"`;
+  if (problem) throw fail("usage", problem);
+
+  const relay = new Relay(emit);
+  const guest: Guest = new Guest(input, options, undefined, () => relay.wrote(guest));
+  const job = { outline, calls, system: guest.system };
+  const { endings } =
+    engine === "interpreter" ? interpret(reactor, input, job) : execute(compileToWasm(reactor, input), job);
+  relay.flush(guest);
+
+  const { results = [], trap, exitCode } = endings.find((ending) => ending.trap) ?? endings.at(-1) ?? {};
+  const returnsStatus =
+    options.invoke === undefined && calls.at(-1)?.func.name === "main" && calls.at(-1)?.func.results[0] === "i32";
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return {
+    results,
+    exitCode: trap ? trapStatus : (exitCode ?? (returnsStatus ? Number(results[0]) : 0)),
+    ...(trap && { trap }),
+    stdout: decoder.decode(guest.output.stdout.bytes),
+    stderr: decoder.decode(guest.output.stderr.bytes),
+    stdoutBytes: guest.output.stdout.bytes.slice(),
+    files: Object.fromEntries(guest.root.files()),
+  };
+}

@@ -1,0 +1,50 @@
+import { failureOf } from "../error.js";
+import type { Event, FromWorker, Jobs, ToWorker } from "../protocol.js";
+import type * as types from "../types.js";
+import { check } from "./check.js";
+import { Reactor, viewOf } from "./reactor.js";
+import { run } from "./run.js";
+
+/** Returns the handler of a worker's messages. */
+export function serve(post: (message: FromWorker) => void): (message: ToWorker) => void {
+  let jobs: Jobs;
+  return (message) => {
+    if ("module" in message) {
+      jobs = jobsOf(new Reactor(message.module), post);
+      return;
+    }
+    try {
+      post({ result: Reflect.apply(jobs[message.job], jobs, message.args) });
+    } catch (error) {
+      post({ failure: failureOf(error) });
+    }
+  };
+}
+
+const progressInterval = 50; // milliseconds
+
+function jobsOf(reactor: Reactor, emit: (event: Event) => void): Jobs {
+  return {
+    describe: () => reactor.call<types.Description>("describe").result,
+    outline: (input) => reactor.call<types.Outline>("outline", input).result,
+    explain(input, options) {
+      const { result } = reactor.call<Pick<types.Explanation, "funcs">>("explain", input, options);
+      return { steps: [], remarks: [], assembly: [], codeSize: 0, ranges: [], ...result };
+    },
+    compile(input, options) {
+      let reported = -Infinity;
+      const ask = (_: string, [counts]: Uint8Array[]) => {
+        if (counts && performance.now() - reported > progressInterval) {
+          reported = performance.now();
+          emit({ progress: { done: viewOf(counts).getUint32(0, true) - 1, total: viewOf(counts).getUint32(4, true) } });
+        }
+        return true;
+      };
+      const params = { ...options, progress: true };
+      const { result, files } = reactor.call<{ remarks: types.Remark[] }>("build", input, params, { ask });
+      return { bytes: files[0] ?? new Uint8Array(), remarks: result.remarks };
+    },
+    run: (input, options) => run(reactor, input, options, emit),
+    check: (input, options) => check(reactor, input, options, emit),
+  };
+}

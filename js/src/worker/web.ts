@@ -1,0 +1,4 @@
+import { serve } from "./serve.js";
+
+const receive = serve((message) => postMessage(message));
+self.onmessage = (event) => receive(event.data);

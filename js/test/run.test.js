@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { check, formatValue, run } from "sinter-compiler";
+import { judge } from "../dist/worker/check.js";
+import { Guest } from "../dist/worker/run.js";
+
+const engines = ["javascript", "interpreter"];
+const library = `(memory (export "memory") 1) (global $last (export "last") (mut f64) (f64.const 0))
+  (func (export "same") (param i32 i64 f32 f64) (result i32 i64 f32 f64) local.get 0 local.get 1 local.get 2 local.get 3)
+  (func $div (export "div") (param i32 i32) (result i32) (i32.div_s (local.get 0) (local.get 1)))
+  (func (export "root") (param f64) (f64.store (i32.const 8) (f64.sqrt (local.get 0))) (global.set $last (local.get 0)))
+  (func (export "peek") (param i32) (result i32) (i32.load8_u (local.get 0)))
+  (func (export "swap") (param v128) (result v128)
+    (i8x16.shuffle 8 9 10 11 12 13 14 15 0 1 2 3 4 5 6 7 (local.get 0) (local.get 0)))`;
+
+test("values go in and come out", async () => {
+  for (const engine of engines) {
+    const call = async (...args) => (await run(library, { engine, invoke: "same", args })).results;
+    assert.deepEqual(await call(2 ** 32 - 1, 2n ** 63n, 0.1, -0), [-1, -(2n ** 63n), Math.fround(0.1), -0]);
+    assert.deepEqual(await call("-0x10", "010", "-inf", "nan"), [-16, 10n, -Infinity, NaN]);
+  }
+  assert.deepEqual((await run(library, { invoke: "swap", args: [5] })).results, [5n << 64n]);
+  assert.deepEqual([formatValue("f32", Math.fround(0.1)), formatValue("f64", -Infinity)], ["0.1", "-inf"]);
+});
+
+test("bad calls are refused", async () => {
+  for (const args of [[1], [1, 0.5], [1, 2 ** 32], [1, "x"], [1, ""]]) {
+    await assert.rejects(run(library, { invoke: "div", args }), { kind: "usage" });
+  }
+  await assert.rejects(run(library), /nothing to run.*"div"/);
+  await assert.rejects(run(library, { invoke: "swap", args: [0], engine: "javascript" }), /v128/);
+  await assert.rejects(run('(import "env" "f" (func))'), /unknown import "env" "f"/);
+});
+
+test("a trap is a result", async () => {
+  for (const engine of engines) {
+    const { trap, exitCode } = await run(library, { engine, invoke: "div", args: [1, 0] });
+    assert.deepEqual([trap.kinds, exitCode], [["divide_by_zero"], 134]);
+    if (engine === "interpreter") assert.deepEqual([trap.frames[0].func, trap.frames[0].line], ["div", 3]);
+    assert.deepEqual((await run('(func $f (export "_start") call $f call $f)', { engine })).trap.kinds, ["stack"]);
+    assert.deepEqual((await run("(func $f unreachable) (start $f)", { engine })).trap.kinds, ["unreachable"]);
+  }
+});
+
+test("main in the IR", async () => {
+  const name = "main.sir";
+  assert.equal((await run("export func @main() -> i32 { return 17 }", { name })).exitCode, 17);
+  const counting = "export func @main(%argc: i32, %argv: i64) -> i32 { return %argc }";
+  assert.equal((await run(counting, { name, args: ["a", "b"] })).exitCode, 3);
+});
+
+test("a WASI command", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "sinter-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  const source = fileURLToPath(new URL("testdata/files.go", import.meta.url));
+  execFileSync("go", ["build", "-o", join(folder, "g"), source], {
+    env: { ...process.env, GOOS: "wasip1", GOARCH: "wasm" },
+  });
+  const guest = {
+    name: "bin/g.wasm",
+    level: 0,
+    args: ["é"],
+    env: { WHO: "me" },
+    stdin: "in",
+    files: { "in/text": "abc" },
+  };
+  for (const engine of engines) {
+    const streamed = { stdout: "", stderr: "" };
+    const onOutput = (text, stream) => {
+      streamed[stream] += text;
+    };
+    const { stdout, stderr, exitCode, files } = await run(readFileSync(join(folder, "g")), {
+      ...guest,
+      engine,
+      onOutput,
+    });
+    assert.equal(stderr, "open /nothing: No such file or directory remove /out: Directory not empty\n");
+    assert.equal(stdout, "[g.wasm é] me in\n[d in/ d out/] 4\ntrue\n");
+    assert.deepEqual([exitCode, streamed], [3, { stdout, stderr }]);
+    assert.deepEqual(files, { "out/deep/b": new TextEncoder().encode("ABC!") });
+  }
+});
+
+const verdicts = ({ verdict, engines }) => [verdict, ...engines.map((engine) => engine.verdict)].join(" ");
+
+test("check calls a library's exports", async () => {
+  const report = await check(library);
+  assert.equal(verdicts(report), "equal reference equal equal equal");
+  assert.ok(report.calls > 80);
+  assert.equal(verdicts(await check(library, { invoke: "swap", args: [1] })), "equal reference equal skipped skipped");
+});
+
+test("check gives every engine the same clock and random bytes", async () => {
+  const source = `(import "wasi_snapshot_preview1" "random_get" (func (param i32 i32) (result i32)))
+    (import "wasi_snapshot_preview1" "clock_time_get" (func (param i32 i64 i32) (result i32))) (memory (export "memory") 1)
+    (func (export "f") (result i32 i32 i64)
+      (call 0 (i32.const 0) (i32.const 8)) (call 1 (i32.const 0) (i64.const 0) (i32.const 8)) (i64.load (i32.const 0)))`;
+  assert.equal(verdicts(await check(source)), "equal reference equal equal equal");
+  assert.notDeepEqual((await run(source, { invoke: "f" })).results, (await run(source, { invoke: "f" })).results);
+});
+
+test("check finds a difference", async () => {
+  // The interpreter traps on an overrun, and compiled code does not.
+  const overrun =
+    "data @a = i32 1\ndata @b = i32 2, 3\nexport func @f(%i: i64) -> i32 {\n%p = add @a, %i\n%x = load.i32 [%p]\nreturn %x\n}";
+  const report = await check(overrun, { name: "f.sir", invoke: "f", args: [8] });
+  assert.equal(verdicts(report), "mismatch reference equal skipped mismatch");
+  assert.match(report.engines[3].details[0], /^f\(8\): expected a trap/);
+});
+
+test("running out is never equal", async () => {
+  for (const source of [
+    '(func (export "_start") (loop (br 0)))',
+    '(func $f (export "f") call $f call $f)',
+    "(module)",
+  ]) {
+    assert.equal(verdicts(await check(source, { timeout: 100 })), "inconclusive inconclusive skipped skipped skipped");
+  }
+});
+
+test("check compares all that a guest leaves", () => {
+  const exports = [
+    { name: "m", kind: "memory" },
+    { name: "g", kind: "global", results: ["f64"] },
+  ];
+  const observe = ({ word = 0x7fc00000, global = 0, stdout = "a", files = { f: "a" }, ending = {} }) => {
+    const guest = new Guest({ params: { name: "" } }, { files });
+    guest.output.stdout.write(Buffer.from(stdout), 0);
+    const memories = [new Uint8Array(Uint32Array.of(word).buffer)];
+    return { guest, memories, globals: [global], endings: [{ results: [], ...ending }] };
+  };
+  const verdict = (a, b) => judge({ exports }, [], observe(a), observe(b), false).verdict;
+  const trap = (kind) => ({ ending: { trap: { kinds: [kind] } } });
+  assert.equal(verdict({}, { word: 0xffc00001 }), "equal");
+  for (const change of [
+    { word: 0x7f800001 },
+    { global: -0 },
+    { stdout: "ab" },
+    { files: {} },
+    { ending: { exitCode: 0 } },
+  ]) {
+    assert.equal(verdict({}, change), "mismatch", JSON.stringify(change));
+  }
+  assert.equal(verdict(trap("memory"), trap("unreachable")), "mismatch");
+  assert.equal(verdict({}, trap("stack")), "inconclusive");
+});

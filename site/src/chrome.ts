@@ -1,0 +1,58 @@
+// The parts of the page that know nothing of the compiler: the theme, the divider, and opening files.
+
+import { byId } from "./dom.js";
+
+/** Storage may be full, or forbidden. The page works without it. */
+export function stored(key: string, value?: string): string | null {
+  try {
+    if (value !== undefined) localStorage.setItem(`sinter.${key}`, value);
+    return localStorage.getItem(`sinter.${key}`);
+  } catch {
+    return null;
+  }
+}
+
+export function offerThemes(): void {
+  const { dataset } = document.documentElement;
+  dataset.theme = stored("theme") ?? "";
+  byId("theme").onclick = () => {
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    const wanted = (dataset.theme || system) === "dark" ? "light" : "dark";
+    dataset.theme = wanted === system ? "" : wanted;
+    stored("theme", dataset.theme);
+  };
+}
+
+export function offerResizing(): void {
+  const divider = byId("divider");
+  const moveTo = (percent: number) => {
+    divider.ariaValueNow = String(
+      Math.max(Number(divider.ariaValueMin), Math.min(percent, Number(divider.ariaValueMax))),
+    );
+    document.body.style.setProperty("--split", `${divider.ariaValueNow}%`);
+  };
+  divider.onpointerdown = (event) => divider.setPointerCapture(event.pointerId);
+  divider.onpointermove = (event) =>
+    divider.hasPointerCapture(event.pointerId) && moveTo((100 * event.clientX) / innerWidth);
+  divider.addEventListener("keydown", ({ key }) =>
+    moveTo(Number(divider.ariaValueNow) + ({ ArrowLeft: -2, ArrowRight: 2 }[key] ?? 0)),
+  );
+}
+
+export function offerFiles(onFile: (file: File) => void): void {
+  const input = byId<HTMLInputElement>("file");
+  const take = (files: FileList | null | undefined) => files?.[0] && onFile(files[0]);
+  byId("open").onclick = () => input.click();
+  input.onchange = () => {
+    take(input.files);
+    input.value = "";
+  };
+  for (const type of ["dragover", "dragleave", "drop"] as const) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dropping", type === "dragover");
+      if (type === "drop") take(event.dataTransfer.files);
+    });
+  }
+}

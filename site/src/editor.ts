@@ -1,0 +1,151 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
+import { Compartment, StateEffect, StateField } from "@codemirror/state";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+  WidgetType,
+} from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import type { SinterError } from "sinter-compiler";
+import { h } from "./dom.js";
+import type { Language } from "./languages.js";
+
+/** Something that the compiler says of a line, such as a remark or an inferred type. It is shown at the line's end. */
+export interface Note {
+  line: number;
+  message: string;
+}
+
+export interface Listener {
+  onEdit(text: string): void;
+  onHover(line: number | undefined): void;
+  onCursor(line: number): void;
+}
+
+/** Decorations that can be replaced as a whole, and that follow edits meanwhile. */
+function layer() {
+  const replace = StateEffect.define<DecorationSet>();
+  const field = StateField.define({
+    create: () => Decoration.none,
+    update: (old, change) => change.effects.find((effect) => effect.is(replace))?.value ?? old.map(change.changes),
+    provide: (field) => EditorView.decorations.from(field),
+  });
+  return { replace, field };
+}
+
+class NoteWidget extends WidgetType {
+  constructor(readonly text: string) {
+    super();
+  }
+  override eq = (other: NoteWidget) => other.text === this.text;
+  override ignoreEvent = () => false;
+  toDOM = () => h("span.note", { title: this.text }, this.text);
+}
+
+function support({ rules, comment }: Language) {
+  return StreamLanguage.define({
+    languageData: { commentTokens: { line: comment } },
+    token(stream) {
+      const rule = rules.find(([pattern]) => stream.match(pattern));
+      if (!rule) stream.next();
+      return rule?.[1] ?? null;
+    },
+  });
+}
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #language = new Compartment();
+  readonly #linked = layer();
+  readonly #notes = layer();
+
+  constructor(parent: HTMLElement, listener: Listener) {
+    this.#view = new EditorView({
+      parent,
+      extensions: [
+        lineNumbers(),
+        history(),
+        bracketMatching(),
+        highlightSelectionMatches(),
+        placeholder("Type a program, pick an example, or drop a .wasm file here."),
+        syntaxHighlighting(classHighlighter),
+        // Tab is left to move the focus, and Ctrl+Enter to run.
+        keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+        this.#language.of([]),
+        this.#linked.field,
+        this.#notes.field,
+        EditorView.contentAttributes.of({ "aria-label": "Source" }),
+        EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
+          if (docChanged) listener.onEdit(state.doc.toString());
+          else if (selectionSet)
+            queueMicrotask(() => listener.onCursor(state.doc.lineAt(state.selection.main.head).number));
+        }),
+        EditorView.domEventHandlers({
+          mousemove: (event, view) => listener.onHover(view.state.doc.lineAt(view.posAtCoords(event, false)).number),
+          mouseleave: () => listener.onHover(undefined),
+          drop: (event) => Boolean(event.dataTransfer?.files.length), // the page opens files
+        }),
+      ],
+    });
+  }
+
+  /** Replaces the text, in a way that can be undone. */
+  setText(text: string): void {
+    const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
+    this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true });
+  }
+
+  setLanguage(language: Language): void {
+    this.#view.dispatch({ effects: this.#language.reconfigure(support(language)) });
+  }
+
+  #line(number: number) {
+    const { doc } = this.#view.state;
+    return doc.line(Math.max(1, Math.min(number, doc.lines)));
+  }
+
+  /** The compiler counts code points, and the editor UTF-16 units. */
+  #position({ line, column }: SinterError): number {
+    const { from, text } = this.#line(line);
+    return from + [...text].slice(0, column - 1).join("").length;
+  }
+
+  underline(error: SinterError | undefined): void {
+    const diagnostics = (error?.line ? [error] : []).map((error) => {
+      const from = this.#position(error);
+      const word = /^(?:[^\s(),]+|.)/u.exec(this.#view.state.sliceDoc(from, this.#line(error.line).to))?.[0] ?? "";
+      return { from, to: from + word.length, severity: "error" as const, message: error.reason };
+    });
+    this.#view.dispatch(setDiagnostics(this.#view.state, diagnostics));
+  }
+
+  goTo(error: SinterError): void {
+    this.#view.dispatch({ selection: { anchor: this.#position(error) }, scrollIntoView: true });
+    this.#view.focus();
+  }
+
+  annotate(notes: Note[]): void {
+    const byLine = new Map<number, Set<string>>();
+    for (const { line, message } of notes) if (line > 0) byLine.set(line, (byLine.get(line) ?? new Set()).add(message));
+    const widgets = [...byLine].map(([line, messages]) =>
+      Decoration.widget({ widget: new NoteWidget([...messages].join("; ")), side: 1 }).range(this.#line(line).to),
+    );
+    this.#view.dispatch({ effects: this.#notes.replace.of(Decoration.set(widgets, true)) });
+  }
+
+  highlight(line: number | undefined): void {
+    const marks = line ? [Decoration.line({ class: "linked" }).range(this.#line(line).from)] : [];
+    this.#view.dispatch({ effects: this.#linked.replace.of(Decoration.set(marks)) });
+  }
+
+  reveal(line: number): void {
+    this.#view.dispatch({ effects: EditorView.scrollIntoView(this.#line(line).from, { yMargin: 60 }) });
+  }
+}

@@ -1,0 +1,19 @@
+import { defaults, type State } from "./state.js";
+
+const sources = import.meta.glob<string>("../examples/*", { query: "?raw", import: "default", eager: true });
+
+/** To add one, put its file in examples/ and give it a row, with whatever else the page should start out with. */
+const rows: [title: string, name: string, start: Partial<State>][] = [
+  ["Inlining and loops", "brighten.wat", { func: "brighten", args: "0 12 3" }],
+  ["Mandelbrot, a WASI command", "mandelbrot.wat", { func: "escape", view: "assembly" }],
+  ["Nested regions: Collatz", "collatz.wat", { view: "regions", pass: "simplify", args: "27" }],
+  ["Dead stores in a struct", "stores.sir", { func: "area", pass: "dse", args: "6 7" }],
+  ["Register pressure and spills", "pressure.sir", { func: "mix", view: "registers", args: "1 100" }],
+  ["A bytecode interpreter", "machine.sir", { func: "factorial", view: "flow", pass: "cleanup", args: "10" }],
+  ["Vectors: a dot product", "dot.wat", { view: "assembly", args: "0 32 8" }],
+];
+
+export const examples = rows.map(([title, name, start]) => {
+  const state: State = { ...defaults, name, source: sources[`../examples/${name}`] ?? "", ...start };
+  return { title, state };
+});

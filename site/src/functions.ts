@@ -1,0 +1,63 @@
+import type { FuncInfo } from "sinter-compiler";
+import { count, h } from "./dom.js";
+
+const maxShown = 200;
+
+/** A list of a module's functions that can be searched. A long one starts with the biggest. */
+export class FuncList {
+  readonly #search = h("input", { type: "search", placeholder: "Search functions", ariaLabel: "Search functions" });
+  readonly #list = h("div.choices");
+  readonly #summary = h("p.summary");
+  readonly element = h("div.functions", {}, this.#search, this.#list, this.#summary);
+  #funcs: FuncInfo[] = [];
+  #chosen: number | undefined;
+
+  constructor(readonly onChoose: (func: FuncInfo) => void) {
+    this.#search.oninput = () => this.#render();
+    this.element.onkeydown = (event) => {
+      const stops = [this.#search, ...this.#list.children] as HTMLElement[];
+      const at = stops.indexOf(event.target as HTMLElement);
+      if (event.key === "Enter" && at === 0) stops[1]?.click();
+      else if (event.key === "ArrowDown" || event.key === "ArrowUp")
+        stops[at + (event.key === "ArrowUp" ? -1 : 1)]?.focus();
+      else return;
+      event.preventDefault();
+    };
+  }
+
+  show(funcs: FuncInfo[], chosen: FuncInfo | undefined): void {
+    if (funcs.length !== this.#funcs.length) this.#search.value = "";
+    this.#funcs = funcs.length > maxShown ? funcs.toSorted((a, b) => b.size - a.size) : funcs;
+    this.#chosen = chosen?.index;
+    this.#render();
+  }
+
+  #render(): void {
+    const words = this.#search.value.toLowerCase().split(/\s+/);
+    const found = this.#funcs.filter(({ name, exports }) => {
+      const names = [name, ...exports].join(" ").toLowerCase();
+      return words.every((word) => names.includes(word));
+    });
+    const hadFocus = this.#list.contains(document.activeElement);
+    this.#list.replaceChildren(
+      ...found.slice(0, maxShown).map((func) =>
+        h(
+          "button",
+          {
+            type: "button",
+            tabIndex: -1,
+            title: func.name,
+            ariaCurrent: String(func.index === this.#chosen),
+            onclick: () => this.onChoose(func),
+          },
+          h("span.name", {}, func.name),
+          func.exports.length > 0 && h("span.tag", {}, "export"),
+          h("span.size", { title: "Size, roughly in instructions" }, func.size.toLocaleString("en")),
+        ),
+      ),
+    );
+    if (hadFocus) this.#list.querySelector<HTMLElement>("[aria-current=true]")?.focus();
+    this.#summary.textContent =
+      (found.length > maxShown ? `The biggest ${maxShown} of ` : "") + count(found.length, "function");
+  }
+}

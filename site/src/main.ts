@@ -1,0 +1,283 @@
+// The page: one state, which every control changes through `change`, and from which everything is drawn.
+
+import { type FuncInfo, SinterError } from "sinter-compiler";
+import { type Analysis, Analyst, compiler } from "./analysis.js";
+import { offerFiles, offerResizing, offerThemes, stored } from "./chrome.js";
+import { arrowKeys, button, byId, count, h, messageOf, notice } from "./dom.js";
+import { offerDownloads } from "./downloads.js";
+import { Editor } from "./editor.js";
+import { examples } from "./examples.js";
+import { FuncList } from "./functions.js";
+import { languageOf, languages, stemOf } from "./languages.js";
+import { Pipeline, partOf } from "./pipeline.js";
+import { Runner } from "./runner.js";
+import {
+  defaults,
+  fromFragment,
+  fromJSON,
+  maxSharedSource,
+  type State,
+  toFragment,
+  toJSON,
+  viewNames,
+} from "./state.js";
+import { say } from "./status.js";
+import { stopDrawing } from "./views/graph.js";
+import { views } from "./views/index.js";
+
+const description = compiler.describe(); // first, so that the compiler loads while the page is set up
+
+const maxFileSize = 256 << 20;
+const exampleMenu = byId<HTMLSelectElement>("examples");
+const languageMenu = byId<HTMLSelectElement>("language");
+const levelMenu = byId<HTMLSelectElement>("level");
+const chooser = byId<HTMLDialogElement>("chooser");
+const [view, problem, output] = [byId("view"), byId("problem"), byId("output")];
+
+let state = defaults;
+let pipeline: Pipeline | undefined;
+let funcs: FuncInfo[] = [];
+/** What the view was last drawn for, apart from the analysis. */
+let drawn = "";
+let linked: number | undefined;
+let dwelling: ReturnType<typeof setTimeout> | undefined;
+/** Something to say along with the next result. */
+let news = "";
+
+const analyst = new Analyst(showAnalysis, showFailure);
+const runner = new Runner(() => state, change);
+const editor = new Editor(byId("editor"), {
+  onEdit: (source) => source !== state.source && change({ source }),
+  onHover: link,
+  onCursor(line) {
+    link(line);
+    for (const list of view.querySelectorAll(".listing")) scrollTo(list, list.querySelector(".linked"));
+  },
+});
+const [dialogList, moduleList] = [new FuncList(chooseFunc), new FuncList(chooseFunc)];
+const moduleSummary = h("p.summary");
+
+const tabs = viewNames.map((name) =>
+  h(
+    "button",
+    { type: "button", role: "tab", id: `tab-${name}`, onclick: () => change({ view: name }) },
+    views[name].title,
+  ),
+);
+
+function change(fields: Partial<State>): void {
+  const old = state;
+  state = { ...state, ...fields };
+  if (languageOf(old.name) !== languageOf(state.name) || old === defaults) editor.setLanguage(languageOf(state.name));
+  if (old.source !== state.source) runner.markStale(true);
+  if (state.source.length <= maxSharedSource) stored("draft", toJSON(state));
+  if (location.hash && old.source !== state.source && old !== defaults)
+    history.replaceState(null, "", location.pathname + location.search);
+  renderControls();
+  if (pipeline && Object.keys(fields).some((key) => !["entry", "args", "stdin"].includes(key))) {
+    output.ariaBusy = "true";
+    analyst.request(state);
+  }
+}
+
+/** Shows another program. */
+function open(next: State): void {
+  runner.reset();
+  runner.setOutline(undefined);
+  showFuncs([], undefined);
+  editor.annotate([]);
+  editor.highlight(undefined);
+  drawn = "";
+  view.replaceChildren();
+  moduleSummary.textContent = "";
+  change(next);
+  if (typeof next.source === "string") editor.setText(next.source);
+  runner.markStale(false);
+}
+
+function renderControls(): void {
+  const isText = typeof state.source === "string";
+  byId("file-name").textContent = state.name;
+  byId("editor").hidden = languageMenu.hidden = !isText;
+  byId("binary").hidden = isText;
+  exampleMenu.value = examples.find((example) => example.state.source === state.source)?.state.name ?? "";
+  languageMenu.value = languageOf(state.name).extension;
+  levelMenu.value = String(state.level);
+  for (const tab of tabs) {
+    tab.ariaSelected = String(tab.id === `tab-${state.view}`);
+    tab.tabIndex = tab.id === `tab-${state.view}` ? 0 : -1;
+  }
+  view.setAttribute("aria-labelledby", `tab-${state.view}`);
+  runner.render();
+}
+
+function chooseFunc({ name, index }: FuncInfo): void {
+  chooser.close();
+  change({ func: funcs.filter((other) => other.name === name).length > 1 ? index : name });
+}
+
+function showFuncs(all: FuncInfo[], chosen: FuncInfo | undefined): void {
+  funcs = all;
+  byId("func").replaceChildren(h("span", {}, chosen?.name ?? "no function"));
+  byId<HTMLButtonElement>("func").disabled = !chosen;
+  byId("func").onclick = () => {
+    dialogList.show(all, chosen);
+    chooser.showModal();
+  };
+  if (typeof state.source !== "string") moduleList.show(all, chosen);
+}
+
+function showAnalysis(analysis: Analysis, isNew: boolean): void {
+  const { outline, explanation } = analysis;
+  const step = pipeline?.stepOf(state, explanation.steps);
+  const { ofPass, render } = views[state.view];
+  // A remark that is of no pass comes from the front end.
+  const stepOfRemark = (pass: string) =>
+    explanation.steps.find((s) => s.pass === (partOf[pass] ?? pass)) ?? explanation.steps[0];
+  const remarks = explanation.remarks.filter(({ pass }) => stepOfRemark(pass) === step);
+  problem.hidden = true;
+  output.classList.remove("stale");
+  output.ariaBusy = "false";
+  editor.underline(undefined);
+  editor.annotate(
+    explanation.remarks.filter((r) => stepOfRemark(r.pass) === explanation.steps[0] || (ofPass && remarks.includes(r))),
+  );
+  runner.setOutline(outline);
+  showFuncs(explanation.funcs, explanation.func);
+  pipeline?.render(state, explanation.steps, ofPass ? step : undefined);
+  moduleSummary.textContent = [
+    `A binary module of ${count(state.source.length, "byte")}`,
+    `with ${count(outline.imports.length, "import")} and ${count(outline.exports.length, "export")}.`,
+  ].join(" ");
+
+  const scene = JSON.stringify([state.view, state.target, explanation.func?.index, ofPass && step?.pass]);
+  if (!isNew && scene === drawn) return;
+  const scrolled = scene === drawn ? [...view.querySelectorAll(".listing")].map((list) => list.scrollTop) : [];
+  const focused = view.contains(document.activeElement) ? document.activeElement?.id : "";
+  stopDrawing();
+  view.replaceChildren(
+    ...(step ? render({ state, analysis, step, remarks, change }) : [notice("The module has no functions.")]),
+  );
+  for (const [i, top] of scrolled.entries()) if (top > 0) view.querySelectorAll(".listing")[i]?.scrollTo({ top });
+  if (focused) byId(focused)?.focus();
+  drawn = scene;
+  linked = undefined;
+  if (isNew) say(news || `Compiled in ${Math.round(analysis.milliseconds)} ms`, news !== "");
+  news = "";
+}
+
+function showFailure(error: unknown, wasCancelled: boolean): void {
+  const located = error instanceof SinterError && error.line > 0 ? error : undefined;
+  output.classList.add("stale");
+  output.ariaBusy = "false";
+  editor.underline(located);
+  editor.annotate([]);
+  problem.hidden = false;
+  if (located)
+    problem.replaceChildren(
+      button(`${located.line}:${located.column}`, () => editor.goTo(located), "Go there"),
+      located.reason,
+    );
+  else if (wasCancelled)
+    problem.replaceChildren(
+      button("Compile", () => change({ level: state.level })),
+      "Compilation was cancelled.",
+    );
+  else problem.replaceChildren(messageOf(error));
+  say(wasCancelled ? "Cancelled." : "The program did not compile.", !wasCancelled);
+}
+
+/** Highlights a line of the source and all that comes from it. See originOf. */
+function link(origin: number | undefined): void {
+  if (origin === linked) return;
+  linked = origin;
+  editor.highlight(origin && origin > 0 ? origin : undefined);
+  for (const row of view.querySelectorAll(".linked")) row.classList.remove("linked");
+  for (const row of view.querySelectorAll(`[data-origin="${origin}"]`)) row.classList.add("linked");
+}
+
+/** Scrolls one list, and not the page, to a row that is out of sight. */
+function scrollTo(list: Element, row: Element | null): void {
+  const distance = row ? row.getBoundingClientRect().top - list.getBoundingClientRect().top : 0;
+  if (distance < 0 || distance > list.clientHeight - 20) list.scrollBy({ top: distance - list.clientHeight / 3 });
+}
+
+function originAt({ target }: Event): number | undefined {
+  return Number((target as Element).closest<HTMLElement>("[data-origin]")?.dataset.origin) || undefined;
+}
+
+async function openFile(file: File): Promise<void> {
+  if (file.size > maxFileSize) return say(`${file.name} is larger than the limit of ${maxFileSize >> 20} MiB.`, true);
+  const isBinary = /\.wasm$/i.test(file.name) || (await file.slice(0, 4).text()) === "\0asm";
+  const source = isBinary ? new Uint8Array(await file.arrayBuffer()) : await file.text();
+  open({ ...defaults, name: file.name, source, level: state.level, view: state.view });
+}
+
+async function share(): Promise<void> {
+  history.replaceState(null, "", `#${await toFragment(state)}`);
+  const copied = await navigator.clipboard?.writeText(location.href).then(
+    () => true,
+    () => false,
+  );
+  say(copied ? "The link is on your clipboard. It holds the whole program." : "The link is in the address bar.");
+}
+
+/** Opens the link's program, or else the last one shown. Neither is run. */
+async function start(): Promise<void> {
+  const first = examples[0]?.state ?? defaults;
+  const draft = stored("draft");
+  const fallback = await (async () => (draft ? fromJSON(draft) : first))().catch(() => first);
+  const fragment = location.hash.slice(1);
+  state = defaults;
+  if (!fragment) return open(fallback);
+  const shared = await fromFragment(fragment).catch((error) => {
+    news = messageOf(error);
+    say(news, true);
+    return fallback;
+  });
+  open(shared);
+}
+
+const report = (error: unknown) => say(messageOf(error), true);
+
+exampleMenu.append(
+  h("option", { value: "", hidden: true }, "Examples"),
+  ...examples.map(({ title, state }) => new Option(title, state.name)),
+);
+exampleMenu.onchange = () => open(examples[exampleMenu.selectedIndex - 1]?.state ?? state);
+languageMenu.append(...languages.map(({ title, extension }) => new Option(title, extension)));
+languageMenu.onchange = () => change({ name: stemOf(state.name) + languageMenu.value });
+levelMenu.onchange = () => change({ level: Number(levelMenu.value) as State["level"] });
+byId("tabs").append(...tabs);
+arrowKeys(byId("tabs"));
+byId("binary").append(moduleSummary, moduleList.element);
+chooser.append(dialogList.element);
+byId("share").onclick = () => share().catch(report);
+view.onpointerover = (event) => {
+  const origin = originAt(event);
+  link(origin);
+  clearTimeout(dwelling);
+  // On a narrow screen the editor is out of sight, and to reveal a line would scroll the page.
+  if (origin && origin > 0 && matchMedia("(min-width: 900px)").matches)
+    dwelling = setTimeout(() => editor.reveal(origin), 400);
+};
+view.onmouseleave = () => {
+  link(undefined);
+  clearTimeout(dwelling);
+};
+addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) runner.run();
+});
+addEventListener("hashchange", start);
+offerThemes();
+offerResizing();
+offerFiles((file) => openFile(file).catch(report));
+offerDownloads(() => state);
+
+Promise.all([description, start()]).then(
+  ([{ passes }]) => {
+    pipeline = new Pipeline(byId("passes"), passes, () => state, change);
+    change({ disable: state.disable.filter((name) => passes.some((pass) => pass.name === name && pass.level > 0)) });
+  },
+  (error) => showFailure(error, false),
+);

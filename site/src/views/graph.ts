@@ -1,0 +1,86 @@
+import { button, count, h, notice } from "../dom.js";
+import { Work } from "../status.js";
+
+/** A graph with more statements than this is drawn only on request. */
+const easySize = 1500;
+
+let worker: Worker | undefined;
+let drawing: Work | undefined;
+
+export const stopDrawing = () => drawing?.abort();
+
+function layOut(dot: string): Promise<string> {
+  stopDrawing();
+  worker ??= new Worker(new URL("./graphviz.ts", import.meta.url), { type: "module" });
+  const [own, work] = [worker, new Work("Laying out the graph")];
+  drawing = work;
+  return new Promise<string>((resolve, reject) => {
+    const fail = (message: string) => {
+      own.terminate();
+      worker = undefined;
+      reject(message);
+    };
+    work.signal.onabort = () => fail("Cancelled.");
+    own.onerror = () => fail("Graphviz could not be loaded.");
+    own.onmessage = ({ data }) => (data.error ? fail(data.error) : resolve(data.svg));
+    own.postMessage(dot);
+  }).finally(() => {
+    work.end();
+    if (drawing === work) drawing = undefined;
+  });
+}
+
+/** Lets the mouse drag what an element scrolls. */
+function pannable(area: HTMLElement): void {
+  area.onpointerdown = ({ pointerType, pointerId, target }) => {
+    if (pointerType === "mouse" && target instanceof SVGElement) area.setPointerCapture(pointerId);
+  };
+  area.onpointermove = ({ pointerId, movementX, movementY }) => {
+    if (area.hasPointerCapture(pointerId)) area.scrollBy(-movementX, -movementY);
+  };
+}
+
+export function graphView(dot: string, name: string, legend: (Node | string)[]): HTMLElement[] {
+  const area = h("div.canvas", { tabIndex: 0, role: "group", ariaLabel: name });
+  let [scale, width, height] = [1, 1, 1];
+  const zoomTo = (next: number) => {
+    const [x, y] = [(area.scrollLeft + area.clientWidth / 2) / scale, area.scrollTop / scale];
+    scale = Math.max(0.02, Math.min(next, 4));
+    area.style.setProperty("--width", `${width * scale}px`);
+    area.scrollTo(x * scale - area.clientWidth / 2, y * scale);
+  };
+  const fitting = () => Math.min(1.15, (area.clientWidth - 24) / width, (area.clientHeight - 24) / height);
+  const draw = async () => {
+    area.replaceChildren();
+    try {
+      const svg = new DOMParser().parseFromString(await layOut(dot), "image/svg+xml").documentElement;
+      if (!(svg instanceof SVGSVGElement)) throw "Graphviz made no picture.";
+      for (const title of svg.querySelectorAll("title")) title.remove();
+      for (const cluster of svg.querySelectorAll(".cluster")) {
+        cluster.classList.add(/^(lambda|theta|gamma|region)\b/.exec(cluster.textContent.trim())?.[1] ?? "lambda");
+      }
+      ({ width, height } = svg.viewBox.baseVal);
+      area.replaceChildren(svg);
+      // All of it if that can be read, and otherwise its top.
+      zoomTo(Math.max(fitting(), Math.min(0.9, Math.max(0.7, (area.clientWidth - 24) / width))));
+      area.scrollLeft = (area.scrollWidth - area.clientWidth) / 2;
+    } catch (error) {
+      area.replaceChildren(notice(String(error), button("Try again", draw)));
+    }
+  };
+  const size = dot.split("\n").length;
+  if (size <= easySize) draw();
+  else
+    area.append(
+      notice(`This graph has about ${count(size, "part")}, and may take minutes to lay out.`, button("Draw it", draw)),
+    );
+  pannable(area);
+  const zoom = h(
+    "div.segments",
+    {},
+    button("−", () => zoomTo(scale / 1.25), "Zoom out"),
+    button("Fit", () => zoomTo(fitting())),
+    button("+", () => zoomTo(scale * 1.25), "Zoom in"),
+  );
+  return [h("div.caption", {}, h("span.grow.legend", {}, ...legend), zoom), area];
+}

@@ -1,0 +1,67 @@
+// Lines of code that are linked to the source. A long listing makes its rows only as they come into sight.
+
+import type { Line } from "sinter-compiler";
+import { h, hueOf } from "../dom.js";
+import { type Rules, tokens } from "../languages.js";
+
+export type Row = Line & { change?: "added" | "removed" };
+
+const chunkSize = 100;
+
+/** Where rows come from: a line of text, or in a binary an offset, negated. */
+export const originOf = ({ line, offset }: { line?: number; offset?: number }) =>
+  line || (offset ? -offset : undefined);
+
+function render(row: Row, rules: Rules): HTMLElement {
+  const origin = originOf(row);
+  const code = h("code", { title: row.bytes ? `${row.text.trim()}\n${row.bytes}` : "" });
+  for (const [text, tag] of tokens(row.text, rules))
+    code.append(tag && tag !== "name" ? h(`span.tok-${tag}`, {}, text) : text);
+  const label = origin === undefined ? "" : origin > 0 ? String(origin) : (-origin).toString(16);
+  const element = h(
+    row.change ? `div.row.${row.change}` : "div.row",
+    {},
+    h("span.origin", { ariaHidden: "true" }, label),
+    code,
+  );
+  if (origin !== undefined) {
+    element.dataset.origin = String(origin);
+    element.style.setProperty("--hue", String(hueOf(Math.abs(origin))));
+  }
+  return element;
+}
+
+/** Returns a scrolling listing. It calls decorate with each chunk of rows once that has been made. */
+export function listing(
+  name: string,
+  rows: Row[],
+  rules: Rules,
+  decorate?: (chunk: HTMLElement, from: number, to: number) => void,
+): HTMLElement {
+  const sheet = h("div.sheet");
+  const scroller = h("div.listing", { tabIndex: 0, role: "group", ariaLabel: name }, sheet);
+  scroller.classList.toggle(
+    "of-binary",
+    rows.some(({ line, offset }) => offset && !line),
+  );
+  const fillers = new Map<Element, () => void>();
+  const onSight = (entries: IntersectionObserverEntry[]) => {
+    for (const { target, isIntersecting } of entries) if (isIntersecting) fillers.get(target)?.();
+  };
+  const observer = new IntersectionObserver(onSight, { root: scroller, rootMargin: "1000px" });
+  for (let from = 0; from < rows.length; from += chunkSize) {
+    const part = rows.slice(from, from + chunkSize);
+    const chunk = sheet.appendChild(h("div.chunk", { style: `--rows: ${part.length}` }));
+    const fill = () => {
+      fillers.delete(chunk);
+      chunk.append(...part.map((row) => render(row, rules)));
+      decorate?.(chunk, from, from + part.length);
+    };
+    if (from < 2 * chunkSize) fill();
+    else {
+      fillers.set(chunk, fill);
+      observer.observe(chunk);
+    }
+  }
+  return scroller;
+}

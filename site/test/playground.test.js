@@ -1,0 +1,231 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { chmodSync } from "node:fs";
+import { after, afterEach, before, describe, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { deflateRawSync } from "node:zlib";
+import { compile } from "sinter-compiler";
+import { executablePath, launch, settled } from "./harness.js";
+
+const skip = !executablePath && !process.env.SINTER_REQUIRE_TOOLS && "chromium is not installed";
+
+describe("the playground", { skip }, () => {
+  let site;
+  let page;
+  const faults = [];
+  const requested = [];
+
+  async function visit(url, options) {
+    const context = await site.browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
+    context.setDefaultTimeout(60_000);
+    context.on("request", (request) => requested.push(request.url()));
+    context.on("weberror", (error) => faults.push(error.error()));
+    context.on("console", (message) => message.type() === "error" && faults.push(message.text()));
+    const opened = await context.newPage();
+    await opened.goto(url);
+    await settled(opened);
+    return opened;
+  }
+
+  async function act(action) {
+    await action;
+    await settled(page);
+  }
+
+  const see = (selector, hasText, where = page) => where.locator(selector, { hasText }).first().waitFor();
+  const example = (name) => act(page.selectOption("#examples", name));
+  const tab = (name) => act(page.getByRole("tab", { name }).click());
+  const pass = (name) => act(page.locator("#passes button", { hasText: new RegExp(`^${name}`) }).click());
+
+  async function type(text) {
+    await page.locator(".cm-content").press("ControlOrMeta+a");
+    await act(page.keyboard.insertText(text));
+  }
+
+  before(async () => {
+    site = await launch();
+    page = await visit(site.url);
+  });
+  after(() => site?.close());
+  afterEach(() => {
+    assert.deepEqual(faults.splice(0), []);
+    assert.deepEqual(
+      requested.filter((url) => !url.replace(/^blob:/, "").startsWith(site.url)),
+      [],
+    );
+  });
+
+  test("steps through the passes, and switches them off", async () => {
+    assert.ok(!requested.some((url) => url.includes("graphviz")));
+    await pass("read");
+    await see(".row", "call @min");
+    await page.keyboard.press("ArrowRight");
+    await see(".row.removed", "call @min");
+    await see(".row.added", "shr_u");
+    await see(".remarks li", "inlined min");
+    await see(".note", "inlined min");
+    await act(page.getByRole("switch", { name: "Run inline" }).click());
+    await see(".row:not(.removed)", "call @min");
+    await act(page.selectOption("#level", "0"));
+    assert.equal(await page.locator("#passes button:enabled").count(), 2);
+  });
+
+  test("underlines an error, and recompiles after an edit", async () => {
+    await example("brighten.wat");
+    await type('(func (export "f") (result i32)\n  (;😀;) i32.nope)');
+    assert.equal(await page.textContent(".cm-lintRange-error"), "i32.nope");
+    await see("#problem", "2:9");
+    await type('(func (export "f") (result i32)\n  (i32.mul (i32.const 6) (i32.const 7)))');
+    await see(".row.added", "return 42");
+    assert.equal(await page.locator(".cm-lintRange-error, #problem:visible").count(), 0);
+  });
+
+  test("runs every example, and the engines agree", async () => {
+    const names = await page
+      .locator("#examples option:not([hidden])")
+      .evaluateAll((all) => all.map(({ value }) => value));
+    const expected = {
+      "collatz.wat": "= 111",
+      "machine.sir": "= 3628800",
+      "dot.wat": "= 18",
+      "mandelbrot.wat": "@@@@@@@@",
+    };
+    for (const name of names) {
+      await example(name);
+      await page.keyboard.press("ControlOrMeta+Enter");
+      await see("#agreement strong");
+      assert.equal(await page.textContent("#agreement strong"), "The engines agree", name);
+      await see("#console", expected[name]);
+      delete expected[name];
+    }
+    assert.deepEqual(expected, {});
+  });
+
+  test("cancels an endless loop", async () => {
+    await example("collatz.wat");
+    await page.fill("#args", "0");
+    await page.click("#run");
+    await tab("Assembly"); // the page still works
+    await see("#status", "Running");
+    await page.click("#cancel");
+    await see("#console", "Cancelled");
+    await page.fill("#args", "6");
+    await page.click("#run");
+    await see("#console", "collatz(6) = 8");
+  });
+
+  test("draws graphs and live ranges, and links both CPUs to the source", async () => {
+    await example("collatz.wat");
+    await see("svg .cluster.theta");
+    await see("svg .cluster.gamma");
+    await tab("Flow graph");
+    await see("svg .node", "branch");
+    await tab("Assembly");
+    await page.locator(".cm-line", { hasText: "i32.add" }).hover({ position: { x: 60, y: 8 } });
+    await see("[aria-label=amd64] .linked", /add e|inc e|lea e/);
+    await see("[aria-label=arm64] .linked", /add w/);
+    await page.locator("[aria-label=arm64] .row", { hasText: "ret" }).hover();
+    await see(".cm-line.linked", "(local.get $steps)))");
+    await example("pressure.sir");
+    await see(".range.spilled");
+    await act(page.getByRole("button", { name: "arm64", exact: true }).click());
+    await see(".places", "x19");
+  });
+
+  test("shows markup in a name as text", async () => {
+    const name = "<img src=x onerror=alert(1)><b>&amp;";
+    await example("stores.sir");
+    await type(`export func @"${name}"(%n: i32) {\n  call @"${name}"(%n)\n  return\n}`);
+    for (const view of ["Passes", "Flow graph", "Regions", "Assembly", "Registers"]) {
+      await tab(view);
+      await see("#view", name);
+      assert.equal(await page.locator("main img, main image").count(), 0);
+    }
+    await see("#entry", name);
+    await page.click("#func");
+    await see("#chooser .name", name);
+    assert.equal(await page.locator("img").count(), 1); // the logo
+    await page.keyboard.press("Escape");
+  });
+
+  test("follows a shared link, on a phone", async () => {
+    await example("brighten.wat");
+    await type('(func (export "größe") (param i32) (result i32) (i32.mul (local.get 0) (i32.const 8)))');
+    await act(page.getByRole("switch", { name: "Run simplify" }).click());
+    await page.fill("#args", "5");
+    await page.click("#share");
+    await page.waitForURL(/#v1\./);
+    const phone = await visit(page.url(), { viewport: { width: 360, height: 740 }, isMobile: true, hasTouch: true });
+    await see(".row", "mul.i32 %0, 8", phone);
+    assert.equal(await phone.getByRole("switch", { name: "Run simplify" }).isChecked(), false);
+    await phone.tap("#run");
+    await see("#console", "größe(5) = 40", phone);
+    assert.equal(await phone.evaluate(() => document.documentElement.scrollWidth), 360);
+
+    const written = deflateRawSync(
+      JSON.stringify({ name: "a.sir", source: "export func @old() { return }", level: 9 }),
+    );
+    for (const [fragment, selector, text] of [
+      [`v1.${written.toString("base64url")}`, "#func", "old"],
+      ["v1.AAAA", "#status", "damaged"],
+      ["v2.AAAA", "#status", "newer version"],
+    ]) {
+      await phone.goto(`${site.url}#${fragment}`);
+      await see(selector, text, phone);
+    }
+    await phone.context().close();
+  });
+
+  test("takes a dropped module, and searches its functions", async () => {
+    const funcs = Array.from(
+      { length: 500 },
+      (_, i) => `(func $item${i} (export "e${i}") (result i32) i32.const ${7 * i})`,
+    );
+    const { bytes } = await compile(funcs.join(""), { target: "wasm" });
+    const dataTransfer = await page.evaluateHandle(
+      (bytes) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([Uint8Array.from(bytes)], "many.wasm"));
+        return transfer;
+      },
+      [...bytes],
+    );
+    await page.dispatchEvent(".cm-content", "drop", { dataTransfer });
+    await see("#binary", "of 500 functions");
+    await page.locator("#binary input").fill("M432");
+    await page.keyboard.press("Enter");
+    await see(".row", "return 3024");
+  });
+
+  test("downloads an executable that runs", { skip: process.platform !== "linux" && "it is for Linux" }, async () => {
+    await example("mandelbrot.wat");
+    await page.click("#run");
+    await see("#agreement strong");
+    await page.getByRole("button", { name: "Download" }).click();
+    const cpu = process.arch === "arm64" ? "arm64" : "amd64";
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("button", { name: `Executable Linux, ${cpu}` }).click(),
+    ]);
+    assert.equal(download.suggestedFilename(), `mandelbrot-${cpu}`);
+    const path = await download.path();
+    chmodSync(path, 0o755);
+    await see("#console pre", /(?:.*\n){21}/);
+    assert.equal(execFileSync(path, { encoding: "utf8" }), await page.textContent("#console pre"));
+  });
+});
+
+test("the package needs no bundler, in a page or in a worker", { skip }, async (t) => {
+  const files = await launch(fileURLToPath(new URL("../../js", import.meta.url)));
+  t.after(files.close);
+  const page = await files.browser.newPage();
+  await page.goto(`${files.url}index.js`);
+  const results = await page.evaluate(async (url) => {
+    const call = `import("${url}").then((s) => s.run('(func (export "main") (result i32) i32.const 7)'))`;
+    const script = `${call}.then((run) => run.exitCode, String).then(postMessage)`;
+    const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });
+    const inWorker = new Promise((resolve) => worker.addEventListener("message", ({ data }) => resolve(data)));
+    return [(await (await import(url)).describe()).targets.length, await inWorker];
+  }, page.url());
+  assert.deepEqual(results, [3, 7]);
+});
