@@ -2,40 +2,20 @@ package main
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/output"
 	"github.com/sinter/sinter/targets"
 )
-
-// format is a kind of output.
-type format struct {
-	write  func(*core.Program, io.Writer) error
-	output core.Output
-	ofIR   bool // it shows the IR, so --after applies
-}
-
-var formats = map[string]format{
-	"exe": {write: (*core.Program).WriteELF, output: core.Executable},
-	"obj": {write: (*core.Program).WriteELF, output: core.Object},
-	"ir":  {write: (*core.Program).WriteIR, ofIR: true},
-	"dot": {write: (*core.Program).WriteFlowGraph, ofIR: true},
-	"asm": {write: (*core.Program).WriteAssembly},
-}
-
-var wasmModule = format{write: (*core.Program).WriteWasm}
 
 type buildCommand struct {
 	options                      core.Options
@@ -70,7 +50,7 @@ With --target wasm and no format, OUT is a WebAssembly module.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&b.output, "output", "o", "", "write to the file `OUT`")
-	flags.StringVar(&b.emit, "emit", "exe", "write this `FORMAT`: "+formatNames())
+	flags.StringVar(&b.emit, "emit", "exe", "write this `FORMAT`: "+output.Names())
 	flags.StringVar(&b.header, "header", "", "write an object's C header to `FILE`")
 	flags.StringVar(&b.options.Prefix, "prefix", "", "start the names in the header with `NAME` (default: that of the input)")
 	flags.StringVar(&b.target, "target", runtime.GOARCH, "compile for this `TARGET`: "+strings.Join(targets.Names(), ", "))
@@ -80,27 +60,17 @@ With --target wasm and no format, OUT is a WebAssembly module.`,
 	return cmd
 }
 
-func formatNames() string { return strings.Join(slices.Sorted(maps.Keys(formats)), ", ") }
-
 func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
-	format, known := formats[b.emit]
-	if b.target == "wasm" && slices.Contains([]string{"exe", "module"}, b.emit) {
-		format, known, b.emit = wasmModule, true, "module"
-	}
+	format, err := output.Choose(b.emit, b.target, &b.options)
 	switch {
-	case !known:
-		return usagef("cannot emit %q: expected one of %s", b.emit, formatNames())
+	case err != nil:
+		return usageError{err}
 	case b.output == "":
 		return usagef("no output given: use -o OUT, or -o - for the standard output")
-	case b.options.StopAfter != "" && !format.ofIR:
-		return usagef("--after does not apply to --emit %s", b.emit)
-	case b.emit != "obj" && b.header+b.options.Prefix != "":
+	case b.emit != "obj" && b.header != "":
 		return usagef("--header and --prefix apply only to --emit obj")
 	case sameFile(args[0], b.output):
 		return usagef("the output %s is also the input", b.output)
-	}
-	if b.emit == "dot" && b.options.StopAfter == "rvsdg" {
-		format.write = (*core.Program).WriteRegions
 	}
 	if err := b.completeOptions(cmd, format); err != nil {
 		return usageError{err}
@@ -113,16 +83,16 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := b.compile(cmd.Context(), module)
+	program, err := output.Compile(cmd.Context(), module, b.options)
 	if err != nil {
 		return err
 	}
 	write := func() error {
 		mode := plainFile
-		if format.output == core.Executable {
+		if b.options.Output == core.Executable {
 			mode = executableFile
 		}
-		return writeFile(b.output, mode, func(w io.Writer) error { return format.write(program, w) })
+		return writeFile(b.output, mode, func(w io.Writer) error { return format.Write(program, w) })
 	}
 	header, err := b.headerFile(args[0], program)
 	if err != nil {
@@ -137,19 +107,6 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		return write()
 	})
-}
-
-// compile makes a CPU's listing that of the first kind of file that the module can become.
-func (b *buildCommand) compile(ctx context.Context, module *core.Module) (*core.Program, error) {
-	if options := b.options; b.emit == "asm" && b.target != "wasm" {
-		for _, options.Output = range []core.Output{core.Executable, core.Object} {
-			program, err := module.Compile(ctx, options)
-			if _, cannot := errors.AsType[*core.Error](err); !cannot {
-				return program, err
-			}
-		}
-	}
-	return module.Compile(ctx, b.options)
 }
 
 // headerFile returns where to write a program's header, or "". Unless the user names that file, it
@@ -173,31 +130,15 @@ func (b *buildCommand) headerFile(input string, program *core.Program) (string, 
 	return name, nil
 }
 
-func (b *buildCommand) completeOptions(cmd *cobra.Command, format format) error {
+func (b *buildCommand) completeOptions(cmd *cobra.Command, format output.Format) error {
 	o := &b.options
 	var err error
 	// The IR is of use even on a CPU that is not a target.
-	if o.Target, err = targets.Lookup(b.target); err != nil && (!format.ofIR || cmd.Flags().Changed("target")) {
+	if o.Target, err = targets.Lookup(b.target); err != nil && (!format.OfIR || cmd.Flags().Changed("target")) {
 		return err
 	}
-	if format.ofIR && o.StopAfter == "" {
-		o.StopAfter = lastOptimization()
-	}
-	o.Listing, o.Output = b.emit == "asm", format.output
 	if b.remarks {
 		o.OnRemark = func(r core.Remark) { cmd.PrintErrln(r) }
 	}
 	return o.Check()
-}
-
-// lastOptimization names the pass that leaves the IR optimized, and still fit for any target.
-func lastOptimization() string {
-	passes := core.Passes()
-	last := passes[0]
-	for _, p := range passes {
-		if isOptional(p) && p.LeavesIR {
-			last = p
-		}
-	}
-	return last.Name
 }

@@ -94,6 +94,7 @@ type Build struct {
 	Target   string `json:"target"`
 	Emit     string `json:"emit"`
 	After    string `json:"after,omitempty"`
+	Prefix   string `json:"prefix,omitempty"`
 	Remarks  bool   `json:"remarks,omitempty"`
 	Progress bool   `json:"progress,omitempty"`
 }
@@ -101,6 +102,7 @@ type Build struct {
 // Built is the result of the command "build".
 type Built struct {
 	Remarks []Remark `json:"remarks"`
+	Header  string   `json:"header,omitempty"` // for C, of an object
 }
 
 // Remark is a core.Remark.
@@ -120,7 +122,7 @@ func build(c *Call, b Build) (*Built, error) {
 	if o.Target, err = targets.Lookup(b.Target); err != nil {
 		return nil, usageError{err}
 	}
-	o.StopAfter = b.After
+	o.StopAfter, o.Prefix = b.After, b.Prefix
 	format, err := output.Choose(b.Emit, b.Target, &o)
 	if err != nil {
 		return nil, usageError{err}
@@ -136,11 +138,12 @@ func build(c *Call, b Build) (*Built, error) {
 	if b.Progress {
 		o.OnPass = c.reportProgress(m)
 	}
-	program, err := m.Compile(c, o)
+	program, err := output.Compile(c, m, o)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
+	built.Header = program.Header()
 	err = format.Write(program, &out)
 	c.Out = append(c.Out, out.Bytes())
 	return built, err

@@ -22,7 +22,9 @@ func serve[R any](t *testing.T, command string, params any, source string) (R, [
 }
 
 // Twelve values are live across the call in the loop, which is more than either CPU can keep.
-const crowded = `import func @g(i64) -> i64
+const crowded = `func @g(%n: i64) -> i64 {
+  return %n
+}
 export func @f(%a: i64, %b: i64) -> i64 {
   jump loop(%a, %b, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
 loop(%0: i64, %1: i64, %2: i64, %3: i64, %4: i64, %5: i64, %6: i64, %7: i64, %8: i64, %9: i64, %10: i64, %11: i64):
@@ -35,8 +37,10 @@ done:
 }
 `
 
+var crowdedInput = Input{Name: "f.sir", Disable: []string{"inline"}}
+
 func TestExplanationIsOfWhatIsBuilt(t *testing.T) {
-	in := Input{Name: "f.sir"}
+	in := crowdedInput
 	for _, cpu := range []string{"amd64", "arm64"} {
 		e, _ := serve[Explanation](t, "explain", Explain{Input: in, Target: cpu}, crowded)
 		for _, step := range e.Steps {
@@ -59,7 +63,7 @@ func TestExplanationIsOfWhatIsBuilt(t *testing.T) {
 
 func TestLiveRangesAgreeWithTheListing(t *testing.T) {
 	for _, cpu := range []string{"amd64", "arm64"} {
-		e, _ := serve[Explanation](t, "explain", Explain{Input: Input{Name: "f.sir"}, Target: cpu}, crowded)
+		e, _ := serve[Explanation](t, "explain", Explain{Input: crowdedInput, Target: cpu}, crowded)
 		if !slices.ContainsFunc(e.Ranges, func(r explain.LiveRange) bool { return r.Spilled }) {
 			t.Errorf("%s: nothing is spilled", cpu)
 		}

@@ -32,8 +32,9 @@ export class Compiler {
 
   /** Compiles a program to an executable, an object, a module or text. */
   async compile(source: types.Source, options: types.CompileOptions = {}): Promise<types.Compiled> {
-    const { target = platform.target, emit, after, remarks } = options;
-    const compiled = await this.#submit("compile", options, inputOf(source, options), { target, emit, after, remarks });
+    const { target = platform.target, emit, after, prefix, remarks } = options;
+    const own = { target, emit, after, prefix, remarks };
+    const compiled = await this.#submit("compile", options, inputOf(source, options), own);
     return {
       ...compiled,
       get text() {

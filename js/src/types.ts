@@ -56,6 +56,8 @@ export interface CompileOptions extends Options {
   emit?: "exe" | "obj" | "module" | "asm" | "ir" | "dot";
   /** With "ir" and "dot", the last pass to run. */
   after?: string;
+  /** With "obj", what the names in the header start with. The default is made from the name of the input. */
+  prefix?: string;
   /** Collect remarks. */
   remarks?: boolean;
   /** Learns how many functions have been compiled. */
@@ -66,6 +68,8 @@ export interface Compiled {
   bytes: Bytes;
   /** The bytes as text, for "asm", "ir" and "dot". */
   readonly text: string;
+  /** The C header of an object, unless its exports are ordinary C symbols. */
+  header?: string;
   remarks: Remark[];
 }
 

@@ -46,6 +46,15 @@ test("npx builds an executable", { skip: process.platform !== "linux" && "execut
   assert.match(exec("./app", []).toString(), /@{40}/);
 });
 
+test("an object comes with its header", () => {
+  const args = ["build", "--emit", "obj", "--prefix", "p", join(root, "site/examples/collatz.wat"), "-o"];
+  exec("./sinter", [...args, "native.o"]);
+  for (const round of ["new", "replaced"]) assert.equal(cli(...args, "lib.o").status, 0, round);
+  assert.equal(readFileSync(join(folder, "lib.h"), "utf8"), readFileSync(join(folder, "native.h"), "utf8"));
+  writeFileSync(join(folder, "mine.h"), "int mine;");
+  assert.match(cli(...args, "mine.o").stderr, /not a generated header/);
+});
+
 test("a failed build leaves nothing", () => {
   writeFileSync(join(folder, "bad.wat"), "(func\n  nope)");
   const files = readdirSync(folder);

@@ -12,6 +12,12 @@ const outputs: [label: string, detail: string, suffix: string, CompileOptions][]
   ["Module", "WebAssembly", ".opt.wasm", { emit: "module", target: "wasm" }],
 ];
 
+function save(name: string, content: BlobPart): void {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export function offerDownloads(state: () => State): void {
   const [menu, compiler] = [byId("downloads"), new Compiler()];
   const download = async (suffix: string, options: CompileOptions) => {
@@ -20,15 +26,14 @@ export function offerDownloads(state: () => State): void {
     const { signal, onProgress } = work;
     menu.hidePopover();
     try {
-      const { bytes } = await compiler.compile(state().source, {
+      const { bytes, header } = await compiler.compile(state().source, {
         ...optionsOf(state()),
         ...options,
         signal,
         onProgress,
       });
-      const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
-      h("a", { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      save(name, bytes);
+      if (header) save(name.replace(/o$/, "h"), header);
       say(
         `Saved ${name}, ${count(bytes.length, "byte")}.${options.emit === "exe" ? " Use chmod +x before you run it." : ""}`,
       );

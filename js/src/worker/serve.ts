@@ -41,8 +41,10 @@ function jobsOf(reactor: Reactor, emit: (event: Event) => void): Jobs {
         return true;
       };
       const params = { ...options, progress: true };
-      const { result, files } = reactor.call<{ remarks: types.Remark[] }>("build", input, params, { ask });
-      return { bytes: files[0] ?? new Uint8Array(), remarks: result.remarks };
+      const { result, files } = reactor.call<Pick<types.Compiled, "remarks" | "header">>("build", input, params, {
+        ask,
+      });
+      return { bytes: files[0] ?? new Uint8Array(), ...result };
     },
     run: (input, options) => run(reactor, input, options, emit),
     check: (input, options) => check(reactor, input, options, emit),
