@@ -71,7 +71,11 @@ func startReading(w *worker) step {
 
 func startLowering(w *worker) step {
 	p := w.lowering.NewPass()
-	return func() bool { return p.Run(&w.f, &w.env) }
+	return func() bool {
+		changed, r := p.Run(&w.f, &w.env), &w.results[w.index]
+		r.callees = w.lowering.HelpersCalled(r.callees, &w.f)
+		return changed
+	}
 }
 
 // Pass describes a step of the pipeline.

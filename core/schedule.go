@@ -14,7 +14,7 @@ import (
 // Functions go to workers in waves. Within a wave they are independent, and
 // each wave is decided by what the earlier ones left, never by timing.
 //
-// Without inlining there is one wave. With it, the small functions are first
+// Without inlining there is one wave, and then the helpers that it calls. With it, the small functions are first
 // simplified bottom-up into a library, which is all the SSA that stays in
 // memory. The functions that are sure to be needed are then compiled, and after
 // them the small ones to which a call remains. The rest are dropped.
@@ -82,6 +82,9 @@ func (c *compilation) firstWave(needed []bool) []uint32 {
 	}
 	for len(work) > 0 {
 		index := scratch.Pop(&work)
+		if c.lowering != nil && c.lowering.IsHelper(index) {
+			continue // until lowering has left a call of it
+		}
 		if decl := &funcs[index]; !decl.Imported && (decl.Escapes || c.library == nil || !c.library.Has(index)) {
 			needed[index], wave = true, append(wave, index)
 		}

@@ -57,6 +57,21 @@ func (p *Plan) addHelpers(m *ssa.Module) {
 	}
 }
 
+// IsHelper reports whether a function needs code only if HelpersCalled lists it.
+func (p *Plan) IsHelper(function uint32) bool {
+	return function != 0 && slices.Contains(p.helpers[:], function)
+}
+
+// HelpersCalled appends to list the helpers that a lowered function calls.
+func (p *Plan) HelpersCalled(list []uint32, f *ssa.Func) []uint32 {
+	for v := range ssa.Value(f.NumValues()) {
+		if in := f.Inst(v); in.Op == ssa.Call && p.IsHelper(in.Aux) {
+			list = append(list, in.Aux)
+		}
+	}
+	return list
+}
+
 // mayCopyAndFill reports whether m may have a MemoryCopy, and a MemoryFill. Bodies that come
 // from a reader are not worth reading for this. They are WebAssembly, and have no raw pointers.
 func mayCopyAndFill(m *ssa.Module) (copies, fills bool) {
