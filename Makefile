@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go lint lint-go bench bench-scaling gostd clean
+.PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling gostd clean
 
 all: sinter core-wasm
 
@@ -24,11 +24,15 @@ lint: lint-go
 lint-go:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
 	go vet ./...
-	go vet -tags wasmtime ./bench/... ./cmd/...
+	go vet -tags wasmtime ./bench/... ./check/... ./cmd/...
 	go run $(STATICCHECK) -tags wasmtime ./...
 	GOOS=linux GOARCH=arm64 go vet ./host/...
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/sinter
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/sinter
+
+# Checks generated and Csmith programs, and fuzzes the parsers. Pass flags in CAMPAIGN; see go run ./check/internal/campaign -help.
+campaign:
+	go run ./check/internal/campaign $(CAMPAIGN)
 
 # Builds the corpus, and compares Sinter with its peers. Pass flags in BENCH; see go run ./bench -help.
 bench:

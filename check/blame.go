@@ -40,7 +40,8 @@ type culprit struct {
 func stages(o core.Options) (list []stage) {
 	passes := core.Passes()
 	for i, p := range passes {
-		if s := (stage{p.Name, o}); p.LeavesIR && p.Level <= o.Level && !slices.Contains(o.Disable, p.Name) {
+		if s := (stage{p.Name, o}); p.LeavesIR && p.Level <= o.Level && !slices.Contains(o.Disable, p.Name) &&
+			(p.Name != lowering || o.Target != wasmTarget) {
 			if s.options.StopAfter = p.Name; slices.ContainsFunc(passes[i+1:], func(p core.Pass) bool { return p.Name == inlining }) {
 				s.options.Disable = append(slices.Clip(o.Disable), inlining)
 			}
@@ -110,12 +111,15 @@ func (j *job) misbehaves(s stage, m *ssa.Module, want *run) bool {
 		}
 		return j.runOn(engine)
 	})
+	if isSlow {
+		got.options = s.options
+	}
 	return got.err == nil && (strings.HasPrefix(got.Unfinished, trial.Undefined) || j.differs(want, got))
 }
 
 // plain returns the options that only generate code.
 func plain(o core.Options) core.Options {
-	return core.Options{Target: o.Target, Level: core.O0, Jobs: o.Jobs, Verify: true}
+	return core.Options{Target: o.Target, Level: core.O0, Features: o.Features, Jobs: o.Jobs, Verify: true}
 }
 
 func (j *job) runLowered(s stage, m *ssa.Module, like *trial.Own) (*trial.Outcome, error) {
@@ -198,7 +202,11 @@ func (j *job) bisectFuncs(s stage, want *run) string {
 // traceFuncs notes each call and return in optimized IR, without changing any function's
 // code. The function at fault is the one that runs when the trace first goes astray.
 func (j *job) traceFuncs(s stage) string {
-	m, _, err := j.after(j.previous(stage{lowering, s.options}))
+	last := j.previous(stage{codegen, s.options})
+	if last.pass == lowering {
+		last = j.previous(last)
+	}
+	m, _, err := j.after(last)
 	if err != nil {
 		return ""
 	}

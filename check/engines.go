@@ -31,7 +31,7 @@ var (
 	references = []*reference{
 		{"interpreter under wazero", (*job).runReactor, false, nil},
 		{"wazero", onForeign(foreign.Wazero), true, wazeroConfuses},
-		{"wasmtime", onForeign(foreign.Wasmtime), true, []ssa.TrapKind{ssa.TrapUndefinedElement}},
+		{"wasmtime", (*job).runWasmtime, true, []ssa.TrapKind{ssa.TrapUndefinedElement}},
 	}
 
 	// The first stands in for the interpreter under wazero, and the second for all that are too slow.
@@ -116,6 +116,14 @@ func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
 		defer engine.Close()
 		return j.runOn(engine)
 	}
+}
+
+func (j *job) runWasmtime() (*trial.Outcome, error) {
+	if !foreign.HasWasmtime {
+		_, why := foreign.Wasmtime(j.ctx, foreign.Guest{})
+		return nil, why
+	}
+	return onForeign(foreign.Wasmtime)(j)
 }
 
 // runOutput runs what the wasm target has written.

@@ -16,8 +16,8 @@ import (
 )
 
 // Generate returns the random program that a seed stands for, with a file name whose
-// extension says whether it is WebAssembly or IR. It ends, and has only one behaviour,
-// whatever its arguments. A seed may stand for another program in another version of Sinter.
+// extension says whether it is WebAssembly or IR. It ends, and has only one behaviour
+// but for NaNs, whatever its arguments. A seed may stand for another program in another version of Sinter.
 func Generate(seed uint64) (name string, source []byte) { return gen.Program(seed) }
 
 // generatedCalls is how often a generated program is called.
@@ -121,7 +121,7 @@ func (s *survey) add(i int, f finding) {
 
 func (s *Summary) count(report *Report) {
 	if s.Programs++; report.Verdict == Inconclusive {
-		s.Verdict = Inconclusive
+		s.Verdict, s.Doubt = Inconclusive, cmp.Or(s.Doubt, report.File+": "+report.Doubts[0])
 		s.Inconclusive++
 	}
 	for _, r := range report.References {

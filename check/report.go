@@ -75,6 +75,9 @@ type Summary struct {
 	Programs     int `json:"programs"`
 	Inconclusive int `json:"inconclusive"`
 
+	// Doubt is the first of the first inconclusive program's, after its name.
+	Doubt string `json:"doubt,omitempty"`
+
 	References []Tally `json:"references"`
 
 	// Failure is the report on the first program that showed a mismatch, if any did. That

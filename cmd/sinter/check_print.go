@@ -102,6 +102,7 @@ func (c *checkCommand) printSummary(w io.Writer, s *check.Summary) {
 	table.Flush()
 	result := "equal"
 	if s.Inconclusive > 0 {
+		fmt.Fprintln(w, "not compared:", firstLine(s.Doubt))
 		result = fmt.Sprintf("%d inconclusive, and no difference in the rest", s.Inconclusive)
 	}
 	fmt.Fprintf(w, "%s from seed %d on %s: %s\n", count(s.Programs, "program"), s.Seed, s.Target, result)

@@ -16,6 +16,9 @@ import (
 	"github.com/sinter/sinter/internal/vm"
 )
 
+// HasWasmtime reports whether this program was built with Wasmtime.
+const HasWasmtime = true
+
 type wasmtimeEngine struct {
 	*harness
 	engine           *wasmtime.Engine // its own, since an epoch interrupts all of an engine's stores

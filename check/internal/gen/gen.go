@@ -5,15 +5,16 @@
 // types, a few operations and a few kinds of statement, which thus meet each
 // other often (swarm testing).
 //
-// A program has exactly one behaviour, whatever its arguments:
+// But for those bits, a program has exactly one behaviour, whatever its arguments:
 //   - It ends. A loop has a counter that nothing else assigns, recursion has a
 //     depth, and any other call goes to an earlier function.
-//   - A NaN whose bits are open is replaced before anything can see them.
+//   - A NaN whose bits are open is replaced before anything can see them, unless it is a result.
 //   - In the IR a pointer stays inside its region, and never becomes a number.
 package gen
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -123,7 +124,7 @@ var imports = []struct {
 
 var entrySig = ssa.Sig{
 	Params:  []ssa.Type{ssa.I32, ssa.I64, ssa.F32, ssa.F64, ssa.V128, ssa.I32},
-	Results: []ssa.Type{ssa.I64, ssa.I32},
+	Results: []ssa.Type{ssa.I64, ssa.F32, ssa.F64, ssa.V128},
 }
 
 // tableSize is how many entries of a table of functions are safe to call.
@@ -335,7 +336,14 @@ func (g *generator) results(withDigest bool) {
 		}
 	}
 	for _, t := range types {
-		g.value(t, g.maxDepth)
+		switch {
+		case g.current < len(g.funcs)-1:
+			g.value(t, g.maxDepth)
+		case !slices.Contains(g.types, t) || len(g.yielding[t]) == 0:
+			g.constant(t, ssa.Bits{})
+		default: // any NaN goes straight to the checker, which knows what may differ
+			g.compute(pick(&g.Random, g.yielding[t]...), g.maxDepth)
+		}
 	}
 	g.leave()
 }

@@ -80,7 +80,7 @@ func (w *irWriter) beginFunc() {
 	for _, p := range f.Params(ssa.Entry) {
 		w.vars.Set(ssa.Entry, w.vars.New(f.Type(p)), p)
 	}
-	if w.oneIn(4) {
+	if w.oneIn(10) {
 		w.region = w.slot(regionSize)
 		w.push(w.region)
 		w.push(w.addressOf(ssa.DataAddr, readOnly))

@@ -38,7 +38,7 @@ const (
 )
 
 func (w *wasmWriter) declareOwn() {
-	w.hasTables, w.hasSegments, w.grows = w.leaves > 0 && w.oneIn(3), w.oneIn(5), w.oneIn(6)
+	w.hasTables, w.hasSegments, w.grows = w.leaves > 0 && w.oneIn(3), w.oneIn(8), w.oneIn(6)
 	if w.hasTables {
 		w.types = append(w.types, pick(&w.Random, ssa.FuncRef, ssa.FuncRef, ssa.ExternRef))
 	}
@@ -54,7 +54,15 @@ func (w *wasmWriter) typeIndex(sig ssa.Sig) int {
 	return i
 }
 
-func (w *wasmWriter) beginFunc() { w.code, w.locals = w.code[:0], w.locals[:0] }
+// beginFunc has the entry fill the memory that is most used, since a segment takes longer to compile than all else.
+func (w *wasmWriter) beginFunc() {
+	w.code, w.locals = w.code[:0], w.locals[:0]
+	for i := 0; i < 6 && w.current == len(w.funcs)-1 && !w.hasSegments; i += w.between(1, 2) {
+		w.number(ssa.I32, roomBehind+16*i)
+		w.literal(ssa.V128)
+		w.apply(w.find(ssa.V128, "store"), immediates{})
+	}
+}
 
 func (w *wasmWriter) endFunc() {
 	w.module.Add(encode.Funcs).Uint(w.typeIndex(w.funcs[w.current].Sig))
@@ -77,8 +85,8 @@ func (w *wasmWriter) finish() []byte {
 	}
 	if w.hasSegments {
 		m.Add(encode.Data).Raw(1).Sized(w.bytes(maxBulk))
+		m.Add(encode.Data).Raw(0).Const(ssa.I32, ssa.Bits{}).Op(wasm.OpEnd).Sized(w.bytes(regionSize / 2))
 	}
-	m.Add(encode.Data).Raw(0).Const(ssa.I32, ssa.Bits{}).Op(wasm.OpEnd).Sized(w.bytes(regionSize / 2))
 	m[encode.DataCount] = encode.List{Count: m[encode.Data].Count, Present: true}
 	if w.leaves > 0 {
 		w.declareTables()
