@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling gostd clean
+.PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling corpus-executables gostd clean
 
 all: sinter core-wasm
 
@@ -42,6 +42,11 @@ bench:
 # Shows how compile time and memory grow with the input.
 bench-scaling:
 	go run ./bench/scaling
+
+# Builds each program of the corpus as an executable for both CPUs, and checks its output.
+corpus-executables:
+	bash bench/corpus/build.sh bench/out
+	SINTER_CORPUS_DIR=$(CURDIR)/bench/out go test -timeout 1h -run TestCorpus -v ./targets/internal/linux
 
 # Runs Go's standard tests, built for WASI, under Sinter and under wazero.
 gostd:

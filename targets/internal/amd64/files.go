@@ -53,6 +53,7 @@ func (t target) FileMaker() compiled.FileMaker {
 			"unlinkat": 263, "renameat": 264, "linkat": 265, "symlinkat": 266, "readlinkat": 267, "ppoll": 271, "utimensat": 280,
 			"fallocate": 285, "accept4": 288, "preadv": 295, "pwritev": 296, "getrandom": 318,
 		},
+		FastClock:     "__vdso_clock_gettime",
 		OpenDirectory: 0o200000, OpenNoFollow: 0o400000,
 		StatLinks: 16, StatMode: 24,
 		Versions: map[string]string{

@@ -58,6 +58,7 @@ func (t target) FileMaker() compiled.FileMaker {
 			"shutdown": 210, "sendmsg": 211, "recvmsg": 212, "munmap": 215, "mremap": 216, "mmap": 222, "fadvise64": 223,
 			"mprotect": 226, "madvise": 233, "accept4": 242, "getrandom": 278,
 		},
+		FastClock:     "__kernel_clock_gettime",
 		OpenDirectory: 0o40000, OpenNoFollow: 0o100000,
 		StatMode: 16, StatLinks: 20,
 	}

@@ -29,6 +29,8 @@ type CPU struct {
 
 	Signal   SignalContext
 	Syscalls map[string]int
+	// FastClock is the name of clock_gettime in the library that the kernel maps.
+	FastClock string
 	// These are the flags of openat that differ.
 	OpenDirectory, OpenNoFollow int
 	// These are the offsets of the fields of struct stat that differ, each of 32 bits.

@@ -29,6 +29,7 @@ const (
 	argsField // C's argv
 	envField
 	descriptorsField // how many of WASI's descriptors have ever been open
+	clockField       // a clock_gettime that makes no system call, or 0
 	numFields
 )
 
@@ -213,6 +214,7 @@ func (b *body) growMemory(p []val) {
 	record, pages := p[0], p[1]
 	size := record.load(layout.RecordSize)
 	old, added := size.shr(16), pages.shl(16)
+	b.retIf(pages.not(), old)
 	b.retIf(pages.above(record.load(layout.RecordOwner).sub(old)), -1)
 	b.retIf(b.sys("mprotect", record.load(layout.RecordBase).add(size), added, protReadWrite), -1)
 	record.store(layout.RecordSize, size.add(added))

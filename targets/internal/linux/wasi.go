@@ -196,6 +196,9 @@ func (b *body) startWASI() {
 		b.context().put(envField, none)
 	}
 	b.inheritStreams()
+	if b.Executable && b.importsWASI("clock_time_get") {
+		b.findFastClock()
+	}
 	if b.Executable && b.importsWASI("fd_prestat_get", "fd_readdir", "path_open", "path_filestat_get", "path_filestat_set_times",
 		"path_create_directory", "path_remove_directory", "path_unlink_file", "path_rename", "path_link", "path_symlink", "path_readlink") {
 		b.preopen()
@@ -233,26 +236,6 @@ func stringsGet(list field) func(*body, []val) {
 		})
 	}
 }
-
-func nanoseconds(timespec val, offset int) val {
-	return timespec.load(offset).mul(nanoPerSecond).add(timespec.load(offset + 8))
-}
-
-// lastClock is the last of WASI's clocks, which have Linux's numbers.
-const lastClock = 3
-
-// askClock returns nanoseconds or an error.
-func (b *body) askClock(call string, clock val) val {
-	return b.routine(call, func(b *body, p []val) {
-		b.retIf(p[0].above(lastClock), errInval)
-		time := b.slot(16)
-		b.try(b.sys(call, p[0], time))
-		b.ret(nanoseconds(time, 0))
-	}, clock)
-}
-
-func (b *body) clockResGet(p []val)  { p[1].store(0, b.try(b.askClock("clock_getres", p[0]))) }
-func (b *body) clockTimeGet(p []val) { p[2].store(0, b.try(b.askClock("clock_gettime", p[0]))) }
 
 func (b *body) procExit(p []val) {
 	if b.Executable {

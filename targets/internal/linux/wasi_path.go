@@ -151,7 +151,7 @@ func follows(flags val) val { return flags.and(1) }
 func (b *body) pathOpen(p []val) {
 	const create, directory, exclusive, truncate = 1, 2, 4, 8
 	folder, lookup, how, wanted, flags, result := p[0], p[1], p[4], p[5], p[7], p[8]
-	path := b.path(folder, p[2], p[3], how.and(create))
+	path := b.path(folder, p[2], p[3], how.and(create|truncate))
 	dropped := folder.load(entryNotPassed)
 	needs := bitMap{{create, rightCreateFile}, {truncate, rightPathSetSize}}.toLinux(how)
 	b.retIf(wanted.and(dropped).and(rightRead|rightWrite).or(needs.and(folder.load(entryDropped))), errNotCapable)

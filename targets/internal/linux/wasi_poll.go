@@ -66,7 +66,7 @@ func (b *body) prepareWait(subscription, poll val) val {
 		})
 		timeout := subscription.load(subscriptionTimeout).min(forever)
 		b.retIf(isAbsolute(subscription).not(), subject.above(lastClock).choose(errInval, timeout))
-		b.ret(timeout.sub(b.try(b.askClock("clock_gettime", subject)).min(timeout)))
+		b.ret(timeout.sub(b.try(b.now(subject)).min(timeout)))
 	}, subscription, poll)
 }
 

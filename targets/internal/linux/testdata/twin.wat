@@ -1,0 +1,11 @@
+(module
+  (import "env" "memory" (memory 1))
+  (import "env" "table" (table 1 funcref))
+  (import "static" "assert" (func $fail (result i32)))
+  (export "memory" (memory 0))
+  (data (i32.const 5) "x")
+  (elem (i32.const 0) $load)
+  (func $start (drop (call $fail)))
+  (start $start)
+  (func $load (param i32) (result i32) (i32.load8_u (local.get 0)))
+  (func (export "load") (param i32) (result i32) (call_indirect (param i32) (result i32) (local.get 0) (i32.const 0))))
