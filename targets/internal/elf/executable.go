@@ -133,10 +133,16 @@ func (l *loader) load(access uint32, sections ...*Section) {
 	l.segments, l.sections = append(l.segments, g), append(l.sections, sections...)
 }
 
-// seal has the dynamic linker protect the last segment, which it does by whole pages.
+// seal has the dynamic linker protect the last segment, which it does by whole pages. A section
+// fills the last page, or strip would shorten the segment.
 func (l *loader) seal() {
+	padding := &Section{
+		name: ".relro_padding", kind: noBits, flags: allocated | writable,
+		offset: l.offset, address: l.address, zeros: alignUp(l.address, pageSize) - l.address,
+	}
+	l.sections = append(l.sections, padding)
 	last := &l.segments[len(l.segments)-1]
-	last.Size = alignUp(l.address, pageSize) - last.Address
+	last.Size += padding.zeros
 	sealed := *last
 	sealed.Kind, sealed.Access, sealed.Align = sealedSegment, mayRead, 1
 	l.segments = append(l.segments, sealed)

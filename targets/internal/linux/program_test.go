@@ -144,6 +144,7 @@ func TestImportsFromC(t *testing.T) {
 			m.Error("the file is not dynamically linked")
 		}
 		m.expect(m.run(path, "word"), want)
+		m.tool(m.triple+"-strip", path)
 		want.status, want.stderr = 134, want.stderr+"trap: integer divide by zero\n  at main\n"
 		m.expect(m.run(path, "word", "one too many"), want)
 	})

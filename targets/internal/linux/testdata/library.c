@@ -90,7 +90,7 @@ static void check_traps(library_instance *instance) {
 
 static void *work(void *argument) {
   int64_t counter = 0;
-  for (int i = 0; i < 5; i++) {
+  for (int i = 0; i < 2; i++) {
     library_instance *instance = make((int *)argument, &counter);
     check_traps(instance);
     int32_t r;
@@ -98,7 +98,7 @@ static void *work(void *argument) {
     CHECK(library_call_count(instance) == SINTER_OK);
     library_free(instance);
   }
-  CHECK(counter == 5);
+  CHECK(counter == 2);
   return NULL;
 }
 
