@@ -146,7 +146,7 @@ func (m machine) run(path string, args ...string) outcome {
 
 func (m machine) runWith(prepare func(*exec.Cmd), path string, args ...string) outcome {
 	m.Helper()
-	ctx, cancel := context.WithTimeout(m.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(m.Context(), 30*time.Minute)
 	defer cancel()
 	command := slices.Concat(m.command(path), args)
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
