@@ -201,7 +201,6 @@ var (
 	ffromInt = floatForms{scalarSingle: define("vcvtsi2ss r,v,m", "VEX F3 0F W:2A"), scalarDouble: define("vcvtsi2sd r,v,m", "VEX F2 0F W:2A")}
 
 	vandps     = define("vandps r,v,m16", "VEX 0F:54")
-	vandnps    = define("vandnps r,v,m16", "VEX 0F:55")
 	vorps      = define("vorps r,v,m16", "VEX 0F:56")
 	vxorps     = define("vxorps r,v,m16", "VEX 0F:57")
 	vblendvps  = define("vblendvps r,v,m16,x", "VEX 66 0F3A:4A")
