@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/sinter/sinter/check/internal/foreign"
@@ -76,8 +77,8 @@ func (j *job) runReactor() (*trial.Outcome, error) {
 		return nil, j.reactorErr
 	}
 	input, source := reactor.Input{Name: j.name}, j.source
-	if j.options.Compiler.Features == core.Wasm3 {
-		input.Features = "3.0"
+	if j.options.Compiler.Features == core.Wasm2 {
+		input.Features = "2.0"
 	}
 	ctx, cancel := context.WithTimeout(j.ctx, j.timeout)
 	defer cancel()
@@ -108,6 +109,9 @@ func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
 				return nil, err
 			}
 			return j.runOutput(load, program)
+		}
+		if slices.ContainsFunc(j.module.Tags, func(t ssa.Tag) bool { return t.Imported }) {
+			return nil, errors.New("the module imports a tag, for which that engine has no stand-in")
 		}
 		engine, err := load(j.ctx, foreign.Guest{Binary: j.binary, Module: j.module})
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/check/internal/gen"
+	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasip1"
@@ -18,7 +19,13 @@ import (
 // Generate returns the random program that a seed stands for, with a file name whose
 // extension says whether it is WebAssembly or IR. It ends, and has only one behaviour
 // but for NaNs, whatever its arguments. A seed may stand for another program in another version of Sinter.
-func Generate(seed uint64) (name string, source []byte) { return gen.Program(seed) }
+// Every eighth needs WebAssembly 3.0.
+func Generate(seed uint64) (name string, source []byte) {
+	if seed%8 == 0 {
+		return gen.Program3(seed)
+	}
+	return gen.Program(seed)
+}
 
 // generatedCalls is how often a generated program is called.
 const generatedCalls = 4
@@ -29,6 +36,7 @@ const briefTimeout = 10 * time.Second
 // CheckGenerated checks the programs that [Generate] makes of n seeds, from the given one
 // on. It also compiles each with [core.Options.Stress], unless another level than O2 was
 // asked for. It stops at the first mismatch, which is the same for any number of jobs.
+// With [core.Wasm2], or for the target "wasm", other programs stand in for those that need 3.0.
 func (c *Checker) CheckGenerated(ctx context.Context, n int, seed uint64) (*Summary, error) {
 	if n < 1 {
 		return nil, fmt.Errorf("the number of programs is %d: expected at least 1", n)
@@ -64,7 +72,11 @@ type finding struct {
 
 func (c *Checker) checkSeed(ctx context.Context, seed uint64) (f finding) {
 	j := &job{Checker: c, ctx: ctx, timeout: briefTimeout, jobs: 1, stress: true, fuel: libraryFuel, brief: true}
-	if err := j.read(gen.Program(seed)); err != nil {
+	generate := Generate
+	if o := &c.options.Compiler; o.Features == core.Wasm2 || o.Target == wasmTarget {
+		generate = gen.Program
+	}
+	if err := j.read(generate(seed)); err != nil {
 		return finding{err: fmt.Errorf("a generated program was refused: %w", err)}
 	}
 	random, calls := gen.Random(^seed), make([]trial.Call, generatedCalls)

@@ -7,13 +7,20 @@ import (
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
 )
 
 func (c *compilation) startBytecode() {
 	o := &c.options
 	c.bytecode = o.Target.(mach.BytecodeTarget).NewWriter(c.module, mach.BytecodeOptions{
-		Extended: o.Features == Wasm3, Verify: o.Verify, Listing: o.Listing,
+		Extended: o.Features != Wasm2, Verify: o.Verify, Listing: o.Listing,
 	})
+}
+
+// refuse returns the error of an output that has no place for some features of the input.
+func (c *compilation) refuse(output string, uses ssa.Features) error {
+	return publicError(c.input.Source().Name, wasm.Errorf(wasm.ErrUnsupported, -1, "the module uses %s, which %s does not support", uses, output))
 }
 
 func startEncoding(w *worker) step {

@@ -68,6 +68,9 @@ type worker struct {
 
 func (c *compilation) run() (*compiled.Program, error) {
 	c.remarkOnTypes()
+	if uses := c.module.Uses; uses != 0 && c.outcome() == machine && c.options.forBytecode() {
+		return nil, c.refuse("the target wasm", uses)
+	}
 	if len(c.plan) == 1 && !c.options.Verify && c.options.OnPass == nil {
 		return compiled.NewProgram(c.input, c.module, nil), c.ctx.Err() // bodies are read when they are needed
 	}
@@ -167,6 +170,7 @@ func (c *compilation) newWorker() *worker {
 	w.env.IntRegs, w.env.VectorRegs = assumedRegs, assumedRegs
 	w.env.Force = c.options.Stress
 	if c.target != nil {
+		w.env.BounceMark = c.target.Registers().BounceMark
 		regs := c.target.Registers().Allocatable
 		w.env.IntRegs, w.env.VectorRegs = (regs & mach.Integer.Regs()).Len(), (regs & mach.Vector.Regs()).Len()
 	}

@@ -71,6 +71,12 @@ func (c *compilation) planFile() error {
 		Prefix:     cmp.Or(c.options.Prefix, compiled.Identifier(strings.TrimSuffix(base, path.Ext(base)))),
 	}
 	c.file.HasInstance = c.file.IsWasm || hasState(&m)
+	if m.Uses&ssa.Exceptions != 0 {
+		return c.refuse("ELF output", ssa.Exceptions)
+	}
+	if !c.file.HasInstance && m.Uses&ssa.TailCalls != 0 {
+		return c.refuse("ELF output of plain IR", ssa.TailCalls)
+	}
 	m.CallsC = !c.file.IsWasm // WebAssembly meets C only through the runtime
 	c.module = &m
 	return c.blameInput(c.options.Target.(compiled.FileTarget).FileMaker().CheckFile(c.module, *c.file))

@@ -99,14 +99,13 @@ const (
 	O2                  // run every pass
 )
 
-// Features is a version of WebAssembly. The zero Features means the latest
-// that is supported in full, which is Wasm2.
+// Features is a version of WebAssembly. The zero Features means the latest, Wasm3.
 type Features int
 
 // The versions of WebAssembly.
 const (
 	Wasm2 Features = iota + 2
-	Wasm3          // its text format; a module that needs more is refused by the feature's name
+	Wasm3          // except garbage collection, which like threads and components is refused by name
 )
 
 // Position is a place in the input.

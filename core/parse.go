@@ -88,8 +88,8 @@ func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ss
 }
 
 func (f Features) set() wasm.Features {
-	if f == Wasm3 {
-		return wasm.Features3
+	if f == Wasm2 {
+		return wasm.Features2
 	}
-	return wasm.Features2
+	return wasm.Features3
 }

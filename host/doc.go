@@ -8,6 +8,7 @@
 //
 // A call ends with a [*Trap] if the guest traps, overflows its stack, or is still
 // running when the call's context is done. The store stays usable.
+// It ends with an [*Exception] if the guest throws one and does not catch it.
 //
 // Guests run as machine code where [Native] says so, and are interpreted elsewhere.
 //
@@ -18,6 +19,7 @@
 //
 //	i32  int32      f32  float32      v128  Vector
 //	i64  int64      f64  float64      funcref  *Func      externref  Ref
+//	exnref  *Exception
 //
 // [NewFunc] and [Func.CallStack] use a stack of 64-bit slots instead. An i32 or f32 is
 // in the low half of its slot, a float is its bits, and a v128 takes two slots, low

@@ -14,7 +14,8 @@ import (
 var (
 	// ErrClosed is the error of using a module or a store, or anything in it, after Close.
 	ErrClosed = errors.New("use of a closed store or module")
-	// ErrLimit is wrapped by the error of a memory or table that may not be as large as asked.
+	// ErrLimit is wrapped by the error of a memory or table that may not be as large as asked,
+	// and by that of a guest that holds too many exceptions.
 	ErrLimit = errors.New("limit exceeded")
 
 	errOtherStore = errors.New("it belongs to another store")
@@ -70,6 +71,9 @@ const (
 	TrapOverflow                             // a quotient, or a converted float, that does not fit
 	TrapConversion                           // a conversion of NaN to an integer
 	TrapStack                                // calls nested too deeply
+	TrapNullReference                        // ref.as_non_null of null
+	TrapNullFunction                         // a call of a null reference
+	TrapNullException                        // a throw of a null reference
 )
 
 func trapKind(k ssa.TrapKind) TrapKind { return TrapInterrupted + TrapKind(k) }
@@ -120,8 +124,14 @@ func (f Frame) String() string {
 	return diag.Printable(f.Func + " (" + where + ")")
 }
 
-// publicError turns an engine's trap into a *Trap. Other errors are returned as they are.
+// publicError turns an engine's trap into a *Trap, and its exception into an *Exception. Other errors are returned as they are.
 func (s *Store) publicError(err error) error {
+	if e, ok := err.(*vm.Exception); ok {
+		return s.exceptionOf(e)
+	}
+	if err == vm.ErrExceptionLimit {
+		return fmt.Errorf("%w: %v", ErrLimit, err)
+	}
 	t, ok := err.(*vm.Trap)
 	if !ok {
 		return err

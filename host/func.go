@@ -26,6 +26,7 @@ type Func struct {
 //
 // If fn returns an error, the guest does not go on, and the call from Go that led here
 // returns that error. If it panics, so does that call. The store stays usable.
+// The one error that a guest can catch is an [*Exception].
 //
 // NewFunc panics if typ is variadic or holds something that is not a [ValueType].
 func NewFunc(typ FuncType, fn func(c *Caller, stack []uint64) error) *Func {
@@ -59,15 +60,18 @@ func (f *Func) bind(c *Caller) (vm.Func, error) {
 	if f.fn == nil {
 		return f.impl, nil
 	}
-	fn, s, returnsFuncs := f.fn, c.store, slices.Contains(f.sig.Results, ssa.FuncRef)
+	fn, s, returnsRefs := f.fn, c.store, slices.ContainsFunc(f.sig.Results, ssa.Type.IsRef)
 	return s.engine.NewFunc(f.sig, func(stack []uint64) error {
 		switch err := fn(c, stack); {
 		case err != nil:
+			if e, ok := err.(*Exception); ok && e != nil && e.store == s && !s.closed {
+				return e.impl
+			}
 			return err
 		case s.closed:
 			return ErrClosed
-		case returnsFuncs:
-			return s.checkFuncRefs(f.sig.Results, stack)
+		case returnsRefs:
+			return s.checkRefs(f.sig, len(f.sig.Params), f.sig.Results, stack)
 		}
 		return nil
 	})
@@ -86,22 +90,13 @@ func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
 		return nil, fmt.Errorf("%v takes %d arguments, not %d", f.Type(), len(f.sig.Params), len(args))
 	}
 	stack := f.store.stack(f.slots)
-	rest := stack
-	for i, t := range f.sig.Params {
-		bits, err := f.store.encode(t, args[i])
-		if err != nil {
-			return nil, fmt.Errorf("argument %d of %v: %w", i+1, f.Type(), err)
-		}
-		rest = rest[copy(rest, bits[:vm.Slots(t)]):]
+	if err := f.store.encodeParams(stack, f.sig, args, f); err != nil {
+		return nil, err
 	}
 	if err := f.store.call(ctx, f.impl, stack); err != nil {
 		return nil, err
 	}
-	return mapped(f.sig.Results, func(t ssa.Type) any {
-		var bits ssa.Bits
-		stack = stack[copy(bits[:vm.Slots(t)], stack):]
-		return f.store.decode(t, bits)
-	}), nil
+	return f.store.decodeAll(f.sig.Results, stack), nil
 }
 
 var errUnbound = errors.New("a function written in Go can be called only through a store")
@@ -117,22 +112,10 @@ func (f *Func) CallStack(ctx context.Context, stack []uint64) error {
 	case len(stack) < f.slots:
 		return fmt.Errorf("%v needs a stack of %d slots, not %d", f.Type(), f.slots, len(stack))
 	}
-	if err := f.store.checkFuncRefs(f.sig.Params, stack); err != nil {
+	if err := f.store.checkRefs(f.sig, 0, f.sig.Params, stack); err != nil {
 		return err
 	}
 	return f.store.call(ctx, f.impl, stack[:f.slots])
-}
-
-// checkFuncRefs keeps made-up function references from reaching a guest.
-func (s *Store) checkFuncRefs(types []ssa.Type, stack []uint64) error {
-	slot := 0
-	for _, t := range types {
-		if t == ssa.FuncRef && stack[slot] != 0 && !s.closed && s.engine.FuncOf(stack[slot]) == nil {
-			return fmt.Errorf("slot %d holds %#x, which is not a function reference of this store", slot, stack[slot])
-		}
-		slot += vm.Slots(t)
-	}
-	return nil
 }
 
 // Caller is what a function written in Go knows of the guest that called it: the

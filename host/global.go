@@ -17,14 +17,14 @@ type Global struct {
 
 // NewGlobal makes a global for instances of the store to import.
 func (s *Store) NewGlobal(typ GlobalType, value any) (*Global, error) {
-	g := ssa.Global{Type: typ.Type.ssa(), Mutable: typ.Mutable}
+	g := ssa.Global{Type: typ.Type.ssa(), Refined: typ.Type.refined().Refinement, Mutable: typ.Mutable}
 	if g.Type == ssa.Void {
 		return nil, fmt.Errorf("a global cannot hold %v", typ.Type)
 	}
 	if err := s.open(); err != nil {
 		return nil, err
 	}
-	bits, err := s.encode(g.Type, value)
+	bits, err := s.encode(heldType(g), value)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func (g *Global) Set(value any) error {
 	case !g.typ.Mutable:
 		return errors.New("the global is immutable")
 	}
-	bits, err := g.store.encode(g.typ.Type, value)
+	bits, err := g.store.encode(heldType(g.typ), value)
 	if err == nil {
 		g.impl.Set(bits)
 	}

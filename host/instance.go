@@ -69,7 +69,9 @@ func (inst *Instance) Export(name string) Extern {
 		case ssa.OfTable:
 			inst.exports[i] = &Table{s, inst.impl.Table(index), m.Tables[index]}
 		case ssa.OfGlobal:
-			inst.exports[i] = &Global{s, inst.impl.Global(index), m.Globals[index]}
+			inst.exports[i] = &Global{s, inst.impl.Global(index), inst.impl.Global(index).Type()}
+		case ssa.OfTag:
+			inst.exports[i] = s.tagOf(inst.impl.Tag(index))
 		case ssa.OfData:
 			inst.exports[i] = &Data{s, inst.impl.Data(index)}
 		}
@@ -102,6 +104,9 @@ func (inst *Instance) Table(name string) *Table { return exportAs[*Table](inst, 
 
 // Global returns the exported global with the given name, or nil if there is none.
 func (inst *Instance) Global(name string) *Global { return exportAs[*Global](inst, name) }
+
+// Tag returns the exported tag with the given name, or nil if there is none.
+func (inst *Instance) Tag(name string) *Tag { return exportAs[*Tag](inst, name) }
 
 // Data returns the exported data symbol with the given name, or nil if there is none.
 func (inst *Instance) Data(name string) *Data { return exportAs[*Data](inst, name) }

@@ -100,7 +100,7 @@ func (s *Store) Close() error {
 }
 
 // Extern is something that can be imported or exported: a [*Func], [*Memory],
-// [*Table], [*Global] or [*Data].
+// [*Table], [*Global], [*Tag] or [*Data].
 type Extern interface {
 	// externType returns nil for a nil pointer.
 	externType() ExternType

@@ -7,7 +7,7 @@ import (
 	"github.com/sinter/sinter/internal/vm"
 )
 
-// Table is a table of references. Its elements are [*Func] or [Ref] values, and nil
+// Table is a table of references. Its elements are [*Func], [Ref] or [*Exception] values, and nil
 // may be given for null.
 type Table struct {
 	store    *Store
@@ -27,7 +27,7 @@ func (s *Store) NewTable(typ TableType, init any) (*Table, error) {
 	if err := s.checkLimits(nil, []ssa.Table{t}); err != nil {
 		return nil, err
 	}
-	bits, err := s.encode(t.Elem, init)
+	bits, err := s.encode(elemType(t), init)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (t *Table) Set(index uint64, value any) error {
 	if err != nil {
 		return err
 	}
-	bits, err := t.store.encode(t.declared.Elem, value)
+	bits, err := t.store.encode(elemType(t.declared), value)
 	if err == nil {
 		*element = bits[0]
 	}
@@ -91,7 +91,7 @@ func (t *Table) Grow(n uint64, init any) (uint64, error) {
 	if t.store.closed {
 		return 0, ErrClosed
 	}
-	bits, err := t.store.encode(t.declared.Elem, init)
+	bits, err := t.store.encode(elemType(t.declared), init)
 	if err != nil {
 		return 0, err
 	}

@@ -2,12 +2,14 @@ package host
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/internal/ssa"
 )
 
 // ValueType is the type of a parameter, a result, a global or a table's elements.
+// Equal types compare equal. [RefTo] and [ValueType.NonNull] make the typed references.
 type ValueType uint32
 
 // The value types. A raw pointer of an IR program is an I64.
@@ -19,10 +21,14 @@ const (
 	V128
 	FuncRef
 	ExternRef
+	ExnRef
 )
 
-// ssa returns t's counterpart, which has the same number, or Void if t is no type.
+// ssa returns t's counterpart, without any refinement, or Void if t is no type.
 func (t ValueType) ssa() ssa.Type {
+	if t >= firstRefined {
+		return t.refined().Type
+	}
 	if t >= ValueType(ssa.Tuple) {
 		return ssa.Void
 	}
@@ -34,10 +40,10 @@ func (t ValueType) String() string {
 	if t.ssa() == ssa.Void {
 		return fmt.Sprintf("ValueType(%d)", uint32(t))
 	}
-	return t.ssa().String()
+	return t.refined().String()
 }
 
-// ExternType is a [FuncType], [MemoryType], [TableType], [GlobalType] or [DataType].
+// ExternType is a [FuncType], [MemoryType], [TableType], [GlobalType], [TagType] or [DataType].
 type ExternType interface {
 	fmt.Stringer
 	// accepts reports whether something of type t can be imported as this type.
@@ -72,6 +78,11 @@ type TableType struct {
 type GlobalType struct {
 	Type    ValueType
 	Mutable bool
+}
+
+// TagType describes a tag.
+type TagType struct {
+	Params []ValueType // of an exception's payload
 }
 
 // DataType describes a data symbol of an IR program.
@@ -113,6 +124,11 @@ func (t GlobalType) String() string {
 	return "global " + t.Type.String()
 }
 
+// String returns the type in the style of a FuncType: tag(i32, i32).
+func (t TagType) String() string {
+	return "tag" + strings.TrimPrefix(FuncType{Params: t.Params}.String(), "func")
+}
+
 // String describes the type.
 func (t DataType) String() string { return fmt.Sprintf("data of %d bytes", t.Size) }
 
@@ -142,7 +158,18 @@ func (t TableType) accepts(other ExternType) bool {
 	return ok && t.Is64 == u.Is64 && t.Elem == u.Elem && within(u.ssa().Limits, t.ssa().Limits)
 }
 
-func (t GlobalType) accepts(other ExternType) bool { return other == t }
+func (t GlobalType) accepts(other ExternType) bool {
+	u, ok := other.(GlobalType)
+	if !ok || t.Mutable || u.Mutable {
+		return other == t
+	}
+	return t.Type.ssa() == u.Type.ssa() && u.Type.refined().Within(t.Type.refined().Refinement)
+}
+
+func (t TagType) accepts(other ExternType) bool {
+	u, ok := other.(TagType)
+	return ok && slices.Equal(t.Params, u.Params)
+}
 
 func (t DataType) accepts(other ExternType) bool {
 	u, ok := other.(DataType)
@@ -154,7 +181,14 @@ func within(inner, outer ssa.Limits) bool {
 }
 
 func (t FuncType) ssa() *ssa.Sig {
-	return &ssa.Sig{Params: mapped(t.Params, ValueType.ssa), Results: mapped(t.Results, ValueType.ssa), Variadic: t.Variadic}
+	sig := &ssa.Sig{Params: mapped(t.Params, ValueType.ssa), Results: mapped(t.Results, ValueType.ssa), Variadic: t.Variadic}
+	for i, p := range t.Params {
+		sig.Refine(i, p.refined().Refinement)
+	}
+	for i, r := range t.Results {
+		sig.Refine(len(t.Params)+i, r.refined().Refinement)
+	}
+	return sig
 }
 
 func (t MemoryType) ssa() ssa.Memory {
@@ -162,7 +196,10 @@ func (t MemoryType) ssa() ssa.Memory {
 }
 
 func (t TableType) ssa() ssa.Table {
-	return ssa.Table{Limits: ssa.Limits{Min: t.Min, Max: t.Max, HasMax: t.HasMax}, Address: addressType(t.Is64), Elem: t.Elem.ssa()}
+	return ssa.Table{
+		Limits: ssa.Limits{Min: t.Min, Max: t.Max, HasMax: t.HasMax}, Address: addressType(t.Is64),
+		Elem: t.Elem.ssa(), Refined: t.Elem.refined().Refinement,
+	}
 }
 
 func addressType(is64 bool) ssa.Type {
@@ -172,10 +209,13 @@ func addressType(is64 bool) ssa.Type {
 	return ssa.I32
 }
 
-func valueType(t ssa.Type) ValueType { return ValueType(t) }
-
 func funcType(s *ssa.Sig) FuncType {
-	return FuncType{mapped(s.Params, valueType), mapped(s.Results, valueType), s.Variadic}
+	i := -1
+	next := func(t ssa.Type) ValueType {
+		i++
+		return refined{t, s.Refinement(i)}.public()
+	}
+	return FuncType{mapped(s.Params, next), mapped(s.Results, next), s.Variadic}
 }
 
 func memoryType(m ssa.Memory) MemoryType {
@@ -183,10 +223,10 @@ func memoryType(m ssa.Memory) MemoryType {
 }
 
 func tableType(t ssa.Table) TableType {
-	return TableType{valueType(t.Elem), t.Min, t.Max, t.HasMax, t.Address == ssa.I64}
+	return TableType{elemType(t).public(), t.Min, t.Max, t.HasMax, t.Address == ssa.I64}
 }
 
-func globalType(g ssa.Global) GlobalType { return GlobalType{valueType(g.Type), g.Mutable} }
+func globalType(g ssa.Global) GlobalType { return GlobalType{heldType(g).public(), g.Mutable} }
 
 // declaredType returns the type of one of a module's entities.
 func declaredType(m *ssa.Module, kind ssa.Entity, index uint32) ExternType {
@@ -197,6 +237,8 @@ func declaredType(m *ssa.Module, kind ssa.Entity, index uint32) ExternType {
 		return memoryType(m.Memories[index])
 	case ssa.OfTable:
 		return tableType(m.Tables[index])
+	case ssa.OfTag:
+		return TagType{funcType(m.TagSig(index)).Params}
 	case ssa.OfGlobal:
 		return globalType(m.Globals[index])
 	default:

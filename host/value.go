@@ -67,7 +67,38 @@ func (s *Store) FuncOf(slot uint64) *Func {
 }
 
 // encode returns the bits of a Go value that is to be a t.
-func (s *Store) encode(t ssa.Type, value any) (ssa.Bits, error) {
+func (s *Store) encode(t refined, value any) (ssa.Bits, error) {
+	bits, err := s.bitsOf(t.Type, value)
+	if err == nil && t.Refinement != (ssa.Refinement{}) && !s.closed && !s.admits(t, bits[0]) {
+		if bits[0] == 0 {
+			return bits, fmt.Errorf("cannot use null as %v", t)
+		}
+		return bits, fmt.Errorf("cannot use that %T as %v", value, t)
+	}
+	return bits, err
+}
+
+// encodeParams fills slots with a value for each parameter of the function or tag x.
+func (s *Store) encodeParams(slots []uint64, sig *ssa.Sig, values []any, x Extern) error {
+	for i, t := range sig.Params {
+		bits, err := s.encode(typeIn(sig, i, t), values[i])
+		if err != nil {
+			return fmt.Errorf("argument %d of %v: %w", i+1, x.externType(), err)
+		}
+		slots = slots[copy(slots, bits[:vm.Slots(t)]):]
+	}
+	return nil
+}
+
+func (s *Store) decodeAll(types []ssa.Type, slots []uint64) []any {
+	return mapped(types, func(t ssa.Type) any {
+		var bits ssa.Bits
+		slots = slots[copy(bits[:vm.Slots(t)], slots):]
+		return s.decode(t, bits)
+	})
+}
+
+func (s *Store) bitsOf(t ssa.Type, value any) (ssa.Bits, error) {
 	switch x := value.(type) {
 	case nil:
 		if t.IsRef() {
@@ -94,6 +125,11 @@ func (s *Store) encode(t ssa.Type, value any) (ssa.Bits, error) {
 	case Ref:
 		if t == ssa.ExternRef {
 			return ssa.Bits{uint64(x)}, nil
+		}
+	case *Exception:
+		if t == ssa.ExnRef {
+			ref, err := s.ExceptionRef(x)
+			return ssa.Bits{ref}, err
 		}
 	case *Func:
 		if t == ssa.FuncRef {
@@ -140,6 +176,8 @@ func (s *Store) decode(t ssa.Type, bits ssa.Bits) any {
 		binary.LittleEndian.PutUint64(v[:], bits[0])
 		binary.LittleEndian.PutUint64(v[8:], bits[1])
 		return v
+	case ssa.ExnRef:
+		return s.ExceptionOf(bits[0])
 	case ssa.FuncRef:
 		return s.FuncOf(bits[0])
 	default:

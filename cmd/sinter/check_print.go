@@ -79,8 +79,8 @@ func (c *checkCommand) printMismatch(w io.Writer, m *check.Mismatch) {
 	if len(c.options.Disable) > 0 {
 		replay += " --disable " + strings.Join(c.options.Disable, ",")
 	}
-	if c.options.Features == core.Wasm3 {
-		replay += " --features 3.0"
+	if c.options.Features == core.Wasm2 {
+		replay += " --features 2.0"
 	}
 	fmt.Fprintln(w, "replay:", replay, m.ReproducerName)
 }

@@ -27,7 +27,7 @@ func addCompilerFlags(cmd *cobra.Command, o *core.Options) {
 	flags.SortFlags = false
 	flags.VarP(oneOf(&o.Level, levels, "2"), "optimize", "O", "optimization `LEVEL`: -O0, -O1 or -O2")
 	flags.StringSliceVar(&o.Disable, "disable", nil, "do not run `PASS[,PASS]`: "+passNames(isOptional))
-	flags.Var(oneOf(&o.Features, features, "2.0"), "features", "accept WebAssembly of this `VERSION`: 2.0 or 3.0")
+	flags.Var(oneOf(&o.Features, features, "3.0"), "features", "accept WebAssembly of this `VERSION`: 2.0 or 3.0")
 	flags.IntVar(&o.Jobs, "jobs", 0, "compile `N` functions at once (default: one per CPU)")
 	flags.BoolVar(&o.Verify, "verify", false, "check the IR after each pass, and each register allocation")
 	flags.BoolVar(&o.Stress, "stress", false, "to test the compiler, optimize even where that does not pay")

@@ -8,7 +8,8 @@
 // zeroes the fields and fills in:
 //   - the imports;
 //   - the record of each memory and table that the module defines, over zeroed storage;
-//   - the number of each signature, and the two functions that grow things.
+//   - the number of each signature, and the two functions that grow things;
+//   - what exceptions and tail calls need, if the module uses them.
 //
 // It then calls the function [Setup], which does the rest.
 package layout
@@ -42,6 +43,17 @@ const (
 // record and a number of pages or elements, and return the old number, or -1.
 var GrowSig = ssa.Sig{Params: []ssa.Type{ssa.I64, ssa.I64}, Results: []ssa.Type{ssa.I64}}
 
+// The fields of the record of a bounce: a tail call that is waiting for a loop to make it.
+const (
+	BounceCode    = 0 // address of a function without parameters that makes the call, or zero
+	BounceContext = 8 // context to call that with
+	BounceBytes   = 16
+)
+
+// An exception is the address of a 64-bit number that stands for its tag. The values of its payload
+// follow, in 8 bytes each or 16 for a vector.
+const ExceptionPayload = 8
+
 // Setup returns the index of the function, added by lowering, that sets up an instance of m.
 func Setup(m *ssa.Module) uint32 { return uint32(len(m.Funcs)) }
 
@@ -69,6 +81,15 @@ type Context struct {
 
 	GrowMemory, GrowTable int64 // descriptors
 	StackLimit            int64 // the lowest address for a frame, in code that checks its stack
+
+	// Only if the module uses exceptions. Both functions have GrowSig, and ignore the second argument.
+	Tags         []int64 // 64 bits: the tag's number
+	NewException int64   // descriptor of a function that returns a lasting copy of an exception
+	Throw        int64   // descriptor of a function that throws one
+
+	// Only if the module uses tail calls.
+	Bounce     int64 // the address of the record that all of a store's instances share; in a linked program, the record
+	BounceCall int64 // the callee's code and context, as in a descriptor, and then its arguments
 
 	// Described lists the functions that have descriptors, which lie in this order at
 	// falling addresses. Those that are imported come first.
@@ -101,6 +122,19 @@ func Of(m *ssa.Module) *Context {
 	}
 	c.GrowMemory, c.GrowTable = c.field(FuncBytes, 8), c.field(FuncBytes, 8)
 	c.StackLimit = c.field(8, 8)
+	if m.Uses&ssa.Exceptions != 0 {
+		for range m.Tags {
+			c.Tags = append(c.Tags, c.field(8, 8))
+		}
+		c.NewException, c.Throw = c.field(FuncBytes, 8), c.field(FuncBytes, 8)
+	}
+	if m.Uses&ssa.TailCalls != 0 {
+		most := 0
+		for i := range m.Sigs {
+			most = max(most, len(m.Sigs[i].Params))
+		}
+		c.Bounce, c.BounceCall = c.field(BounceBytes, 8), c.field(FuncBytes+most*ssa.V128.Size(), 8)
+	}
 	c.Funcs = make([]int64, len(m.Funcs))
 	for _, imported := range []bool{true, false} {
 		for i := range m.Funcs {
@@ -147,27 +181,12 @@ func (c *Context) dropFlag(active bool) int64 {
 func (c *Context) addSigs(sigs []ssa.Sig) {
 	fields := map[string]int64{}
 	for i := range sigs {
-		key := SigKey(&sigs[i])
+		key := sigs[i].Key()
 		if fields[key] == 0 {
 			fields[key] = c.field(4, 4)
 		}
 		c.Sigs = append(c.Sigs, fields[key])
 	}
-}
-
-// SigKey returns a string that only equal signatures share.
-func SigKey(sig *ssa.Sig) string {
-	key := make([]byte, 0, 32)
-	for _, types := range [][]ssa.Type{sig.Params, sig.Results} {
-		for _, t := range types {
-			key = append(key, byte(t))
-		}
-		key = append(key, byte(ssa.Void))
-	}
-	if sig.Variadic {
-		key = append(key, byte(ssa.Void))
-	}
-	return string(key)
 }
 
 func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }

@@ -42,9 +42,10 @@ const (
 
 // Mark gives the source of an instruction that calls, traps or may fault.
 type Mark struct {
-	Offset uint32       // of the instruction
-	Trap   ssa.TrapKind // if the instruction is there to raise a trap
-	Pos    ssa.Pos
+	Offset  uint32       // of the instruction
+	Trap    ssa.TrapKind // if the instruction is there to raise a trap
+	Catches bool         // the instruction is a call that is Catching
+	Pos     ssa.Pos
 }
 
 // MarkAt returns the last mark at or before offset, or the zero Mark. For a

@@ -100,9 +100,10 @@ const (
 	Branch           // to successor 0 if the target's condition Cond holds, else to successor 1
 	Switch           // on operand 0, by the cases of the SSA value Imm
 	Return
-	Trap   // of kind Imm
-	TrapIf // of kind Imm, if the target's condition Cond holds
-	Copy   // operand 1 to operand 0, if they differ
+	Trap          // of kind Imm
+	TrapIf        // of kind Imm, if the target's condition Cond holds
+	Copy          // operand 1 to operand 0, if they differ
+	ReturnAddress // to operand 0
 	FirstTargetOp
 )
 
@@ -111,6 +112,7 @@ type Inst struct {
 	Op               Op
 	Traits           Traits
 	Size, Cond, Mode uint8
+	Call             CallKind
 	Disp             int32
 	Imm              int64
 	Pos              ssa.Pos
@@ -121,6 +123,20 @@ type Inst struct {
 	Operands Range
 	Moves    Range // what the allocator runs just before the instruction
 }
+
+// CallKind says what is special about a call.
+type CallKind uint8
+
+// The kinds of call.
+const (
+	Ordinary CallKind = iota
+	// Catching is followed by an instruction that clears Registers.Exception. The
+	// unwinder comes back just after that one, with an exception there.
+	Catching
+	Bouncing        // is followed by Registers.BounceMark
+	TailCall        // a Return that jumps to function Imm
+	TailCallThrough // a Return that jumps to the address in operand 0
+)
 
 // Traits are the facts about an instruction that shared code needs.
 type Traits uint8

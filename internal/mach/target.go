@@ -34,6 +34,11 @@ type Registers struct {
 	CalleeSaved RegSet // the allocatable registers that a function must preserve
 	CallerSaved RegSet // those that a call may destroy, if only in part
 	Context     Reg    // pinned to the instance's context
+	Link        Reg    // holds the return address on entry, unless the stack does
+	Exception   Reg    // holds the last result of a call that catches; it carries no other
+
+	// BounceMark is an instruction that does nothing, and that follows only a call that is Bouncing.
+	BounceMark uint32
 
 	Args, Results [NumClasses][]Reg
 }

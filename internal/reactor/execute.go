@@ -29,7 +29,7 @@ type Extern struct {
 }
 
 var externKinds = map[ssa.Entity]string{
-	ssa.OfFunc: "func", ssa.OfMemory: "memory", ssa.OfTable: "table", ssa.OfGlobal: "global", ssa.OfData: "data",
+	ssa.OfFunc: "func", ssa.OfMemory: "memory", ssa.OfTable: "table", ssa.OfGlobal: "global", ssa.OfData: "data", ssa.OfTag: "tag",
 }
 
 func outline(c *Call, in Input) (*Outline, error) {
@@ -201,7 +201,8 @@ var trapNames = map[host.TrapKind]string{
 	host.TrapInterrupted: "interrupted", host.TrapUnreachable: "unreachable", host.TrapMemory: "memory",
 	host.TrapTable: "table", host.TrapUndefinedElement: "undefined_element", host.TrapNullElement: "null_element",
 	host.TrapSignature: "signature", host.TrapDivideByZero: "divide_by_zero", host.TrapOverflow: "overflow",
-	host.TrapConversion: "conversion", host.TrapStack: "stack",
+	host.TrapConversion: "conversion", host.TrapStack: "stack", host.TrapNullReference: "null_reference",
+	host.TrapNullFunction: "null_function", host.TrapNullException: "null_exception",
 }
 
 func (c *Call) forwardImports(module *host.Module) host.Imports {

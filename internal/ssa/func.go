@@ -46,6 +46,14 @@ const (
 	LikelyFirst
 	// LikelyLast marks a Branch or Switch that nearly always takes its last successor.
 	LikelyLast
+	// Tail marks a call that takes the place of its function on the stack. Whatever
+	// follows it does no more than return its results.
+	Tail
+	// Catches gives a call one more result, the last: the exception that ended the
+	// callee, in which case the other results mean nothing, or else null.
+	Catches
+	// Bounces marks a call that a callee can recognise by its ReturnAddress; only after lowering.
+	Bounces
 )
 
 // Pos is the source of an instruction.

@@ -23,6 +23,7 @@ type Module struct {
 	Segments []Segment
 	Elems    []Elem
 	Data     []Data
+	Tags     []Tag
 	Imports  []Import
 	Exports  []Export
 
@@ -32,6 +33,9 @@ type Module struct {
 	// CallsC is set if the functions are called from C and call it, so that they
 	// can assume nothing about the upper halves of the I32 values they receive.
 	CallsC bool
+
+	// Uses holds at least the features that the declarations and bodies use.
+	Uses Features
 
 	// NewReader, if not nil, makes one worker's reader of the bodies that Funcs do not hold.
 	NewReader func() BodyReader
@@ -47,23 +51,27 @@ type BodyReader interface {
 type Sig struct {
 	Params, Results []Type
 	Variadic        bool // calls may pass further arguments, as in C
+	// Refined is nil unless some type is refined. It then has the parameters, followed by the results.
+	Refined []Refinement
 }
 
 // Equal reports whether two signatures are the same.
 func (s *Sig) Equal(t *Sig) bool {
-	return s.Variadic == t.Variadic && slices.Equal(s.Params, t.Params) && slices.Equal(s.Results, t.Results)
+	return s.Variadic == t.Variadic && slices.Equal(s.Params, t.Params) && slices.Equal(s.Results, t.Results) &&
+		slices.Equal(s.Refined, t.Refined)
 }
 
 // FuncDecl declares a function.
 type FuncDecl struct {
-	Name     string // may be empty, and need not be unique
-	Sig      uint32
-	Imported bool
-	Escapes  bool     // exported, the start function, or referred to other than by a direct call
-	Body     *Func    // nil if imported, or if Module.NewReader supplies it
-	Size     int      // roughly, the instructions in the body
-	CloneOf  uint32   // 1 + the function that a pass specialised to make this one, or 0
-	Callees  []uint32 // the functions that the body calls directly, each once
+	Name      string // may be empty, and need not be unique
+	Sig       uint32
+	Imported  bool
+	Escapes   bool     // exported, the start function, or referred to other than by a direct call
+	TailCalls bool     // the body may have a Tail call
+	Body      *Func    // nil if imported, or if Module.NewReader supplies it
+	Size      int      // roughly, the instructions in the body
+	CloneOf   uint32   // 1 + the function that a pass specialised to make this one, or 0
+	Callees   []uint32 // the functions that the body calls directly, each once
 }
 
 // Limits bound the size of a memory, in pages, or of a table.
@@ -84,6 +92,7 @@ type Table struct {
 	Limits
 	Address  Type // I32 or I64
 	Elem     Type
+	Refined  Refinement
 	Init     Expr // nil for null
 	Imported bool
 	Frozen   bool // not imported or exported, and changed only by active element lists
@@ -92,8 +101,15 @@ type Table struct {
 // Global is a variable outside any function. Two imported globals may be the same one.
 type Global struct {
 	Type     Type
+	Refined  Refinement
 	Mutable  bool
 	Init     Expr
+	Imported bool
+}
+
+// Tag is a kind of exception. Two imported tags may be the same one.
+type Tag struct {
+	Sig      uint32 // its parameters are the payload
 	Imported bool
 }
 
@@ -145,14 +161,14 @@ type DataReloc struct {
 	Addend int64
 }
 
-// Import says where an imported function, memory, table, global or data symbol comes from.
+// Import says where an imported function, memory, table, global, tag or data symbol comes from.
 type Import struct {
 	Module, Name string
 	Kind         Entity
 	Index        uint32
 }
 
-// Export makes a function, memory, table, global or data symbol visible outside.
+// Export makes a function, memory, table, global, tag or data symbol visible outside.
 type Export struct {
 	Name  string
 	Kind  Entity
@@ -170,8 +186,20 @@ func (m *Module) FuncName(index uint32) string {
 // FuncSig returns the signature of a function.
 func (m *Module) FuncSig(index uint32) *Sig { return &m.Sigs[m.Funcs[index].Sig] }
 
-// CallSig returns the signature of the function that a call instruction calls.
+// TagSig returns the signature of a tag.
+func (m *Module) TagSig(index uint32) *Sig { return &m.Sigs[m.Tags[index].Sig] }
+
+// CallSig returns what a call instruction takes and yields.
 func (m *Module) CallSig(call *Inst) *Sig {
+	sig := m.CalleeSig(call)
+	if call.Flags&Catches == 0 {
+		return sig
+	}
+	return &Sig{Params: sig.Params, Results: append(slices.Clip(sig.Results), ExnRef), Variadic: sig.Variadic}
+}
+
+// CalleeSig returns the signature of the function that a call instruction calls.
+func (m *Module) CalleeSig(call *Inst) *Sig {
 	if call.Op == Call {
 		return m.FuncSig(call.Aux)
 	}

@@ -114,15 +114,23 @@ const (
 	ElemDrop
 	RefFunc
 
+	NewException   // of tag Aux, with the operands as its payload
+	ExceptionIs    // whether the operand, which is not null, has tag Aux
+	ExceptionField // value number Imm of the payload of the operand, which has tag Aux
+	Throw          // never goes on to the next instruction
+
 	SlotAddr // address of a stack slot
 	DataAddr // address of a data symbol
 	FuncAddr // address of a function's code
 	Context  // address of the instance's context; only after lowering
 	CopyLine // destination, source: LineSize raw bytes, all read before any is written; only after lowering
 	FillLine // destination, vector: repeats it over LineSize raw bytes; only after lowering
+	// ReturnAddress is where the function will return to; only after lowering.
+	ReturnAddress
 
 	Call         // of function Aux
 	CallIndirect // with signature Aux through table Imm; the index is the first operand
+	CallRef      // with signature Aux, which the first operand has unless it is null
 	CallPtr      // with signature Aux; the code address is the first operand
 	CallForeign  // like CallPtr, with the callee's context as second operand; only after lowering
 	TrapIf
@@ -227,7 +235,7 @@ type OpInfo struct {
 	//	w  I32    l  I64    s  F32    d  F64    v  V128    L  the shape's lane type
 	//	A  address type of memory or table Aux    B  that of memory or table Imm
 	//	N  the narrower of A and B                E  type of global Aux, or of table Aux's elements
-	//	r  FuncRef                                *  whatever a signature says
+	//	r  FuncRef    e  ExnRef                   *  whatever a signature says
 	Form          string
 	Types, Others TypeSet
 	Shapes        ShapeSet
@@ -252,6 +260,7 @@ const (
 	OfSig
 	OfSlot
 	OfData
+	OfTag
 	OfTrap
 )
 
@@ -431,15 +440,22 @@ var ops = [256]OpInfo{
 	ElemDrop:    about("elem_drop", ":", OfElem, 0, Writes),
 	RefFunc:     about("ref_func", ":r", OfFunc, 0, 0),
 
-	SlotAddr: about("slot_addr", ":l", OfSlot, 0, 0),
-	DataAddr: about("data_addr", ":l", OfData, 0, 0),
-	FuncAddr: about("func_addr", ":l", OfFunc, 0, 0),
-	Context:  about("context", ":l", 0, 0, 0),
-	CopyLine: about("copy_line", "ll:", 0, 0, Reads|Writes),
-	FillLine: about("fill_line", "lv:", 0, 0, Writes),
+	NewException:   about("exception", "*:e", OfTag, 0, Reads),
+	ExceptionIs:    about("exception_is", "e:w", OfTag, 0, Reads|Traps),
+	ExceptionField: {Name: "exception_field", Form: "e:T", Types: values, Aux: OfTag, Imm: Number, Traits: Reads | Traps},
+	Throw:          about("throw", "e:", 0, 0, Reads|Writes|Traps),
+
+	SlotAddr:      about("slot_addr", ":l", OfSlot, 0, 0),
+	DataAddr:      about("data_addr", ":l", OfData, 0, 0),
+	FuncAddr:      about("func_addr", ":l", OfFunc, 0, 0),
+	Context:       about("context", ":l", 0, 0, 0),
+	ReturnAddress: about("return_address", ":l", 0, 0, 0),
+	CopyLine:      about("copy_line", "ll:", 0, 0, Reads|Writes),
+	FillLine:      about("fill_line", "lv:", 0, 0, Writes),
 
 	Call:         about("call", "*:*", OfFunc, 0, anything),
 	CallIndirect: about("call_indirect", "B*:*", OfSig, OfTable, anything),
+	CallRef:      about("call_ref", "r*:*", OfSig, 0, anything),
 	CallPtr:      about("call_ptr", "l*:*", OfSig, 0, anything),
 	CallForeign:  about("call_foreign", "ll*:*", OfSig, 0, anything),
 	TrapIf:       about("trap_if", "w:", OfTrap, 0, Traps),

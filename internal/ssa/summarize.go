@@ -1,6 +1,6 @@
 package ssa
 
-// Summarize fills in Size, Callees and Escapes for a valid module whose Funcs hold all the bodies.
+// Summarize fills in Uses, Size, Callees, TailCalls and Escapes for a valid module whose Funcs hold all the bodies.
 func (m *Module) Summarize() {
 	escape := func(kind Entity, index uint32) {
 		if kind == OfFunc {
@@ -34,6 +34,7 @@ func (m *Module) Summarize() {
 			escape(r.Kind, r.Index)
 		}
 	}
+	m.Uses = m.DeclaredFeatures()
 	lastCaller := make([]*FuncDecl, len(m.Funcs))
 	for i := range m.Funcs {
 		decl := &m.Funcs[i]
@@ -45,6 +46,8 @@ func (m *Module) Summarize() {
 		for b := range Block(f.NumBlocks()) {
 			for v := range f.Insts(b) {
 				decl.Size++
+				uses := f.Inst(v).features()
+				m.Uses, decl.TailCalls = m.Uses|uses, decl.TailCalls || uses&TailCalls != 0
 				if in := f.Inst(v); in.Op != Call {
 					escape(in.Op.Info().Aux, in.Aux)
 				} else if lastCaller[in.Aux] != decl {

@@ -13,6 +13,7 @@ const (
 	V128
 	FuncRef
 	ExternRef
+	ExnRef
 	Tuple
 	NumTypes
 )
@@ -23,7 +24,7 @@ var types = [NumTypes]struct {
 }{
 	Void: {"void", 0}, Tuple: {"tuple", 0},
 	I32: {"i32", 4}, I64: {"i64", 8}, F32: {"f32", 4}, F64: {"f64", 8}, V128: {"v128", 16},
-	FuncRef: {"funcref", 8}, ExternRef: {"externref", 8},
+	FuncRef: {"funcref", 8}, ExternRef: {"externref", 8}, ExnRef: {"exnref", 8},
 }
 
 func (t Type) String() string { return types[t].name }
@@ -98,6 +99,9 @@ const (
 	TrapOverflow
 	TrapConversion
 	TrapStack
+	TrapNullReference
+	TrapNullFunction
+	TrapNullException
 	NumTrapKinds
 )
 
@@ -112,6 +116,9 @@ var trapKinds = [NumTrapKinds]struct{ name, message string }{
 	TrapOverflow:         {"overflow", "integer overflow"},
 	TrapConversion:       {"conversion", "invalid conversion to integer"},
 	TrapStack:            {"stack", "call stack exhausted"},
+	TrapNullReference:    {"null_reference", "null reference"},
+	TrapNullFunction:     {"null_function", "null function reference"},
+	TrapNullException:    {"null_exception", "null exception reference"},
 }
 
 // String returns the kind's name in the text form.

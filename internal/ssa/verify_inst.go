@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
 var entityNames = [...]string{
 	NoEntity: "nothing", Number: "number", OfMemory: "memory", OfTable: "table", OfGlobal: "global",
 	OfSegment: "segment", OfElem: "elem", OfFunc: "func", OfSig: "signature", OfSlot: "slot",
-	OfData: "data", OfTrap: "trap kind",
+	OfData: "data", OfTag: "tag", OfTrap: "trap kind",
 }
 
 // String returns the word for the entity in the text form.
@@ -20,7 +21,7 @@ func (e Entity) String() string { return entityNames[e] }
 func (m *Module) Count(kind Entity) int {
 	return [len(entityNames)]int{
 		OfMemory: len(m.Memories), OfTable: len(m.Tables), OfGlobal: len(m.Globals), OfSegment: len(m.Segments),
-		OfElem: len(m.Elems), OfFunc: len(m.Funcs), OfSig: len(m.Sigs), OfData: len(m.Data),
+		OfElem: len(m.Elems), OfFunc: len(m.Funcs), OfSig: len(m.Sigs), OfData: len(m.Data), OfTag: len(m.Tags),
 	}[kind]
 }
 
@@ -46,7 +47,7 @@ func (info *OpInfo) Letters() (operands string, result byte) {
 	return operands, rest[0]
 }
 
-var letterTypes = [256]Type{'w': I32, 'l': I64, 's': F32, 'd': F64, 'v': V128, 'r': FuncRef}
+var letterTypes = [256]Type{'w': I32, 'l': I64, 's': F32, 'd': F64, 'v': V128, 'r': FuncRef, 'e': ExnRef}
 
 // LetterType returns the type that a letter of Form stands for in an
 // instruction whose shape and entities are valid. It is Void for T, U and *.
@@ -121,6 +122,8 @@ func (f *Func) CheckInst(in Inst, args []Value) error {
 	var sig Sig
 	if in.Op == Return {
 		sig.Params = f.Sig().Results
+	} else if in.Op == NewException {
+		sig.Params = m.TagSig(in.Aux).Params
 	} else if listed {
 		sig = *m.CallSig(&in)
 	}
@@ -167,6 +170,8 @@ func (f *Func) CheckFields(in Inst) error {
 	var flags Flags
 	if in.Op == Branch || in.Op == Switch {
 		flags = LikelyFirst | LikelyLast
+	} else if in.Op.Has(Calls) {
+		flags = Safe | Tail | Catches | Bounces
 	} else if in.Op.Has(Traps) {
 		flags = Safe
 	}
@@ -177,7 +182,7 @@ func (f *Func) CheckFields(in Inst) error {
 		return errors.New("takes no shape")
 	case info.Shapes != 0 && !info.Shapes.Has(in.Shape):
 		return fmt.Errorf("expected the shape %s", info.Shapes)
-	case in.Flags&^flags != 0 || in.Flags == LikelyFirst|LikelyLast:
+	case in.Flags&^flags != 0 || in.Flags == LikelyFirst|LikelyLast || in.Flags&(Tail|Catches) == Tail|Catches:
 		return errors.New("has a flag that does not apply to it")
 	case in.Op == Switch:
 		return nil
@@ -223,6 +228,12 @@ func (f *Func) checkEntity(op Op, kind Entity, n int64) error {
 func (f *Func) checkSpecial(in Inst, args []Value) error {
 	m, info := f.Module, in.Op.Info()
 	switch op := in.Op; {
+	case in.Flags&Tail != 0 && !slices.Equal(m.CalleeSig(&in).Results, f.Sig().Results):
+		return errors.New("a tail call must have the results of its function")
+	case op == ExceptionField:
+		if payload := m.TagSig(in.Aux).Params; uint64(in.Imm) >= uint64(len(payload)) || payload[in.Imm] != in.Type {
+			return fmt.Errorf("the tag has no field %d of type %s", in.Imm, in.Type)
+		}
 	case op == Bitcast:
 		if from := f.Type(args[0]); from == in.Type || from.Size() != in.Type.Size() {
 			return fmt.Errorf("converts %s to %s, expected different types of one size", from, in.Type)

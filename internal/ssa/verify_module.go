@@ -49,7 +49,7 @@ func VerifyDecls(m *Module) error {
 		check func(uint32) error
 	}{
 		{OfSig, c.sig}, {OfFunc, c.function}, {OfGlobal, c.global}, {OfMemory, c.memory},
-		{OfTable, c.table}, {OfSegment, c.segment}, {OfElem, c.elem}, {OfData, c.data},
+		{OfTable, c.table}, {OfSegment, c.segment}, {OfElem, c.elem}, {OfData, c.data}, {OfTag, c.tag},
 	} {
 		for i := range uint32(m.Count(kind.Entity)) {
 			if err := kind.check(i); err != nil {
@@ -69,13 +69,13 @@ type declVerifier struct {
 }
 
 // Linkable lists the kinds of declaration that can be imported and exported.
-var Linkable = []Entity{OfFunc, OfMemory, OfTable, OfGlobal, OfData}
+var Linkable = []Entity{OfFunc, OfMemory, OfTable, OfGlobal, OfData, OfTag}
 
 // IsImported reports whether a declaration is marked as imported.
 func (m *Module) IsImported(kind Entity, i uint32) bool {
 	return kind == OfFunc && m.Funcs[i].Imported || kind == OfMemory && m.Memories[i].Imported ||
 		kind == OfTable && m.Tables[i].Imported || kind == OfGlobal && m.Globals[i].Imported ||
-		kind == OfData && m.Data[i].Imported
+		kind == OfData && m.Data[i].Imported || kind == OfTag && m.Tags[i].Imported
 }
 
 func (c *declVerifier) linkage() error {
@@ -129,6 +129,13 @@ func (c *declVerifier) function(i uint32) error {
 		return fmt.Errorf("has the body of function %d", f.Body.Index)
 	case slices.ContainsFunc(f.Callees, func(callee uint32) bool { return !c.has(OfFunc, callee) }):
 		return errors.New("lists a callee that does not exist")
+	}
+	return nil
+}
+
+func (c *declVerifier) tag(i uint32) error {
+	if !c.has(OfSig, c.Tags[i].Sig) || len(c.TagSig(i).Results) > 0 || c.TagSig(i).Variadic {
+		return errors.New("expected a signature that has no results and is not variadic")
 	}
 	return nil
 }

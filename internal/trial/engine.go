@@ -89,6 +89,8 @@ func (inst *instance) standIn(w *World, i int) (vm.Extern, error) {
 		return inst.store.NewTable(m.Tables[index], 0)
 	case ssa.OfGlobal:
 		return inst.store.NewGlobal(m.Globals[index], ssa.Bits{}), nil
+	case ssa.OfTag:
+		return inst.store.Exceptions().NewTag(m.TagSig(index)), nil
 	case ssa.OfData:
 		return inst.store.NewData(ImportedDataSize)
 	default:

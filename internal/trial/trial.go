@@ -121,6 +121,9 @@ func noteOf(err error) (string, error) {
 	if end, ok := errors.AsType[ending](err); ok {
 		return string(end), nil
 	}
+	if e, ok := errors.AsType[*vm.Exception](err); ok {
+		return e.Error(), nil
+	}
 	switch trap, ok := errors.AsType[*vm.Trap](err); {
 	case !ok:
 		return "", err

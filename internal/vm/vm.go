@@ -53,11 +53,14 @@ type Store interface {
 	// lie in a data symbol or a live stack slot, which must be writable if write is set.
 	Raw(address, size uint64, write bool) ([]byte, bool)
 
+	// Exceptions returns the store's tags and exceptions.
+	Exceptions() *Exceptions
+
 	// Close frees the store. No call is in progress.
 	Close() error
 }
 
-// Extern is a Func, Memory, Table, Global or Data of the same store.
+// Extern is a Func, Memory, Table, Global, Data or *Tag of the same store.
 type Extern any
 
 // Instance gives what a module has declared or imported, by index. Func is
@@ -68,12 +71,14 @@ type Instance interface {
 	Table(index uint32) Table
 	Global(index uint32) Global
 	Data(index uint32) Data
+	Tag(index uint32) *Tag
 }
 
 // HostFunc is a function written in Go. It finds its arguments in stack, which
 // has StackSlots elements, and leaves its results there. It may call into the
-// store. An error ends the call that led to it, which returns the same error. It
-// may also panic, after which the store must still work.
+// store. An error ends the call that led to it, which returns the same error, unless
+// it is an *Exception of the store that a guest catches. It may
+// also panic, after which the store must still work.
 type HostFunc func(stack []uint64) error
 
 // MaxNesting is how many calls into one store may be in progress. Package host
@@ -86,7 +91,7 @@ type Func interface {
 	// Ref returns a reference to the function.
 	Ref() uint64
 	// Call passes arguments and results as a HostFunc gets them. It returns a
-	// *Trap, made by Interrupt if ctx was done first, or a HostFunc's error.
+	// *Trap, made by Interrupt if ctx was done first, an *Exception, or a HostFunc's error.
 	Call(ctx context.Context, stack []uint64) error
 }
 

@@ -110,6 +110,7 @@ func (v *Validator) checkReferenceOrBulk() {
 		v.popRef()
 		v.push(I32)
 	case OpRefAsNonNull:
+		v.facts.TypedRefs = true
 		v.push(v.popRef())
 	case OpRefFunc:
 		t := v.function(in.Index)
@@ -350,7 +351,7 @@ func (v *Validator) tableCallee() *FuncType {
 }
 
 func (v *Validator) refCallee() *FuncType {
-	v.facts.CallsIndirectly = true
+	v.facts.CallsIndirectly, v.facts.TypedRefs = true, true
 	t := v.funcType(v.in.Index)
 	v.pop(Ref(HeapType(t.Canon), true))
 	return t

@@ -65,6 +65,7 @@ type Facts struct {
 
 	CallsIndirectly bool // through a table or a reference
 	TailCalls       bool
+	TypedRefs       bool // has call_ref, return_call_ref or ref.as_non_null
 	GrowsMemory     bool
 	Loops           bool
 	Throws          bool

@@ -52,7 +52,8 @@ func isExpected(c *text.Command, err error) bool {
 		_, ok := errors.AsType[*host.LinkError](err)
 		return ok
 	case text.AssertException:
-		return false
+		_, ok := errors.AsType[*host.Exception](err)
+		return ok
 	}
 	trap, ok := errors.AsType[*host.Trap](err)
 	if !ok || (trap.Kind == host.TrapStack) != (c.Kind == text.AssertExhaustion) {

@@ -31,6 +31,8 @@ func toHost(v text.Value) any {
 		return math.Float64frombits(low)
 	case wasm.V128:
 		return host.Vector(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, low), v.Bits[1]))
+	case wasm.ExnRef:
+		return nil
 	case wasm.ExternRef:
 		if v.Null {
 			return host.Ref(0)
@@ -53,6 +55,8 @@ func fromHost(value any) text.Value {
 		return number(wasm.F64, math.Float64bits(v))
 	case host.Vector:
 		return text.Value{Type: wasm.V128, Bits: [2]uint64{binary.LittleEndian.Uint64(v[:]), binary.LittleEndian.Uint64(v[8:])}}
+	case *host.Exception:
+		return text.Value{Type: wasm.ExnRef, Null: v == nil}
 	case host.Ref:
 		if v == 0 {
 			return text.Value{Type: wasm.ExternRef, Null: true}
@@ -86,6 +90,7 @@ func spectest(store *host.Store) (map[string]host.Extern, error) {
 		"global_f32":    made(store.NewGlobal(host.GlobalType{Type: host.F32}, float32(666.6))),
 		"global_f64":    made(store.NewGlobal(host.GlobalType{Type: host.F64}, 666.6)),
 		"table":         made(store.NewTable(host.TableType{Elem: host.FuncRef, Min: 10, Max: 20, HasMax: true}, nil)),
+		"table64":       made(store.NewTable(host.TableType{Elem: host.FuncRef, Min: 10, Max: 20, HasMax: true, Is64: true}, nil)),
 		"memory":        made(store.NewMemory(host.MemoryType{Min: 1, Max: 2, HasMax: true})),
 	}
 	return exports, errors.Join(errs...)

@@ -84,7 +84,7 @@ func Run(ctx context.Context, file string, source []byte, options core.Options, 
 		ctx: ctx, file: file, options: options,
 		skipped: map[string]bool{}, definitions: named[*host.Module]{}, instances: named[*host.Instance]{},
 	}
-	if options.Features == core.Wasm3 {
+	if options.Features != core.Wasm2 {
 		r.features = wasm.Features3
 	}
 	commands, err := text.ParseScript(source, r.features)

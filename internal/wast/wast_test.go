@@ -3,6 +3,7 @@ package wast
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,26 +13,42 @@ import (
 	"github.com/sinter/sinter/targets"
 )
 
-func TestSpecSuite(t *testing.T) { runAllWays(t, testenv.SpecFiles(t, "2.0")) }
+func TestSpecSuite(t *testing.T) { runWays(t, allWays, testenv.SpecFiles(t, "2.0"), core.Wasm2, 0) }
+
+// needGC is how many assertions of the 3.0 suite need garbage collection.
+const needGC = 705
+
+// TestSpecSuite3 leaves out the scripts for SIMD, which are slow and which the 2.0 suite has too.
+func TestSpecSuite3(t *testing.T) {
+	files := slices.DeleteFunc(testenv.SpecFiles(t, "3.0"), func(file string) bool {
+		return strings.HasPrefix(filepath.Base(file), "simd_") && !strings.Contains(file, "multi")
+	})
+	runWays(t, []way{allWays[0], allWays[len(allWays)-1]}, files, core.Wasm3, needGC)
+}
 
 func TestRegressionCases(t *testing.T) {
 	files, _ := filepath.Glob("../../testdata/cases/*.wast")
-	runAllWays(t, files)
+	later, _ := filepath.Glob("../../testdata/cases/3.0/*.wast")
+	runWays(t, allWays, append(files, later...), core.Wasm3, 0)
 }
 
-func runAllWays(t *testing.T, files []string) {
-	for _, way := range []struct {
-		name           string
-		level          core.Level
-		native, stress bool
-	}{
-		{"interpreted/O0", core.O0, false, false}, {"interpreted/O2", core.O2, false, false},
-		{"native/O0", core.O0, true, false}, {"native/O1", core.O1, true, false}, {"native/O2", core.O2, true, false},
-		{"native/stress", core.O2, true, true},
-	} {
+type way struct {
+	name           string
+	level          core.Level
+	native, stress bool
+}
+
+var allWays = []way{
+	{"interpreted/O0", core.O0, false, false}, {"interpreted/O2", core.O2, false, false},
+	{"native/O0", core.O0, true, false}, {"native/O1", core.O1, true, false}, {"native/O2", core.O2, true, false},
+	{"native/stress", core.O2, true, true},
+}
+
+func runWays(t *testing.T, ways []way, files []string, features core.Features, skips int) {
+	for _, way := range ways {
 		t.Run(way.name, func(t *testing.T) {
 			t.Parallel()
-			options := core.Options{Level: way.level, Features: core.Wasm2, Verify: true, Stress: way.stress, Jobs: 1}
+			options := core.Options{Level: way.level, Features: features, Verify: true, Stress: way.stress, Jobs: 1}
 			if way.native {
 				if err := host.Native(); err != nil {
 					t.Skip(err)
@@ -51,7 +68,7 @@ func runAllWays(t *testing.T, files []string) {
 					}
 				}))
 			}
-			if t.Log(total); total.Passed == 0 || total.Failed > 0 || total.Skipped > 0 {
+			if t.Log(total); total.Passed == 0 || total.Failed > 0 || total.Skipped > skips {
 				t.Fail()
 			}
 		})

@@ -67,6 +67,7 @@ func (b *Bytes) Const(t ssa.Type, bits ssa.Bits) *Bytes {
 
 var typeCodes = [ssa.NumTypes]byte{
 	ssa.Void: 0x40, ssa.I32: 0x7f, ssa.I64: 0x7e, ssa.F32: 0x7d, ssa.F64: 0x7c, ssa.V128: 0x7b, ssa.FuncRef: 0x70, ssa.ExternRef: 0x6f,
+	ssa.ExnRef: 0x69,
 }
 
 // TypeCode returns the byte for a type, or for Void that of a block with no result.

@@ -48,6 +48,9 @@ func Wasmtime(_ context.Context, guest Guest) (_ Engine, err error) {
 	config.SetCraneliftOptLevel(wasmtime.OptLevelNone) // the plainest code is the best witness, and the quickest to make
 	config.SetParallelCompilation(len(guest.Binary) > 1<<16)
 	config.SetNativeUnwindInfo(false)
+	config.SetWasmExceptions(true)
+	config.SetWasmFunctionReferences(true)
+	config.SetWasmRelaxedSIMDDeterministic(true)
 	config.SetMemoryInitCOWSet(false)
 	e := &wasmtimeEngine{harness: newHarness(guest), engine: wasmtime.NewEngineWithConfig(config)}
 	if e.module, err = wasmtime.NewModule(e.engine, e.binary); err == nil && e.harness.standIns != nil {

@@ -21,11 +21,16 @@ import (
 
 // Program returns the program that a seed stands for, and a file name whose
 // extension tells its language. It exports one function, "run".
-func Program(seed uint64) (name string, source []byte) {
-	g := &generator{Random: Random(seed)}
+func Program(seed uint64) (name string, source []byte) { return program(seed, false) }
+
+// Program3 is like Program, but the program is WebAssembly and uses what version 3.0 adds.
+func Program3(seed uint64) (name string, source []byte) { return program(seed, true) }
+
+func program(seed uint64, later bool) (name string, source []byte) {
+	g := &generator{Random: Random(seed), later: later}
 	g.Random = Random(g.bits())
 	extension := "wasm"
-	if g.oneIn(3) {
+	if !later && g.oneIn(3) {
 		g.writer, g.catalogue, extension = &irWriter{generator: g}, irCatalogue(), "sir"
 	} else {
 		g.writer, g.catalogue = &wasmWriter{generator: g}, wasmCatalogue()
@@ -136,6 +141,7 @@ type generator struct {
 	*catalogue
 	style
 
+	later   bool // the program is WebAssembly 3.0
 	funcs   []function
 	leaves  int // how many after the imports share a signature, and are called through tables
 	globals []variable
@@ -221,7 +227,7 @@ func (g *generator) declare() {
 
 func (g *generator) signature() (sig ssa.Sig) {
 	params, results := g.Below(4), pick(&g.Random, 0, 1, 1, 1, 2)
-	if g.oneIn(10) {
+	if g.oneIn(10) || g.later && g.oneIn(3) {
 		params, results = g.between(6, 18), g.Below(10)
 	}
 	for range params {
@@ -229,6 +235,9 @@ func (g *generator) signature() (sig ssa.Sig) {
 	}
 	for range results {
 		sig.Results = append(sig.Results, g.anyType())
+	}
+	if g.later && len(g.funcs) > len(imports) && !g.oneIn(4) { // so that one can be the other's tail call
+		sig.Results = g.funcs[len(g.funcs)-1].Results
 	}
 	return sig
 }

@@ -14,8 +14,15 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
+func programOf(seed uint64) (string, []byte) {
+	if seed%8 == 0 {
+		return Program3(seed)
+	}
+	return Program(seed)
+}
+
 func parse(t *testing.T, seed uint64) (*ssa.Module, []byte) {
-	name, source := Program(seed)
+	name, source := programOf(seed)
 	m, err := core.Parse(t.Context(), name, source, core.Options{Jobs: 1})
 	if err != nil {
 		t.Fatal(err)
@@ -31,7 +38,7 @@ func TestReachesEveryOperation(t *testing.T) {
 		}
 	}
 	for op := ssa.Result; op < ssa.NumOps; op++ {
-		if !slices.Contains([]ssa.Op{ssa.Context, ssa.CallForeign, ssa.CopyLine, ssa.FillLine}, op) { // which only lowering makes
+		if !slices.Contains([]ssa.Op{ssa.Context, ssa.ReturnAddress, ssa.CallForeign, ssa.CopyLine, ssa.FillLine}, op) { // which only lowering makes
 			want = append(want, op.String())
 		}
 	}
@@ -103,7 +110,7 @@ func TestProgramsEndAndHaveOneBehaviour(t *testing.T) {
 	notes, calls := map[string]int{}, 0
 	for seed := range uint64(1500) {
 		m, source := parse(t, seed)
-		if _, again := Program(seed); !bytes.Equal(source, again) {
+		if _, again := programOf(seed); !bytes.Equal(source, again) {
 			t.Fatalf("seed %d stands for two programs", seed)
 		}
 		random, call := Random(seed), trial.Call{Export: "run"}

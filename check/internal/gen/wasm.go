@@ -17,10 +17,13 @@ type wasmWriter struct {
 
 	hasTables, hasSegments, grows bool
 
-	code   encode.Bytes
-	locals []ssa.Type
-	labels []wasmLabel
-	depth  int // of the blocks that are open
+	tags [][]ssa.Type // their payloads
+
+	code     encode.Bytes
+	lastCall int // where in code the latest call starts
+	locals   []ssa.Type
+	labels   []wasmLabel
+	depth    int // of the blocks that are open
 }
 
 // wasmLabel is a block. A part of a tangle is a loop that dispatches on a variable, as in Go's output.
@@ -38,6 +41,9 @@ const (
 )
 
 func (w *wasmWriter) declareOwn() {
+	if w.later {
+		w.declareLater()
+	}
 	w.hasTables, w.hasSegments, w.grows = w.leaves > 0 && w.oneIn(3), w.oneIn(8), w.oneIn(6)
 	if w.hasTables {
 		w.types = append(w.types, pick(&w.Random, ssa.FuncRef, ssa.FuncRef, ssa.ExternRef))
@@ -62,9 +68,15 @@ func (w *wasmWriter) beginFunc() {
 		w.literal(ssa.V128)
 		w.apply(w.find(ssa.V128, "store"), immediates{})
 	}
+	if w.later && w.isEntry() {
+		w.beginCatchingAll()
+	}
 }
 
 func (w *wasmWriter) endFunc() {
+	if w.later && w.isEntry() {
+		w.endCatchingAll()
+	}
 	w.module.Add(encode.Funcs).Uint(w.typeIndex(w.funcs[w.current].Sig))
 	body := new(encode.Bytes).Uint(len(w.locals))
 	for _, t := range w.locals {
@@ -80,6 +92,9 @@ func (w *wasmWriter) finish() []byte {
 	}
 	m.Add(encode.Exports).Name("run").Raw(byte(wasm.KindFunc)).Uint(len(w.funcs) - 1)
 	m.Add(encode.Memories).Limits(ssa.Limits{Min: 1, Max: 2, HasMax: w.grows || w.oneIn(2)})
+	if w.later {
+		m.Add(encode.Memories).Raw(addressesAre64).Uint(1)
+	}
 	for _, g := range w.globals {
 		m.Add(encode.Globals).Type(g.typ).Raw(1).Const(g.typ, w.Value(g.typ)).Op(wasm.OpEnd)
 	}
@@ -177,12 +192,20 @@ func (w *wasmWriter) choose(t ssa.Type) {
 	}
 }
 
-func (w *wasmWriter) drop()          { w.code.Op(wasm.OpDrop) }
-func (w *wasmWriter) call(index int) { w.code.Op(wasm.OpCall, index) }
-func (w *wasmWriter) copyMemory()    { w.code.Op(wasm.OpMemoryCopy, 0, 0) }
-func (w *wasmWriter) fillMemory()    { w.code.Op(wasm.OpMemoryFill, 0) }
-func (w *wasmWriter) leave()         { w.code.Op(wasm.OpReturn) }
-func (w *wasmWriter) trap()          { w.code.Op(wasm.OpUnreachable) }
+func (w *wasmWriter) drop()       { w.code.Op(wasm.OpDrop) }
+func (w *wasmWriter) copyMemory() { w.code.Op(wasm.OpMemoryCopy, 0, 0) }
+func (w *wasmWriter) fillMemory() { w.code.Op(wasm.OpMemoryFill, 0) }
+func (w *wasmWriter) leave()      { w.code.Op(wasm.OpReturn) }
+func (w *wasmWriter) trap()       { w.code.Op(wasm.OpUnreachable) }
+
+func (w *wasmWriter) call(index int) {
+	if isLeaf := index >= len(imports) && index < len(imports)+w.leaves; w.later && isLeaf && w.oneIn(2) {
+		w.callByReference(index)
+		return
+	}
+	w.lastCall = len(w.code)
+	w.code.Op(wasm.OpCall, index)
+}
 
 func (w *wasmWriter) callLeaf() {
 	table := frozenTable
@@ -192,6 +215,7 @@ func (w *wasmWriter) callLeaf() {
 	if w.risk() {
 		w.with(ssa.I32, "add", tableSize)
 	}
+	w.lastCall = len(w.code)
 	w.code.Op(wasm.OpCallIndirect, w.typeIndex(w.funcs[len(imports)].Sig), table)
 }
 
@@ -381,6 +405,8 @@ func (w *wasmWriter) valueOfBlock(t ssa.Type, depth int) {
 
 func (w *wasmWriter) ownStatement() {
 	switch {
+	case w.later && !w.oneIn(6):
+		w.laterStatement()
 	case w.hasTables && !w.oneIn(4):
 		w.changeTable()
 	case w.hasSegments && w.risk():

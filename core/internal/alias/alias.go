@@ -229,7 +229,7 @@ func (a *Analysis) Implied(in *ssa.Inst) (read, written Loc) {
 			return l, Loc{}
 		}
 		return Loc{}, l
-	case op.Has(ssa.Calls):
+	case op.Has(ssa.Calls) || op == ssa.Throw:
 		read.Space, written.Space = Everything, Everything
 	case op == ssa.MemoryCopy:
 		read.Space, written.Space = a.memorySpace(uint32(in.Imm)), a.memorySpace(in.Aux)

@@ -56,6 +56,9 @@ func (t *translator) ReadBody(f *ssa.Func, index uint32) {
 	}
 	t.dom.Compute(f)
 	t.vars.Resolve(&t.dom)
+	if t.Module.Funcs[index].TailCalls {
+		f.LoopTailCalls()
+	}
 }
 
 func (t *translator) declareLocals(fn *wasm.Func) {
@@ -146,6 +149,11 @@ func (t *translator) instruction() {
 	case meaning.Product:
 		y, x := t.pop(), t.pop()
 		t.push(t.Emit(ssa.Inst{Op: ssa.VMul, Type: ssa.V128, Shape: r.Shape}, t.Emit(inst, x), t.Emit(inst, y)))
+	case meaning.MultiplyAdd:
+		addend, y, x := t.pop(), t.pop(), t.pop()
+		t.push(t.Emit(inst, addend, t.vector(ssa.VFMul, r.Shape, x, y)))
+	case meaning.ByteDot:
+		t.byteDot(r.Operands == 3)
 	case meaning.Access:
 		t.apply(t.access(r.Op, r.Result), int(r.Operands))
 	case meaning.LoadInto:
@@ -157,6 +165,25 @@ func (t *translator) instruction() {
 	case meaning.State:
 		t.apply(t.onState(r.Op), int(r.Operands))
 	}
+}
+
+func (t *translator) vector(op ssa.Op, shape ssa.Shape, args ...ssa.Value) ssa.Value {
+	return t.Emit(ssa.Inst{Op: op, Type: ssa.V128, Shape: shape}, args...)
+}
+
+func (t *translator) byteDot(accumulates bool) {
+	addend, eight := ssa.None, t.Int(ssa.I32, 8)
+	if accumulates {
+		addend = t.pop()
+	}
+	odd := func(v ssa.Value) ssa.Value { return t.vector(ssa.VShrS, ssa.I16x8, v, eight) }
+	even := func(v ssa.Value) ssa.Value { return odd(t.vector(ssa.VShl, ssa.I16x8, v, eight)) }
+	y, x := t.pop(), t.pop()
+	sum := t.vector(ssa.VAddSatS, ssa.I16x8, t.vector(ssa.VMul, ssa.I16x8, even(x), even(y)), t.vector(ssa.VMul, ssa.I16x8, odd(x), odd(y)))
+	if accumulates {
+		sum = t.vector(ssa.VAdd, ssa.I32x4, t.vector(ssa.VAddPairsS, ssa.I32x4, sum), addend)
+	}
+	t.push(sum)
 }
 
 func (t *translator) access(op ssa.Op, result ssa.Type) ssa.Inst {

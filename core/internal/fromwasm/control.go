@@ -15,6 +15,8 @@ type control struct {
 	frames     []frame
 	saved      []ssa.Value // the parameters of each open if, for its else
 	cases      []int32
+	handlers   []handler    // one for each open try_table that has clauses
+	clauses    []wasm.Catch // theirs
 	args       []ssa.Value
 	spare      ssa.Block // a bypassed block, or NoBlock
 	bypassable bool      // the current block has one edge in, will get no more, and has not touched a local
@@ -31,6 +33,7 @@ type frame struct {
 	successor int32          // which successor that is
 	selector  ssa.Var        // for a dispatch loop, the variable that it switches on; else noSelector
 	isLoop    bool
+	isTry     bool // it has a handler
 	threaded  bool // a branch to this dispatch loop has gone straight to its target
 }
 
@@ -38,6 +41,7 @@ const noSelector ssa.Var = -1
 
 func (t *translator) enterFunction() {
 	t.frames, t.saved, t.spare, t.bypassable = t.frames[:0], t.saved[:0], ssa.NoBlock, false
+	t.handlers, t.clauses = t.handlers[:0], t.clauses[:0]
 	t.open(0, t.input.wasm.FuncType(t.Index).Results)
 }
 
@@ -66,11 +70,33 @@ func (t *translator) controlInstruction() {
 	case wasm.OpUnreachable:
 		t.Trap(ssa.TrapUnreachable)
 		t.skipDeadCode()
-	case wasm.OpCall:
+	case wasm.OpCall, wasm.OpReturnCall:
 		t.call(ssa.Inst{Op: ssa.Call, Aux: in.Index}, t.args[:0])
-	case wasm.OpCallIndirect:
+	case wasm.OpCallIndirect, wasm.OpReturnCallIndirect:
 		sig := t.input.wasm.Types[in.Index].Canon
 		t.call(ssa.Inst{Op: ssa.CallIndirect, Aux: sig, Imm: int64(in.Index2)}, append(t.args[:0], t.pop()))
+	case wasm.OpCallRef, wasm.OpReturnCallRef:
+		t.call(ssa.Inst{Op: ssa.CallRef, Aux: t.input.wasm.Types[in.Index].Canon}, append(t.args[:0], t.pop()))
+	case wasm.OpRefAsNonNull:
+		t.TrapIf(t.isNull(t.top(1)[0]), ssa.TrapNullReference)
+	case wasm.OpBrOnNull:
+		ref := t.pop()
+		t.push(t.isNull(ref))
+		t.branchIf(t.frameAt(in.Index))
+		t.push(ref)
+	case wasm.OpBrOnNonNull:
+		t.push(t.BinaryInt(ssa.Eq, t.isNull(t.top(1)[0]), 0))
+		t.branchIf(t.frameAt(in.Index))
+		t.pop()
+	case wasm.OpTryTable:
+		t.beginTry()
+	case wasm.OpThrow:
+		t.throw(in.Index)
+		t.skipDeadCode()
+	case wasm.OpThrowRef:
+		t.TrapIf(t.isNull(t.top(1)[0]), ssa.TrapNullException)
+		t.raise(t.pop())
+		t.skipDeadCode()
 	default:
 		panic("no translation for " + in.Op.String())
 	}
@@ -80,8 +106,21 @@ func (t *translator) controlInstruction() {
 func (t *translator) call(inst ssa.Inst, callee []ssa.Value) {
 	rest := len(t.stack) - len(t.Module.CallSig(&inst).Params)
 	t.args = append(callee, t.stack[rest:]...)
+	if op := t.in.Op; op == wasm.OpReturnCall || op == wasm.OpReturnCallIndirect || op == wasm.OpReturnCallRef {
+		inst.Flags = ssa.Tail
+	} else if len(t.handlers) > 0 {
+		inst.Flags = ssa.Catches
+	}
 	t.stack = t.Call(t.stack[:rest], inst, t.args...)
+	switch inst.Flags {
+	case ssa.Tail:
+		t.branch(&t.frames[0])
+	case ssa.Catches:
+		t.handleIfThrown(t.pop())
+	}
 }
+
+func (t *translator) isNull(ref ssa.Value) ssa.Value { return t.Unary(ssa.IsNull, ssa.I32, ref) }
 
 func (t *translator) open(params int, carried []wasm.ValType) *frame {
 	t.frames = append(t.frames, frame{
@@ -178,6 +217,9 @@ func (t *translator) beginElse() {
 
 func (t *translator) end() {
 	fr := t.frameAt(0)
+	if fr.isTry {
+		t.endTry()
+	}
 	if fr.test != ssa.NoBlock {
 		t.AddEdge(fr.test, t.labelOf(fr), t.saved[fr.saved:]...)
 	}
@@ -243,7 +285,7 @@ func (t *translator) skipDeadCode() {
 			return
 		case op == wasm.OpEnd:
 			depth--
-		case op == wasm.OpBlock || op == wasm.OpLoop || op == wasm.OpIf:
+		case op == wasm.OpBlock || op == wasm.OpLoop || op == wasm.OpIf || op == wasm.OpTryTable:
 			depth++
 		}
 	}

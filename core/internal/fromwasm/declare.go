@@ -8,6 +8,7 @@ import (
 
 var entities = [wasm.NumKinds]ssa.Entity{
 	wasm.KindFunc: ssa.OfFunc, wasm.KindTable: ssa.OfTable, wasm.KindMemory: ssa.OfMemory, wasm.KindGlobal: ssa.OfGlobal,
+	wasm.KindTag: ssa.OfTag,
 }
 
 func limits(l wasm.Limits) ssa.Limits { return ssa.Limits{Min: l.Min, Max: l.Max, HasMax: l.HasMax} }
@@ -29,14 +30,28 @@ func (in *input) declare() {
 	types := func(list []wasm.ValType) []ssa.Type {
 		return convert(list, func(_ uint32, t *wasm.ValType) ssa.Type { return meaning.Type(*t) })
 	}
-	m.Sigs = convert(w.Types, func(_ uint32, t *wasm.FuncType) ssa.Sig {
-		return ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
+	m.Sigs, in.heaps = make([]ssa.Sig, len(w.Types)), make([]ssa.Heap, len(w.Types))
+	for i, t := range w.Types {
+		if t.Canon != uint32(i) {
+			m.Sigs[i] = m.Sigs[t.Canon]
+			continue
+		}
+		m.Sigs[i] = ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
+		for j, v := range t.Params {
+			m.Sigs[i].Refine(j, in.refinement(v, t.Canon))
+		}
+		for j, v := range t.Results {
+			m.Sigs[i].Refine(len(t.Params)+j, in.refinement(v, t.Canon))
+		}
+	}
+	m.Tags = convert(w.Tags, func(i uint32, t *wasm.Tag) ssa.Tag {
+		return ssa.Tag{Sig: w.Types[t.Type].Canon, Imported: i < w.Imported[wasm.KindTag]}
 	})
 	m.Funcs = convert(w.Funcs, func(i uint32, f *wasm.Func) ssa.FuncDecl {
 		return ssa.FuncDecl{
 			Name: f.Name, Sig: w.Types[f.Type].Canon, Imported: i < w.Imported[wasm.KindFunc],
 			Size:    (in.facts[i].Instrs + 1) / 2, // about half only name a local, a constant or a label
-			Callees: in.facts[i].Callees,
+			Callees: in.facts[i].Callees, TailCalls: in.facts[i].TailCalls,
 		}
 	})
 	m.Memories = convert(w.Memories, func(i uint32, mem *wasm.Memory) ssa.Memory {
@@ -46,11 +61,14 @@ func (in *input) declare() {
 		imported := i < w.Imported[wasm.KindTable]
 		return ssa.Table{
 			Limits: limits(t.Limits), Address: meaning.Type(t.AddrType()), Elem: meaning.Type(t.Elem),
-			Init: in.expr(t.Init), Imported: imported, Frozen: !imported,
+			Init: in.expr(t.Init), Imported: imported, Frozen: !imported, Refined: in.refinement(t.Elem, noType),
 		}
 	})
 	m.Globals = convert(w.Globals, func(i uint32, g *wasm.Global) ssa.Global {
-		return ssa.Global{Type: meaning.Type(g.Type), Mutable: g.Mutable, Init: in.expr(g.Init), Imported: i < w.Imported[wasm.KindGlobal]}
+		return ssa.Global{
+			Type: meaning.Type(g.Type), Refined: in.refinement(g.Type, noType), Mutable: g.Mutable,
+			Init: in.expr(g.Init), Imported: i < w.Imported[wasm.KindGlobal],
+		}
 	})
 	m.Segments = convert(w.Datas, func(_ uint32, d *wasm.Data) ssa.Segment {
 		return ssa.Segment{Bytes: d.Bytes, Active: d.Mode == wasm.Active, Memory: d.Memory, Offset: in.expr(d.At)}
@@ -63,6 +81,28 @@ func (in *input) declare() {
 		return ssa.Export{Name: e.Name, Kind: entities[e.Kind], Index: e.Index}
 	})
 	in.noteUses()
+}
+
+const noType = ^uint32(0)
+
+// refinement returns what t says beyond its SSA type. If t is part of a function type, self is that type's index.
+func (in *input) refinement(t wasm.ValType, self uint32) ssa.Refinement {
+	if !t.IsRef() {
+		return ssa.Refinement{}
+	}
+	r := ssa.Refinement{NonNull: !t.Nullable()}
+	switch h := t.Heap(); {
+	case uint32(h) == self:
+		r.Heap = ssa.SelfHeap
+	case h.IsIndex():
+		if in.heaps[h] == ssa.AnyHeap {
+			in.heaps[h] = in.module.Sigs[h].Heap()
+		}
+		r.Heap = in.heaps[h]
+	case h != h.Top():
+		r.Heap = ssa.NoHeap
+	}
+	return r
 }
 
 // noteUses completes the declarations with what the rest of the module does to
@@ -91,7 +131,17 @@ func (in *input) noteUses() {
 			name(i.Index, i.Name)
 		}
 	}
+	m.Uses = m.DeclaredFeatures()
 	for i := range in.facts {
+		if in.facts[i].TailCalls {
+			m.Uses |= ssa.TailCalls
+		}
+		if in.facts[i].Throws || in.facts[i].Catches {
+			m.Uses |= ssa.Exceptions
+		}
+		if in.facts[i].TypedRefs {
+			m.Uses |= ssa.TypedReferences
+		}
 		for _, table := range in.facts[i].Tables {
 			m.Tables[table].Frozen = false
 		}

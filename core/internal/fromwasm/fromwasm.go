@@ -8,10 +8,8 @@ package fromwasm
 
 import (
 	"context"
-	"errors"
 
 	"github.com/sinter/sinter/core/internal/workers"
-	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )
@@ -31,17 +29,15 @@ type input struct {
 	wasm         *wasm.Module
 	facts        []wasm.Facts // by function; only until module is made
 	module       *ssa.Module
+	heaps        []ssa.Heap // by type: its digest, once a declaration has needed it
 	sourceOffset func(int) int
 }
 
-// translatable is what the translation covers beyond WebAssembly 2.0.
-const translatable = wasm.ExtendedText
-
 // Read decodes and validates a binary module. The result refers to binary.
 func Read(ctx context.Context, binary []byte, config Config) (*ssa.Module, error) {
-	in, err := validate(ctx, binary, config.Features&translatable, config.Jobs)
+	in, err := validate(ctx, binary, config.Features, config.Jobs)
 	if err != nil {
-		return nil, explain(ctx, binary, config, err)
+		return nil, err
 	}
 	in.sourceOffset = config.SourceOffset
 	in.declare()
@@ -67,23 +63,4 @@ func validate(ctx context.Context, binary []byte, features wasm.Features, jobs i
 			return err
 		}
 	})
-}
-
-// explain tells a module that is wrong from one that is right, but needs
-// enabled features that cannot be translated. refusal is its error without them.
-func explain(ctx context.Context, binary []byte, config Config, refusal error) error {
-	at, ok := errors.AsType[*diag.Error](refusal)
-	if !ok || translatable.Has(config.Features) {
-		return refusal
-	}
-	if _, err := validate(ctx, binary, config.Features, config.Jobs); err != nil {
-		return err
-	}
-	needed := config.Features
-	for feature := wasm.Features(1); feature <= config.Features; feature <<= 1 {
-		if _, err := validate(ctx, binary, needed&^feature, config.Jobs); err == nil {
-			needed &^= feature
-		}
-	}
-	return wasm.Errorf(wasm.ErrUnsupported, at.Offset, "this needs %s from WebAssembly 3.0, which is not supported yet", needed)
 }

@@ -59,7 +59,7 @@ func find(f *ssa.Func, op ssa.Op) (found []ssa.Value) {
 func TestEveryOperationHasARule(t *testing.T) {
 	for op := range wasm.Op(wasm.NumOps) {
 		info := op.Info()
-		if info.Name != "" && info.Feature == 0 && op > wasm.OpCallIndirect && meaning.Of(op).Form == meaning.Control {
+		if info.Name != "" && info.Feature&^wasm.RelaxedSIMD == 0 && op > wasm.OpCallIndirect && meaning.Of(op).Form == meaning.Control {
 			t.Errorf("no rule for %s", op)
 		}
 	}
@@ -149,14 +149,18 @@ func TestPositionsReferToTheText(t *testing.T) {
 	}
 }
 
-func TestLaterFeaturesAreRefusedByName(t *testing.T) {
+func TestMissingFeaturesAreRefusedByName(t *testing.T) {
 	for source, want := range map[string]string{
-		`(func (return_call 0))`: "needs tail calls from",
-		`(memory 1) (memory 1)`:  "needs multiple memories from",
-		`(memory i64 1) (tag)`:   "needs exception handling, 64-bit memories and tables from",
-		`(func (param (ref 0)))`: "needs typed function references from",
+		`(type (struct))`:          "garbage collection",
+		`(memory 1 1 shared)`:      "threads",
+		`(component)`:              "the component model",
+		`(func try catch_all end)`: "legacy exception handling",
 	} {
-		if _, err := readText(t, source, wasm.Features3); !errors.Is(err, wasm.ErrUnsupported) || !strings.Contains(err.Error(), want) {
+		binary, err := text.Assemble([]byte(source), wasm.Features3)
+		if err == nil {
+			_, err = Read(t.Context(), binary.Bytes, Config{Features: wasm.Features3})
+		}
+		if !errors.Is(err, wasm.ErrUnsupported) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", source, err, want)
 		}
 	}
@@ -241,5 +245,23 @@ func TestDamagedModules(t *testing.T) {
 	}
 	if accepted < 500 {
 		t.Errorf("only %d modules were valid", accepted)
+	}
+}
+
+func TestJumpsReplaceCallsAndThrows(t *testing.T) {
+	for source, gone := range map[string]ssa.Op{
+		`(func (param i32) (if (local.get 0) (then (return_call 0 (i32.const 0)))))`: ssa.Call,
+		`(tag (param i32)) (tag) (func (result i32)
+			(block (try_table (catch 0 1) (try_table (catch 1 1) (throw 0 (i32.const 7))))) (i32.const 0))`: ssa.NewException,
+		`(func (param exnref) (try_table (catch_all 0) (throw_ref (local.get 0))))`: ssa.Throw,
+	} {
+		m, err := readText(t, source, wasm.Features3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var f ssa.Func
+		if (&ssa.Bodies{Module: m}).Read(&f, 0); len(find(&f, gone)) > 0 {
+			t.Errorf("%s still has a %s:\n%s", source, gone, sir.PrintFunc(&f))
+		}
 	}
 }

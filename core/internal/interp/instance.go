@@ -15,6 +15,7 @@ type instance struct {
 	tables   []*table
 	globals  []*global
 	data     []region
+	tags     []*vm.Tag
 	segments [][]byte   // nil once dropped
 	elems    [][]uint64 // likewise
 }
@@ -24,6 +25,7 @@ func (x *instance) Memory(i uint32) vm.Memory { return x.memories[i] }
 func (x *instance) Table(i uint32) vm.Table   { return x.tables[i] }
 func (x *instance) Global(i uint32) vm.Global { return x.globals[i] }
 func (x *instance) Data(i uint32) vm.Data     { return x.data[i] }
+func (x *instance) Tag(i uint32) *vm.Tag      { return x.tags[i] }
 
 // Instantiate sets up an instance, without calling its start function.
 func (s *Store) Instantiate(p vm.Program, imports []vm.Extern) (vm.Instance, error) {
@@ -31,7 +33,7 @@ func (s *Store) Instantiate(p vm.Program, imports []vm.Extern) (vm.Instance, err
 	x := &instance{
 		program: p.(*program), funcs: make([]*function, len(m.Funcs)), memories: make([]*memory, len(m.Memories)),
 		tables: make([]*table, len(m.Tables)), globals: make([]*global, len(m.Globals)), data: make([]region, len(m.Data)),
-		segments: make([][]byte, len(m.Segments)), elems: make([][]uint64, len(m.Elems)),
+		segments: make([][]byte, len(m.Segments)), elems: make([][]uint64, len(m.Elems)), tags: make([]*vm.Tag, len(m.Tags)),
 	}
 	for i, need := range m.Imports {
 		switch extern := imports[i].(type) {
@@ -43,6 +45,8 @@ func (s *Store) Instantiate(p vm.Program, imports []vm.Extern) (vm.Instance, err
 			x.tables[need.Index] = extern
 		case *global:
 			x.globals[need.Index] = extern
+		case *vm.Tag:
+			x.tags[need.Index] = extern
 		case region:
 			x.data[need.Index] = extern
 		}
@@ -64,7 +68,12 @@ func (x *instance) allocate(s *Store) {
 	}
 	for i, decl := range m.Globals {
 		if !decl.Imported {
-			x.globals[i] = &global{decl, x.eval(decl.Init)}
+			x.globals[i] = s.NewGlobal(decl, x.eval(decl.Init)).(*global)
+		}
+	}
+	for i, decl := range m.Tags {
+		if !decl.Imported {
+			x.tags[i] = s.exceptions.NewTag(&m.Sigs[decl.Sig])
 		}
 	}
 	for i, decl := range m.Memories {

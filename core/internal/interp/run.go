@@ -86,17 +86,28 @@ func (s *Store) run(ctx context.Context, fn *function) error {
 			s.resume()
 			continue
 		}
+		if !a.Op(a.at).Has(ssa.Calls) {
+			if err := s.createOrThrow(&a, base); err != nil {
+				return err
+			}
+			continue
+		}
 		if fn, stop = s.callee(&a); stop != nil {
 			break
 		}
 		if s.pass(&a, a.CallArgs(a.at)); fn.host == nil {
+			if a.Inst(a.at).Flags&ssa.Tail != 0 {
+				s.unwind(len(s.frames) - 1)
+			}
 			stop = s.push(fn)
-		} else if err := s.callHost(&a, fn); err != nil {
-			return err
-		} else {
-			s.resume()
-			stop = interruption(ctx)
+			continue
 		}
+		if err := s.callHost(&a, fn); err == nil {
+			s.resume()
+		} else if err = s.catch(err, base); err != nil {
+			return err
+		}
+		stop = interruption(ctx)
 	}
 	for _, f := range slices.Backward(s.frames[base:]) {
 		if !stop.AddFrames(f.instance.module, f.Index, f.Sites, f.Pos(f.at)) {
@@ -106,7 +117,7 @@ func (s *Store) run(ctx context.Context, fn *function) error {
 	return stop
 }
 
-// runToCall executes instructions until the next is a call or a return.
+// runToCall executes instructions until the next is a call or a return, or makes or throws an exception.
 func (s *Store) runToCall(ctx context.Context, a *activation) *vm.Trap {
 	for {
 		if s.untilPoll--; s.untilPoll < 0 {
@@ -129,7 +140,7 @@ func (s *Store) runToCall(ctx context.Context, a *activation) *vm.Trap {
 		case op == ssa.Jump || op == ssa.Branch || op == ssa.Switch:
 			s.follow(a, op, args)
 			continue
-		case op.Has(ssa.Calls) || op == ssa.Return:
+		case op.Has(ssa.Calls) || op == ssa.Return || op == ssa.NewException || op == ssa.Throw && s.exceptions.Of(a.word(args[0])) != nil:
 			return nil
 		default:
 			var x [3]ssa.Bits
@@ -249,6 +260,9 @@ func (s *Store) unwind(n int) {
 // resume gives the results in s.passed to the call that the top frame has reached, and moves past it.
 func (s *Store) resume() {
 	a := s.top()
+	if a.Inst(a.at).Flags&ssa.Catches != 0 && len(s.passed) == len(a.Module.CalleeSig(a.Inst(a.at)).Results) {
+		s.passed = append(s.passed, ssa.Bits{}) // nothing was thrown
+	}
 	if len(s.passed) == 1 {
 		a.values[a.at] = s.passed[0]
 	}
@@ -262,7 +276,17 @@ func (s *Store) callee(a *activation) (*function, *vm.Trap) {
 	if in.Op == ssa.Call {
 		return a.instance.funcs[in.Aux], nil
 	}
-	operand, sig := a.word(a.Arg(a.at, 0)), a.instance.module.CallSig(in)
+	operand, sig := a.word(a.Arg(a.at, 0)), a.instance.module.CalleeSig(in)
+	if in.Op == ssa.CallRef {
+		switch fn := s.funcOf(operand); {
+		case operand == 0:
+			return nil, &vm.Trap{Kind: ssa.TrapNullFunction}
+		case fn == nil || !fn.sig.Equal(sig):
+			return nil, s.undefinedTrap(ssa.TrapSignature, "call of a reference to no function of that type")
+		default:
+			return fn, nil
+		}
+	}
 	if in.Op == ssa.CallIndirect {
 		elements := a.instance.tables[in.Imm].elements
 		if operand >= uint64(len(elements)) {

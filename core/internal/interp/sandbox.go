@@ -62,6 +62,8 @@ func (b *Sandbox) standIn(m *ssa.Module, need ssa.Import) vm.Extern {
 		return b.newTable(m.Tables[need.Index], 0)
 	case ssa.OfGlobal:
 		return b.NewGlobal(m.Globals[need.Index], ssa.Bits{})
+	case ssa.OfTag:
+		return b.exceptions.NewTag(m.TagSig(need.Index))
 	case ssa.OfData:
 		return b.space.data.add(sandboxDataSize, true)
 	}
@@ -104,7 +106,7 @@ func (b *Sandbox) Call(index uint32, args ...ssa.Bits) ([]ssa.Bits, ssa.TrapKind
 		return fromSlots(nil, stack, fn.Sig().Results), ssa.NoTrap, nil
 	case b.undefined != "":
 		return nil, trap.Kind, errors.New("undefined behaviour: " + b.undefined)
-	case trap.Kind != ssa.NoTrap:
+	case trap != nil && trap.Kind != ssa.NoTrap:
 		return nil, trap.Kind, nil
 	}
 	return nil, ssa.NoTrap, err

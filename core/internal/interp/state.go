@@ -69,6 +69,9 @@ func (s *Store) execute(a *activation, in *ssa.Inst, operands *[3]ssa.Bits) (ssa
 	case ssa.RefFunc:
 		result = inst.funcs[in.Aux].ref
 
+	case ssa.ExceptionIs, ssa.ExceptionField, ssa.Throw:
+		return s.inspect(inst, in, x)
+
 	case ssa.SlotAddr:
 		result = s.space.stack.regions[a.slots+int(in.Aux)].address
 	case ssa.DataAddr, ssa.FuncAddr:

@@ -59,6 +59,10 @@ type Store struct {
 	funcs  []*function // by reference, less one
 	space  addressSpace
 
+	exceptions vm.Exceptions
+	globals    []*global // those that hold exceptions
+	tables     []*table  // likewise
+
 	frames    []frame
 	registers []ssa.Bits // of all the frames
 	passed    []ssa.Bits // arguments or results on their way
@@ -233,6 +237,9 @@ func (s *Store) NewTable(typ ssa.Table, init uint64) (vm.Table, error) {
 func (s *Store) newTable(typ ssa.Table, init uint64) *table {
 	t := &table{typ, make([]uint64, typ.Min), s.limits.MaxElements(typ)}
 	fill(t.elements, init)
+	if typ.Elem == ssa.ExnRef {
+		s.tables = append(s.tables, t)
+	}
 	return t
 }
 
@@ -256,7 +263,11 @@ type global struct {
 
 // NewGlobal adds a global.
 func (s *Store) NewGlobal(typ ssa.Global, value ssa.Bits) vm.Global {
-	return &global{typ, trimmed(typ.Type, value)}
+	g := &global{typ, trimmed(typ.Type, value)}
+	if typ.Type == ssa.ExnRef {
+		s.globals = append(s.globals, g)
+	}
+	return g
 }
 
 func (g *global) Type() ssa.Global   { return g.typ }

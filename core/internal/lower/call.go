@@ -34,6 +34,12 @@ func (l *lowerer) callIndirect(v ssa.Value, in ssa.Inst) {
 	l.callThrough(v, in.Aux, descriptor)
 }
 
+func (l *lowerer) callRef(v ssa.Value, in ssa.Inst) {
+	descriptor := l.Unary(ssa.Bitcast, ssa.I64, l.Arg(v, 0))
+	l.TrapIf(l.BinaryInt(ssa.Eq, descriptor, 0), ssa.TrapNullFunction)
+	l.callThrough(v, in.Aux, place{descriptor, 0})
+}
+
 // callDispatch calls through a dispatch table. One comparison rules out both null and a
 // wrong signature; which it was is found out of line.
 func (l *lowerer) callDispatch(v ssa.Value, sig, table uint32, index ssa.Value) {

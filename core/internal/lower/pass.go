@@ -10,7 +10,10 @@ import (
 // lowerer is one worker's pass.
 type lowerer struct {
 	emitter
-	args []ssa.Value
+	args      []ssa.Value
+	tailCalls []ssa.Value
+	dom       ssa.Dominators
+	record    uint32 // 1 + the slot in which exceptions are put together, or 0
 }
 
 // NewPass returns a pass that lowers the functions of p.Module, the helpers included.
@@ -47,11 +50,18 @@ var rules = [256]rule{
 	ssa.FuncAddr:     (*lowerer).funcAddr,
 	ssa.Call:         (*lowerer).call,
 	ssa.CallIndirect: (*lowerer).callIndirect,
+	ssa.CallRef:      (*lowerer).callRef,
+
+	ssa.NewException:   (*lowerer).newException,
+	ssa.ExceptionIs:    (*lowerer).exceptionIs,
+	ssa.ExceptionField: (*lowerer).exceptionField,
+	ssa.Throw:          (*lowerer).throw,
 }
 
 // Run walks each block backwards. So it never meets what it has just emitted, and when it
 // splits a block it moves no instruction twice.
-func (l *lowerer) Run(f *ssa.Func, _ *pass.Env) bool {
+func (l *lowerer) Run(f *ssa.Func, env *pass.Env) bool {
+	l.record = 0
 	l.ctx, l.bases = ssa.None, scratch.Zeroed(l.bases, len(l.module().Memories))
 	changed := false
 	for b := range ssa.Block(f.NumBlocks()) {
@@ -71,6 +81,9 @@ func (l *lowerer) Run(f *ssa.Func, _ *pass.Env) bool {
 	if l.mode == Library && (f.Has(ssa.Call) || f.Has(ssa.CallPtr) || f.Has(ssa.CallForeign)) {
 		l.checkStack(f)
 		changed = true
+	}
+	if f.Module.Uses&ssa.TailCalls != 0 {
+		changed = l.lowerTailCalls(f, env.BounceMark) || changed
 	}
 	return changed
 }

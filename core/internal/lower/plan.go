@@ -41,6 +41,7 @@ type Plan struct {
 	growSig  uint32
 	helpers  [numHelpers]uint32 // function indices; 0 for those not needed
 	thunks   map[uint32]uint32  // by imported function: one with a code address that calls it
+	bouncers map[int64]uint32   // by the field of a signature: the function that makes a waiting tail call
 	dispatch []uint32           // by table: 1 + its dispatch data, or 0
 	segments packed             // the bytes of all segments
 	elems    packed             // the items of all element lists
@@ -61,6 +62,7 @@ func Module(m *ssa.Module, mode Mode) *Plan {
 	setup := p.declare("setup", p.addSig(ssa.Sig{}))
 	p.addHelpers(m)
 	p.addThunks(m)
+	p.addBouncers(m)
 	p.packSegments()
 	p.packElems()
 	p.addDispatchTables()
@@ -116,7 +118,11 @@ func (p *Plan) addThunks(m *ssa.Module) {
 			sig := m.FuncSig(index) // if variadic, it cannot be linked in process
 			p.thunks[index] = p.declare("import."+m.FuncName(index), p.addSig(ssa.Sig{Params: sig.Params, Results: sig.Results}))
 			p.define(p.thunks[index], func(e *emitter, params []ssa.Value) {
-				e.Return(e.Call(nil, ssa.Inst{Op: ssa.Call, Aux: index}, params...)...)
+				call := ssa.Inst{Op: ssa.Call, Aux: index}
+				if m.Uses&ssa.TailCalls != 0 && !sig.Variadic {
+					call.Flags = ssa.Tail
+				}
+				e.Return(e.Call(nil, call, params...)...)
 			})
 		}
 	}

@@ -19,6 +19,8 @@ type Pass interface {
 type Env struct {
 	// IntRegs and VectorRegs are how many values the target can keep in registers.
 	IntRegs, VectorRegs int
+	// BounceMark is the word that follows a call that Bounces, in the target's code.
+	BounceMark uint32
 	// Force makes a pass transform all that it soundly can, whatever its budgets say.
 	Force bool
 	// OnRemark, if not nil, receives what the pass did or declined to do.

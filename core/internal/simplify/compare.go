@@ -78,7 +78,7 @@ func (s *Simplifier) equalityRule(v ssa.Value, op ssa.Op, x ssa.Value, n int64) 
 }
 
 func (s *Simplifier) isNullRule(v ssa.Value) ssa.Value {
-	if s.approxOf(s.f.Arg(v, 0)).callee != 0 {
+	if ref := s.f.Arg(v, 0); s.approxOf(ref).callee != 0 || s.f.Op(ref) == ssa.NewException {
 		return s.truth(false)
 	}
 	return ssa.None

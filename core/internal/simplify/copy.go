@@ -8,7 +8,8 @@ import (
 // copier copies the code of one function into another.
 type copier struct {
 	from, to *ssa.Func
-	site     uint32 // of to, at which from's own code stands
+	site     uint32    // of to, at which from's own code stands
+	dropped  ssa.Flags // from each instruction
 
 	values    []ssa.Value // by value of from
 	blocks    []ssa.Block // by block of from
@@ -56,7 +57,7 @@ func (c *copier) operands(v ssa.Value) []ssa.Value {
 func (c *copier) copyInsts(at *ssa.Cursor, b ssa.Block) {
 	for v := c.from.First(b); v != c.from.Last(b); v = c.from.Next(v) {
 		in := *c.from.Inst(v)
-		if in.Op == ssa.SlotAddr {
+		if in.Flags &^= c.dropped; in.Op == ssa.SlotAddr {
 			in.Aux += c.firstSlot
 		}
 		at.At = c.pos(v)

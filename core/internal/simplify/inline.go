@@ -84,7 +84,7 @@ func (s *Simplifier) bodyOf(index uint32) *body {
 }
 
 func (s *Simplifier) callResult(call *ssa.Inst) approx {
-	if callee := s.bodyOf(call.Aux); callee != nil && !callee.result.isBottom() {
+	if callee := s.bodyOf(call.Aux); callee != nil && !callee.result.isBottom() && call.Flags&ssa.Catches == 0 {
 		return callee.result
 	}
 	return unknown(call.Type)
@@ -122,13 +122,13 @@ func (s *Simplifier) makeDirect(v ssa.Value) {
 	switch in.Op {
 	case ssa.CallIndirect:
 		callee, known = s.tableEntry(uint32(in.Imm), f.Arg(v, 0))
-	case ssa.CallPtr:
+	case ssa.CallPtr, ssa.CallRef:
 		known = callee+1 != 0
 	}
-	if !known || !f.Module.FuncSig(callee).Equal(f.Module.CallSig(in)) {
+	if !known || !f.Module.FuncSig(callee).Equal(f.Module.CalleeSig(in)) {
 		return
 	}
-	*in = ssa.Inst{Op: ssa.Call, Type: in.Type, Aux: callee}
+	*in = ssa.Inst{Op: ssa.Call, Type: in.Type, Flags: in.Flags, Aux: callee}
 	s.values = append(s.values[:0], f.Args(v)[1:]...)
 	f.SetArgs(v, s.values...)
 	s.changed = true
@@ -226,8 +226,14 @@ func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
 	f, b := s.f, s.f.BlockOf(call)
 	depth := s.depths[f.Pos(call).Site] + 1
 	f.Sites = append(f.Sites, ssa.Site{Callee: callee.Index, Call: f.Pos(call)})
+	in := *f.Inst(call)
+	if in.Flags&ssa.Catches != 0 {
+		callee = callee.catching
+	}
 	c := &s.copier
 	c.from, c.to, c.site = &callee.Func, f, uint32(len(f.Sites))
+	c.dropped = ssa.Tail &^ in.Flags
+	defer func() { c.dropped = 0 }()
 	c.begin(f.Args(call))
 	for len(s.depths) <= len(f.Sites) {
 		s.depths = append(s.depths, depth)
@@ -238,7 +244,7 @@ func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
 	if last := callee.Last(ssa.Entry); callee.Op(last) == ssa.Return {
 		before, at := f.Prev(call), f.AheadOf(call)
 		c.copyInsts(&at, ssa.Entry)
-		s.replaceCall(call, c.operands(last))
+		replaceCall(f, call, c.operands(last))
 		if before == ssa.None {
 			return f.First(b)
 		}
@@ -249,10 +255,10 @@ func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
 	for range f.Insts(tail) {
 		s.work--
 	}
-	for _, t := range callee.Sig().Results {
+	for _, t := range f.Module.CallSig(&in).Results {
 		f.AddParam(tail, t)
 	}
-	s.replaceCall(call, f.Params(tail))
+	replaceCall(f, call, f.Params(tail))
 	entry := f.NewBlock()
 	c.copyBlocks(callee.order, entry, tail)
 	at := ssa.Cursor{Func: f, Block: b, At: pos}
@@ -277,8 +283,7 @@ func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
 	return f.Last(b)
 }
 
-func (s *Simplifier) replaceCall(call ssa.Value, results []ssa.Value) {
-	f := s.f
+func replaceCall(f *ssa.Func, call ssa.Value, results []ssa.Value) {
 	if len(results) == 1 {
 		f.ReplaceAllUses(call, results[0])
 	}

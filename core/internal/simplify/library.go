@@ -41,6 +41,8 @@ type body struct {
 	blocks  []blockShape
 	outcome // of a call with unknown arguments
 	result  approx
+	// catching is what takes the place of a call that catches, if the module may have one.
+	catching *body
 
 	decisive  paramSet // knowing one of these may remove more than arithmetic
 	invariant paramSet // if the function calls itself, those that it passes on unchanged
@@ -146,6 +148,19 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 	if measured.size > s.Library.costs.Budget+len(f.Params(ssa.Entry)) || len(f.Sites) > maxBodySites || slotBytes > maxBodySlotBytes {
 		return
 	}
+	b := s.compact(f, measured)
+	s.classifyParams(b)
+	if f.Module.Uses&ssa.Exceptions != 0 {
+		var g ssa.Func
+		g.CopyFrom(&b.Func)
+		returnExceptions(&g)
+		b.catching = s.compact(&g, measured)
+	}
+	e.body = b
+}
+
+// compact returns a copy of f as a body.
+func (s *Simplifier) compact(f *ssa.Func, measured outcome) *body {
 	s.dom.Compute(f)
 	s.loops.Compute(f, &s.dom)
 	s.order = s.dom.TreeOrder(s.order)
@@ -166,8 +181,7 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 			b.blocks[shape.idom].end = max(b.blocks[shape.idom].end, shape.end)
 		}
 	}
-	s.classifyParams(b)
-	e.body = b
+	return b
 }
 
 // classifyParams finds the decisive and the invariant parameters of b.
@@ -191,7 +205,7 @@ func (s *Simplifier) classifyParams(b *body) {
 			}
 		case op == ssa.Return:
 			work = append(work, args...)
-		case op == ssa.Branch, op == ssa.Switch, op == ssa.Select, op == ssa.TrapIf, op == ssa.CallIndirect, op == ssa.CallPtr:
+		case op == ssa.Branch, op == ssa.Switch, op == ssa.Select, op == ssa.TrapIf, op == ssa.CallIndirect, op == ssa.CallPtr, op == ssa.CallRef:
 			work = append(work, args[0])
 		case ssa.DivS <= op && op <= ssa.RemU, op == ssa.MemoryCopy, op == ssa.MemoryFill:
 			work = append(work, args[len(args)-1])

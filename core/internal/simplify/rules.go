@@ -36,6 +36,7 @@ func init() {
 		{ssa.GlobalGet, ssa.GlobalGet, (*Simplifier).globalRule},
 		{ssa.TableGet, ssa.TableGet, (*Simplifier).tableGetRule},
 		{ssa.TableSize, ssa.TableSize, (*Simplifier).tableSizeRule},
+		{ssa.ExceptionIs, ssa.ExceptionField, (*Simplifier).exceptionRule},
 		{ssa.TrapIf, ssa.TrapIf, (*Simplifier).trapIfRule},
 		{ssa.VExtract, ssa.VExtractS, (*Simplifier).extractRule},
 		{ssa.VShuffle, ssa.VShuffle, (*Simplifier).shuffleRule},

@@ -104,6 +104,9 @@ func (s *Simplifier) Unsettled() bool { return s.unsettled || s.addedFlow }
 func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 	s.f, s.env, s.changed = f, env, false
 	s.result, s.webBudget = result{}, 16*f.NumValues()
+	if f.Module.Uses&ssa.TailCalls != 0 { // inlining may have left a function calling itself
+		s.changed = f.LoopTailCalls()
+	}
 	s.beginFunction(depth)
 	s.peelLikelyCases()
 	s.dom.Compute(f)

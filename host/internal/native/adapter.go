@@ -10,7 +10,6 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets"
@@ -33,7 +32,7 @@ var signatures struct {
 }
 
 func signatureOf(sig *ssa.Sig) *signature {
-	key := layout.SigKey(sig)
+	key := sig.Key()
 	signatures.RLock()
 	s := signatures.byKey[key]
 	signatures.RUnlock()
@@ -47,7 +46,9 @@ func signatureOf(sig *ssa.Sig) *signature {
 	}
 	if signatures.byKey[key] == nil {
 		signatures.byKey[key] = &signature{
-			Sig:    ssa.Sig{Params: slices.Clone(sig.Params), Results: slices.Clone(sig.Results), Variadic: sig.Variadic},
+			Sig: ssa.Sig{
+				Params: slices.Clone(sig.Params), Results: slices.Clone(sig.Results), Variadic: sig.Variadic, Refined: slices.Clone(sig.Refined),
+			},
 			number: uint32(len(signatures.byKey) + 1), slots: vm.StackSlots(sig),
 		}
 	}

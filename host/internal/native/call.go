@@ -20,7 +20,8 @@ type control struct {
 	cancelled          atomic.Uint32  // the guest is to be stopped
 
 	// What to run: adapter(code, context, buffer) on the stack below guestSP, or if adapter
-	// is zero, the rest of the guest that left for Go with that stack pointer.
+	// is zero, the rest of the guest that left for Go with that stack pointer. The guest then
+	// finds buffer in the register for exceptions.
 	guestSP, adapter, code, context, buffer uintptr
 
 	// Why the guest came back. For leftToCall, context and buffer are the arguments of exit.
@@ -139,6 +140,9 @@ func (s *store) serve(c *control) error {
 	defer func() { s.sp = outer }()
 	err := f.fn(unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
 	c.guestSP, c.adapter = suspended, 0
+	if e, ok := err.(*vm.Exception); ok {
+		return s.unwind(e, outer)
+	}
 	return err
 }
 

@@ -9,6 +9,12 @@ import (
 // savedBytes is what exit keeps on the guest's stack: six registers and the return address.
 const savedBytes = 7 * wordBytes
 
+// savedWords gives, for each register that exit keeps, its place there.
+var savedWords = [64]uint8{3: 0, 5: 1, 12: 2, 13: 3, 14: 4, 15: 5}
+
+// landingOffset is the size of the instruction that follows a call that catches.
+const landingOffset = 3
+
 func checkCPU() error {
 	if x := &cpu.X86; !(x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA && x.HasPOPCNT) {
 		return errors.New("this CPU cannot run Sinter's machine code, which needs x86-64-v3 (AVX2, BMI2 and LZCNT; Haswell or Zen and later): use the interpreter")

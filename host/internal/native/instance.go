@@ -25,6 +25,7 @@ type instance struct {
 	tables   []*table
 	globals  map[uint32]*global // the imports
 	data     []block
+	tags     []*vm.Tag
 }
 
 func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, error) {
@@ -43,6 +44,7 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 		store: s, program: p,
 		funcs: make(map[uint32]vm.Func, len(imports)), globals: map[uint32]*global{},
 		memories: make([]*memory, len(m.Memories)), tables: make([]*table, len(m.Tables)), data: make([]block, len(m.Data)),
+		tags: make([]*vm.Tag, len(m.Tags)),
 	}
 	if err := inst.mapContext(); err != nil {
 		return nil, err
@@ -112,6 +114,8 @@ func (inst *instance) link(index uint32, x vm.Extern) {
 		} else {
 			copy(bytesAt(inst.field(fields.Globals[index]), uintptr(len(x.cell))), x.cell)
 		}
+	case *vm.Tag:
+		inst.tags[index] = x
 	case block:
 		inst.data[index] = x
 		setWord(inst.program.data.Offsets[index], uintptr(x.address))
@@ -142,6 +146,19 @@ func (inst *instance) define() (err error) {
 	for i, typ := range m.Tables {
 		if !typ.Imported {
 			inst.tables[i] = s.addTable(typ, at[record](inst.field(fields.Tables[i])), 0)
+		}
+	}
+	for i, typ := range m.Globals {
+		if !typ.Imported {
+			s.noteGlobal(typ, inst.field(fields.Globals[i]))
+		}
+	}
+	if m.Uses&ssa.TailCalls != 0 {
+		*at[uintptr](inst.field(fields.Bounce)) = addressOf(&s.bounce)
+	}
+	if m.Uses&ssa.Exceptions != 0 {
+		if err := inst.defineTags(); err != nil {
+			return err
 		}
 	}
 	var defined []block
@@ -181,4 +198,5 @@ func (inst *instance) Global(index uint32) vm.Global {
 
 func (inst *instance) Memory(index uint32) vm.Memory { return inst.memories[index] }
 func (inst *instance) Table(index uint32) vm.Table   { return inst.tables[index] }
+func (inst *instance) Tag(index uint32) *vm.Tag      { return inst.tags[index] }
 func (inst *instance) Data(index uint32) vm.Data     { return inst.data[index] }

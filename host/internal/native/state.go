@@ -170,6 +170,7 @@ func (s *store) NewGlobal(typ ssa.Global, value ssa.Bits) vm.Global {
 	g := &global{typ, make([]byte, typ.Type.Size())}
 	g.Set(value)
 	s.globals = append(s.globals, g)
+	s.noteGlobal(typ, addressOf(&g.cell[0]))
 	return g
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/vm"
 )
 
@@ -30,11 +31,16 @@ type store struct {
 	hostRefs  map[uintptr]*hostFunc // those whose references have been handed out
 
 	growMemory, growTable descriptor
+	newException, throw   descriptor
+
+	exceptions vm.Exceptions
+	holders    []*uint64 // the globals that hold exceptions
+	bounce     [layout.BounceBytes / wordBytes]uintptr
 }
 
 // NewStore returns an empty store. Available must have returned nil.
 func NewStore(limits vm.Limits) vm.Store {
-	return &store{limits: limits, programs: map[*program]bool{}}
+	return &store{limits: limits, programs: map[*program]bool{}, exceptions: vm.Exceptions{ByAddress: true}}
 }
 
 func (s *store) needStack() (err error) {

@@ -41,6 +41,7 @@ cancelled:
 	LEAVE_GUEST
 
 resume:
+	MOVQ control_buffer(BX), R10
 	MOVQ SP, AX
 	MOVQ 0(AX), BX
 	MOVQ 8(AX), BP

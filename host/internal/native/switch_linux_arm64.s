@@ -50,6 +50,7 @@ cancelled:
 	LEAVE_GUEST
 
 resume:
+	MOVD  control_buffer(R19), R9
 	LDP   0(RSP), (R19, R20)
 	LDP   16(RSP), (R21, R22)
 	LDP   32(RSP), (R23, R24)

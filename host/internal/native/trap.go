@@ -15,6 +15,7 @@ const wordBytes = 8
 // trap explains why the guest has stopped. Its stack is still as it left it.
 func (s *store) trap() *vm.Trap {
 	c := s.control
+	clear(s.bounce[:]) // a tail call may have been waiting
 	if c.reason == leftCancelled {
 		t := vm.Interrupt(s.canceller.cause())
 		if c.adapter == 0 {

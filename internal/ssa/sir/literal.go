@@ -40,7 +40,10 @@ func TrapNamed(name string) ssa.TrapKind { return trapNames[name] }
 var flagNames = []struct {
 	flag ssa.Flags
 	name string
-}{{ssa.Safe, "safe"}, {ssa.LikelyFirst, "likely_first"}, {ssa.LikelyLast, "likely_last"}}
+}{
+	{ssa.Safe, "safe"}, {ssa.LikelyFirst, "likely_first"}, {ssa.LikelyLast, "likely_last"},
+	{ssa.Tail, "tail"}, {ssa.Catches, "catches"}, {ssa.Bounces, "bounces"},
+}
 
 // parseInt reads a decimal or hexadecimal integer that fits the width as signed or as unsigned.
 func parseInt(text string, width int) (uint64, bool) {

@@ -12,7 +12,6 @@ package sir
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -148,7 +147,7 @@ var declarers = map[string]struct {
 	"func": {ssa.OfFunc, (*parser).function}, "data": {ssa.OfData, (*parser).data},
 	"memory": {ssa.OfMemory, (*parser).memory}, "table": {ssa.OfTable, (*parser).table},
 	"global": {ssa.OfGlobal, (*parser).global}, "segment": {ssa.OfSegment, (*parser).segment},
-	"elem": {ssa.OfElem, (*parser).elem},
+	"elem": {ssa.OfElem, (*parser).elem}, "tag": {ssa.OfTag, (*parser).tag},
 }
 
 func (p *parser) declaration() {
@@ -179,7 +178,7 @@ func (p *parser) declaration() {
 	h := header{imported: p.accept("import")}
 	declarer, ok := declarers[p.tok.text]
 	if !ok || p.tok.kind != tokWord {
-		p.expected("func, data, global, memory, table, segment or elem")
+		p.expected("func, data, global, memory, table, tag, segment or elem")
 	}
 	p.next()
 	if (exported || h.imported) && (declarer.kind == ssa.OfSegment || declarer.kind == ssa.OfElem) {
@@ -221,6 +220,17 @@ func (p *parser) valueType() ssa.Type {
 	return t
 }
 
+// refinement reads what may follow the type t in a signature, a table or a global.
+func (p *parser) refinement(t ssa.Type) (r ssa.Refinement) {
+	if !t.IsRef() {
+		return r
+	}
+	if r.NonNull = p.accept("nonnull"); p.accept("of") {
+		r.Heap = ssa.Heap(p.take(tokString, "a heap type, as a string").text)
+	}
+	return r
+}
+
 // param is a parameter of a function or a block; its name may be missing.
 type param struct {
 	name token
@@ -238,6 +248,7 @@ func (p *parser) param() (x param) {
 
 func (p *parser) signature() (index uint32, params []param) {
 	var sig ssa.Sig
+	var refined []ssa.Refinement
 	p.expect("(")
 	p.list(")", func() {
 		if sig.Variadic {
@@ -246,17 +257,24 @@ func (p *parser) signature() (index uint32, params []param) {
 		if sig.Variadic = p.accept("..."); !sig.Variadic {
 			x := p.param()
 			params, sig.Params = append(params, x), append(sig.Params, x.typ)
+			refined = append(refined, p.refinement(x.typ))
 		}
 	})
 	if p.accept("->") {
-		result := func() { sig.Results = append(sig.Results, p.valueType()) }
+		result := func() {
+			t := p.valueType()
+			sig.Results, refined = append(sig.Results, t), append(refined, p.refinement(t))
+		}
 		if p.accept("(") {
 			p.list(")", result)
 		} else {
 			result()
 		}
 	}
-	key := fmt.Sprint(sig)
+	for i, r := range refined {
+		sig.Refine(i, r)
+	}
+	key := sig.Key()
 	index, ok := p.sigs[key]
 	if !ok {
 		index = uint32(len(p.m.Sigs))
@@ -273,6 +291,11 @@ func (p *parser) function(h *header) {
 		b.read(params)
 		p.bodies = append(p.bodies, b)
 	}
+}
+
+func (p *parser) tag(h *header) {
+	sig, _ := p.signature()
+	p.m.Tags = append(p.m.Tags, ssa.Tag{Sig: sig, Imported: h.imported})
 }
 
 func (p *parser) limits() (address ssa.Type, l ssa.Limits) {
@@ -293,6 +316,7 @@ func (p *parser) memory(h *header) {
 
 func (p *parser) table(h *header) {
 	t := ssa.Table{Elem: p.valueType(), Imported: h.imported}
+	t.Refined = p.refinement(t.Elem)
 	t.Address, t.Limits = p.limits()
 	t.Frozen = p.accept("frozen")
 	p.m.Tables = append(p.m.Tables, t)
@@ -304,6 +328,7 @@ func (p *parser) table(h *header) {
 
 func (p *parser) global(h *header) {
 	g := ssa.Global{Mutable: p.accept("mutable"), Type: p.valueType(), Imported: h.imported}
+	g.Refined = p.refinement(g.Type)
 	if !h.imported {
 		g.Init = ssa.Expr{{Op: ssa.Const, Type: g.Type}}
 		if p.accept("=") {

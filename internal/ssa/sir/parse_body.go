@@ -251,6 +251,12 @@ func (b *body) operandsOf(s *statement) {
 			}
 			b.next()
 		}
+	case op == ssa.ExceptionField:
+		for operand(); b.accept(",") && !b.is("field"); {
+			operand()
+		}
+		b.expect("field")
+		s.Imm = int64(b.count(32))
 	case info.Aux == ssa.Number:
 		for operand(); b.accept(",") && !b.is("lane"); {
 			operand()

@@ -20,7 +20,7 @@ type Printer struct {
 }
 
 // kinds lists declarations in the order that they are printed.
-var kinds = []ssa.Entity{ssa.OfMemory, ssa.OfTable, ssa.OfGlobal, ssa.OfSegment, ssa.OfElem, ssa.OfData, ssa.OfFunc}
+var kinds = []ssa.Entity{ssa.OfMemory, ssa.OfTable, ssa.OfGlobal, ssa.OfTag, ssa.OfSegment, ssa.OfElem, ssa.OfData, ssa.OfFunc}
 
 // NewPrinter returns a printer for m. Use one to print many functions, since it looks at every declaration.
 func NewPrinter(m *ssa.Module) *Printer {
@@ -168,18 +168,20 @@ func (p *Printer) declaration(s symbol) {
 	switch s.kind {
 	case ssa.OfFunc:
 		p.printf("%s", formatSig(m.FuncSig(s.index), nil))
+	case ssa.OfTag:
+		p.printf("%s", formatSig(m.TagSig(s.index), nil))
 	case ssa.OfMemory:
 		p.limits(m.Memories[s.index].Address, m.Memories[s.index].Limits)
 	case ssa.OfTable:
 		t := &m.Tables[s.index]
-		p.printf(" %s", t.Elem)
+		p.printf(" %s%s", t.Elem, formatRefinement(t.Refined))
 		p.limits(t.Address, t.Limits)
 		p.option(t.Frozen, " frozen")
 		p.option(t.Init != nil && imp == nil, " = %s", p.expr(t.Init))
 	case ssa.OfGlobal:
 		g := &m.Globals[s.index]
 		p.option(g.Mutable, " mutable")
-		p.printf(" %s", g.Type)
+		p.printf(" %s%s", g.Type, formatRefinement(g.Refined))
 		p.option(imp == nil, " = %s", p.expr(g.Init))
 	case ssa.OfSegment:
 		g := &m.Segments[s.index]
@@ -237,11 +239,17 @@ func formatSig(sig *ssa.Sig, params []string) string {
 	if params == nil {
 		params = mapped(sig.Params, ssa.Type.String)
 	}
-	if sig.Variadic {
+	refined := func(texts []string, first int) []string {
+		for i := range texts {
+			texts[i] += formatRefinement(sig.Refinement(first + i))
+		}
+		return texts
+	}
+	if params = refined(params, 0); sig.Variadic {
 		params = append(params, "...")
 	}
 	text := "(" + strings.Join(params, ", ") + ")"
-	switch results := strings.Join(mapped(sig.Results, ssa.Type.String), ", "); len(sig.Results) {
+	switch results := strings.Join(refined(mapped(sig.Results, ssa.Type.String), len(sig.Params)), ", "); len(sig.Results) {
 	case 0:
 		return text
 	case 1:
@@ -249,6 +257,16 @@ func formatSig(sig *ssa.Sig, params []string) string {
 	default:
 		return text + " -> (" + results + ")"
 	}
+}
+
+func formatRefinement(r ssa.Refinement) (text string) {
+	if r.NonNull {
+		text = " nonnull"
+	}
+	if r.Heap != ssa.AnyHeap {
+		text += " of " + quote(string(r.Heap))
+	}
+	return text
 }
 
 func (p *Printer) limits(address ssa.Type, l ssa.Limits) {

@@ -201,13 +201,15 @@ func (b *bodyPrinter) afterName(v ssa.Value) string {
 		} else if op == ssa.CallIndirect {
 			callee = names[0] + "[" + callee + "]"
 		}
-		return callee + list + " : " + formatSig(f.Module.CallSig(in), nil)
+		return callee + list + " : " + formatSig(f.Module.CalleeSig(in), nil)
 	case op == ssa.Switch:
 		return wrap(append(args, b.arms(v)...))
 	case op == ssa.Jump || op == ssa.Branch:
 		args = append(args, mapped(f.Succs(f.BlockOf(v)), b.target)...)
 	case info.Aux == ssa.OfTrap:
 		args = append(args, ssa.TrapKind(in.Aux).String())
+	case op == ssa.ExceptionField:
+		args = append(append(names, args...), fmt.Sprintf("field %d", in.Imm))
 	case info.Aux == ssa.Number:
 		args = append(args, fmt.Sprintf("lane %d", in.Aux))
 	default:

@@ -156,6 +156,8 @@ func (b *body) emitInst(s *statement) []ssa.Value {
 	var sig ssa.Sig
 	if s.Type = typeOf(result); s.Op == ssa.Return {
 		want = c.Sig().Results
+	} else if s.Op == ssa.NewException {
+		want = b.m.TagSig(s.Aux).Params
 	} else if s.Op.Has(ssa.Calls) {
 		sig = *b.m.CallSig(&s.Inst)
 		want, s.Type = append(want, sig.Params...), sig.ResultType()

@@ -25,16 +25,18 @@ type Form uint8
 
 // The forms.
 const (
-	Control   Form = iota // there is no rule
-	Plain                 // op of the operands
-	Swapped               // op of two operands, exchanged
-	WithZero              // op of the operand and zero
-	Lane                  // op of the operands, on the lane that the instruction names
-	Product               // the product of two operands, each widened by op
-	Access                // a load or a store
-	LoadInto              // a scalar load, which op makes into a vector
-	StoreFrom             // a scalar store, of the lane that op extracts
-	State                 // op on the global, memory, table, segment or function that the instruction names
+	Control     Form = iota // there is no rule
+	Plain                   // op of the operands
+	Swapped                 // op of two operands, exchanged
+	WithZero                // op of the operand and zero
+	Lane                    // op of the operands, on the lane that the instruction names
+	Product                 // the product of two operands, each widened by op
+	Access                  // a load or a store
+	LoadInto                // a scalar load, which op makes into a vector
+	StoreFrom               // a scalar store, of the lane that op extracts
+	State                   // op on the global, memory, table, segment or function that the instruction names
+	MultiplyAdd             // op of the third operand and the rounded product of the first two
+	ByteDot                 // the saturated sums of neighbouring products of signed bytes; with a third operand, added to that in pairs
 	Const
 	VectorConst
 	Null
@@ -81,12 +83,17 @@ func Type(t wasm.ValType) ssa.Type {
 		return ssa.F64
 	case wasm.V128:
 		return ssa.V128
-	case wasm.FuncRef:
-		return ssa.FuncRef
-	case wasm.ExternRef:
-		return ssa.ExternRef
 	}
-	return ssa.Void
+	if !t.IsRef() {
+		return ssa.Void
+	}
+	switch t.Heap().Top() {
+	case wasm.HeapExtern:
+		return ssa.ExternRef
+	case wasm.HeapExn:
+		return ssa.ExnRef
+	}
+	return ssa.FuncRef
 }
 
 func init() {
@@ -537,4 +544,26 @@ var rules = [wasm.NumOps]Rule{
 	wasm.OpF64x2Pmax:             vector(ssa.VFPMax, ssa.F64x2),
 	wasm.OpF64x2ConvertLowI32x4S: vector(ssa.VFromIntS, ssa.F64x2),
 	wasm.OpF64x2ConvertLowI32x4U: vector(ssa.VFromIntU, ssa.F64x2),
+
+	// Each relaxed operation has one meaning on every target.
+	wasm.OpI8x16RelaxedSwizzle:           vector(ssa.VSwizzle, ssa.NoShape),
+	wasm.OpI32x4RelaxedTruncF32x4S:       vector(ssa.VToIntSatS, ssa.F32x4),
+	wasm.OpI32x4RelaxedTruncF32x4U:       vector(ssa.VToIntSatU, ssa.F32x4),
+	wasm.OpI32x4RelaxedTruncF64x2SZero:   vector(ssa.VToIntSatS, ssa.F64x2),
+	wasm.OpI32x4RelaxedTruncF64x2UZero:   vector(ssa.VToIntSatU, ssa.F64x2),
+	wasm.OpF32x4RelaxedMadd:              {Form: MultiplyAdd, Op: ssa.VFAdd, Shape: ssa.F32x4},
+	wasm.OpF32x4RelaxedNmadd:             {Form: MultiplyAdd, Op: ssa.VFSub, Shape: ssa.F32x4},
+	wasm.OpF64x2RelaxedMadd:              {Form: MultiplyAdd, Op: ssa.VFAdd, Shape: ssa.F64x2},
+	wasm.OpF64x2RelaxedNmadd:             {Form: MultiplyAdd, Op: ssa.VFSub, Shape: ssa.F64x2},
+	wasm.OpI8x16RelaxedLaneselect:        vector(ssa.VBitselect, ssa.NoShape),
+	wasm.OpI16x8RelaxedLaneselect:        vector(ssa.VBitselect, ssa.NoShape),
+	wasm.OpI32x4RelaxedLaneselect:        vector(ssa.VBitselect, ssa.NoShape),
+	wasm.OpI64x2RelaxedLaneselect:        vector(ssa.VBitselect, ssa.NoShape),
+	wasm.OpF32x4RelaxedMin:               vector(ssa.VFMin, ssa.F32x4),
+	wasm.OpF32x4RelaxedMax:               vector(ssa.VFMax, ssa.F32x4),
+	wasm.OpF64x2RelaxedMin:               vector(ssa.VFMin, ssa.F64x2),
+	wasm.OpF64x2RelaxedMax:               vector(ssa.VFMax, ssa.F64x2),
+	wasm.OpI16x8RelaxedQ15mulrS:          vector(ssa.VQ15MulrSatS, ssa.I16x8),
+	wasm.OpI16x8RelaxedDotI8x16I7x16S:    {Form: ByteDot},
+	wasm.OpI32x4RelaxedDotI8x16I7x16AddS: {Form: ByteDot},
 }

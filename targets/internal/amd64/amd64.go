@@ -71,6 +71,8 @@ var registers = func() *mach.Registers {
 		Allocatable: (integers | vectors) &^ mach.SetOf(rsp, contextReg, vectorScratch),
 		CalleeSaved: mach.SetOf(rbx, rbp, r12, r13, r14),
 		Context:     contextReg,
+		Exception:   r10,
+		BounceMark:  0x7b401f0f, // nop dword ptr [rax+0x7b]
 	}
 	r.CallerSaved = r.Allocatable &^ r.CalleeSaved
 	r.Args[mach.Integer], r.Results[mach.Integer] = []mach.Reg{rdi, rsi, rdx, rcx, r8, r9}, []mach.Reg{rax, rdx}

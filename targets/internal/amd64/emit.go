@@ -135,7 +135,7 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 		e.line(in.Op, operands)
 	case mach.Return:
 		e.clearUpperHalves()
-		e.fixed("ret", 0xc3)
+		e.leave(in, operands)
 	case opCall:
 		e.Raw(func() string { return "call " + e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe8, 0, 0, 0, 0)
 		e.Relocate(4, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
@@ -158,6 +158,26 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 		e.Refer(emit.Kind(keepIf), done)
 		e.Copy(operands[0], other)
 		e.Bind(done)
+	}
+}
+
+func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
+	switch in.Call {
+	case mach.TailCall:
+		e.Raw(func() string { return "jmp " + e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe9, 0, 0, 0, 0)
+		e.Relocate(4, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
+	case mach.TailCallThrough:
+		e.encode(jmpReg, 4, 0, e.argAt(operands[0].Loc))
+	default:
+		e.fixed("ret", 0xc3)
+	}
+}
+
+func (e *emitter) AfterCall(kind mach.CallKind) {
+	if kind == mach.Catching {
+		e.loadInteger(registers.Exception, 0, false)
+	} else {
+		e.fixed("nop dword ptr [rax+0x7b]", binary.LittleEndian.AppendUint32(nil, registers.BounceMark)...)
 	}
 }
 

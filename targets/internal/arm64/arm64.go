@@ -29,6 +29,8 @@ func (target) Padding() byte              { return 0 }
 const (
 	instSize  = 4
 	callReach = 128 << 20
+
+	bounceField = 0x7b << 5
 )
 
 func (target) Veneer() (int, *mach.Code) {
@@ -100,6 +102,9 @@ var registers = func() *mach.Registers {
 		Allocatable: temporaries | saved | mach.Vector.Regs()&^mach.SetOf(vectorScratch),
 		CalleeSaved: saved | halfSaved,
 		Context:     contextReg,
+		Link:        linkReg,
+		Exception:   9,
+		BounceMark:  0xd280001f | bounceField, // a movz to xzr
 	}
 	r.CallerSaved = r.Allocatable &^ saved
 	for i := range mach.Reg(32) {
@@ -127,7 +132,7 @@ const (
 
 var typeWidths = [ssa.NumTypes]width{
 	ssa.I32: single, ssa.F32: single, ssa.I64: double, ssa.F64: double, ssa.V128: quad,
-	ssa.FuncRef: double, ssa.ExternRef: double,
+	ssa.FuncRef: double, ssa.ExternRef: double, ssa.ExnRef: double,
 }
 
 // cond is a condition code, numbered as in the encodings. Flipping the lowest bit negates it.

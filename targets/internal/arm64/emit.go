@@ -45,7 +45,7 @@ func (e *emitter) Undefined(kind ssa.TrapKind) { e.putTo(kind.Message, udf, 0, 0
 func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	switch op(in.Op) {
 	case op(mach.Return):
-		e.put(ret, 0, 0)
+		e.leave(in, operands)
 	case opCall:
 		e.putTo(func() string { return e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, bl, 0, 0)
 		e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
@@ -58,6 +58,26 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 		e.addOffset(operands[0].Loc.Reg(), base, offset)
 	default:
 		e.emitForm(in, operands)
+	}
+}
+
+func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
+	switch in.Call {
+	case mach.TailCall:
+		e.putTo(func() string { return e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, jump, 0, 0)
+		e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
+	case mach.TailCallThrough:
+		e.put(br, 0, 0, operands[0].Loc.Reg())
+	default:
+		e.put(ret, 0, 0)
+	}
+}
+
+func (e *emitter) AfterCall(kind mach.CallKind) {
+	if kind == mach.Catching {
+		e.loadInteger(registers.Exception, 0)
+	} else {
+		e.put(movz, double, bounceField, zeroReg)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -209,12 +210,23 @@ func TestEmulated(t *testing.T) {
 		for name, list := range map[string]func(*testing.T) []string{
 			"cases": func(t *testing.T) []string { return must[[]string](t)(filepath.Glob(root + "/testdata/cases/*.wast")) },
 			"2.0":   func(t *testing.T) []string { return testenv.SpecFiles(t, "2.0") },
+			"3.0 cases": func(t *testing.T) []string {
+				return must[[]string](t)(filepath.Glob(root + "/testdata/cases/3.0/*.wast"))
+			},
+			"3.0": func(t *testing.T) []string { // the scripts whose machine code the 2.0 suite has nothing like
+				wanted := regexp.MustCompile(`^(return_call|throw|try_table|call_ref|br_on_n|relaxed_|(address|call_indirect|memory_trap)64)`)
+				return slices.DeleteFunc(testenv.SpecFiles(t, "3.0"), func(file string) bool { return !wanted.MatchString(filepath.Base(file)) })
+			},
 		} {
 			for _, level := range []string{"-O0", "-O1", "-O2"} {
 				t.Run(name+level, func(t *testing.T) {
 					t.Parallel()
 					// Any other output would be a failure, or word that the interpreter has stood in.
-					out, err := sinter(append([]string{"wast", "--verify", "--jobs=1", level}, list(t)...)...).CombinedOutput()
+					features := "--features=3.0"
+					if name == "2.0" {
+						features = "--features=2.0"
+					}
+					out, err := sinter(append([]string{"wast", "--verify", "--jobs=1", features, level}, list(t)...)...).CombinedOutput()
 					var passed int
 					if _, scanErr := fmt.Sscanf(string(out), "%d passed, 0 failed, 0 skipped\n", &passed); err != nil || scanErr != nil || passed == 0 {
 						t.Errorf("%v\n%.4000s", err, out)

@@ -28,6 +28,8 @@ type CPU interface {
 	Moves(moves []mach.Move, keepFlags bool)
 	// Inst emits a Return, once the frame is closed, or one of the target's own operations.
 	Inst(in *mach.Inst, operands []mach.Operand)
+	// AfterCall emits the instruction that follows a call that is Catching or Bouncing.
+	AfterCall(kind mach.CallKind)
 	// Undefined emits an instruction that raises a signal.
 	Undefined(kind ssa.TrapKind)
 
@@ -121,6 +123,10 @@ func (e *Emitter) emitBlock(b int32) {
 		}
 		if in.Op >= mach.FirstTargetOp {
 			e.cpu.Inst(in, f.OperandsOf(in))
+			if in.Call != mach.Ordinary {
+				e.marks[len(e.marks)-1].Catches = in.Call == mach.Catching
+				e.cpu.AfterCall(in.Call)
+			}
 		} else {
 			e.emitShared(in, f.OperandsOf(in))
 		}
@@ -145,6 +151,12 @@ func (e *Emitter) emitShared(in *mach.Inst, operands []mach.Operand) {
 			e.setFramed(false)
 		}
 		e.cpu.Inst(in, operands)
+	case mach.ReturnAddress:
+		from := e.Func.Registers.Link.Loc()
+		if e.row.Return != 0 {
+			from = mach.At(mach.InOutgoing, int(e.row.Size-e.row.Return))
+		}
+		e.Copy(operands[0], mach.Operand{Loc: from})
 	case mach.Copy:
 		e.Copy(operands[0], operands[1])
 	case mach.Trap:

@@ -50,37 +50,63 @@ func (s *Selector) leave(v ssa.Value) {
 }
 
 // Call emits the instruction for the call v. Its operands are the given ones,
-// which choose the callee, followed by the arguments and results. Around a
-// CallForeign it switches the context.
+// which choose the callee, followed by the arguments and results. It switches
+// the context for a CallForeign, and restores it after any call that may change it.
 func (s *Selector) Call(v ssa.Value, in mach.Inst, callee ...mach.Operand) {
-	if s.Op(v) != ssa.CallForeign {
-		s.call(v, in, callee)
-		return
+	context, move, own := Pinned(s.Out.Registers.Context), mach.Inst{Op: mach.Copy}, mach.VReg(0)
+	if s.mustRestoreContext(s.Inst(v)) {
+		own = s.NewReg(ssa.I64)
+		s.Emit(move, mach.Operand{VReg: own, Role: mach.Def}, context)
 	}
-	context, move, own := Pinned(s.Out.Registers.Context), mach.Inst{Op: mach.Copy}, s.NewReg(ssa.I64)
-	s.Emit(move, mach.Operand{VReg: own, Role: mach.Def}, context)
-	s.Emit(move, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
-	s.call(v, in, callee)
-	s.Emit(move, context, mach.Operand{VReg: own, Role: mach.UseAny})
+	if s.Op(v) == ssa.CallForeign {
+		s.Emit(move, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
+	}
+	if s.call(v, in, callee); own != 0 {
+		s.Emit(move, context, mach.Operand{VReg: own, Role: mach.UseAny})
+	}
+}
+
+// mustRestoreContext reports whether a call may come back with another instance's
+// context: by a tail call of that instance, or by an exception thrown there.
+func (s *Selector) mustRestoreContext(call *ssa.Inst) bool {
+	switch {
+	case call.Flags&ssa.Tail != 0:
+		return false
+	case call.Op == ssa.CallForeign || call.Flags&ssa.Catches != 0:
+		return true
+	}
+	return s.Module.Uses&ssa.TailCalls != 0 && (call.Op != ssa.Call || s.Module.Funcs[call.Aux].TailCalls)
 }
 
 func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) {
-	out, args, results := s.Out, s.CallArgs(v), s.Module.CallSig(s.Inst(v)).Results
+	out, args, results := s.Out, s.CallArgs(v), s.Module.CalleeSig(s.Inst(v)).Results
 	s.types = s.types[:0]
 	for _, arg := range args {
 		s.types = append(s.types, s.Type(arg))
 	}
 	var stackSize int
 	s.locs, stackSize = out.Registers.Assign(s.locs[:0], s.types, results, mach.InOutgoing)
-	out.OutgoingSize = max(out.OutgoingSize, stackSize)
 
 	s.operands = append(s.operands[:0], callee...)
 	for i, arg := range args {
 		s.operands = append(s.operands, s.UseFixed(arg, s.locs[i]))
 	}
+	switch flags := s.Inst(v).Flags; {
+	case flags&ssa.Tail != 0:
+		if in.Op, in.Call = mach.Return, mach.TailCallThrough; s.Op(v) == ssa.Call {
+			in.Call = mach.TailCall
+		}
+		s.Emit(in, s.operands...)
+		return
+	case flags&ssa.Catches != 0:
+		in.Call, s.locs = mach.Catching, append(s.locs, out.Registers.Exception.Loc())
+	case flags&ssa.Bounces != 0:
+		in.Call = mach.Bouncing
+	}
+	out.OutgoingSize = max(out.OutgoingSize, stackSize)
 	var unclean []received
 	resultLocs := s.locs[len(args):]
-	if len(results) == 1 {
+	if len(resultLocs) == 1 {
 		unclean = s.receive(v, resultLocs[0], nil)
 	}
 	for r := s.Next(v); s.Op(r) == ssa.Result; r = s.Next(r) {

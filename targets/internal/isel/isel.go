@@ -135,7 +135,11 @@ func (s *Selector) coverBlock(b ssa.Block) {
 		case ssa.Jump:
 			s.jump()
 		case ssa.Return:
-			s.leave(v)
+			if s.TailCallBefore(v) == ssa.None {
+				s.leave(v)
+			}
+		case ssa.ReturnAddress:
+			s.Emit(mach.Inst{Op: mach.ReturnAddress}, s.Def(v))
 		case ssa.Trap:
 			s.Emit(mach.Inst{Op: mach.Trap, Imm: int64(in.Aux)})
 		default:

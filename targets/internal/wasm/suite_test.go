@@ -23,7 +23,7 @@ func roundTrip(t *testing.T, files []string) {
 	for name, options := range map[string]core.Options{"O0": {Level: core.O0}, "stress": {Stress: true}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			options.Target, options.Verify, options.Jobs = wasm.Target, true, 1
+			options.Target, options.Features, options.Verify, options.Jobs = wasm.Target, core.Wasm2, true, 1
 			var total wast.Tally
 			for _, file := range files {
 				shown := 0

@@ -115,7 +115,7 @@ var types = [ssa.NumTypes]struct {
 	ssa.I32: {0x7f, wasm.OpI32Const}, ssa.I64: {0x7e, wasm.OpI64Const},
 	ssa.F32: {0x7d, wasm.OpF32Const}, ssa.F64: {0x7c, wasm.OpF64Const},
 	ssa.V128:    {0x7b, wasm.OpV128Const},
-	ssa.FuncRef: {0x70, wasm.OpRefNull}, ssa.ExternRef: {0x6f, wasm.OpRefNull},
+	ssa.FuncRef: {0x70, wasm.OpRefNull}, ssa.ExternRef: {0x6f, wasm.OpRefNull}, ssa.ExnRef: {0x69, wasm.OpRefNull},
 }
 
 func (e *encoder) function(f *ssa.Func) {

@@ -82,7 +82,7 @@ func load(t *testing.T, binary []byte) *host.Instance {
 }
 
 func TestTrapsKeepTheirKinds(t *testing.T) {
-	for kind := ssa.TrapUnreachable; kind < ssa.NumTrapKinds; kind++ {
+	for kind := ssa.TrapUnreachable; kind <= ssa.TrapStack; kind++ { // the later kinds are refused
 		for _, declarations := range []string{"", "memory @heap 1\ntable @t funcref 1\n"} {
 			inst := load(t, build(t, fmt.Sprintf(`%s
 				export func @always(%%c: i32) { trap %s }
@@ -254,15 +254,21 @@ func TestRefusals(t *testing.T) {
 	for source, want := range map[string]string{
 		"export func @f(%p: i64) {\n %r = load.funcref [%p]\n return\n}":              "test.sir:2:",
 		"export func @f(%r: externref) -> i64 {\n %n = bitcast.i64 %r\n return %n\n}": "cannot keep a reference",
-		"memory @a 1\nmemory @b 1":     "multiple memories",
-		"memory @a i64 1":              "64-bit",
-		"memory @a 1\n" + load:         "raw pointers beside a linear memory",
-		load + `export "memory" @f`:    `"memory" needs another name`,
-		load + `export "\xff" @f`:      "UTF-8",
-		`import func @f() from "\xff"`: "UTF-8",
-		"global @g i32 = (1 2 add)":    "extended constant",
+		"memory @a 1\nmemory @b 1":                 "multiple memories",
+		"memory @a i64 1":                          "64-bit",
+		"memory @a 1\n" + load:                     "raw pointers beside a linear memory",
+		load + `export "memory" @f`:                `"memory" needs another name`,
+		load + `export "\xff" @f`:                  "UTF-8",
+		`import func @f() from "\xff"`:             "UTF-8",
+		"func @f() { trap null_reference }":        "typed function references",
+		"func @f() { trap null_function }":         "typed function references",
+		"func @f() { trap null_exception }":        "exception handling",
+		"tag @t(i32)":                              "exception handling",
+		"global @g funcref of \"none\"":            "typed function references",
+		"func @f() {\n call @f() tail\n return\n}": "tail calls",
+		"global @g i32 = (1 2 add)":                "extended constant",
 	} {
-		_, err := core.Compile(t.Context(), "test.sir", []byte(source), core.Options{Target: wasm.Target, Level: core.O0})
+		_, err := core.Compile(t.Context(), "test.sir", []byte(source), core.Options{Target: wasm.Target, Level: core.O0, Features: core.Wasm2})
 		if _, ok := errors.AsType[*core.Error](err); !ok || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngot %v, expected an error in the input with %q", source, err, want)
 		}

@@ -1,0 +1,131 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// Tag is a kind of exception. Two tags are the same if their pointers are.
+type Tag struct {
+	store *Store
+	impl  *vm.Tag
+}
+
+// NewTag makes a tag, unlike any other, for instances of the store to import.
+func (s *Store) NewTag(typ TagType) (*Tag, error) {
+	sig := FuncType{Params: typ.Params}.ssa()
+	if slices.Contains(sig.Params, ssa.Void) {
+		return nil, fmt.Errorf("there is no such type as %v", typ)
+	}
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	return s.tagOf(s.engine.Exceptions().NewTag(sig)), nil
+}
+
+func (s *Store) tagOf(impl *vm.Tag) *Tag {
+	if impl.Public == nil {
+		impl.Public = &Tag{s, impl}
+	}
+	return impl.Public.(*Tag)
+}
+
+// Type returns the tag's type.
+func (t *Tag) Type() TagType { return TagType{funcType(t.impl.Sig).Params} }
+
+func (t *Tag) externType() ExternType {
+	if t == nil {
+		return nil
+	}
+	return t.Type()
+}
+
+func (t *Tag) owner() *Store                   { return t.store }
+func (t *Tag) link(*Caller) (vm.Extern, error) { return t.impl, nil }
+
+// Exception is an exnref, and the error of a call that threw. It never changes.
+//
+// A function written in Go throws by returning an *Exception of the guest's store,
+// unwrapped. Guests catch no other error, and no trap.
+type Exception struct {
+	store *Store
+	impl  *vm.Exception
+}
+
+// NewException makes an exception with this tag, from values as [Func.Call] takes them.
+func (t *Tag) NewException(payload ...any) (*Exception, error) {
+	if t == nil {
+		return nil, errors.New("no such tag")
+	}
+	s, sig := t.store, t.impl.Sig
+	if err := s.open(); err != nil {
+		return nil, err
+	}
+	if len(payload) != len(sig.Params) {
+		return nil, fmt.Errorf("%v takes %d values, not %d", t.Type(), len(sig.Params), len(payload))
+	}
+	slots := make([]uint64, vm.Slots(sig.Params...))
+	if err := s.encodeParams(slots, sig, payload, t); err != nil {
+		return nil, err
+	}
+	return s.exceptionOf(s.engine.Exceptions().New(t.impl, slots)), nil
+}
+
+func (s *Store) exceptionOf(impl *vm.Exception) *Exception {
+	if impl == nil {
+		return nil
+	}
+	if impl.Public == nil {
+		impl.Public = &Exception{s, impl}
+	}
+	return impl.Public.(*Exception)
+}
+
+// Tag returns the exception's tag.
+func (e *Exception) Tag() *Tag { return e.store.tagOf(e.impl.Tag) }
+
+// Payload returns the values that were thrown, as [Func.Call] returns its results.
+// Once the store is closed, any function or exception among them is nil.
+func (e *Exception) Payload() []any {
+	if !e.store.closed {
+		e.store.engine.Exceptions().Ref(e.impl) // which also lists those in the payload
+	}
+	return e.store.decodeAll(e.impl.Tag.Sig.Params, e.impl.Payload())
+}
+
+// Error shows the numbers in the payload, and the types of the other values.
+func (e *Exception) Error() string {
+	slots := e.impl.Payload()
+	return "uncaught exception (" + strings.Join(mapped(e.impl.Tag.Sig.Params, func(t ssa.Type) string {
+		bits := ssa.Bits{slots[0]}
+		if slots = slots[vm.Slots(t):]; t.IsInt() || t.IsFloat() {
+			return fmt.Sprint(t, " ", e.store.decode(t, bits))
+		}
+		return t.String()
+	}), ", ") + ")"
+}
+
+// ExceptionRef returns the slot that stands for e on a stack of this store. Nil becomes
+// null. Use it at once: when a guest next runs, it stays valid only if a guest holds it.
+func (s *Store) ExceptionRef(e *Exception) (uint64, error) {
+	switch err := s.open(); {
+	case err != nil || e == nil:
+		return 0, err
+	case e.store != s:
+		return 0, fmt.Errorf("cannot refer to the exception: %w", errOtherStore)
+	}
+	return s.engine.Exceptions().Ref(e.impl), nil
+}
+
+// ExceptionOf returns the exception that a slot on a stack of this store stands for, or nil if there is none.
+func (s *Store) ExceptionOf(slot uint64) *Exception {
+	if s.closed || s.engine == nil {
+		return nil
+	}
+	return s.exceptionOf(s.engine.Exceptions().Of(slot))
+}

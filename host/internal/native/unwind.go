@@ -1,0 +1,109 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+// A guest throws by calling a Go function that returns the exception as its error, as
+// any Go function may. Its registers are then where exit put them. Unwinding updates
+// them from each frame in turn, up to a call that catches, and resumes the guest there.
+
+import (
+	"unsafe"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+func (s *store) Exceptions() *vm.Exceptions { return &s.exceptions }
+
+// unwind readies the control to resume the guest where it catches e, or else returns an error.
+// The frames of the guest's current call from Go lie below limit.
+func (s *store) unwind(e *vm.Exception, limit uintptr) error {
+	type saved [savedBytes / wordBytes]uintptr
+	c := s.control
+	words, sp := *at[saved](c.guestSP), c.guestSP+savedBytes
+	for returnAddress := &words[len(words)-1]; sp < limit; {
+		_, f, offset := s.codeAt(*returnAddress - 1)
+		if f == nil {
+			break
+		}
+		if f.MarkAt(offset).Catches {
+			*returnAddress += landingOffset
+			c.guestSP = sp - savedBytes
+			*at[saved](c.guestSP) = words
+			ref, err := s.exceptions.Hand(e, s.roots)
+			c.buffer = uintptr(ref)
+			return err
+		}
+		row := f.Frame.RowAt(offset)
+		sp += uintptr(row.Size)
+		for _, r := range f.Frame.Saved[:row.Saved] {
+			words[savedWords[r.Reg]] = *at[uintptr](sp - uintptr(r.Below))
+		}
+		*returnAddress = *at[uintptr](sp - uintptr(row.Return))
+	}
+	return e
+}
+
+// roots visits all that may hold an exception, while the guest has left for Go.
+func (s *store) roots(visit func([]uint64)) {
+	sp := s.control.guestSP
+	visit(unsafe.Slice(at[uint64](sp), (s.stack.top()-sp)/wordBytes))
+	for _, cell := range s.holders {
+		visit(unsafe.Slice(cell, 1))
+	}
+	for _, t := range s.tables {
+		if t.typ.Elem == ssa.ExnRef {
+			visit(t.elements)
+		}
+	}
+}
+
+func (s *store) noteGlobal(typ ssa.Global, address uintptr) {
+	if typ.Type == ssa.ExnRef {
+		s.holders = append(s.holders, at[uint64](address))
+	}
+}
+
+// defineTags fills the fields of a module that uses exceptions.
+func (inst *instance) defineTags() error {
+	s, m, fields := inst.store, inst.program.module, inst.program.context
+	if err := s.needThrowers(); err != nil {
+		return err
+	}
+	*at[descriptor](inst.field(fields.NewException)) = s.newException
+	*at[descriptor](inst.field(fields.Throw)) = s.throw
+	for i, tag := range m.Tags {
+		if !tag.Imported {
+			inst.tags[i] = s.exceptions.NewTag(&m.Sigs[tag.Sig])
+		}
+		*at[uint64](inst.field(fields.Tags[i])) = inst.tags[i].Number
+	}
+	return nil
+}
+
+func (s *store) needThrowers() error {
+	if s.throw.code != 0 {
+		return nil
+	}
+	create, err := s.NewFunc(&layout.GrowSig, func(stack []uint64) (err error) {
+		record := uintptr(stack[0])
+		tag := s.exceptions.Tag(*at[uint64](record))
+		payload := unsafe.Slice(at[uint64](record+layout.ExceptionPayload), vm.Slots(tag.Sig.Params...))
+		stack[0], err = s.exceptions.Hand(s.exceptions.New(tag, payload), s.roots)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	throw, err := s.NewFunc(&layout.GrowSig, func(stack []uint64) error {
+		if e := s.exceptions.Of(stack[0]); e != nil {
+			return e
+		}
+		return &vm.Trap{Kind: ssa.TrapNullException}
+	})
+	if err == nil {
+		s.newException, s.throw = descriptorOf(create), descriptorOf(throw)
+	}
+	return err
+}
