@@ -1,17 +1,17 @@
-// Package sinter is the root of an optimizing compiler toolkit, and exports
-// nothing. Start at package core to compile, host to run, and check to test
-// what was compiled.
+// Package sinter is the root of an optimizing compiler toolkit. Start at package
+// core to compile, host to run, and check to test what was compiled.
 package sinter
 
 import (
 	"embed"
-
-	"github.com/sinter/sinter/internal/selfsource"
+	"io/fs"
 )
 
 // Only a package at the root can embed all of these.
 //
-//go:embed go.mod go.sum core host internal targets wasmbuild
+//go:embed go.mod go.sum sinter.go core host internal targets wasmbuild
 var source embed.FS
 
-func init() { selfsource.Files = source }
+// Source returns the source of the compiler that this program was built with. Sinter
+// builds its WebAssembly form from that, and knows its own machine code by it.
+func Source() fs.FS { return source }

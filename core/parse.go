@@ -50,6 +50,8 @@ func Parse(ctx context.Context, name string, source []byte, options Options) (*M
 	switch {
 	case bytes.HasPrefix(source, []byte(wasm.Magic)):
 		front = frontEnds[".wasm"]
+	case bytes.HasPrefix(source, []byte(compiled.PrecompiledMagic)):
+		return nil, &Error{Position: Position{File: name, Offset: -1}, Message: "a precompiled module, which can be loaded but is not input for the compiler"}
 	case !known:
 		front = frontEnds[".wat"]
 	}

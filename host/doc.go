@@ -10,6 +10,8 @@
 // running when the call's context is done. The store stays usable.
 // It ends with an [*Exception] if the guest throws one and does not catch it.
 //
+// To start sooner, keep machine code on disk ([WithCache]) or in the program ([LoadPrecompiled]).
+//
 // Guests run as machine code where [Native] says so, and are interpreted elsewhere.
 //
 // # Values

@@ -3,11 +3,13 @@ package host
 import (
 	"github.com/sinter/sinter/host/internal/native"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/vm"
 )
 
 // Package check looks at more of an instance than its exports, so it uses the engine itself.
 func init() {
+	compiled.DeclarationsOf = func(module any) *ssa.Module { return module.(*Module).decls }
 	vm.Native.NewStore = native.NewStore
 	vm.Native.Load = func(p *compiled.Program) (vm.Program, func(), error) {
 		program, err := native.Load(p, false)

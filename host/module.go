@@ -21,13 +21,14 @@ type Module struct {
 	exports     map[string]int // by name: the place in decls.Exports
 	code        native.Program // nil if the module can only be interpreted
 	interpreted func() vm.Program
+	precompiled bool
 	closed      atomic.Bool
 }
 
 // Native returns nil if guests can run as machine code here, and otherwise the reason that they cannot.
 func Native() error { return native.Available() }
 
-// ModuleOption is an option of [Compile] and [Load].
+// ModuleOption is an option of [Compile], [Load], [Precompile] and [LoadPrecompiled].
 type ModuleOption func(*moduleOptions)
 
 type moduleOptions struct {
@@ -35,6 +36,9 @@ type moduleOptions struct {
 	compiler  core.Options
 	interpret bool
 	perfMap   bool
+
+	// cached compiles by way of a cache. As a function, it keeps that code out of programs that have none.
+	cached func(context.Context, []byte, *moduleOptions) (*Module, error)
 }
 
 func applied[T any, O ~func(*T)](config T, options []O) T {
@@ -48,7 +52,7 @@ func applied[T any, O ~func(*T)](config T, options []O) T {
 // for IR if the name ends in ".sir".
 func WithName(name string) ModuleOption { return func(o *moduleOptions) { o.name = name } }
 
-// WithOptions says how to compile. Its Target is ignored.
+// WithOptions says how to compile. Only [Precompile] heeds its Target.
 func WithOptions(options core.Options) ModuleOption {
 	return func(o *moduleOptions) { o.compiler = options }
 }
@@ -75,11 +79,18 @@ func Compile(ctx context.Context, source []byte, options ...ModuleOption) (*Modu
 			return nil, err
 		}
 	}
+	if o.cached != nil {
+		return o.cached(ctx, source, &o)
+	}
+	return o.compile(ctx, source)
+}
+
+func (o *moduleOptions) compile(ctx context.Context, source []byte) (*Module, error) {
 	program, err := core.Compile(ctx, o.name, source, o.compiler)
 	if err != nil {
 		return nil, err
 	}
-	return Load(program, options...)
+	return Load(program, o.replace)
 }
 
 // Load makes a module of what package core has compiled. A program that was compiled

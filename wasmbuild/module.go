@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	_ "github.com/sinter/sinter" // fills selfsource.Files
 	"github.com/sinter/sinter/internal/selfsource"
 )
 

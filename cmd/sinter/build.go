@@ -32,16 +32,18 @@ func newBuild() *cobra.Command {
 standard input or output. A failed build leaves OUT as it was.
 
 Formats:
-  exe   a Linux executable, which is static unless it is IR that imports from C
-  obj   an ELF object for cc to link; for WebAssembly also a C header, named as
-        OUT is but with the extension .h
-  ir    the optimized IR, which Sinter can read again as a .sir file
-  dot   the flow graph for Graphviz, or with --after rvsdg the nested regions
-  asm   a listing of the code in the executable, or for a library in the object
+  exe     a Linux executable, which is static unless it is IR that imports from C
+  obj     an ELF object for cc to link; for WebAssembly also a C header, named as
+          OUT is but with the extension .h
+  module  machine code with its source, for sinter run and host.LoadPrecompiled
+  ir      the optimized IR, which Sinter can read again as a .sir file
+  dot     the flow graph for Graphviz, or with --after rvsdg the nested regions
+  asm     a listing of the code in the executable, or for a library in the object
 
 With --target wasm and no format, OUT is a WebAssembly module.`,
 		Example: `  sinter build -o app app.wasm
   sinter build --target arm64 --emit obj -o calc.o calc.wasm
+  sinter build --emit module -o app.module app.wasm
   sinter build --emit asm -o - math.wat
   sinter build --emit ir --after simplify --remarks -o app.sir app.wasm
   sinter build --target wasm -o app.wasm app.sir`,
@@ -78,6 +80,9 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 	source, err := readInput(args[0])
 	if err != nil {
 		return err
+	}
+	if format.Precompiled {
+		return b.precompile(cmd.Context(), args[0], source)
 	}
 	module, err := core.Parse(cmd.Context(), args[0], source, b.options)
 	if err != nil {

@@ -20,7 +20,13 @@ func TestMain(m *testing.M) {
 	if os.Getenv("SINTER_TEST_AS_COMMAND") != "" {
 		main()
 	}
-	os.Exit(m.Run())
+	cache, err := os.MkdirTemp("", "sinter-cache")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cache)
+	os.Setenv("SINTER_CACHE_DIR", cache)
+	m.Run()
 }
 
 var interpreterNotice = regexp.MustCompile(`^sinter: using the interpreter.*\n`)

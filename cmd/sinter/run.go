@@ -25,6 +25,7 @@ type runCommand struct {
 	invoke             string
 	timeout            timeLimit
 	timings, interpret bool
+	noCache            bool
 
 	seconds struct{ compile, instantiate, run float64 }
 }
@@ -37,6 +38,9 @@ func newRun() *cobra.Command {
 		Long: `Run compiles FILE and calls its export _start, or else main, with WASI preview 1
 as its imports. The guest sees only the folders and variables that it is given.
 Flags come before FILE: what follows it belongs to the guest.
+
+Machine code is kept for the next run in $SINTER_CACHE_DIR, or else in sinter/code
+in the user's cache folder. FILE may also be a module from build --emit module.
 
 With --invoke, the arguments are those of the function, and each result is
 printed on a line. Integers and vectors are decimal or hexadecimal (0x), signed
@@ -52,7 +56,7 @@ or unsigned; floats may also be inf or nan; a reference is null.`,
 	r.addSystemFlags(cmd)
 	flags.StringVar(&r.invoke, "invoke", "", "call the exported function `NAME`, and print its results")
 	flags.Var(&r.timeout, "timeout", "stop the guest with a trap after the time `D`, such as 500ms or 10s")
-	flags.Bool("no-cache", false, "do not use a compilation cache")
+	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the compilation cache")
 	flags.BoolVar(&r.timings, "timings", false, "end standard error with the seconds spent, as a line of JSON")
 	addInterpretFlag(cmd, &r.interpret)
 	addCompilerFlags(cmd, &r.options)
@@ -87,21 +91,12 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 	}
 
 	ctx := cmd.Context()
-	var program *core.Program
-	module, err := timed(&r.seconds.compile, func() (*host.Module, error) {
-		if program, err = core.Compile(ctx, file, source, r.options); err != nil {
-			return nil, err
-		}
-		if os.Getenv("SINTER_PERF_MAP") == "1" {
-			return host.Load(program, host.WithPerfMap())
-		}
-		return host.Load(program)
-	})
+	module, err := timed(&r.seconds.compile, func() (*host.Module, error) { return r.load(ctx, file, source) })
 	if err != nil {
 		return err
 	}
-	hasStart := (*compiled.Program)(program).SSA().HasStart
-	entry, err := findEntry(module, hasStart, cmd.Flags().Changed("invoke"), r.invoke, config.Args)
+	decls := compiled.DeclarationsOf(module)
+	entry, err := findEntry(module, decls.HasStart, cmd.Flags().Changed("invoke"), r.invoke, config.Args)
 	if err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
@@ -113,7 +108,7 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 	}
 	store := host.NewStore() // left for the end of the process to free, which is quicker
 	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
-		if clib.Serves((*compiled.Program)(program).Input().SSA()) {
+		if clib.Serves(decls) {
 			return store.Instantiate(ctx, module, octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr}))
 		}
 		return store.Instantiate(ctx, module, system.Imports())

@@ -21,6 +21,8 @@ type Format struct {
 	Write func(*core.Program, io.Writer) error
 	OfIR  bool // it shows the IR, so any pass may be the last
 
+	Precompiled bool // package host makes it, and there is no Write
+
 	file    core.Output
 	listing bool
 }
@@ -47,12 +49,12 @@ func Choose(name, target string, o *core.Options) (Format, error) {
 	switch {
 	case !known:
 		return format, fmt.Errorf("cannot emit %q: expected one of %s", name, Names())
-	case name == "module" && target != "wasm":
-		return format, fmt.Errorf("cannot emit a module for %s: use --target wasm", target)
 	case o.StopAfter != "" && !format.OfIR:
 		return format, fmt.Errorf("--after does not apply to --emit %s", name)
 	case o.Prefix != "" && name != "obj":
 		return format, errors.New("--header and --prefix apply only to --emit obj")
+	case name == "module" && target != "wasm":
+		format = Format{Precompiled: true}
 	case name == "dot" && o.StopAfter == "rvsdg":
 		format.Write = (*core.Program).WriteRegions
 	case format.OfIR && o.StopAfter == "":

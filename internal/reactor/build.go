@@ -127,6 +127,9 @@ func build(c *Call, b Build) (*Built, error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
+	if format.Precompiled {
+		return nil, usagef("cannot emit a module for %s: use --target wasm, or the Go command to precompile", b.Target)
+	}
 	built := &Built{Remarks: []Remark{}}
 	if b.Remarks {
 		o.OnRemark = collect(&built.Remarks)

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/sinter/sinter"
 )
 
 // Recipe says how to build a program of the source.
@@ -125,7 +127,7 @@ type sourceFile struct {
 }
 
 var (
-	ownSource = sync.OnceValue(func() []sourceFile { return readSource(Files) })
+	ownSource = sync.OnceValue(func() []sourceFile { return readSource(sinter.Source()) })
 	ownKey    = sync.OnceValue(func() string { return keyOf(ownSource()) })
 )
 

@@ -1,8 +1,3 @@
-// Package selfsource carries the compiler's own source from the root package,
-// which embeds it, and builds it for other machines: WebAssembly, or an emulated CPU.
+// Package selfsource builds the compiler's own source, which the root package
+// embeds, for other machines: WebAssembly, or an emulated CPU.
 package selfsource
-
-import "io/fs"
-
-// Files is the source that this program was built from, if it links the root package.
-var Files fs.FS

@@ -15,7 +15,6 @@ import (
 	"sync"
 	"time"
 
-	_ "github.com/sinter/sinter" // fills selfsource.Files
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/selfsource"
 	"github.com/sinter/sinter/internal/trial"

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/compiled"
+)
+
+// load makes a module of a file's content, compiling as little as it can.
+func (r *runCommand) load(ctx context.Context, file string, content []byte) (*host.Module, error) {
+	options := []host.ModuleOption{host.WithName(file), host.WithOptions(r.options)}
+	if r.options.Target == nil {
+		options = append(options, host.WithInterpreter())
+	}
+	if !r.noCache {
+		options = append(options, host.WithCache(host.Cache{Dir: os.Getenv("SINTER_CACHE_DIR")}))
+	}
+	if os.Getenv("SINTER_PERF_MAP") == "1" {
+		options = append(options, host.WithPerfMap())
+	}
+	switch {
+	case !bytes.HasPrefix(content, []byte(compiled.PrecompiledMagic)):
+		return host.Compile(ctx, content, options...)
+	case promisesSandbox(file):
+		return nil, fmt.Errorf("%s holds precompiled machine code, not WebAssembly: if you trust it as you would an executable, give it a name that ends in .module", file)
+	}
+	module, err := host.LoadPrecompiled(ctx, content, options...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return module, nil
+}
+
+// promisesSandbox reports whether a user takes a file of this name for WebAssembly, and so may run it without trusting it.
+func promisesSandbox(file string) bool {
+	return file == "-" || slices.Contains([]string{".wasm", ".wat"}, strings.ToLower(filepath.Ext(file)))
+}
+
+// precompile is build for --emit module and a CPU.
+func (b *buildCommand) precompile(ctx context.Context, file string, source []byte) error {
+	module, err := host.Precompile(ctx, source, host.WithName(file), host.WithOptions(b.options))
+	if err != nil {
+		return err
+	}
+	return writeOutput(b.output, func(w io.Writer) error {
+		_, err := w.Write(module)
+		return err
+	})
+}

@@ -1,0 +1,90 @@
+package host
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host/internal/diskcache"
+	"github.com/sinter/sinter/host/internal/modfile"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// Cache is a folder that keeps machine code from one run of a program to the next. Any number of
+// goroutines and processes may share it. Whoever can write its files can run any code as their reader.
+type Cache struct {
+	// Dir is made if need be. The default is "sinter/code" in [os.UserCacheDir].
+	Dir string
+
+	// MaxBytes bounds the size of the files, 1 GiB by default. Those that have gone unused longest make room.
+	MaxBytes int64
+}
+
+// WithCache has [Compile] look for machine code in a cache, and leave it there. A cache that is
+// damaged, full or unwritable causes no error: the module is compiled.
+//
+// The cache is not used for the interpreter, or with options that watch or alter the course of a
+// compilation: Verify, OnRemark, OnPass, StopAfter and Output.
+func WithCache(cache Cache) ModuleOption {
+	return func(o *moduleOptions) { o.cached = cache.compile }
+}
+
+// isCacheable reports whether a compilation gives nothing but machine code to run in process.
+func isCacheable(o *core.Options) bool {
+	return o.Target != nil && !o.Verify && o.OnRemark == nil && o.OnPass == nil && o.StopAfter == "" &&
+		o.Output == core.Options{}.Output && o.Check() == nil
+}
+
+func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*Module, error) {
+	disk, usable := c.open()
+	if !usable || !isCacheable(&o.compiler) || ctx.Err() != nil {
+		return o.compile(ctx, source)
+	}
+	wanted := recipe(o.header(), source)
+	key := cacheKey(wanted, source)
+	f, err := modfile.Parse(disk.Get(key))
+	if err == nil && bytes.Equal(f.Source, source) && recipe(f.Header, source) == wanted {
+		f.Name, f.Source = o.name, source
+		return o.loadCode(f)
+	}
+	program, err := core.Compile(ctx, o.name, source, o.compiler)
+	if err != nil {
+		return nil, err
+	}
+	_ = disk.Put(key, o.file((*compiled.Program)(program))) // a failure costs only the next compilation
+	return Load(program, o.replace)
+}
+
+func (c Cache) open() (_ diskcache.Cache, usable bool) {
+	if c.Dir == "" {
+		root, err := os.UserCacheDir()
+		if err != nil {
+			return diskcache.Cache{}, false
+		}
+		c.Dir = filepath.Join(root, "sinter", "code")
+	}
+	return diskcache.Cache{Dir: c.Dir, MaxBytes: cmp.Or(c.MaxBytes, 1<<30)}, true
+}
+
+// recipe returns all that decides what code is made of a source.
+func recipe(h modfile.Header, source []byte) string {
+	if bytes.HasPrefix(source, []byte(wasm.Magic)) {
+		h.Name = "" // a binary is read alike under any name
+	}
+	h.Disable = slices.Sorted(slices.Values(h.Disable))
+	return fmt.Sprintf("%#v\n", h)
+}
+
+func cacheKey(recipe string, source []byte) diskcache.Key {
+	hash := sha256.New()
+	hash.Write([]byte(recipe))
+	hash.Write(source)
+	return diskcache.Key(hash.Sum(nil))
+}

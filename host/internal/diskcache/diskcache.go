@@ -1,0 +1,103 @@
+// Package diskcache keeps files in a folder, by key, within a total size.
+//
+// It needs no lock. An entry is written under another name and then renamed, so it is seen whole
+// or not at all; what a killed writer leaves counts toward the size, and is evicted like an entry.
+// Nothing is synced, so after a power cut an entry may be damaged: its reader must check it.
+package diskcache
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+)
+
+// Cache is a folder, which need not exist yet. Any number of processes may share it.
+type Cache struct {
+	Dir      string
+	MaxBytes int64
+}
+
+// Key names an entry.
+type Key [sha256.Size]byte
+
+// ownName matches entries, finished or not. No other file in the folder is touched.
+const ownName = `^[0-9a-f]{64}\.module(\.\d+)?$`
+
+// abandonedAfter is how long an unfinished entry may lie before it is removed, even with room to spare.
+const abandonedAfter = time.Hour
+
+func (c Cache) path(key Key) string { return filepath.Join(c.Dir, fmt.Sprintf("%x.module", key)) }
+
+// Get returns an entry and marks it as used, or returns nil. It passes over a file that
+// another user could have written.
+func (c Cache) Get(key Key) []byte {
+	file, err := os.OpenFile(c.path(key), readFlags, 0)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() > c.MaxBytes || !isTrusted(info) {
+		return nil
+	}
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil
+	}
+	_ = os.Chtimes(file.Name(), time.Time{}, time.Now()) // a folder that is read-only still serves
+	return data
+}
+
+// Put stores an entry, evicting those that have gone unused longest.
+func (c Cache) Put(key Key, data []byte) error {
+	if int64(len(data)) > c.MaxBytes {
+		c.trim(c.MaxBytes)
+		return fmt.Errorf("an entry of %d bytes is larger than the cache", len(data))
+	}
+	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
+		return err
+	}
+	c.trim(c.MaxBytes - int64(len(data)))
+	defer c.trim(c.MaxBytes) // others may have counted on the same room
+	file, err := os.CreateTemp(c.Dir, filepath.Base(c.path(key))+".*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = os.Rename(file.Name(), c.path(key))
+	}
+	if err != nil {
+		os.Remove(file.Name())
+	}
+	return err
+}
+
+// trim removes files until the rest fit in room.
+func (c Cache) trim(room int64) {
+	list, _ := os.ReadDir(c.Dir)
+	own := regexp.MustCompile(ownName)
+	var files []fs.FileInfo
+	for _, entry := range list {
+		if info, err := entry.Info(); err == nil && own.MatchString(entry.Name()) {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, f := range files {
+		abandoned := filepath.Ext(f.Name()) != ".module" && time.Since(f.ModTime()) > abandonedAfter
+		if !abandoned {
+			room -= f.Size()
+		}
+		if abandoned || room < 0 {
+			os.Remove(filepath.Join(c.Dir, f.Name()))
+		}
+	}
+}

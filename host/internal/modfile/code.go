@@ -1,0 +1,74 @@
+package modfile
+
+import (
+	"reflect"
+
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// code is the last section of a file.
+type code struct {
+	Source *compiled.Source
+	Native compiled.Native
+	Sizes  []uint32 // of the Bytes of each function in the image
+	Shared []int    // the fields of Native.Lowered that are left empty, being those of Native.Module
+}
+
+type field struct {
+	of   reflect.Type
+	name string
+}
+
+// omitted gives the fields that are not stored, and why. Any other is, including one that is added.
+var omitted = map[field]string{
+	{reflect.TypeFor[compiled.Source](), "Name"}:       "in the header",
+	{reflect.TypeFor[compiled.Source](), "Bytes"}:      "a section of its own",
+	{reflect.TypeFor[compiled.Source](), "index"}:      "made on first use",
+	{reflect.TypeFor[compiled.Source](), "lineStarts"}: "made on first use",
+	{reflect.TypeFor[compiled.Native](), "File"}:       "nil in code that runs in process",
+	{reflect.TypeFor[ssa.Module](), "NewReader"}:       "bodies are read from the source again",
+	{reflect.TypeFor[ssa.FuncDecl](), "Body"}:          "bodies are read from the source again",
+	{reflect.TypeFor[ssa.FuncDecl](), "Callees"}:       "only for the passes",
+	{reflect.TypeFor[mach.Code](), "Bytes"}:            "a part of the image's text",
+	{reflect.TypeFor[mach.Code](), "Relocs"}:           "only for the linker",
+	{reflect.TypeFor[mach.Code](), "Listing"}:          "only for people",
+}
+
+// EncodeCode returns all that it takes, beside the source, to run a program that has machine code.
+func EncodeCode(p *compiled.Program) []byte {
+	c := code{Source: p.Source(), Native: *p.Native()}
+	for _, f := range c.Native.Image.Funcs {
+		c.Sizes = append(c.Sizes, uint32(len(f.Bytes)))
+	}
+	lowered := *c.Native.Lowered
+	c.Native.Lowered = &lowered
+	before, after := reflect.ValueOf(c.Native.Module).Elem(), reflect.ValueOf(&lowered).Elem()
+	for i := range after.NumField() {
+		if x, y := before.Field(i), after.Field(i); x.Kind() == reflect.Slice && x.Len() == y.Len() && (x.Len() == 0 || x.Pointer() == y.Pointer()) {
+			y.SetZero()
+			c.Shared = append(c.Shared, i)
+		}
+	}
+	return encode(make([]byte, 0, 2*len(c.Native.Image.Text)), &c)
+}
+
+// DecodeCode returns the program in f, which this build must have written. The program refers
+// to f's bytes, and its functions have no bodies in SSA form.
+func DecodeCode(f *File) (*compiled.Program, error) {
+	c := new(code)
+	if err := decode(f.Code, c); err != nil {
+		return nil, err
+	}
+	c.Source.Name, c.Source.Bytes = f.Name, f.Source
+	image := c.Native.Image
+	for i, placed := range image.Funcs {
+		placed.Bytes = image.Text[placed.Offset:][:c.Sizes[i]]
+	}
+	before, after := reflect.ValueOf(c.Native.Module).Elem(), reflect.ValueOf(c.Native.Lowered).Elem()
+	for _, i := range c.Shared {
+		after.Field(i).Set(before.Field(i))
+	}
+	return compiled.NewProgram(compiled.NewModule(c.Source, c.Native.Module), nil, &c.Native), nil
+}

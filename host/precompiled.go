@@ -1,0 +1,108 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host/internal/modfile"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/targets"
+)
+
+// Precompile compiles a program as [Compile] does, and returns a file for [LoadPrecompiled]. It is what
+// "sinter build --emit module" writes. The code is for the Target given by [WithOptions], or else this CPU.
+func Precompile(ctx context.Context, source []byte, options ...ModuleOption) ([]byte, error) {
+	o := applied(moduleOptions{}, options)
+	if o.compiler.Target == nil {
+		o.compiler.Target = targets.Host()
+	}
+	program, err := core.Compile(ctx, o.name, source, o.compiler)
+	if err != nil {
+		return nil, err
+	}
+	p := (*compiled.Program)(program)
+	if p.Native() == nil || p.Native().File != nil {
+		return nil, errors.New("a precompiled module needs a Target that is a CPU, and neither StopAfter nor Output")
+	}
+	return o.file(p), nil
+}
+
+// LoadPrecompiled makes a module of what [Precompile] returned. The module keeps file, which must
+// not change. A damaged file is an error.
+//
+// The file holds machine code, so it must be trusted like any executable: never pass one that
+// comes from a guest's author. [Compile] refuses these files for that reason.
+//
+// If the file was made by another build of Sinter or for another CPU, the source in it is compiled
+// again, with its Level, Disable, Features and Stress in place of those of [WithOptions].
+// [Module.Precompiled] tells whether that was spared.
+func LoadPrecompiled(ctx context.Context, file []byte, options ...ModuleOption) (*Module, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	f, err := modfile.Parse(file)
+	if err != nil {
+		return nil, err
+	}
+	o := applied(moduleOptions{}, options)
+	o.name = f.Name
+	o.compiler.Level, o.compiler.Features, o.compiler.Stress = core.Level(f.Level), core.Features(f.Features), f.Stress
+	o.compiler.Disable = slices.DeleteFunc(f.Disable, func(pass string) bool { // it may be of another release
+		return core.Options{Disable: []string{pass}}.Check() != nil
+	})
+	if !o.interpret && Native() == nil && isCurrent(f) {
+		return o.loadCode(f)
+	}
+	return Compile(ctx, f.Source, o.replace)
+}
+
+// Precompiled reports whether the module's machine code came from a precompiled file or from
+// the cache, so that nothing had to be compiled.
+func (m *Module) Precompiled() bool { return m.precompiled }
+
+// replace is the option that gives all of o.
+func (o *moduleOptions) replace(other *moduleOptions) { *other = *o }
+
+func (o *moduleOptions) header() modfile.Header {
+	c := &o.compiler
+	return modfile.Header{
+		Compiler: modfile.Compiler(), Target: c.Target.Name(), Name: o.name,
+		Level: int(c.Level), Features: int(c.Features), Disable: c.Disable, Stress: c.Stress,
+	}
+}
+
+func (o *moduleOptions) file(p *compiled.Program) []byte {
+	f := modfile.File{Header: o.header(), Source: p.Source().Bytes, Code: modfile.EncodeCode(p)}
+	return f.Bytes()
+}
+
+func isCurrent(f *modfile.File) bool {
+	return f.Target == runtime.GOARCH && f.Compiler == modfile.Compiler()
+}
+
+// loadCode makes a module of the machine code in a file that is current.
+func (o *moduleOptions) loadCode(f *modfile.File) (*Module, error) {
+	p, err := modfile.DecodeCode(f)
+	if err != nil {
+		return nil, err
+	}
+	m, err := Load((*core.Program)(p), o.replace)
+	if err != nil {
+		return nil, err
+	}
+	m.precompiled = true
+	m.interpreted = sync.OnceValue(func() vm.Program {
+		input, err := core.Parse(context.Background(), f.Name, f.Source, core.Options{Features: core.Features(f.Features)})
+		if err != nil {
+			panic(fmt.Sprintf("host: the bytes of a precompiled module have changed since it was loaded: %v", err))
+		}
+		return vm.Interpreter.Load((*compiled.Module)(input).SSA())
+	})
+	return m, nil
+}
