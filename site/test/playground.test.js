@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { after, afterEach, before, describe, test } from "node:test";
@@ -165,8 +166,10 @@ describe("the playground", { skip }, () => {
     const written = deflateRawSync(
       JSON.stringify({ name: "a.sir", source: "export func @old() { return }", level: 9 }),
     );
+    const stored = readFileSync(new URL("../../testdata/formats/v1.link", import.meta.url), "utf8");
     for (const [fragment, selector, text] of [
       [`v1.${written.toString("base64url")}`, "#func", "old"],
+      [stored.trim().slice(1), "#func", "triple"],
       ["v1.AAAA", "#status", "damaged"],
       ["v2.AAAA", "#status", "newer version"],
     ]) {
