@@ -195,4 +195,7 @@ const AllNoise = 1
 var Native struct {
 	Load     func(p *compiled.Program) (program Program, release func(), err error)
 	NewStore func(limits Limits) Store
+
+	// Recycle keeps address space from one store for the next, for a process under an emulator.
+	Recycle bool
 }

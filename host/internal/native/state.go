@@ -48,6 +48,9 @@ func (s *store) reach(typ ssa.Memory) uintptr {
 
 // reserveMemory returns the address of a new memory's reservation, with room below it.
 func (s *store) reserveMemory(below uintptr, typ ssa.Memory) (uintptr, error) {
+	if vm.Native.Recycle && typ.Address == ssa.I32 && below <= recycledBelow {
+		return s.reserveRecycled()
+	}
 	m, base, err := s.reserve(below, s.reach(typ), hugePage)
 	if err == nil {
 		advise(m.base, m.size, unix.MADV_HUGEPAGE) // all of it, so that the kernel need not split it

@@ -72,6 +72,7 @@ func (s *store) Close() (err error) {
 		s.canceller.close()
 		putStack(s.stack)
 	}
+	s.recycle()
 	for _, m := range s.mappings {
 		err = errors.Join(err, m.free())
 	}

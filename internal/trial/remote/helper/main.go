@@ -10,11 +10,13 @@ import (
 
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/trial/remote"
+	"github.com/sinter/sinter/internal/vm"
 )
 
 func main() {
 	runtime.GOMAXPROCS(1) // under an emulator, idle threads cost more than they give
 	debug.SetGCPercent(1000)
+	vm.Native.Recycle = true
 	requests, replies := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var reply remote.Reply
 	if err := host.Native(); err != nil {

@@ -1,0 +1,45 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+// QEMU keeps flags for each page of the address space, so that making or freeing the
+// reservation of a 32-bit memory takes it longer than running a small program. With
+// vm.Native.Recycle set, one such reservation is kept from store to store.
+
+import (
+	"slices"
+	"sync/atomic"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// recycledBelow is the room ahead of the memory in a reservation that can be recycled.
+const recycledBelow = 1 << 20
+
+var spare atomic.Pointer[mapping]
+
+func (s *store) reserveRecycled() (base uintptr, err error) {
+	if m := spare.Swap(nil); m != nil {
+		s.mappings = append(s.mappings, *m)
+		return m.base + recycledBelow, nil
+	}
+	_, base, err = s.reserve(recycledBelow, reach32, pageSize)
+	return base, err
+}
+
+// recycle tries to make the reservation of the store's first memory as good as new, and to keep it.
+func (s *store) recycle() {
+	if !vm.Native.Recycle || len(s.memories) == 0 {
+		return
+	}
+	m, used := mapping{s.memories[0].base - recycledBelow, recycledBelow + reach32}, recycledBelow+uintptr(s.memories[0].size)
+	if i := slices.Index(s.mappings, m); i >= 0 {
+		const flags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE | unix.MAP_FIXED
+		if _, err := unix.MmapPtr(-1, 0, unsafe.Pointer(at[byte](m.base)), used, unix.PROT_NONE, flags); err == nil && spare.CompareAndSwap(nil, &m) {
+			s.mappings = slices.Delete(s.mappings, i, i+1)
+		}
+	}
+}
