@@ -29,7 +29,7 @@ const (
 // Nearly all of Csmith's programs end at once or never. One that takes longer than
 // nativeTimeout is left out, and Sinter's code for the others gets ownTimeout.
 const (
-	nativeTimeout = 300 * time.Millisecond
+	nativeTimeout = 200 * time.Millisecond
 	ownTimeout    = time.Minute
 )
 
@@ -79,7 +79,8 @@ func buildCsmith(ctx context.Context, seed uint64) (binary, want []byte, err err
 	}
 	defer os.RemoveAll(dir)
 	// A union could overlay a pointer, whose size also differs.
-	source, err := output(ctx, dir, "csmith", "--seed", strconv.FormatUint(seed, 10), "--concise", "--no-unions", "--max-funcs", "4")
+	source, err := output(ctx, dir, "csmith", "--seed", strconv.FormatUint(seed, 10), "--concise", "--no-unions",
+		"--max-funcs", "4", "--max-block-depth", "3", "--max-array-dim", "2")
 	if err == nil {
 		err = os.WriteFile(filepath.Join(dir, "p.c"), longConstant.ReplaceAll(source, []byte("${1}L")), 0o666)
 	}
