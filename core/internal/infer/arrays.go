@@ -15,7 +15,7 @@ func (e *emitter) position(a val, subscripts []val) ssa.Value {
 		if subscript.kind != integer {
 			i = e.exactInteger(i)
 		}
-		i = e.BinaryInt(ssa.Add, i, -1)
+		i = e.offset(i, -1)
 		e.unless(e.Binary(ssa.LtU, i, extent))
 		return i
 	}
@@ -106,12 +106,12 @@ func arrayOverloads() map[string][]overload {
 	}
 	return map[string][]overload{
 		"__index": {
-			{params: "a_x", result: elementType, emit: readElement, fallback: "__bad_index"},
-			{params: "a_xx", result: elementType, emit: readElement, fallback: "__bad_index"},
+			{params: "alx", result: elementType, emit: readElement, fallback: "__bad_index"},
+			{params: "alxx", result: elementType, emit: readElement, fallback: "__bad_index"},
 		},
 		"__assign": {
-			{params: "a_rx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
-			{params: "a_rxx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
+			{params: "alrx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
+			{params: "alrxx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
 		},
 		"__hcat": literal(true), "__vcat": literal(false),
 		"__colon": {known("", always(typ{kind: colon}))},

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/script"
+	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -21,7 +22,6 @@ type emitter struct {
 	*version
 	ssa.Cursor // its Block is NoBlock after what cannot return
 
-	vals    []val       // by value
 	blocks  []ssa.Block // by block; 0 until an edge leads there
 	pending []*script.Block
 	inst    *script.Inst
@@ -37,11 +37,12 @@ type emitter struct {
 const inPrelude = -1
 
 func (a *assembler) emit(v *version) *ssa.Func {
-	f := new(ssa.Func)
+	f := &a.body
 	f.Reset(a.module, v.index)
+	a.vals = scratch.Zeroed(a.vals, len(v.Values))
 	e := &emitter{
 		assembler: a, version: v, Cursor: f.AtEnd(ssa.Entry), exits: map[exitKey]ssa.Block{},
-		vals: make([]val, len(v.Values)), lastUse: make([]*script.Inst, len(v.Values)), blocks: make([]ssa.Block, len(v.Blocks)),
+		lastUse: make([]*script.Inst, len(v.Values)), blocks: make([]ssa.Block, len(v.Blocks)),
 	}
 	e.findLiveValues()
 	entry, params := v.Blocks[0], slices.Clone(f.Params(ssa.Entry))
@@ -57,7 +58,9 @@ func (a *assembler) emit(v *version) *ssa.Func {
 		e.pending = e.pending[:len(e.pending)-1]
 		e.emitBlock(b)
 	}
-	return f
+	finished := new(ssa.Func)
+	finished.CopyFrom(f)
+	return finished
 }
 
 func (e *emitter) isLibrary() bool { return e.version.Func.Library }
@@ -98,11 +101,7 @@ func (e *emitter) emitInst(inst *script.Inst) {
 	case script.Number:
 		e.define(inst.Results[0], val{x: e.real(inst.Number)})
 	case script.String:
-		form := int64(0)
-		if inst.Escaped {
-			form = escapedForm
-		}
-		e.define(inst.Results[0], e.staticArray(charClass, inst.Text, form))
+		// It is made where it is used.
 	case script.Handle:
 		e.emitHandle(inst)
 	case script.Call:
@@ -120,6 +119,17 @@ func (e *emitter) emitInst(inst *script.Inst) {
 		}
 		e.Return(results...)
 	}
+}
+
+// value returns the machine values of v.
+func (e *emitter) value(v *script.Value) val {
+	switch {
+	case v.Def == nil || v.Def.Op != script.String:
+		return e.vals[v.ID]
+	case v.Def.Escaped:
+		return e.staticArray(charClass, v.Def.Text, escapedForm)
+	}
+	return e.staticArray(charClass, v.Def.Text, 0)
 }
 
 func (e *emitter) emitHandle(inst *script.Inst) {
@@ -163,13 +173,16 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 		}
 		var args []ssa.Value
 		for j, v := range edge.Args {
-			arg := e.vals[v.ID]
+			arg := e.value(v)
 			if livesOn(v) || !e.disown(v) {
 				e.retained(arg)
 			}
 			args = append(args, e.cast(arg, e.types[to.Params[j].ID]).machine(true)...)
 		}
-		e.releaseUnless(livesOn)
+		if e.releaseUnless(livesOn); len(to.Preds) == 1 && len(args) == 0 {
+			e.blocks[to.ID], e.pending = e.Block, append(e.pending, to)
+			continue
+		}
 		if e.blocks[to.ID] == 0 {
 			e.blocks[to.ID], e.pending = e.NewBlock(), append(e.pending, to)
 			for _, p := range to.Params {
@@ -252,10 +265,14 @@ func (e *emitter) ownStatus() ssa.Value {
 func (e *emitter) applyOverload(p *plan, t typ) val {
 	o, args := p.overload, make([]val, len(p.args))
 	for i, v := range p.args {
-		args[i] = e.vals[v.ID]
-	}
-	if o.consumes {
-		e.take(p.args[0])
+		switch {
+		case i == 0 && o.consumes:
+			args[i] = e.take(v)
+		case o.letter(i) == 'l':
+			args[i].typ = stringType
+		default:
+			args[i] = e.value(v)
+		}
 	}
 	e.slow = 0
 	for i, v := range args {
@@ -287,9 +304,9 @@ func (e *emitter) applyOverload(p *plan, t typ) val {
 	others := e.callFunction(p, func(v *script.Value) val {
 		if consumed && v == p.args[0] {
 			consumed = false
-			return e.vals[v.ID]
+			return e.value(v)
 		}
-		return e.retained(e.vals[v.ID])
+		return e.retained(e.value(v))
 	})
 	if e.Block == ssa.NoBlock {
 		e.Block = fast

@@ -113,11 +113,11 @@ func intrinsics() map[string][]overload {
 		})},
 		"__bits":      {scalar("r", integers, func(e *emitter, a []val) ssa.Value { return e.Unary(ssa.Bitcast, ssa.I64, a[0].x) })},
 		"__from_bits": {scalar("i", reals, func(e *emitter, a []val) ssa.Value { return e.Unary(ssa.Bitcast, ssa.F64, a[0].x) })},
-		"__copysign":  {binary("rr", reals, ssa.FCopysign)},
-		"__sqrt":      {unary("r", ssa.FSqrt)},
-		"__div":       {binary("ii", integers, ssa.DivS)},
-		"__shl":       {binary("ii", integers, ssa.Shl)},
-		"__shr":       {binary("ii", integers, ssa.ShrU)},
+		"__copysign":  {infix("rr", reals, ssa.FCopysign)},
+		"__sqrt":      {prefix("r", ssa.FSqrt)},
+		"__div":       {infix("ii", integers, ssa.DivS)},
+		"__shl":       {infix("ii", integers, ssa.Shl)},
+		"__shr":       {infix("ii", integers, ssa.ShrU)},
 		"__clz":       {scalar("i", integers, func(e *emitter, a []val) ssa.Value { return e.Unary(ssa.Clz, ssa.I64, a[0].x) })},
 
 		// Arrays.
@@ -125,21 +125,21 @@ func intrinsics() map[string][]overload {
 			return e.unbox(val{typ: anyType, x: e.allocate(a[0].x, a[1].x, a[2].x), number: e.real(0)}, ofClass(q.args[0], arrayOf))
 		}}},
 		"__get": {scalar("vi", func(q *query) typ { return when(q.args[0].kind != handle, realType) }, func(e *emitter, a []val) ssa.Value {
-			return e.get(a[0], e.BinaryInt(ssa.Add, a[1].x, -1))
+			return e.get(a[0], e.offset(a[1].x, -1))
 		})},
 		"__at": {scalar("_i", integers, func(e *emitter, a []val) ssa.Value { // element of a valid subscript
 			if a[0].kind == colon {
 				return a[1].x
 			}
-			return e.nearestInteger(e.get(a[0], e.BinaryInt(ssa.Add, a[1].x, -1)))
+			return e.nearestInteger(e.get(a[0], e.offset(a[1].x, -1)))
 		})},
 		"__form": {scalar("v", func(q *query) typ { return when(!q.args[0].isScalar(), ints(0, oneReference-1)) }, func(e *emitter, a []val) ssa.Value {
 			return e.BinaryInt(ssa.And, e.field(e.header(a[0]), countField), oneReference-1)
 		}), known("v", always(ints(0, 0)))},
 		"__byte": {scalar("vi", always(ints(0, 255)), func(e *emitter, a []val) ssa.Value {
-			return e.loadElement(a[0].x, charClass, e.BinaryInt(ssa.Add, a[1].x, -1))
+			return e.loadElement(a[0].x, charClass, e.offset(a[1].x, -1))
 		})},
-		"__put": effect("vir", func(e *emitter, a []val) { e.put(a[0], e.BinaryInt(ssa.Add, a[1].x, -1), a[2].original()) }),
+		"__put": effect("vir", func(e *emitter, a []val) { e.put(a[0], e.offset(a[1].x, -1), a[2].original()) }),
 		"__reshaped": {{params: "vii", result: first, consumes: true, emit: func(e *emitter, q *query, a []val) val {
 			e.store(a[0].x, rowsField, a[1].x)
 			e.store(a[0].x, colsField, a[2].x)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	stdbinary "encoding/binary"
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"path"
@@ -68,6 +68,10 @@ type assembler struct {
 	indices     map[string]uint32 // of imports and constants
 
 	globals, scalarHeaders uint32
+
+	// These are reused from one function to the next.
+	body ssa.Func
+	vals []val // by value
 }
 
 // entry is an exported function: a version, and the one that turns its status into the result.
@@ -234,7 +238,7 @@ func (a *assembler) addData(name string, size int, bytes []byte) uint32 {
 
 // header returns that of an object to which the module holds a reference.
 func header(class, rows, cols, form, site int64) []byte {
-	bytes, _ := stdbinary.Append(nil, stdbinary.LittleEndian, []int64{oneReference + form, class, rows, cols, rows * cols, 0, site, 0})
+	bytes, _ := binary.Append(nil, binary.LittleEndian, []int64{oneReference + form, class, rows, cols, rows * cols, 0, site, 0})
 	return bytes
 }
 

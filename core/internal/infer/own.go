@@ -94,7 +94,7 @@ func (e *emitter) take(v *script.Value) val {
 	if e.lastUse[v.ID] == e.inst && e.disown(v) {
 		return e.vals[v.ID]
 	}
-	return e.retained(e.vals[v.ID])
+	return e.retained(e.value(v))
 }
 
 func (e *emitter) disown(v *script.Value) bool {

@@ -16,6 +16,7 @@ type overload struct {
 	//	r  any scalar, as an F64         n  an int or real, as an F64
 	//	x  an int or real, as it is      a  an array
 	//	v  any value, as it is           _  anything, as it is
+	//	l  a name for errors, which only the fallback gets
 	params string
 	// result returns the type that it yields, or the zero type if it does not apply after all.
 	result func(q *query) typ

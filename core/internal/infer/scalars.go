@@ -41,11 +41,11 @@ func (o overload) or(fallback string) overload {
 	return o
 }
 
-func binary(params string, result func(*query) typ, op ssa.Op) overload {
+func infix(params string, result func(*query) typ, op ssa.Op) overload {
 	return scalar(params, result, func(e *emitter, a []val) ssa.Value { return e.Binary(op, a[0].x, a[1].x) })
 }
 
-func unary(params string, op ssa.Op) overload {
+func prefix(params string, op ssa.Op) overload {
 	return scalar(params, always(realType), func(e *emitter, a []val) ssa.Value { return e.Unary(op, ssa.F64, a[0].x) })
 }
 
@@ -172,7 +172,7 @@ func remainder(name string, round ssa.Op, signOf int) []overload {
 }
 
 func bitwise(op ssa.Op) []overload {
-	return []overload{binary("ii", func(q *query) typ {
+	return []overload{infix("ii", func(q *query) typ {
 		a, b := q.args[0], q.args[1]
 		return when(q.library || a.kind == integer && b.kind == integer && min(a.lo, b.lo) >= 0 && max(a.hi, b.hi) <= maxCount, generalize(ints(0, max(a.hi, b.hi))))
 	}, op)}
@@ -180,8 +180,8 @@ func bitwise(op ssa.Op) []overload {
 
 func scalarOverloads() map[string][]overload {
 	real, truth := always(realType), always(boolType)
-	product := []overload{binary("ii", productType, ssa.Mul), binary("rr", naturalType, ssa.FMul)}
-	quotient := []overload{binary("rr", real, ssa.FDiv)}
+	product := []overload{infix("ii", productType, ssa.Mul), infix("rr", naturalType, ssa.FMul)}
+	quotient := []overload{infix("rr", real, ssa.FDiv)}
 	leftQuotient := []overload{scalar("rr", real, func(e *emitter, a []val) ssa.Value { return e.Binary(ssa.FDiv, a[1].x, a[0].x) })}
 	square := func(q *query) *query { return &query{q.inferrer, []typ{q.args[0], q.args[0]}, q.library} }
 	power := []overload{
@@ -213,15 +213,15 @@ func scalarOverloads() map[string][]overload {
 		"Inf": realConstant(math.Inf(1)), "inf": realConstant(math.Inf(1)), "NaN": realConstant(math.NaN()), "nan": realConstant(math.NaN()),
 		"realmax": realConstant(math.MaxFloat64), "realmin": realConstant(0x1p-1022), "flintmax": realConstant(0x1p53),
 
-		"plus":  {binary("ii", sumType, ssa.Add), binary("rr", naturalType, ssa.FAdd)},
-		"minus": {binary("ii", differenceType, ssa.Sub), binary("rr", real, ssa.FSub)},
+		"plus":  {infix("ii", sumType, ssa.Add), infix("rr", naturalType, ssa.FAdd)},
+		"minus": {infix("ii", differenceType, ssa.Sub), infix("rr", real, ssa.FSub)},
 		"times": product, "mtimes": product, "rdivide": quotient, "mrdivide": quotient,
 		"ldivide": leftQuotient, "mldivide": leftQuotient, "power": power, "mpower": power,
 		"uplus": rounding(overload{params: "r", result: real, emit: sameValue}),
 		"uminus": {
 			scalar("i", func(q *query) typ { return when(q.library || !hasZero(q.args[0]), ints(-q.args[0].hi, -q.args[0].lo)) },
 				func(e *emitter, a []val) ssa.Value { return e.Binary(ssa.Sub, e.integer(0), a[0].x) }),
-			unary("r", ssa.FNeg),
+			prefix("r", ssa.FNeg),
 		},
 		"transpose": {{params: "x", result: first, emit: sameValue}},
 		"double":    rounding(overload{params: "r", result: real, emit: sameValue}),
@@ -231,12 +231,12 @@ func scalarOverloads() map[string][]overload {
 		"eq": comparison(ssa.Eq, ssa.FEq, false, equal), "ne": comparison(ssa.Ne, ssa.FNe, false, unequal),
 		"__matches": comparison(ssa.Eq, ssa.FEq, false, equal),
 		"__truth":   truthOf("__truth", false), "logical": truthOf("logical", false), "not": truthOf("not", true),
-		"and": {binary("bb", truth, ssa.And)}, "or": {binary("bb", truth, ssa.Or)}, "xor": {binary("bb", truth, ssa.Xor)},
+		"and": {infix("bb", truth, ssa.And)}, "or": {infix("bb", truth, ssa.Or)}, "xor": {infix("bb", truth, ssa.Xor)},
 		"isnan":    {scalar("r", truth, func(e *emitter, a []val) ssa.Value { return e.isNaN(a[0].x) })},
 		"isinf":    magnitude(ssa.FEq),
 		"isfinite": magnitude(ssa.FLt),
 
-		"floor": rounding(unary("r", ssa.FFloor)), "ceil": rounding(unary("r", ssa.FCeil)), "fix": rounding(unary("r", ssa.FTrunc)),
+		"floor": rounding(prefix("r", ssa.FFloor)), "ceil": rounding(prefix("r", ssa.FCeil)), "fix": rounding(prefix("r", ssa.FTrunc)),
 		"round": rounding(scalar("r", real, func(e *emitter, a []val) ssa.Value {
 			nearlyHalf := e.Binary(ssa.FCopysign, e.real(math.Nextafter(0.5, 0)), a[0].x)
 			return e.Unary(ssa.FTrunc, ssa.F64, e.Binary(ssa.FAdd, a[0].x, nearlyHalf))
@@ -246,7 +246,7 @@ func scalarOverloads() map[string][]overload {
 				func(e *emitter, a []val) ssa.Value {
 					return e.Select(e.BinaryInt(ssa.LtS, a[0].x, 0), e.Binary(ssa.Sub, e.integer(0), a[0].x), a[0].x)
 				}),
-			unary("r", ssa.FAbs),
+			prefix("r", ssa.FAbs),
 		},
 		"sqrt": {scalar("n", real, func(e *emitter, a []val) ssa.Value {
 			e.unless(e.not(e.Binary(ssa.FLt, a[0].x, e.real(0))))
@@ -302,10 +302,16 @@ var loopOverloads = map[string][]overload{
 			return e.BinaryInt(ssa.Add, e.Binary(ssa.Sub, e.exactInteger(a[2].x), a[0].x), 1)
 		}).or("__trips"),
 	},
+	"__no_trips": {{result: always(arrayOf(doubleClass)), emit: func(e *emitter, _ *query, _ []val) val {
+		return e.retained(val{typ: arrayOf(doubleClass), x: e.address(e.constant(header(doubleClass, 1, 0, 0, 0))), rows: e.integer(1), cols: e.integer(0), count: e.integer(0)})
+	}}},
 	"__last": {known("xxxi", func(q *query) typ { return when(counts(q), nothingType) })},
 	"__step": {
 		scalar("xxxii_", stepType, func(e *emitter, a []val) ssa.Value {
-			return e.Binary(ssa.Add, e.truncated(a[0]), e.Binary(ssa.Mul, a[3].x, e.truncated(a[1])))
+			if a[1].is(1) {
+				return e.Binary(ssa.Add, a[3].x, e.truncated(a[0]))
+			}
+			return e.Binary(ssa.Add, e.Binary(ssa.Mul, a[3].x, e.truncated(a[1])), e.truncated(a[0]))
 		}),
 		scalar("nnxiin", always(realType), func(e *emitter, a []val) ssa.Value {
 			// Subtracting keeps the sign of a base that is -0.

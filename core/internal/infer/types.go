@@ -1,7 +1,7 @@
 package infer
 
 import (
-	"fmt"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -125,17 +125,19 @@ func (t typ) classes() (lo, hi int64) {
 	return doubleClass, doubleClass
 }
 
+var boolParts, boxedParts = []ssa.Type{ssa.I32}, []ssa.Type{ssa.I64, ssa.F64}
+
 // parts returns the machine values in which functions pass the type.
 func (t typ) parts() []ssa.Type {
 	switch {
 	case t.kind == boolean:
-		return []ssa.Type{ssa.I32}
+		return boolParts
 	case t.kind == boxed:
-		return []ssa.Type{ssa.I64, ssa.F64}
+		return boxedParts
 	case t.isIntegral() || t.isCounted():
-		return []ssa.Type{ssa.I64}
+		return boxedParts[:1]
 	case t.isScalar():
-		return []ssa.Type{ssa.F64}
+		return boxedParts[1:]
 	}
 	return nil
 }
@@ -159,10 +161,10 @@ func (t typ) String() string {
 func keyOf(types []typ) string {
 	var key []byte
 	for _, t := range types {
-		key = fmt.Append(append(key, 'a'+byte(t.kind)), t.lo, t.hi)
 		if t.closure != nil {
-			key = fmt.Append(append(key, '@'), t.closure.id)
+			t.lo = int64(t.closure.id)
 		}
+		key = binary.AppendVarint(binary.AppendVarint(append(key, byte(t.kind)), t.lo), t.hi)
 	}
 	return string(key)
 }
@@ -253,7 +255,7 @@ func (in *inferrer) handleTo(callee script.Callee, captures []typ) typ {
 		}
 		c.captures = append(c.captures, generalize(t))
 	}
-	key := fmt.Sprint(site, keyOf(c.captures))
+	key := keyOf(append([]typ{ints(0, int64(site))}, c.captures...))
 	if in.closures[key] == nil {
 		in.closures[key] = c
 	}

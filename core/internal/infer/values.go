@@ -98,6 +98,20 @@ func (e *emitter) integer(n int64) ssa.Value { return e.Int(ssa.I64, n) }
 
 func (e *emitter) real(x float64) ssa.Value { return e.Const(ssa.F64, ssa.Bits{math.Float64bits(x)}) }
 
+// offset adds a constant, folding it into those that x already adds, so that a subscript such as i+1 costs nothing.
+func (e *emitter) offset(x ssa.Value, n int64) ssa.Value {
+	for e.Op(x) == ssa.Add || e.Op(x) == ssa.Sub {
+		m, ok := e.IntValue(e.Arg(x, 1))
+		if !ok {
+			break
+		} else if e.Op(x) == ssa.Sub {
+			m = -m
+		}
+		x, n = e.Arg(x, 0), n+m
+	}
+	return e.BinaryInt(ssa.Add, x, n)
+}
+
 func (e *emitter) not(cond ssa.Value) ssa.Value { return e.BinaryInt(ssa.Eq, cond, 0) }
 
 func (e *emitter) isNaN(x ssa.Value) ssa.Value { return e.Binary(ssa.FNe, x, x) }

@@ -176,6 +176,9 @@ func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
 	switch own := callee.Builtin; {
 	case own == "end" && len(b.subscripts) == 0:
 		panic(faultf(b.pos, `"end" must be among the subscripts of a variable`))
+	case own == "size" && wanted == 2 && len(args) == 1:
+		of := b.value(args[0])
+		return []*Value{b.call("rows", of), b.call("columns", of)}
 	case wanted > 1:
 	case own == "end" && args == nil:
 		s := b.subscripts[len(b.subscripts)-1]

@@ -54,6 +54,7 @@ type lexer struct {
 
 func lex(src string) []token {
 	l := lexer{src: src, at: len(src) - len(strings.TrimPrefix(src, diag.BOM))}
+	l.tokens = make([]token, 0, len(src)/3)
 	for {
 		start := l.at
 		l.skipBlanks()

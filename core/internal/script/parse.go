@@ -29,7 +29,7 @@ func (p *parser) next() token {
 }
 
 func (p *parser) accept(texts ...string) bool {
-	if !slices.ContainsFunc(texts, p.peek().is) {
+	if t := &p.tokens[0]; t.kind != symbol && t.kind != keyword || !slices.Contains(texts, t.text) {
 		return false
 	}
 	p.next()

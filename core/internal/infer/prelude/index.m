@@ -19,13 +19,13 @@ function top = __highest(s, extent, who, place)
 end
 
 function text = __where(who, place, x)
-  if place == 0
-    text = sprintf('%s(%d)', who, x);
-  elseif place == 1
-    text = sprintf('%s(%d,_)', who, x);
-  else
-    text = sprintf('%s(_,%d)', who, x);
+  template = '%s(%d)';
+  if place == 1
+    template = '%s(%d,_)';
+  elseif place == 2
+    template = '%s(_,%d)';
   end
+  text = sprintf(template, who, x);
 end
 
 function __bad_subscript(who, place, x)
@@ -36,7 +36,7 @@ function __bad_subscript(who, place, x)
 end
 
 function __past_end(who, place, top, extent, m, n)
-  __fail('%s: out of bound %d (dimensions are %dx%d)', __where(who, place, top), extent, m, n);
+  __fail('%s: out of bound %d (dimensions are %dx%d)', __where(who, place, __real(top)), extent, m, n);
 end
 
 function __check_read(m, n, who, i, j)
@@ -395,10 +395,6 @@ function x = __last(base, step, limit, n)
       x = round(x);
     end
   end
-end
-
-function r = __no_trips()
-  r = __new(1, 1, 0);
 end
 
 function r = __range(base, step, limit)

@@ -149,7 +149,7 @@ end
 
 % __located takes the message of the error, and says where it was.
 function text = __located(line, file)
-  text = __append(__push(__own(file), 58), __digits(line, 102, 0));
+  text = __append(__push(__own(file), 58), __digits(__real(line), 102, 0));
   text = __append(__append(text, ': error: '), __adopt(__peek(__globals())));
 end
 

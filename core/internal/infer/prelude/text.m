@@ -155,7 +155,7 @@ function out = __sprintf(template_, args, k)
   if __class(template_) != 2
     __raise('format TEMPLATE must be a string');
   end
-  t = __as_string(__own(template_));
+  t = __characters(template_);
   has_escapes = __form(template_) != 5;
   out = __new(2, 1, 0);
   used = 0;
@@ -249,10 +249,10 @@ function fprintf(first_, varargin)
 end
 
 function stream = __stream(id)
-  stream = __int(__scalar(id));
-  if stream != 1 && stream != 2
+  if numel(id) != 1 || __get(id, 1) != 1 && __get(id, 1) != 2
     __raise('files other than stdout and stderr are not supported');
   end
+  stream = __int(__get(id, 1));
 end
 
 function r = stdout(), r = 1; end
@@ -261,11 +261,19 @@ function fflush(stream), end
 function puts(text), __emit(1, __string(text, 'puts')); end
 function fputs(stream, text), __emit(__stream(stream), __string(text, 'fputs')); end
 
+function r = __characters(a)
+  if __unboxed(a)
+    r = __push(__new(2, 1, 0), __int(__get(a, 1)));
+  else
+    r = __as_string(a);
+  end
+end
+
 function r = __string(a, name)
   if __class(a) != 2 || rows(a) > 1
     __fail('%s: only a string of one row is supported', name);
   end
-  r = __as_string(__own(a));
+  r = __own(__characters(a));
 end
 
 % __message is the text for error or warning. An identifier may come first, and a lone argument is not a template.
@@ -335,7 +343,7 @@ function r = strtrim(a)
   if !ischar(a)
     __raise('strtrim: S argument must be a string or cellstring');
   end
-  text = __as_string(__own(a));
+  text = __characters(a);
   [first, last] = deal(columns(text) + 1, 0);
   for k = 1:numel(text)
     c = __byte(text, k);
