@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling corpus-executables gostd clean
+.PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling corpus-executables gostd record-octave clean
 
 all: sinter core-wasm
 
@@ -51,6 +51,11 @@ corpus-executables:
 # Runs Go's standard tests, built for WASI, under Sinter and under wazero.
 gostd:
 	go run ./bench/gostd
+
+# Records what GNU Octave prints for the test scripts.
+record-octave:
+	testdata/octave/record.sh
+	testdata/octave/record.sh long
 
 clean:
 	rm -rf build bench/out

@@ -8,6 +8,7 @@
 //	go run ./bench
 //	go run ./bench -programs sqlite,zstd -engines sinter,wasmtime -rounds 5
 //	go run ./bench -rounds 0
+//	go run ./bench -scripts
 //	go run ./bench -engines sinter -variant -O0 -variant '--disable inline' -counters
 //	go run ./bench -passes inline,rvsdg,dse
 //	go run ./bench -engines wasmtime -wasm-target -O1 -wasm-target -O2
@@ -34,7 +35,7 @@ type options struct {
 	rounds                      int
 	timeout                     time.Duration
 	compileMemory, counters     bool
-	codeSize                    bool
+	codeSize, scripts           bool
 }
 
 func main() {
@@ -61,6 +62,7 @@ func main() {
 	flag.StringVar(&o.sinter, "sinter", "", "use this `executable`, instead of building cmd/sinter")
 	flag.IntVar(&o.rounds, "rounds", 3, "how often each engine runs each program; 0 leaves only the table of code size")
 	flag.BoolVar(&o.codeSize, "code-size", true, "if wazero is among the engines, compare the size of this tree's arm64 code with its")
+	flag.BoolVar(&o.scripts, "scripts", false, "only compare Octave scripts with Octave and with C, which a run with no flags does last")
 	flag.DurationVar(&o.timeout, "timeout", 5*time.Minute, "the limit on one run")
 	flag.BoolVar(&o.compileMemory, "compile-memory", false, "also report the peak memory of compiling alone")
 	flag.BoolVar(&o.counters, "counters", false, "also report user-mode CPU time, cycles and instructions, for compiling and for running")
@@ -80,6 +82,9 @@ func run(o options) error {
 	if err != nil {
 		return err
 	}
+	if o.scripts {
+		return compareScripts(os.Stdout, root, o)
+	}
 	programs, err := prepareCorpus(root, &o)
 	if err != nil {
 		return err
@@ -96,6 +101,9 @@ func run(o options) error {
 	}
 	if o.codeSize && slices.Contains(o.engines, "wazero") {
 		err = errors.Join(err, printCodeSizes(os.Stdout, root, programs))
+	}
+	if flag.NFlag() == 0 {
+		err = errors.Join(err, compareScripts(os.Stdout, root, o))
 	}
 	return err
 }

@@ -108,21 +108,6 @@ func (c *compilation) run() (*compiled.Program, error) {
 	return compiled.NewProgram(c.input, nil, c.native), nil
 }
 
-// remarkOnTypes reports what inference found for a script.
-func (c *compilation) remarkOnTypes() {
-	source := c.input.Source()
-	if source.Script == nil || c.options.OnRemark == nil {
-		return
-	}
-	for _, t := range source.Script.Types {
-		line, column := source.Locate(ssa.Pos{Offset: uint32(t.Offset)})
-		c.options.OnRemark(Remark{
-			Position: Position{source.Name, t.Offset, line, column},
-			Pass:     "infer", Func: t.Func, Applied: true, Message: t.Name + ": " + t.Type,
-		})
-	}
-}
-
 // guard does a pass's work on the whole module, and turns a panic into an error.
 func guard(pass string, do func() error) (err error) {
 	defer func() {

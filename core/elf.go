@@ -48,9 +48,9 @@ func (p *Program) WriteELF(w io.Writer) error {
 	return err
 }
 
-// Header returns the C header of an object that was made from WebAssembly, or from IR that has a
-// memory, a table or a global. For any other program it returns "": the exports of plain IR are
-// ordinary C symbols.
+// Header returns the C header of an object that was made from WebAssembly, from an Octave function
+// file, or from IR that has a memory, a table or a global.
+// For any other program it returns "": the exports of plain IR are ordinary C symbols.
 func (p *Program) Header() string {
 	if native := (*compiled.Program)(p).Native(); native != nil && native.File != nil {
 		return native.File.Header
@@ -79,6 +79,10 @@ func (c *compilation) planFile() error {
 	}
 	m.CallsC = !c.file.IsWasm // WebAssembly meets C only through the runtime
 	c.module = &m
+	var err error
+	if c.file.Header, err = c.exportToC(&m); err != nil {
+		return c.blameInput(err)
+	}
 	return c.blameInput(c.options.Target.(compiled.FileTarget).FileMaker().CheckFile(c.module, *c.file))
 }
 

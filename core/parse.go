@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
-	"github.com/sinter/sinter/core/internal/infer"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -79,14 +78,6 @@ func readText(ctx context.Context, source *compiled.Source, options *Options) (*
 
 func readIR(_ context.Context, source *compiled.Source, _ *Options) (*ssa.Module, error) {
 	return sir.Parse(source.Bytes)
-}
-
-func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ssa.Module, err error) {
-	err = guard("infer", func() (err error) {
-		m, source.Script, err = infer.Compile(ctx, source)
-		return err
-	})
-	return m, err
 }
 
 func (f Features) set() wasm.Features {

@@ -32,9 +32,10 @@ func newBuild() *cobra.Command {
 standard input or output. A failed build leaves OUT as it was.
 
 Formats:
-  exe     a Linux executable, which is static unless it is IR that imports from C
-  obj     an ELF object for cc to link; for WebAssembly also a C header, named as
-          OUT is but with the extension .h
+  exe     a Linux executable, which is static unless it is Octave, or IR that
+          imports from C
+  obj     an ELF object for cc to link; for WebAssembly or an Octave function
+          file also a C header, named as OUT is but with the extension .h
   module  machine code with its source, for sinter run and host.LoadPrecompiled
   ir      the optimized IR, which Sinter can read again as a .sir file
   dot     the flow graph for Graphviz, or with --after rvsdg the nested regions

@@ -25,6 +25,7 @@ type FileSpec struct {
 	IsWasm      bool
 	HasInstance bool   // whether the code needs a context, and has a function that sets one up
 	Prefix      string // of the names in a C header
+	Header      string // for an object whose exports are C symbols, if its front end has one
 }
 
 // File is an executable or an object.

@@ -70,7 +70,7 @@ func (in *inferrer) resolve(t task) plan {
 				return p
 			}
 		}
-		f = in.builtin(name, types, wanted)
+		f = in.builtin(name, types, t.inst)
 	}
 	given := len(types)
 	if f.TakesHandle() {
@@ -117,15 +117,18 @@ func (in *inferrer) libraryParam(name string, t typ, fromLibrary bool) typ {
 }
 
 // builtin returns the function of the prelude that has a name, or one that raises an error.
-func (in *inferrer) builtin(name string, args []typ, wanted int) *script.Func {
+func (in *inferrer) builtin(name string, args []typ, call *script.Inst) *script.Func {
 	if name == "__index" && args[0].kind == boxed && args[0].hi == handleClass {
-		return in.dispatcher(len(args)-2, wanted)
+		return in.dispatcher(len(args)-2, call.Wanted)
 	}
 	if f := in.prelude.Lookup(name); f != nil {
 		return f
 	}
 	if overloads[name] != nil {
 		return in.fails("%s: these arguments are not supported: %s", describe(name), typeList(args))
+	}
+	if call.IsAssigned {
+		return in.fails("'%s' undefined", name)
 	}
 	return in.fails("'%s' undefined, and not a built-in function that Sinter supports", name)
 }

@@ -217,7 +217,9 @@ func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
 	// An undefined variable's subscripts may use "end".
 	b.subscripts = append(b.subscripts, b.enclosingSubscript())
 	defer func() { b.subscripts = b.subscripts[:len(b.subscripts)-1] }()
-	return b.callFor(wanted, callee, b.each(args, b.value)...)
+	results := b.callFor(wanted, callee, b.each(args, b.value)...)
+	_, results[0].Def.IsAssigned = b.places[name]
+	return results
 }
 
 func (b *builder) enclosingSubscript() subscript {

@@ -222,6 +222,9 @@ func (b *builder) closeLoop(back join) {
 	b.arrive(l.done)
 }
 
+// noTrips yields the empty matrix that Octave leaves in the variable of a loop that never runs. Few programs look at it.
+const noTrips = "__no_trips"
+
 // forLoop counts trips from 0. It tests once ahead of the loop, and then at the bottom.
 func (b *builder) forLoop(n *node) {
 	name, over := n.kids[0].text, ungrouped(n.kids[1])
@@ -236,7 +239,7 @@ func (b *builder) forLoop(n *node) {
 		trips = b.call("__trips", r[0], r[1], r[2], b.call("__counts", r[0], r[1]))
 		last := b.call("__last", r[0], r[1], r[2], trips)
 		element = func(k *Value) *Value { return b.call("__step", r[0], r[1], r[2], k, trips, last) }
-		empty = func() *Value { return b.call("__no_trips") }
+		empty = func() *Value { return b.call(noTrips) }
 	} else {
 		values := b.value(over)
 		trips = b.call("__columns", values)

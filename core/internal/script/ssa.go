@@ -78,11 +78,12 @@ type Inst struct {
 	Results []*Value // of a call: one for each that is wanted, and at least one
 	Edges   []*Edge
 
-	Wanted  int // a call's nargout
-	Number  float64
-	IsReal  bool // the Number is not to be taken for an integer
-	Text    string
-	Escaped bool // the Text was in double quotes
+	Wanted     int  // a call's nargout
+	IsAssigned bool // the callee's name is also a variable's, which is not defined here
+	Number     float64
+	IsReal     bool // the Number is not to be taken for an integer
+	Text       string
+	Escaped    bool // the Text was in double quotes
 }
 
 // Operands calls visit with the place of each value that in uses.
@@ -135,6 +136,9 @@ func (body *Body) finish() {
 	}
 	for _, b := range body.Blocks {
 		for _, in := range b.Insts {
+			if in.Builtin == noTrips && !needed[in.Results[0].ID] {
+				in.Builtin = "__nothing"
+			}
 			in.Operands(func(v **Value) {
 				*v = (*v).resolved()
 				if users := (*v).Users; len(users) == 0 || users[len(users)-1] != in {

@@ -76,7 +76,7 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 		}
 	}
 	l.nameGuest()
-	out := new(compiled.File)
+	out := &compiled.File{Header: spec.Header}
 	var first *elf.Symbol // to run
 	switch {
 	case spec.Executable:

@@ -1,0 +1,92 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sinter/sinter/core/internal/infer"
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ssa.Module, err error) {
+	err = guard("infer", func() (err error) {
+		m, source.Script, err = infer.Compile(ctx, source)
+		return err
+	})
+	return m, err
+}
+
+// remarkOnTypes reports what inference found for a script.
+func (c *compilation) remarkOnTypes() {
+	source := c.input.Source()
+	if source.Script == nil || c.options.OnRemark == nil {
+		return
+	}
+	for _, t := range source.Script.Types {
+		line, column := source.Locate(ssa.Pos{Offset: uint32(t.Offset)})
+		c.options.OnRemark(Remark{
+			Position: Position{source.Name, t.Offset, line, column},
+			Pass:     "infer", Func: t.Func, Applied: true, Message: t.Name + ": " + t.Type,
+		})
+	}
+}
+
+// exportToC makes the object of a function file export its function instead of main, and returns its header.
+func (c *compilation) exportToC(m *ssa.Module) (header string, err error) {
+	script := c.input.Source().Script
+	if script == nil || script.Export == nil || c.options.Output != Object {
+		return "", nil
+	}
+	f := script.Export
+	name := cmp.Or(c.options.Prefix, f.Name)
+	if name == "main" || slices.ContainsFunc(m.Imports, func(i ssa.Import) bool { return i.Name == name }) {
+		return "", fmt.Errorf("C already has a function %s: give the object another prefix", name)
+	}
+	m.Exports = slices.DeleteFunc(slices.Clone(m.Exports), func(e ssa.Export) bool { return e.Name == "main" })
+	for i := range m.Exports {
+		m.Exports[i].Name = name + strings.TrimPrefix(m.Exports[i].Name, f.Name)
+	}
+	var params []string
+	for i, p := range f.Params {
+		params = append(params, "const sinter_matrix *in_"+strings.Replace(p, "~", fmt.Sprint(i+1), 1))
+	}
+	for _, r := range f.Results {
+		params = append(params, "sinter_matrix *out_"+r)
+	}
+	return compiled.HeaderMark + fmt.Sprintf(scriptHeader, name, cmp.Or(strings.Join(params, ", "), "void")), nil
+}
+
+const scriptHeader = `
+// Link with -lm. Calls must not overlap. What the function prints bypasses stdio's buffers.
+#pragma once
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifndef SINTER_MATRIX
+#define SINTER_MATRIX
+// A real matrix, column by column. A scalar is 1 by 1.
+typedef struct {
+  int64_t rows, columns;
+  double *data;
+} sinter_matrix;
+#endif
+
+// Returns 0, and then the data of each result is the caller's to free.
+// After an error it returns that error's line, or -1 if it has none.
+int %[1]s(%[2]s);
+
+// Returns the message of the last error, until there is another, or NULL.
+const char *%[1]s_error(void);
+
+#ifdef __cplusplus
+}
+#endif
+`

@@ -1,0 +1,280 @@
+package octave_test
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/host/octave"
+	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/targets"
+)
+
+// outcome is what a script did. One that leaks a matrix says so on the standard error, and exits with 70.
+type outcome struct {
+	stdout, stderr string
+	status         int
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func hostOptions() core.Options {
+	if host.Native() != nil {
+		return core.Options{}
+	}
+	return core.Options{Target: targets.Host()}
+}
+
+// inProcess runs a script. If watch is not nil, it may change the imports.
+func inProcess(t *testing.T, name string, source []byte, options core.Options, watch func(host.Imports)) outcome {
+	t.Helper()
+	module := must(host.Load(must(core.Compile(t.Context(), name, source, options))(t)))(t)
+	defer module.Close()
+	store := host.NewStore()
+	defer store.Close()
+	var stdout, stderr strings.Builder
+	imports := octave.Imports(octave.Config{Stdout: &stdout, Stderr: &stderr})
+	if watch != nil {
+		watch(imports)
+	}
+	results := must(must(store.Instantiate(t.Context(), module, imports))(t).Call(t.Context(), "main"))(t)
+	return outcome{stdout.String(), stderr.String(), int(results[0].(int32))}
+}
+
+func run(t *testing.T, source string) outcome {
+	t.Helper()
+	return inProcess(t, "t.m", []byte(source), hostOptions(), nil)
+}
+
+func writeELF(t *testing.T, name string, source []byte, cpu string, output core.Output) (path, header string) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("ELF files run on Linux")
+	}
+	program := must(core.Compile(t.Context(), name, source, core.Options{Target: must(targets.Lookup(cpu))(t), Output: output}))(t)
+	var file bytes.Buffer
+	path = filepath.Join(t.TempDir(), "out")
+	if err := cmp.Or(program.WriteELF(&file), os.WriteFile(path, file.Bytes(), 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	return path, program.Header()
+}
+
+func execute(t *testing.T, line ...string) outcome {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), line[0], line[1:]...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
+		t.Fatal(err)
+	}
+	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+func asExecutable(cpu, triple string) func(*testing.T, string, []byte) outcome {
+	return func(t *testing.T, name string, source []byte) outcome {
+		var emulator []string
+		if cpu != runtime.GOARCH {
+			emulator = []string{testenv.Tool(t, "qemu-"+triple), "-L", "/usr/" + triple + "-linux-gnu"}
+			if _, err := os.Stat(emulator[2]); err != nil {
+				testenv.Missing(t, "C's library for %s is not installed: %v", cpu, err)
+			}
+		}
+		path, _ := writeELF(t, name, source, cpu, core.Executable)
+		return execute(t, append(emulator, path)...)
+	}
+}
+
+var engines = map[string]func(t *testing.T, name string, source []byte) outcome{
+	"in process": func(t *testing.T, name string, source []byte) outcome {
+		options := hostOptions()
+		options.Verify = true
+		return inProcess(t, name, source, options, nil)
+	},
+	"interpreter": func(t *testing.T, name string, source []byte) outcome {
+		return inProcess(t, name, source, core.Options{Level: core.O0}, nil)
+	},
+	"wasm": func(t *testing.T, name string, source []byte) outcome {
+		var module bytes.Buffer
+		if err := must(core.Compile(t.Context(), name, source, core.Options{Target: must(targets.Lookup("wasm"))(t)}))(t).WriteWasm(&module); err != nil {
+			t.Fatal(err)
+		}
+		options := hostOptions()
+		options.Level = core.O0
+		return inProcess(t, "script.wasm", module.Bytes(), options, nil)
+	},
+	"amd64": asExecutable("amd64", "x86_64"),
+	"arm64": asExecutable("arm64", "aarch64"),
+}
+
+// TestRecorded compares each script's output, and the line and message of its error, with Octave's.
+func TestRecorded(t *testing.T) {
+	short, _ := filepath.Glob("../../testdata/octave/*.m")
+	long, _ := filepath.Glob("../../testdata/octave/long/*.m")
+	if len(short) < 60 || len(long) == 0 {
+		t.Fatalf("found only %d and %d scripts", len(short), len(long))
+	}
+	for engine, run := range engines {
+		t.Run(engine, func(t *testing.T) {
+			scripts := short
+			if engine != "interpreter" {
+				scripts = append(long[:len(long):len(long)], short...)
+			}
+			for _, path := range scripts {
+				t.Run(filepath.Base(path), func(t *testing.T) {
+					if engine != "amd64" && engine != "arm64" { // a fork while another file is being written would keep that busy
+						t.Parallel()
+					}
+					stem := strings.TrimSuffix(path, ".m")
+					message, _ := os.ReadFile(stem + ".err")
+					want := outcome{string(must(os.ReadFile(stem + ".out"))(t)), string(message), min(len(message), 1)}
+					if got := run(t, path, must(os.ReadFile(path))(t)); got != want {
+						t.Errorf("got %+v\nwant %+v", got, want)
+					}
+				})
+			}
+		})
+	}
+}
+
+func TestTextAsItIsSaved(t *testing.T) {
+	const source = "%{\nDébit en m³/s\n%}\nq = [1 2 ... déjà\n  3]; # é\n% seul\nprintf('%d é\\n', q * [1\n2\n3]);\nq(4)"
+	want := outcome{"14 é\n", "t.m:10: error: q(4): out of bound 3 (dimensions are 1x3)\n", 1}
+	for name, text := range map[string]string{
+		"plain": source, "BOM": "\uFEFF" + source, "CRLF": strings.ReplaceAll(source, "\n", "\r\n"),
+		"tabs": strings.ReplaceAll(source, "\n", "\t\n\t"), "Latin-1": strings.Replace(source, "déjà", "d\xe9j\xe0", 1),
+	} {
+		if got := run(t, text); got != want {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+// TestRefusals has what Octave would answer, and Sinter must not answer differently.
+func TestRefusals(t *testing.T) {
+	for source, message := range map[string]string{
+		"(-8)^0.5":                          "power: the result would be complex",
+		"sqrt([1 -1])":                      "sqrt: the result would be complex",
+		"log(-1)":                           "log: the result would be complex",
+		"2 * i":                             "a complex number is not supported",
+		"plot(1:3)":                         "'plot' undefined, and not a built-in function that Sinter supports",
+		"zeros(2, 2, 2)":                    "zeros: a call with 3 arguments and 0 results is not supported",
+		"a = 1:2; a(1, 1, 2) = 1":           "indexing in more than two dimensions",
+		"rand('seed', 1)":                   "seeding the random numbers is not supported",
+		"[1 2; 2 4] \\ [1; 2]":              "singular",
+		"f = @sin":                          "displaying a function handle",
+		"eye(2)([2 1], :)":                  "permutation matrix",
+		"x = @sin; x + 1":                   "function handle",
+		"zeros(1e6)":                        "out of memory",
+		"__peek(0)":                         "'__peek' undefined",
+		"f(1)\nfunction f(x), disp(x), end": "must define a function before it calls it",
+	} {
+		if got := run(t, "v = 1:3;\n"+source+"\ndisp(v)"); got.status != 1 || got.stdout != "" || !strings.HasPrefix(got.stderr, "t.m:2: error: ") || !strings.Contains(got.stderr, message) {
+			t.Errorf("%s: got %+v, want %q", source, got, message)
+		}
+	}
+}
+
+func TestExit(t *testing.T) {
+	if got := run(t, "v = 1:3; fprintf(stderr, 'bye\\n'); exit(3); disp(v)"); got != (outcome{"", "bye\n", 3}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// TestCopiesOnlyWhatIsShared counts the large blocks that a script asks for. It reuses those that it has freed.
+func TestCopiesOnlyWhatIsShared(t *testing.T) {
+	const bump = "1;\nfunction a = bump(a), a(1) += 1; end\na = zeros(1, 1e5);\n"
+	for source, want := range map[string]struct {
+		blocks int
+		stdout string
+	}{
+		"for k = 1:9, a(k) = k; end; disp(a(9))":                                   {1, "9\n"},
+		"for k = 1:9, a = bump(a); a(2:3) = k; end; disp(a(1))":                    {1, "9\n"},
+		"b = a; disp(b(1)); a(1) = 5; disp(a(1))":                                  {1, "0\n5\n"},
+		"b = a; for k = 1:9, a(1) = k; end; disp([a(1) b(1)])":                     {2, "   9   0\n"},
+		"f = @() a(1); a(1) = 2; disp(f() + a(1))":                                 {2, "2\n"},
+		"for k = 1:999, a(end+1) = k; end; disp(numel(a))":                         {1, "100999\n"},
+		"b = a + 1; disp(b(1)); c = a + 2; disp(c(1)); d = a + 3; disp(d(a(1)+1))": {2, "1\n2\n3\n"},
+	} {
+		blocks := 0
+		got := inProcess(t, "t.m", []byte(bump+source), hostOptions(), func(imports host.Imports) {
+			imports["env"]["malloc"] = host.Wrap(func(c *host.Caller, size uint64) (uint64, error) {
+				if size >= 8e5 {
+					blocks++
+				}
+				data, err := c.Store().NewData(size)
+				return data.Address(), err
+			})
+		})
+		if got != (outcome{stdout: want.stdout}) || blocks != want.blocks {
+			t.Errorf("%s: got %+v with %d large blocks, want %+v", source, got, blocks, want)
+		}
+	}
+}
+
+// TestLeaksAreSeen takes the releases out of a script's IR.
+func TestLeaksAreSeen(t *testing.T) {
+	var text, leaky bytes.Buffer
+	if err := must(core.Compile(t.Context(), "t.m", []byte("a = 1:3; b = a + 1;"), core.Options{Level: core.O0}))(t).WriteIR(&text); err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(text.String()) {
+		if !strings.Contains(line, `call @"__free(`) {
+			leaky.WriteString(line)
+		}
+	}
+	if got := inProcess(t, "t.sir", leaky.Bytes(), core.Options{}, nil); got.status != 70 || !strings.Contains(got.stderr, "not released") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestObjectForC(t *testing.T) {
+	const function = "function [total, scaled] = weigh(m, k)\n  scaled = m * k;\n  total = sum(scaled(:)) + m(2 * k);\nend\n"
+	const caller = `
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  double elements[] = {1, 2, 3, 4, 5, 6}, k = 2;
+  sinter_matrix m = {2, 3, elements}, factor = {1, 1, &k}, total, scaled;
+  printf("%d ", weigh_error() == NULL);
+  for (; k < 6; k++) {
+    int line = weigh(&m, &factor, &total, &scaled);
+    if (line) {
+      printf("%d %s\n", line, weigh_error());
+      continue;
+    }
+    printf("%g %dx%d %g\n", total.data[0], (int)scaled.rows, (int)scaled.columns, scaled.data[5]);
+    free(total.data);
+    free(scaled.data);
+  }
+}`
+	object, header := writeELF(t, "weigh.m", []byte(function), runtime.GOARCH, core.Object)
+	if err := cmp.Or(os.WriteFile(object+".h", []byte(header), 0o666), os.WriteFile(object+".c", []byte(caller), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	if got := execute(t, testenv.Tool(t, "cc"), "-Wall", "-include", object+".h", "-o", object+".exe", object+".c", object, "-lm"); got != (outcome{}) {
+		t.Fatalf("cc: %+v", got)
+	}
+	failure := "3 weigh.m:3: error: m(%d): out of bound 6 (dimensions are 2x3)\n"
+	want := "1 46 2x3 12\n69 2x3 18\n" + fmt.Sprintf(failure, 8) + fmt.Sprintf(failure, 10)
+	if got := execute(t, object+".exe"); got != (outcome{stdout: want}) {
+		t.Errorf("got %+v", got)
+	}
+}

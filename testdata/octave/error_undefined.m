@@ -1,0 +1,5 @@
+for k = 1:0
+  total = k;
+end
+k
+disp(total)

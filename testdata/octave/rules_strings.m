@@ -1,0 +1,11 @@
+1;
+mat2str([1.5 2;3 pi]),mat2str([true false]),mat2str([]),mat2str(pi,4),int2str(2.5)
+num2str(true),num2str(-0),num2str([1 -2 3]),num2str(pi,8),num2str(1e15+2)
+num2str(0.00001234),num2str([1.5 -2.25;3 4]),num2str(123456.789),num2str(1e16)
+num2str([1 NaN]),num2str(pi,'%10.4f'),num2str([1 2 3],'%d,'),num2str([10 200;3 4])
+num2str(-Inf),num2str([1 2],'%d ')
+isequal("a",97),isequal([],zeros(1,0)),strcmp("a",97),strcmp("",zeros(1,0))
+strcmp("","a"(1:0)),isvector(1),isvector([]),isrow(1),isnumeric(true),isreal("a")
+xor(1,0),length(zeros(3,0)),numel(@sin),upper("abC1"),strtrim("  a b ")
+size(strtrim("  ")),blanks(3),class(1),class("a"),class(@sin),fliplr("abc")
+repmat("ab",2,2),isspace("a b"),char(72),double("A"),"a"+1, size(blanks(0))
