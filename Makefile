@@ -1,8 +1,9 @@
-# Everything that is built goes into build/ or bench/out/, which git ignores.
+# Everything that is built goes into build/, bench/out/ or a dist/, which git ignores.
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
 .PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling corpus-executables gostd record-octave clean
+.PHONY: js package site-dist site test-js lint-js bench-site
 
 all: sinter core-wasm
 
@@ -13,13 +14,40 @@ sinter:
 core-wasm:
 	go run ./wasmbuild/internal/mkcore build/core.wasm
 
-test: test-go
+%/node_modules/.package-lock.json: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+
+js: js/node_modules/.package-lock.json
+	cd js && npm run --silent build
+
+# The npm package's tarball.
+package: js/node_modules/.package-lock.json
+	mkdir -p build
+	cd js && npm pack --silent --pack-destination ../build
+
+site-dist: js site/node_modules/.package-lock.json
+	cd site && npm run --silent build
+
+# Builds the playground, and serves it.
+site: site-dist
+	cd site && npm run --silent serve
+
+test: test-go test-js
 
 # A test that needs a missing tool, or SINTER_SPEC_DIR, skips and says so.
 test-go:
 	go test -timeout 15m ./...
 
-lint: lint-go
+test-js: site-dist
+	cd js && npm test
+	cd site && npm test
+
+lint: lint-go lint-js
+
+# Building js/ and site/ checks their types.
+lint-js: js/node_modules/.package-lock.json
+	js/node_modules/.bin/biome ci --error-on-warnings
+	js/node_modules/.bin/tsc -p bench/peers/run-v8 --noEmit --typeRoots js/node_modules/@types
 
 lint-go:
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
@@ -38,6 +66,10 @@ campaign:
 bench:
 	go run ./bench -variant -O0 -compile-memory $(BENCH)
 	go run ./bench -passes inline,rvsdg,dse $(BENCH)
+
+# Measures the playground, and the size of the compiler's module.
+bench-site: site-dist
+	cd site && npm run --silent measure
 
 # Shows how compile time and memory grow with the input.
 bench-scaling:
@@ -58,4 +90,4 @@ record-octave:
 	testdata/octave/record.sh long
 
 clean:
-	rm -rf build bench/out
+	rm -rf build bench/out js/dist site/dist

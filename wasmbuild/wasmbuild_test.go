@@ -59,7 +59,11 @@ func sameBytes(t *testing.T, engine func(wasmbuild.Request) [][]byte) {
 	}
 	for _, file := range files {
 		for _, target := range targets.Names() {
-			request := buildRequest(file, must(os.ReadFile(file)), target, "asm")
+			emit := "asm" // which any module can become
+			if filepath.Ext(file) == ".wasm" {
+				emit = "exe"
+			}
+			request := buildRequest(file, must(os.ReadFile(file)), target, emit)
 			want := reactor.Serve(t.Context(), nil, partsOf(request))
 			if target == "wasm" && bytes.Contains(want[0], []byte("WebAssembly")) {
 				continue // the IR can say more than that
