@@ -23,11 +23,12 @@ const needsGraphs = ({ view }: State) => view === "flow" || view === "regions";
 const cpusOf = ({ view, target }: State) => (view === "assembly" ? cpus : [target]);
 
 const sameProgram = (a: State, b: State) => a.source === b.source && a.name === b.name;
+const choicesOf = (state: State) => JSON.stringify([optionsOf(state), state.func, state.target]);
+const sameWork = (a: State, b: State) => sameProgram(a, b) && choicesOf(a) === choicesOf(b);
 
 function serves({ state, analysis }: { state: State; analysis: Analysis }, wanted: State): boolean {
-  const key = (s: State) => JSON.stringify([optionsOf(s), s.func, s.target]);
   const hasViews = cpusOf(wanted).every((cpu) => analysis.byCPU[cpu]) && (analysis.hasGraphs || !needsGraphs(wanted));
-  return sameProgram(state, wanted) && key(state) === key(wanted) && hasViews;
+  return sameWork(state, wanted) && hasViews;
 }
 
 /** Work that is out of date is left to finish for this many milliseconds, since stopping it means a new worker. */
@@ -46,9 +47,11 @@ export class Analyst {
 
   /** Leads to a call of onResult or onFailure, unless another request comes first. */
   request(state: State): void {
+    const isOtherWork = this.#wanted !== undefined && !sameWork(this.#wanted, state);
     this.#wanted = state;
-    if (this.#work) this.#impatience ??= setTimeout(() => this.#work?.abort(), patience);
-    else if (this.#latest && serves(this.#latest, state)) this.onResult(this.#latest.analysis, false);
+    if (this.#work) {
+      if (isOtherWork) this.#impatience ??= setTimeout(() => this.#work?.abort(), patience);
+    } else if (this.#latest && serves(this.#latest, state)) this.onResult(this.#latest.analysis, false);
     else this.#start(state);
   }
 

@@ -70,9 +70,10 @@ function change(fields: Partial<State>): void {
   state = { ...state, ...fields };
   if (languageOf(old.name) !== languageOf(state.name) || old === defaults) editor.setLanguage(languageOf(state.name));
   if (old.source !== state.source) runner.markStale(true);
-  if (state.source.length <= maxSharedSource) stored("draft", toJSON(state));
   if (location.hash && old.source !== state.source && old !== defaults)
     history.replaceState(null, "", location.pathname + location.search);
+  // Merely looking at a link must not lose the visitor's own program.
+  if (!location.hash && state.source.length <= maxSharedSource) stored("draft", toJSON(state));
   renderControls();
   if (pipeline && Object.keys(fields).some((key) => !["entry", "args", "stdin"].includes(key))) {
     output.ariaBusy = "true";
@@ -253,7 +254,7 @@ arrowKeys(byId("tabs"));
 byId("binary").append(moduleSummary, moduleList.element);
 chooser.append(dialogList.element);
 byId("share").onclick = () => share().catch(report);
-view.onpointerover = (event) => {
+view.onmouseover = (event) => {
   const origin = originAt(event);
   link(origin);
   clearTimeout(dwelling);
