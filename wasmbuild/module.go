@@ -19,6 +19,7 @@ var recipe = selfsource.Recipe{
 		"./host/...", "./core/ir", "./core/internal/script", "./core/internal/infer", "./core/internal/lower",
 		"./internal/reactor", "./internal/trial", "./internal/explain", "./internal/clib",
 		"./internal/ssa/sir", "./internal/wasm/text", "./targets/internal/elf", "./targets/internal/linux",
+		"fmt", "./core", "./core/internal/dot", "./targets/internal/wasm",
 	),
 }
 

@@ -85,7 +85,7 @@ export interface Extern {
   /** Of an import. */
   module?: string;
   name: string;
-  kind: "func" | "memory" | "table" | "global" | "data";
+  kind: "func" | "memory" | "table" | "global" | "data" | "tag";
   params: ValueType[];
   /** For a global, its type. */
   results: ValueType[];
@@ -198,7 +198,10 @@ export type TrapKind =
   | "divide_by_zero"
   | "overflow"
   | "conversion"
-  | "stack";
+  | "stack"
+  | "null_reference"
+  | "null_function"
+  | "null_exception";
 
 export interface Trap {
   /** What it may have been: the interpreter gives one kind, but a JavaScript engine does not tell all of them apart. */

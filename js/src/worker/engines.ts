@@ -159,7 +159,7 @@ const trapMessages: [RegExp, TrapKind[]][] = [
   [/unreachable/i, ["unreachable"]],
   [/by zero/i, ["divide_by_zero"]],
   [/unrepresentable|overflow|conversion|trunc/i, ["overflow", "conversion"]],
-  [/null|signature/i, ["null_element", "signature"]],
+  [/null|signature/i, ["null_element", "signature", "null_reference", "null_function", "null_exception"]],
   [/memory|data segment/i, ["memory"]],
   [/bounds/i, ["memory", "table", "undefined_element"]],
 ];
