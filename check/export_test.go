@@ -22,7 +22,7 @@ func (c *Checker) FalselyBlamed(ctx context.Context, seed uint64) (passes []stri
 		return nil, f.err
 	}
 	for _, s := range stages(f.job.levels()[2]) {
-		if s.pass == lowering {
+		if s.pass == lowering && len(f.job.module.Tags) == 0 { // with tags, it is not meant to run
 			m, _, _ := f.job.after(s)
 			if outcome, err := f.job.runLowered(s, m, f.job.interpreter(m)); err != nil || outcome.Unfinished != "" {
 				passes = append(passes, "lowered code did not run")

@@ -11,6 +11,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/ssa"
@@ -35,11 +36,11 @@ type engine struct {
 }
 
 // Engine returns an engine for a module that has been lowered to run in process, with
-// the limits of another. It fails for a module that imports more than functions, or
-// has another memory than one that starts at the context.
+// the limits of another. It fails for a module that imports more than functions, has
+// tags, or has another memory than one that starts at the context.
 func Engine(before, lowered *ssa.Module, like *trial.Own) (trial.Engine, error) {
 	if slices.ContainsFunc(before.Imports, func(x ssa.Import) bool { return x.Kind != ssa.OfFunc }) ||
-		len(before.Memories) > 1 || len(before.Memories) == 1 && !layout.HasDirectMemory(before) {
+		len(before.Tags) > 0 || len(before.Memories) > 1 || len(before.Memories) == 1 && !layout.HasDirectMemory(before) {
 		return nil, errors.ErrUnsupported
 	}
 	m := *lowered
@@ -200,7 +201,9 @@ func (inst *instance) Call(ctx context.Context, function uint32, stack []uint64)
 		inst.store.SetFuel(inst.like.Fuel)
 	}
 	err := inst.vm.Func(function).Call(ctx, stack)
-	if undefined := inst.store.Undefined(); undefined != "" {
+	if undefined := inst.store.Undefined(); strings.HasSuffix(undefined, "only in machine code") {
+		return errors.ErrUnsupported // an instruction that spellOut does not know says nothing against lowering
+	} else if undefined != "" {
 		return trial.Unfinished(trial.Undefined + undefined)
 	}
 	return err
