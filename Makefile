@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go lint lint-go campaign bench bench-scaling corpus-executables gostd record-octave clean
+.PHONY: all sinter core-wasm test test-go lint lint-go soak campaign bench bench-scaling corpus-executables gostd record-octave clean
 .PHONY: js package site-dist site test-js lint-js bench-site
 
 all: sinter core-wasm
@@ -57,6 +57,12 @@ lint-go:
 	GOOS=linux GOARCH=arm64 go vet ./host/...
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/sinter
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/sinter
+
+# Instantiates, calls, traps, overflows, cancels and closes 100,000 times, then again under the race detector.
+# "make test" runs 1,000 rounds.
+soak:
+	go test -count 1 -timeout 1h -run TestSoak -v ./host -soak 100000
+	go test -count 1 -timeout 1h -run TestSoak -v -race ./host -soak 100000
 
 # Checks generated and Csmith programs, and fuzzes the parsers. Pass flags in CAMPAIGN; see go run ./check/internal/campaign -help.
 campaign:

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -88,47 +87,6 @@ func TestGuestDoesNotResumeOnceCancelled(t *testing.T) {
 	inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(*host.Caller) error { calls++; cancel(); return nil })})
 	e.is(errorOf(inst.Call(ctx, "chatter")), context.Canceled)
 	e.equal(calls, 1)
-}
-
-// addressSpace returns the size of all the process's mappings.
-func addressSpace(e engine) int64 {
-	var pages int64
-	_, err := fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &pages)
-	e.ok(err)
-	return pages * int64(os.Getpagesize())
-}
-
-func TestSoak(t *testing.T) {
-	e := nativeEngine(t, core.O2)
-	if pprof.StartCPUProfile(new(bytes.Buffer)) == nil {
-		defer pprof.StopCPUProfile()
-	}
-	m := e.compile(`(module (import "env" "hook" (func $hook)) (memory 1)
-		(func (export "grow") (result i32) (memory.grow (i32.const 1)))
-		(func (export "load") (result i32) (i32.load (i32.const -1)))
-		(func $deep (export "deep") call $deep)
-		(func (export "spin") call $hook (loop br 0)))`)
-	before := addressSpace(e)
-	var workers sync.WaitGroup
-	for worker := range 8 {
-		workers.Go(func() {
-			for range 25 {
-				ctx, cancel := context.WithCancel(background)
-				s := host.NewStore(host.MaxStack(70_000 + worker*20_000))
-				inst := must(s.Instantiate(ctx, m, host.Imports{"env": {"hook": action(func(*host.Caller) error { go cancel(); return nil })}}))
-				e.equal(must(inst.Call(ctx, "grow")), []any{int32(1)})
-				e.mentions(errorOf(inst.Call(ctx, "load")), "out of bounds")
-				e.mentions(errorOf(inst.Call(ctx, "deep")), "stack exhausted")
-				e.is(errorOf(inst.Call(ctx, "spin")), context.Canceled)
-				e.equal(s.Close(), nil)
-				cancel()
-			}
-		})
-	}
-	workers.Wait()
-	if grown := addressSpace(e) - before; grown >= 8<<30 {
-		t.Errorf("%d GiB are still mapped", grown>>30)
-	}
 }
 
 func TestRunningOutOfAddressSpace(t *testing.T) {
