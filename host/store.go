@@ -43,16 +43,16 @@ const (
 	maxStack = 1 << 30
 )
 
-var defaultLimits = vm.Limits{MemoryPages: 16 << 30 / PageSize, TableElements: 10_000_000, StackBytes: 8 << 20}
+var defaultLimits = vm.Limits{MemoryPages: 16 << 30 / PageSize, TableElements: 10_000_000, PerInstance: true, StackBytes: 8 << 20}
 
-// MaxMemory limits each memory to a number of bytes, rounded down to whole pages. The
-// default is 16 GiB, which only a 64-bit memory can reach.
+// MaxMemory limits the memories that each instance defines to a number of bytes between them,
+// rounded down to whole pages. One from [Store.NewMemory] has that limit to itself. The default is 16 GiB.
 func MaxMemory(bytes uint64) StoreOption {
 	return func(o *storeOptions) { o.limits.MemoryPages = bytes / PageSize }
 }
 
-// MaxTable limits each table to a number of elements. The default is 10,000,000, and
-// the most is 2^32 - 1.
+// MaxTable limits tables to a number of elements, in the way of [MaxMemory]. The default is
+// 10,000,000, and the most is 2^32 - 1.
 func MaxTable(elements uint64) StoreOption {
 	return func(o *storeOptions) { o.limits.TableElements = min(elements, 1<<32-1) }
 }
@@ -185,6 +185,10 @@ func (s *Store) checkLimits(memories []ssa.Memory, tables []ssa.Table) error {
 		if most := s.limits.MaxElements(t); !t.Imported && t.Min > most {
 			return fmt.Errorf("%w: a table needs %d elements, and may have %d", ErrLimit, t.Min, most)
 		}
+	}
+	if _, _, fit := s.limits.Allowances(memories, tables); !fit {
+		return fmt.Errorf("%w: an instance may have %d pages in all its memories, and %d elements in all its tables",
+			ErrLimit, s.limits.MemoryPages, s.limits.TableElements)
 	}
 	return nil
 }

@@ -28,6 +28,7 @@ type Program interface {
 type Limits struct {
 	MemoryPages   uint64 // of each memory
 	TableElements uint64 // of each table
+	PerInstance   bool   // those two also bound the sums over what one instance defines
 	StackBytes    int    // an engine without a machine stack estimates
 }
 

@@ -76,14 +76,17 @@ func (x *instance) allocate(s *Store) {
 			x.tags[i] = s.exceptions.NewTag(&m.Sigs[decl.Sig])
 		}
 	}
+	pages, elements, _ := s.limits.Allowances(m.Memories, m.Tables)
 	for i, decl := range m.Memories {
 		if !decl.Imported {
 			x.memories[i] = s.newMemory(decl)
+			x.memories[i].allowance = pages
 		}
 	}
 	for i, decl := range m.Tables {
 		if !decl.Imported {
 			x.tables[i] = s.newTable(decl, x.eval(decl.Init)[0])
+			x.tables[i].allowance = elements
 		}
 	}
 	for i, decl := range m.Data {

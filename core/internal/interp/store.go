@@ -177,25 +177,27 @@ func toSlots(slots []uint64, values []ssa.Bits, types []ssa.Type) []uint64 {
 }
 
 type memory struct {
-	typ      ssa.Memory
-	bytes    []byte
-	maxPages uint64
+	typ       ssa.Memory
+	bytes     []byte
+	maxPages  uint64
+	allowance *vm.Allowance
 }
 
 // NewMemory adds a zeroed memory.
 func (s *Store) NewMemory(typ ssa.Memory) (vm.Memory, error) { return s.newMemory(typ), nil }
 
 func (s *Store) newMemory(typ ssa.Memory) *memory {
-	return &memory{typ, make([]byte, typ.Min*ssa.PageSize), s.limits.MaxPages(typ)}
+	return &memory{typ: typ, bytes: make([]byte, typ.Min*ssa.PageSize), maxPages: s.limits.MaxPages(typ)}
 }
 
 func (m *memory) Type() ssa.Memory { return m.typ }
 func (m *memory) Bytes() []byte    { return m.bytes }
 
 func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
-	if old = m.typ.Min; !fits(old, pages, m.maxPages) {
+	if old = m.typ.Min; !fits(old, pages, m.maxPages) || !m.allowance.Covers(pages) {
 		return old, false
 	}
+	m.allowance.Spend(pages)
 	m.typ.Min += pages
 	size := m.typ.Min * ssa.PageSize
 	if size > uint64(cap(m.bytes)) {
@@ -227,6 +229,7 @@ type table struct {
 	typ         ssa.Table
 	elements    []uint64
 	maxElements uint64
+	allowance   *vm.Allowance
 }
 
 // NewTable adds a table whose elements are all init.
@@ -235,7 +238,7 @@ func (s *Store) NewTable(typ ssa.Table, init uint64) (vm.Table, error) {
 }
 
 func (s *Store) newTable(typ ssa.Table, init uint64) *table {
-	t := &table{typ, make([]uint64, typ.Min), s.limits.MaxElements(typ)}
+	t := &table{typ: typ, elements: make([]uint64, typ.Min), maxElements: s.limits.MaxElements(typ)}
 	fill(t.elements, init)
 	if typ.Elem == ssa.ExnRef {
 		s.tables = append(s.tables, t)
@@ -247,9 +250,10 @@ func (t *table) Type() ssa.Table    { return t.typ }
 func (t *table) Elements() []uint64 { return t.elements }
 
 func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
-	if old = t.typ.Min; !fits(old, n, t.maxElements) {
+	if old = t.typ.Min; !fits(old, n, t.maxElements) || !t.allowance.Covers(n) {
 		return old, false
 	}
+	t.allowance.Spend(n)
 	t.typ.Min += n
 	t.elements = append(t.elements, make([]uint64, n)...)
 	fill(t.elements[old:], init)

@@ -131,6 +131,7 @@ func (inst *instance) define() (err error) {
 	}
 	*at[descriptor](inst.field(fields.GrowMemory)) = s.growMemory
 	*at[descriptor](inst.field(fields.GrowTable)) = s.growTable
+	pages, elements, _ := s.limits.Allowances(m.Memories, m.Tables)
 	for i, typ := range m.Memories {
 		if typ.Imported {
 			continue
@@ -142,10 +143,12 @@ func (inst *instance) define() (err error) {
 		if inst.memories[i], err = s.addMemory(typ, at[record](inst.field(fields.Memories[i])), base); err != nil {
 			return err
 		}
+		inst.memories[i].allowance = pages
 	}
 	for i, typ := range m.Tables {
 		if !typ.Imported {
 			inst.tables[i] = s.addTable(typ, at[record](inst.field(fields.Tables[i])), 0)
+			inst.tables[i].allowance = elements
 		}
 	}
 	for i, typ := range m.Globals {

@@ -34,8 +34,9 @@ const reach32 = 2<<32 + layout.MaxPageSize
 // memory lies in a reservation that it never outgrows, so it never moves.
 type memory struct {
 	*record
-	typ      ssa.Memory
-	maxPages uint64
+	typ       ssa.Memory
+	maxPages  uint64
+	allowance *vm.Allowance
 }
 
 // reach returns how much address space a memory needs. Accesses to a 64-bit one are checked.
@@ -70,7 +71,7 @@ func (s *store) addMemory(typ ssa.Memory, r *record, base uintptr) (m *memory, e
 		}
 	}
 	*r = record{base, uint64(size), len(s.memories)}
-	m = &memory{r, typ, s.limits.MaxPages(typ)}
+	m = &memory{record: r, typ: typ, maxPages: s.limits.MaxPages(typ)}
 	s.memories = append(s.memories, m)
 	return m, nil
 }
@@ -87,9 +88,10 @@ func (m *memory) Bytes() []byte { return bytesAt(m.base, uintptr(m.size)) }
 
 func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
 	old = m.size / ssa.PageSize
-	if pages > m.maxPages-old || protect(m.base+uintptr(m.size), uintptr(pages*ssa.PageSize), readWrite) != nil {
+	if pages > m.maxPages-old || !m.allowance.Covers(pages) || protect(m.base+uintptr(m.size), uintptr(pages*ssa.PageSize), readWrite) != nil {
 		return 0, false
 	}
+	m.allowance.Spend(pages)
 	m.size += pages * ssa.PageSize
 	return old, true
 }
@@ -97,9 +99,10 @@ func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
 // table keeps its elements on Go's heap, which does not move them.
 type table struct {
 	*record
-	typ      ssa.Table
-	most     uint64
-	elements []uint64
+	typ       ssa.Table
+	most      uint64
+	allowance *vm.Allowance
+	elements  []uint64
 }
 
 func (s *store) addTable(typ ssa.Table, r *record, init uint64) *table {
@@ -122,9 +125,10 @@ func (t *table) Type() ssa.Table {
 func (t *table) Elements() []uint64 { return t.elements }
 
 func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
-	if old = t.size; n > t.most-old {
+	if old = t.size; n > t.most-old || !t.allowance.Covers(n) {
 		return 0, false
 	}
+	t.allowance.Spend(n)
 	if t.elements == nil {
 		t.elements = make([]uint64, n) // which, unlike growing, leaves fresh pages untouched
 	} else {
