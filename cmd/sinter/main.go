@@ -93,7 +93,8 @@ func report(cmd *cobra.Command, err error) exitStatus {
 		cmd.PrintErrf("Run '%s --help' for usage.\n", cmd.CommandPath())
 		return statusUsage
 	}
-	if _, ok := errors.AsType[*host.Trap](err); ok {
+	_, threw := errors.AsType[*host.Exception](err)
+	if _, trapped := errors.AsType[*host.Trap](err); trapped || threw {
 		return statusTrap
 	}
 	return statusFailure

@@ -81,6 +81,8 @@ func TestRun(t *testing.T) {
 		{"main.sir one 2", 3 + '2', "", ""},
 		{"reactor.wat", 5, "", ""},
 		{"--invoke get reactor.wat", 0, "5\n", ""},
+		{"throws.wat", 134, "", `sinter: uncaught exception \(i32 3\)\n`},
+		{"--invoke caught throws.wat", 0, "exnref\n", ""},
 		{"start.wat", 134, "", "sinter: trap: unreachable.*at begin.*"},
 		{"--invoke add calls.wat 2 -3", 0, "-1\n", ""},
 		{"--invoke add calls.wat 0xffffffff 010", 0, "9\n", ""},

@@ -70,6 +70,10 @@ func formatValue(value any) string {
 		if v != nil {
 			return "funcref"
 		}
+	case *host.Exception:
+		if v != nil {
+			return "exnref"
+		}
 	case host.Ref:
 		if v != 0 {
 			return "externref"

@@ -190,6 +190,8 @@ func (e *Executed) add(results []uint64, err error) error {
 	if trap, ok := errors.AsType[*host.Trap](err); ok {
 		ending.Trap, ending.Message = trapNames[trap.Kind], trap.Kind.String()
 		ending.Frames = mapped(trap.Frames, func(f host.Frame) Frame { return Frame{Position(f.Position), f.Func} })
+	} else if thrown, ok := errors.AsType[*host.Exception](err); ok {
+		ending.Trap, ending.Message = "uncaught_exception", thrown.Error()
 	} else if err != nil && !ending.Refused {
 		return err
 	}

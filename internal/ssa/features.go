@@ -48,7 +48,7 @@ func (m *Module) DeclaredFeatures() (f Features) {
 	}
 	refined := false
 	for i := range m.Sigs {
-		refined = refined || m.Sigs[i].Refined != nil
+		refined = refined || len(m.Sigs[i].Refined) > 0
 	}
 	for i := range m.Tables {
 		refined = refined || m.Tables[i].Refined != Refinement{}

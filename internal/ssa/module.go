@@ -51,7 +51,7 @@ type BodyReader interface {
 type Sig struct {
 	Params, Results []Type
 	Variadic        bool // calls may pass further arguments, as in C
-	// Refined is nil unless some type is refined. It then has the parameters, followed by the results.
+	// Refined is empty unless some type is refined. It then has the parameters, followed by the results.
 	Refined []Refinement
 }
 

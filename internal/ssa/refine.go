@@ -32,7 +32,7 @@ func (r Refinement) Within(outer Refinement) bool {
 
 // Refinement returns that of parameter i, or past the parameters that of a result.
 func (s *Sig) Refinement(i int) Refinement {
-	if s.Refined == nil {
+	if len(s.Refined) == 0 {
 		return Refinement{}
 	}
 	return s.Refined[i]
@@ -43,7 +43,7 @@ func (s *Sig) Refine(i int, r Refinement) {
 	if r == (Refinement{}) {
 		return
 	}
-	if s.Refined == nil {
+	if len(s.Refined) == 0 {
 		s.Refined = make([]Refinement, len(s.Params)+len(s.Results))
 	}
 	s.Refined[i] = r

@@ -15,7 +15,7 @@ export interface Options {
   level?: 0 | 1 | 2;
   /** Optional passes to leave out. */
   disable?: readonly string[];
-  /** The version of WebAssembly to accept. */
+  /** The version of WebAssembly to accept. The default is "3.0". */
   features?: "2.0" | "3.0";
   /** Check the IR after each pass, and each register allocation. */
   verify?: boolean;
@@ -79,7 +79,7 @@ export interface Description {
   passes: { name: string; level: 0 | 1 | 2; leavesIR: boolean }[];
 }
 
-export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128" | "funcref" | "externref";
+export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128" | "funcref" | "externref" | "exnref";
 
 export interface Extern {
   /** Of an import. */
@@ -164,7 +164,7 @@ export interface Explanation {
 }
 
 /** An i32, f32 or f64 is a number, and an i64 or v128 a bigint. A reference is null, or the name of its type. */
-export type Value = number | bigint | null | "funcref" | "externref";
+export type Value = number | bigint | null | "funcref" | "externref" | "exnref";
 
 /** A value, or its text as the command line takes it. */
 export type Argument = number | bigint | string | null;
@@ -201,7 +201,8 @@ export type TrapKind =
   | "stack"
   | "null_reference"
   | "null_function"
-  | "null_exception";
+  | "null_exception"
+  | "uncaught_exception";
 
 export interface Trap {
   /** What it may have been: the interpreter gives one kind, but a JavaScript engine does not tell all of them apart. */

@@ -54,6 +54,16 @@ func TestHelloWorld(t *testing.T) {
 	})
 }
 
+func TestWebAssembly3(t *testing.T) {
+	onEachCPU(t, func(m machine) {
+		m.expect(m.run(m.executable("wasm3.wat", m.testdata("wasm3.wat"))), outcome{status: 42})
+		_, err := m.compile("throws.wat", `(tag) (func (export "_start") (throw 0))`, core.Options{Output: core.Executable})
+		if err == nil || !strings.Contains(err.Error(), "exception handling") {
+			m.Errorf("a module that throws gives %v", err)
+		}
+	})
+}
+
 func trapping(code string) string {
 	return `(module (import "wasi_snapshot_preview1" "sched_yield" (func $yield (result i32)))
 		(memory 1) (table 1 funcref)

@@ -1,0 +1,16 @@
+;; Exits with 42 after a million tail calls that need more stack than their callers have.
+(module
+  (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
+  (memory (export "memory") 1)
+  (memory $wide i64 1)
+  (type $narrow (func (param i32 i32) (result i32)))
+  (global $next (mut (ref $narrow)) (ref.func $few))
+  (func $many (param i32 i32 i32 i32 i32 i32 i32 i32 i32 i32) (result i32)
+    (if (i32.eqz (local.get 0)) (then (return (local.get 9))))
+    (return_call_ref $narrow (i32.sub (local.get 0) (i32.const 1)) (i32.add (local.get 9) (i32.const 1)) (global.get $next)))
+  (func $few (type $narrow)
+    (return_call $many (local.get 0) (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 0)
+      (i32.const 0) (i32.const 0) (i32.const 0) (i32.const 0) (local.get 1)))
+  (func (export "_start")
+    (i32.store $wide (i64.const 8) (call $few (i32.const 1000042) (i32.const 0)))
+    (return_call $exit (i32.rem_u (i32.load $wide (i64.const 8)) (i32.const 1000)))))
