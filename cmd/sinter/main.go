@@ -45,7 +45,8 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sinter",
 		Short: "An optimizing compiler for WebAssembly",
-		Long: `Sinter is an optimizing compiler for WebAssembly (.wasm, .wat) and its own IR (.sir).
+		Long: `Sinter is an optimizing compiler for WebAssembly (.wasm, .wat), its own IR (.sir)
+and numeric Octave (.m).
 
 Exit status: the guest's own; 134 for a trap; 1 for bad input, a mismatch or a
 failed assertion; 2 for bad usage.`,

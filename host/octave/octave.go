@@ -40,7 +40,7 @@ func Imports(config Config) host.Imports {
 		typ := host.FuncType{Params: valueTypes(f.Sig.Params), Results: valueTypes(f.Sig.Results)}
 		module[name] = host.NewFunc(typ, func(c *host.Caller, stack []uint64) error {
 			if m := c.Memory(); m != nil {
-				return f.Call(system, linearMemory{m}, stack)
+				return f.Call(system, linear(m), stack)
 			}
 			return f.Call(system, rawMemory{c.Store()}, stack)
 		})
@@ -57,27 +57,11 @@ func valueTypes(types []ssa.Type) (converted []host.ValueType) {
 	return converted
 }
 
-// linearMemory is that of a script that was compiled to WebAssembly.
-type linearMemory struct{ memory *host.Memory }
-
-func (m linearMemory) Grow(size uint64) uint64 {
-	pages, err := m.memory.Grow((size + host.PageSize - 1) / host.PageSize)
-	if err != nil {
-		return 0
-	}
-	return pages * host.PageSize
-}
-
-func (m linearMemory) ReadRaw(address uint64, p []byte) error {
-	bytes, err := m.memory.Slice(address, uint64(len(p)))
-	copy(p, bytes)
-	return err
-}
-
-func (m linearMemory) WriteRaw(address uint64, p []byte) error {
-	bytes, err := m.memory.Slice(address, uint64(len(p)))
-	copy(bytes, p)
-	return err
+func linear(m *host.Memory) clib.Linear {
+	return clib.Linear{Bytes: m.Bytes, AddPages: func(pages uint64) (uint64, bool) {
+		before, err := m.Grow(pages)
+		return before, err == nil
+	}}
 }
 
 type rawMemory struct{ *host.Store }

@@ -5,9 +5,12 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/host/octave"
+	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -70,7 +73,9 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 //
 // It asks "begin" before setting up the instance, and before each call. For an
 // imported function it asks "import", with the import's number as 4 bytes, the
-// slots of package host, and the guest's memory.
+// slots of package host, and the guest's memory. A compiled script asks that only
+// for elementary functions. It asks "print" with a descriptor as a byte and the
+// text, and "now" with 8 bytes to fill with nanoseconds.
 type Execute struct {
 	Input
 	Calls []Invocation `json:"calls"`
@@ -146,7 +151,11 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 	store, result := host.NewStore(host.MaxMemory(maxGuestMemory)), &Executed{Globals: [][]Slot{}}
 	defer store.Close()
 	c.Ask("begin")
-	inst, err := store.Instantiate(c, module, c.forwardImports(module))
+	imports := c.forwardImports(module)
+	if clib.Serves((*compiled.Program)(program).Input().SSA()) {
+		c.serveScript(imports[clib.Module])
+	}
+	inst, err := store.Instantiate(c, module, imports)
 	if failure := result.add(nil, err); err != nil {
 		return result, failure
 	}
@@ -171,6 +180,32 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 		}
 	}
 	return result, nil
+}
+
+// serveScript replaces the imports that take pointers, which mean nothing to the host.
+func (c *Call) serveScript(imports map[string]host.Extern) {
+	own := octave.Imports(octave.Config{Stdout: printer{c, 1}, Stderr: printer{c, 2}, Now: func() time.Time {
+		nanoseconds := make([]byte, 8)
+		c.Ask("now", nanoseconds)
+		return time.Unix(0, int64(binary.LittleEndian.Uint64(nanoseconds)))
+	}})
+	for name, f := range clib.Funcs {
+		if f.Sig.Results[0] != ssa.F64 {
+			imports[name] = own[clib.Module][name]
+		}
+	}
+}
+
+type printer struct {
+	call *Call
+	fd   byte
+}
+
+func (p printer) Write(text []byte) (int, error) {
+	if !p.call.Ask("print", []byte{p.fd}, text) {
+		return 0, errRefused
+	}
+	return len(text), nil
 }
 
 // maxGuestMemory leaves room to grow a guest's memory, by copying, within the module's own 4 GiB.

@@ -106,7 +106,7 @@ func choose(funcs []FuncInfo, wanted any) (*FuncInfo, error) {
 	var exported *FuncInfo
 	for i := range funcs {
 		f := &funcs[i]
-		if wanted == f.Name || wanted == float64(f.Index) {
+		if wanted == f.Name || wanted == float64(f.Index) || wanted == nil && f.Name == "script()" { // Octave's main only calls it
 			return f, nil
 		}
 		for _, name := range f.Exports {

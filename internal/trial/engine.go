@@ -94,8 +94,8 @@ func (inst *instance) standIn(w *World, i int) (vm.Extern, error) {
 	case ssa.OfData:
 		return inst.store.NewData(ImportedDataSize)
 	default:
-		if w.isScript() {
-			return inst.scriptImport(w, i)
+		if w.IsScript() {
+			return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error { return w.CallScript(i, rawMemory{inst}, stack) })
 		}
 		return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error {
 			var memory []byte

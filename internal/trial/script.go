@@ -6,15 +6,16 @@ import (
 
 	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // A compiled Octave script gets the real functions that it imports, with a clock that moves a
 // millisecond at each reading. What can be seen of it is its output and its exit status.
 
-func (w *World) isScript() bool { return len(w.module.Memories) == 0 && clib.Serves(w.module) }
+// IsScript reports whether the imports are to go through CallScript instead of Call.
+func (w *World) IsScript() bool { return len(w.module.Memories) == 0 && clib.Serves(w.module) }
 
-func (inst *instance) scriptImport(w *World, i int) (vm.Extern, error) {
+// CallScript is the function for entry i of a script's imports.
+func (w *World) CallScript(i int, m clib.Memory, stack []uint64) error {
 	if w.library == nil {
 		now := time.Unix(1e9, 0)
 		w.library = &clib.System{
@@ -31,8 +32,7 @@ func (inst *instance) scriptImport(w *World, i int) (vm.Extern, error) {
 			},
 		}
 	}
-	f := clib.Funcs[w.module.Imports[i].Name]
-	return inst.store.NewFunc(&f.Sig, func(stack []uint64) error { return f.Call(w.library, rawMemory{inst}, stack) })
+	return clib.Funcs[w.module.Imports[i].Name].Call(w.library, m, stack)
 }
 
 type rawMemory struct{ *instance }

@@ -180,7 +180,7 @@ func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished
 		}
 	}
 	for i, d := range w.module.Data {
-		if d.Writable && !w.isScript() {
+		if d.Writable && !w.IsScript() {
 			w.add(Fact{Kind: Data, Index: i, Bytes: bytes.Clone(inst.State(Data, uint32(i)))})
 		}
 	}

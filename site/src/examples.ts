@@ -11,6 +11,7 @@ const rows: [title: string, name: string, start: Partial<State>][] = [
   ["Register pressure and spills", "pressure.sir", { func: "mix", view: "registers", args: "1 100" }],
   ["A bytecode interpreter", "machine.sir", { func: "factorial", view: "flow", pass: "cleanup", args: "10" }],
   ["Vectors: a dot product", "dot.wat", { view: "assembly", args: "0 32 8" }],
+  ["Octave, with inferred types", "heat.m", { func: "relax(matrix)" }],
 ];
 
 export const examples = rows.map(([title, name, start]) => {

@@ -66,6 +66,21 @@ export const languages: [Language, ...Language[]] = [
     ],
   },
   { title: "Sinter IR", extension: ".sir", comment: "//", rules: irRules },
+  {
+    title: "Octave",
+    extension: ".m",
+    comment: "%",
+    rules: [
+      [/^[%#].*/, "comment"],
+      [/^(?:(?:end)?(?:function|if|for|while|switch)|else|elseif|end|do|until|case|otherwise)\b/, "keyword"],
+      [/^(?:break|continue|return)\b/, "keyword"],
+      [/^(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?/i, "number"],
+      // A quote straight after an operand transposes it.
+      [/^(?:\w+\.?'*|[)\]]\.?'+)/, "name"],
+      [/^'[^']*'?/, "string"],
+      string,
+    ],
+  },
 ];
 
 /** As in the compiler, text is WebAssembly unless its extension says otherwise. */

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bytecodealliance/wasmtime-go/v48"
 
+	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
@@ -124,7 +125,12 @@ func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *was
 		for j, arg := range args {
 			stack[j] = slotOf(arg)
 		}
-		if inst.ended = w.Call(inst.ctx, i, memory, stack); inst.ended != nil {
+		if w.IsScript() {
+			inst.ended = w.CallScript(i, wasmtimeLinear(caller), stack)
+		} else {
+			inst.ended = w.Call(inst.ctx, i, memory, stack)
+		}
+		if inst.ended != nil {
 			return nil, wasmtime.NewTrap("ended")
 		}
 		for j, t := range sig.Results {
@@ -132,6 +138,14 @@ func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *was
 		}
 		return results, nil
 	})
+}
+
+func wasmtimeLinear(caller *wasmtime.Caller) clib.Linear {
+	m := caller.GetExport(exportName(trial.Memory, 0)).Memory()
+	return clib.Linear{Bytes: func() []byte { return m.UnsafeData(caller) }, AddPages: func(pages uint64) (uint64, bool) {
+		before, err := m.Grow(caller, pages)
+		return before, err == nil
+	}}
 }
 
 func slotOf(v wasmtime.Val) uint64 {

@@ -10,6 +10,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/sinter/sinter/check/internal/encode"
+	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
@@ -68,10 +69,23 @@ func (e *wazeroEngine) hostFunc(i int) api.GoModuleFunc {
 		if e.showsMemory {
 			memory = wazeroBytes(guest.Memory())
 		}
-		if err := e.world.Call(ctx, i, memory, stack); err != nil {
+		var err error
+		if e.world.IsScript() {
+			err = e.world.CallScript(i, wazeroLinear(guest.Memory()), stack)
+		} else {
+			err = e.world.Call(ctx, i, memory, stack)
+		}
+		if err != nil {
 			panic(worldError{err}) // wazero's way for a host function to end its guest
 		}
 	}
+}
+
+func wazeroLinear(m api.Memory) clib.Linear {
+	return clib.Linear{Bytes: func() []byte { return wazeroBytes(m) }, AddPages: func(pages uint64) (uint64, bool) {
+		before, ok := m.Grow(uint32(pages))
+		return uint64(before), ok
+	}}
 }
 
 type worldError struct{ error }

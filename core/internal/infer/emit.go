@@ -216,7 +216,11 @@ func (e *emitter) callFunction(p *plan, take func(*script.Value) val) (results [
 		list = []ssa.Value{e.pack(listClass, p.args[len(fixed):], take)}
 	}
 	for i, v := range fixed {
-		args = append(args, e.cast(take(v), callee.params[i]).machine(false)...)
+		if i == 0 && callee.Func.TakesHandle() {
+			args = append(args, e.value(v).x)
+		} else {
+			args = append(args, e.cast(take(v), callee.params[i]).machine(false)...)
+		}
 	}
 	parts := e.invoke(callee, append(args, list...)...)
 	for _, t := range callee.results {

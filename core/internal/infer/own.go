@@ -11,13 +11,17 @@ import (
 // A function takes over the references of its arguments, and a block those of
 // its parameters: a last use hands the reference on, and any other takes a new
 // one. So a matrix that is not used again arrives unshared, and is not copied.
-// A constant string owns nothing, since the module holds a reference to it.
+// A constant string owns nothing, since the module holds a reference to it,
+// and an anonymous function only borrows its own handle.
 //
 // A failure leaves by a chain of blocks, each of which releases one value.
 // Chains that end in the same values are shared.
 
 // owns reports whether a value holds a reference.
 func (e *emitter) owns(v *script.Value) bool {
+	if v.Def == nil && e.version.Func.TakesHandle() && v == e.Blocks[0].Params[0] {
+		return false
+	}
 	return e.types[v.ID].isCounted() && (v.Def == nil || v.Def.Op != script.String)
 }
 

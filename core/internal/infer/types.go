@@ -252,6 +252,8 @@ func (in *inferrer) handleTo(callee script.Callee, captures []typ) typ {
 			t = in.box(t)
 		} else if t.kind == handle {
 			c.depth = max(c.depth, t.closure.depth+1)
+		} else if t.isNumber() {
+			t = realType // which is how it is stored
 		}
 		c.captures = append(c.captures, generalize(t))
 	}

@@ -4,6 +4,7 @@ import { fail } from "../error.js";
 import type { Input } from "../protocol.js";
 import type { Bytes, Extern, Outline, Trap, TrapKind, Value, ValueType } from "../types.js";
 import { fromBits, toBits } from "../values.js";
+import { clibImports, clibModule, elementary } from "./clib.js";
 import { type Reactor, viewOf } from "./reactor.js";
 import { Exit, type System, wasiModule } from "./wasi.js";
 
@@ -67,7 +68,11 @@ export function interpret(reactor: Reactor, input: Input, job: Job, timeout = In
   let deadline = Infinity;
   let thrown: unknown;
   const callImport = (number: Uint8Array, stack: Uint8Array, memory: Uint8Array) => {
-    const { name, params, results } = job.outline.imports[viewOf(number).getUint32(0, true)] as Extern;
+    const { module, name, params, results } = job.outline.imports[viewOf(number).getUint32(0, true)] as Extern;
+    if (module === clibModule) {
+      const [x = 0, y = 0] = params.map((_, i) => viewOf(stack).getFloat64(8 * i, true));
+      return viewOf(stack).setFloat64(0, elementary.get(name)?.(x, y) ?? NaN, true);
+    }
     const slots = params.map((_, i) => viewOf(stack).getBigUint64(8 * i, true));
     const errno = job.system.call(name, memory, fromSlots(params, slots));
     if (results.length > 0) viewOf(stack).setBigUint64(0, BigInt(errno), true);
@@ -75,6 +80,8 @@ export function interpret(reactor: Reactor, input: Input, job: Job, timeout = In
   const ask = (topic: string, parts: Uint8Array[]) => {
     try {
       if (topic === "begin") deadline = performance.now() + timeout;
+      else if (topic === "print") job.system.print(parts[0]?.[0] ?? 0, parts[1] as Uint8Array);
+      else if (topic === "now") viewOf(parts[0] as Uint8Array).setBigInt64(0, job.system.now(), true);
       else callImport(...(parts as Parameters<typeof callImport>));
     } catch (error) {
       thrown = error;
@@ -123,7 +130,10 @@ export function execute(binary: Bytes, job: Job): Execution {
     }
   };
   attempt(() => {
-    exports = new WebAssembly.Instance(module, { [wasiModule]: job.system.imports(module, () => memory) }).exports;
+    exports = new WebAssembly.Instance(module, {
+      [wasiModule]: job.system.imports(module, () => memory),
+      [clibModule]: clibImports(job.system, () => memory as WebAssembly.Memory),
+    }).exports;
     memory = [exports.memory, ...Object.values(exports)].find((e) => e instanceof WebAssembly.Memory);
     return [];
   });

@@ -2,6 +2,7 @@ import { fail } from "../error.js";
 import type { Event, Input } from "../protocol.js";
 import type { Argument, Bytes, Extern, GuestOptions, Outline, Run, RunOptions } from "../types.js";
 import { parseValue } from "../values.js";
+import { isScript } from "./clib.js";
 import { type Call, execute, interpret, obstacle } from "./engines.js";
 import { Errno, File, Folder } from "./files.js";
 import type { Reactor } from "./reactor.js";
@@ -42,11 +43,11 @@ function commandLine(input: Input, { invoke, args = [] }: GuestOptions): string[
   return [input.params.name.replace(/.*[/\\]/, ""), ...(invoke === undefined ? args.map(String) : [])];
 }
 
-/** Returns the outline of a module that imports only WASI. */
+/** Returns the outline of a module that imports only WASI, or of a script. */
 export function runnableOutline(reactor: Reactor, input: Input): Outline {
   const outline = reactor.call<Outline>("outline", input).result;
   const unknown = outline.imports.find(({ module, kind }) => module !== wasiModule || kind !== "func");
-  if (unknown) {
+  if (unknown && !isScript(outline)) {
     const names = `${JSON.stringify(unknown.module ?? "")} ${JSON.stringify(unknown.name)}`;
     throw fail("other", `${input.params.name}: unknown import ${names}: only WASI is supplied`);
   }

@@ -99,7 +99,13 @@ export class System {
     );
   }
 
-  #now(): bigint {
+  /** Writes to the standard output, or for any descriptor but 1 to the standard error. */
+  print(fd: number, bytes: Uint8Array): void {
+    this.#config.onWrite(fd === 1 ? "stdout" : "stderr", bytes);
+  }
+
+  /** Reads the clock, in nanoseconds. */
+  now(): bigint {
     if (this.#config.random) this.#slept += 1_000_000n;
     const milliseconds = this.#config.random ? Date.UTC(2026, 0) : performance.timeOrigin + performance.now();
     return BigInt(Math.round(milliseconds * 1000)) * 1000n + this.#slept;
@@ -154,7 +160,7 @@ export class System {
       environ_sizes_get: (m, count, size) => measureStrings(m, this.#environment(), count, size),
       environ_get: (m, pointers, buffer) => writeStrings(m, this.#environment(), pointers, buffer),
       clock_res_get: (m, _clock, out) => m.setU64(out, 1000),
-      clock_time_get: (m, _clock, _precision, out) => m.setU64(out, this.#now()),
+      clock_time_get: (m, _clock, _precision, out) => m.setU64(out, this.now()),
       sched_yield: () => {},
       proc_exit: (_, code) => {
         throw new Exit(code);
@@ -165,7 +171,7 @@ export class System {
         else for (let at = 0; at < size; at += 65536) bytes.set(randomBytes(Math.min(size - at, 65536)), at);
       },
       poll_oneoff: (m, subscriptions, events, count, out) => {
-        const now = this.#now();
+        const now = this.now();
         const waits = Array.from({ length: count || refuse("inval") }, (_, i) => {
           const at = subscriptions + 48 * i;
           const [kind, isAbsolute] = [m.view.getUint8(at + 8), m.view.getUint8(at + 40) & 1];

@@ -1,0 +1,123 @@
+// The part of C's library that a compiled Octave script imports.
+
+import type { Outline } from "../types.js";
+import type { System } from "./wasi.js";
+
+export const clibModule = "env";
+
+/** Goes up by the recurrence to where Stirling's series is accurate. Integers get their exact factorials. */
+function tgamma(x: number): number {
+  if (x === 0 || !Number.isFinite(x)) return x === 0 ? 1 / x : x > 0 ? x : NaN;
+  if (x > 172) return Infinity;
+  if (x < 0) return Math.PI / (Math.sin(Math.PI * (x - 2 * Math.round(x / 2))) * tgamma(1 - x));
+  if (Number.isInteger(x)) {
+    let product = 1n;
+    for (let n = 2n; n < x; n++) product *= n;
+    return Number(product);
+  }
+  if (x < 12) return tgamma(x + 1) / x;
+  const terms = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360];
+  const series = terms.reduceRight((sum, term) => term + sum / (x * x));
+  const root = x ** (x / 2 - 0.25);
+  return root * Math.exp(-x) * root * Math.sqrt(2 * Math.PI) * Math.exp(series / x);
+}
+
+/** Unlike JavaScript's, C's has 1 for any power of 1. Powers of ten are made exact. */
+function pow(x: number, y: number): number {
+  if (x === 1 || (x === -1 && Math.abs(y) === Infinity)) return 1;
+  return x === 10 && Number.isInteger(y) && Math.abs(y) < 400 ? Number(`1e${y}`) : x ** y;
+}
+
+const { sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh } = Math;
+const { exp, expm1, log, log2, log10, log1p, hypot } = Math;
+
+export const elementary = new Map<string, (x: number, y: number) => number>(
+  Object.entries({
+    ...{ sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh },
+    ...{ exp, expm1, log, log2, log10, log1p, hypot, pow, tgamma },
+  }),
+);
+
+/** Tells a compiled script by its imports. */
+export function isScript({ imports }: Outline): boolean {
+  const known = (name: string) =>
+    elementary.has(name) || ["malloc", "write", "strfromd", "clock_gettime"].includes(name);
+  return (
+    imports.some(({ name }) => name === "malloc") &&
+    imports.every(({ module, name, kind }) => module === clibModule && kind === "func" && known(name))
+  );
+}
+
+/** Returns the digits of x times 10 ** shift, rounded exactly. Ties go to even, which toFixed's do not. */
+function scaled(x: number, shift: number): string {
+  const bits = new BigUint64Array(new Float64Array([x]).buffer)[0] ?? 0n;
+  const biased = Number(bits >> 52n);
+  const exponent = Math.max(biased, 1) - 1075;
+  const mantissa = BigInt.asUintN(52, bits) | (biased > 0 ? 1n << 52n : 0n);
+  const power = (sign: number) => (10n ** BigInt(Math.max(sign * shift, 0))) << BigInt(Math.max(sign * exponent, 0));
+  const [top, bottom] = [mantissa * power(1), power(-1)];
+  const quotient = top / bottom;
+  return String(2n * (top % bottom) + (quotient & 1n) > bottom ? quotient + 1n : quotient);
+}
+
+function withPoint(digits: string, decimals: number): string {
+  const all = digits.padStart(decimals + 1, "0");
+  return decimals > 0 ? `${all.slice(0, -decimals)}.${all.slice(-decimals)}` : all;
+}
+
+/** Converts a finite magnitude as C's %f, %e and %g do. */
+export function convert(x: number, conversion: string, precision: number): string {
+  if (conversion === "f") return withPoint(scaled(x, precision), precision);
+  const isGeneral = conversion.toLowerCase() === "g";
+  const decimals = isGeneral ? Math.max(precision - 1, 0) : precision;
+  let power = Number(x.toExponential(30).split("e")[1]);
+  if (scaled(x, decimals - power).length > decimals + 1) power++;
+  const digits = scaled(x, decimals - power);
+  const trimmed = (text: string) => (isGeneral && text.includes(".") ? text.replace(/\.?0*$/, "") : text);
+  if (isGeneral && power >= -4 && power <= decimals) return trimmed(withPoint(digits, decimals - power));
+  const exponent = `${conversion < "a" ? "E" : "e"}${power < 0 ? "-" : "+"}${String(Math.abs(power)).padStart(2, "0")}`;
+  return trimmed(withPoint(digits, decimals)) + exponent;
+}
+
+const pageSize = 65536;
+
+/** Returns the imports for one instance of a script in the JavaScript engine. */
+export function clibImports(system: System, memory: () => WebAssembly.Memory): WebAssembly.ModuleImports {
+  const span = (address: bigint, size: bigint | number) =>
+    new Uint8Array(memory().buffer, Number(address), Number(size));
+  let [next, end] = [0, 0];
+  return {
+    ...Object.fromEntries(elementary),
+    malloc(wanted: bigint) {
+      const size = Math.ceil(Number(wanted) / 16) * 16;
+      if (next + size > end) {
+        const pages = Math.max(Math.ceil(size / pageSize), 16);
+        try {
+          next = memory().grow(pages) * pageSize;
+        } catch {
+          return 0n;
+        }
+        end = next + pages * pageSize;
+      }
+      next += size;
+      return BigInt(next - size);
+    },
+    write(fd: number, address: bigint, size: bigint) {
+      system.print(fd, span(address, size));
+      return size;
+    },
+    /** The template is always like "%.003f". */
+    strfromd(address: bigint, size: bigint, template: bigint, x: number) {
+      const how = new TextDecoder().decode(span(template, 6));
+      const text = convert(x, how.slice(5), Number(how.slice(2, 5)));
+      new TextEncoder().encodeInto(`${text}\0`, span(address, size));
+      return text.length;
+    },
+    clock_gettime(_clock: number, address: bigint) {
+      const [now, view] = [system.now(), new DataView(memory().buffer, Number(address), 16)];
+      view.setBigInt64(0, now / 1_000_000_000n, true);
+      view.setBigInt64(8, now % 1_000_000_000n, true);
+      return 0;
+    },
+  };
+}
