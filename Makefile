@@ -72,6 +72,7 @@ campaign:
 bench:
 	go run ./bench -variant -O0 -compile-memory $(BENCH)
 	go run ./bench -passes inline,rvsdg,dse $(BENCH)
+	go run ./bench -scripts $(BENCH)
 
 # Measures the playground, and the size of the compiler's module.
 bench-site: site-dist

@@ -252,7 +252,7 @@ func TestFacts(t *testing.T) {
 		1: {Callees: none, CallSites: none, Tables: none, Globals: none, Instrs: 4},
 		2: {Callees: none, CallSites: none, Tables: []uint32{0}, Globals: none, Instrs: 22, GrowsMemory: true},
 		3: {Callees: []uint32{0, 1}, CallSites: []uint32{1, 2}, Tables: none, Globals: []uint32{1}, Instrs: 48,
-			CallsIndirectly: true, TailCalls: true, Loops: true, Throws: true, Catches: true},
+			CallsIndirectly: true, TailCalls: true, TypedRefs: true, Loops: true, Throws: true, Catches: true},
 	}
 	var v wasm.Validator
 	for _, i := range []uint32{3, 2, 1, 3} { // nothing may carry over
