@@ -39,7 +39,7 @@ func WithCache(cache Cache) ModuleOption {
 // isCacheable reports whether a compilation gives nothing but machine code to run in process.
 func isCacheable(o *core.Options) bool {
 	return o.Target != nil && !o.Verify && o.OnRemark == nil && o.OnPass == nil && o.StopAfter == "" &&
-		o.Output == core.Options{}.Output && o.Check() == nil
+		o.Output == core.InProcess && o.Check() == nil
 }
 
 func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*Module, error) {

@@ -119,3 +119,26 @@ func ExampleInstance_Exports() {
 	fmt.Println(program.Call(context.Background(), "ask"))
 	// Output: [42] <nil>
 }
+
+func ExampleLoadPrecompiled() {
+	ctx := context.Background()
+
+	// A real program would embed the output of "sinter build --emit module".
+	file, err := host.Precompile(ctx, []byte(`(func (export "answer") (result i32) (i32.const 42))`))
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	module, err := host.LoadPrecompiled(ctx, file)
+	if err != nil {
+		log.Fatal(err)
+	}
+	store := host.NewStore()
+	defer store.Close()
+	instance, err := store.Instantiate(ctx, module, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(instance.Call(ctx, "answer"))
+	// Output: [42] <nil>
+}

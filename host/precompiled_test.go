@@ -126,7 +126,9 @@ func TestCache(t *testing.T) {
 	}
 
 	for _, useless := range []host.Cache{{Dir: filepath.Join(entries[0], "under a file")}, {Dir: t.TempDir(), MaxBytes: 100}} {
-		e.equal(cached(e, useless, core.Options{}) || cached(e, useless, core.Options{}), false)
+		for range 2 {
+			e.equal(cached(e, useless, core.Options{}), false)
+		}
 	}
 }
 
