@@ -14,6 +14,7 @@ import (
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
 )
 
 func compile(t *testing.T, source string) (*ssa.Module, *compiled.Script) {
@@ -136,7 +137,7 @@ func TestKnownHandleIsCalledDirectly(t *testing.T) {
 	f := versionsOf(m, "apply")[0]
 	calls := instructions(f, func(op ssa.Op) bool { return op.Has(ssa.Calls) })
 	if len(calls) != 1 || f.Op(calls[0]) != ssa.Call || !strings.HasPrefix(m.FuncName(f.Inst(calls[0]).Aux), "@<anonymous>") {
-		t.Errorf("found %d calls: expected one, of the anonymous function", len(calls))
+		t.Errorf("found %d calls: expected one, of the anonymous function\n%s", len(calls), sir.PrintFunc(f))
 	}
 }
 
