@@ -136,8 +136,11 @@ func TestKnownHandleIsCalledDirectly(t *testing.T) {
 	m, _ := compile(t, "1;\nfunction r = apply(f, x)\n r = f(x);\nend\nk = 1.5; y = apply(@(x) k * x, 2.5);")
 	f := versionsOf(m, "apply")[0]
 	calls := instructions(f, func(op ssa.Op) bool { return op.Has(ssa.Calls) })
-	if len(calls) != 1 || f.Op(calls[0]) != ssa.Call || !strings.HasPrefix(m.FuncName(f.Inst(calls[0]).Aux), "@<anonymous>") {
-		t.Errorf("found %d calls: expected one, of the anonymous function\n%s", len(calls), sir.PrintFunc(f))
+	isDirect := func(call ssa.Value, prefix string) bool {
+		return f.Op(call) == ssa.Call && strings.HasPrefix(m.FuncName(f.Inst(call).Aux), prefix)
+	}
+	if len(calls) != 2 || !isDirect(calls[0], "@<anonymous>") || !isDirect(calls[1], "__release") {
+		t.Errorf("expected a direct call of the anonymous function, and the release of what it captured\n%s", sir.PrintFunc(f))
 	}
 }
 
