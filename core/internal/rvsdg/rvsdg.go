@@ -11,6 +11,8 @@
 package rvsdg
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
@@ -62,7 +64,7 @@ func (p *Pass) Run(f *ssa.Func, env *pass.Env) bool {
 		for _, b := range p.loops.Order {
 			if loop := p.loops.Of(b); p.loops.IsHeader(b) {
 				done[loop] = done[p.loops.List[loop].Parent]
-				if !done[loop] && p.survey.admits(loop, env) {
+				if !done[loop] && p.isEntered(b) && p.survey.admits(loop, env) {
 					done[loop] = true
 					changed = p.improve(loop, env, usual) || changed
 				}
@@ -73,6 +75,12 @@ func (p *Pass) Run(f *ssa.Func, env *pass.Env) bool {
 		p.repair()
 	}
 	return changed
+}
+
+// isEntered reports whether a way into a loop's header is left. Rebuilding an
+// earlier loop removes it, if that one turns out never to end.
+func (p *Pass) isEntered(header ssa.Block) bool {
+	return slices.ContainsFunc(p.f.Preds(header), func(e ssa.Edge) bool { return !p.builder.isBackEdge(e.Block, header) })
 }
 
 // mayLoop reports whether some edge leads to a block with no higher number, as one does in any cycle.
