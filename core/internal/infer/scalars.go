@@ -16,8 +16,6 @@ func init() {
 	}
 }
 
-type emitFunc = func(e *emitter, q *query, args []val) val
-
 func always(t typ) func(*query) typ { return func(*query) typ { return t } }
 
 func when(ok bool, t typ) typ {

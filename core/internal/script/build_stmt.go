@@ -278,7 +278,7 @@ func (b *builder) evaluate(n *node, show bool) {
 	switch inner := ungrouped(n); {
 	case inner.kind == assignNode:
 		b.assignment(inner, display)
-	case inner.kind == nameNode && b.lookup(inner.text).defined != b.no && b.Func.file.funcs[inner.text] == nil:
+	case inner.kind == nameNode && b.lookup(inner.text).defined != b.no:
 		display(inner.text, b.variable(inner.text))
 	case !b.clear(n):
 		v := b.values(n, 0)[0]
