@@ -44,7 +44,7 @@ func (c *compilation) exportToC(m *ssa.Module) (header string, err error) {
 	f := script.Export
 	name := cmp.Or(c.options.Prefix, f.Name)
 	if name == "main" || slices.ContainsFunc(m.Imports, func(i ssa.Import) bool { return i.Name == name }) {
-		return "", fmt.Errorf("C already has a function %s: give the object another prefix", name)
+		return "", fmt.Errorf("the name %s belongs to a C function: give the object another prefix", name)
 	}
 	m.Exports = slices.DeleteFunc(slices.Clone(m.Exports), func(e ssa.Export) bool { return e.Name == "main" })
 	for i := range m.Exports {
