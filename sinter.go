@@ -14,4 +14,5 @@ var source embed.FS
 
 // Source returns the source of the compiler that this program was built with. Sinter
 // builds its WebAssembly form from that, and knows its own machine code by it.
+// Which files it holds, and what is in them, changes from one release to the next.
 func Source() fs.FS { return source }

@@ -101,7 +101,7 @@ func New(ctx context.Context, options Options) (*Checker, error) {
 	}
 	var err error
 	if o.Target == nil || o.Target == targets.Host() {
-		c.options.Compiler.Target, err = targets.Host(), host.Native()
+		c.options.Compiler.Target, err = targets.Host(), host.CheckNative()
 	} else if o.Target != wasmTarget {
 		c.announce("preparing the emulator")
 		c.emulator, err = emulator.New(ctx, o.Target.Name())

@@ -27,7 +27,7 @@ var noInlining = core.Options{Disable: []string{"inline"}}
 
 func newChecker(t testing.TB, options check.Options) *check.Checker {
 	t.Helper()
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		t.Skip(err)
 	}
 	c, err := check.New(context.Background(), options)

@@ -195,7 +195,7 @@ func (j *job) rehearse(prelude, calls []trial.Call, config wasip1.Config) error 
 
 // plainCode compiles the program for the host's CPU, without optimizing.
 func (j *job) plainCode() (*trial.Own, func(), error) {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		return nil, nil, err
 	}
 	options := core.Options{Target: targets.Host(), Level: core.O0, Jobs: j.jobs, Verify: true}

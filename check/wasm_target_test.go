@@ -108,7 +108,7 @@ func TestFaultInWasmTargetIsFound(t *testing.T) {
 	for name := range wasmTargetPrograms {
 		expect(wasmTarget, name)
 	}
-	if host.Native() == nil { // then it is the other engines that disagree
+	if host.CheckNative() == nil { // then it is the other engines that disagree
 		expect(targets.Host(), "state")
 	}
 }

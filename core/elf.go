@@ -22,7 +22,7 @@ type Output int
 const (
 	InProcess  Output = iota // in a Go program, through package host
 	Executable               // as a Linux program; see [Program.WriteELF]
-	Object                   // in a program that a C compiler links; see also [Program.Header]
+	Object                   // in a program that a C compiler links; see also [Program.CHeader]
 )
 
 func (o *Options) checkOutput() error {
@@ -48,10 +48,10 @@ func (p *Program) WriteELF(w io.Writer) error {
 	return err
 }
 
-// Header returns the C header of an object that was made from WebAssembly, from an Octave function
+// CHeader returns the C header of an object that was made from WebAssembly, from an Octave function
 // file, or from IR that has a memory, a table or a global.
 // For any other program it returns "": the exports of plain IR are ordinary C symbols.
-func (p *Program) Header() string {
+func (p *Program) CHeader() string {
 	if native := (*compiled.Program)(p).Native(); native != nil && native.File != nil {
 		return native.File.Header
 	}

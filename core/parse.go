@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"path"
-	"strings"
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
 	"github.com/sinter/sinter/internal/compiled"
@@ -18,18 +16,12 @@ import (
 // MaxInputSize is the length in bytes of the largest input.
 const MaxInputSize = wasm.MaxModuleSize
 
-// frontEnd reads one kind of input.
-type frontEnd struct {
-	read   func(ctx context.Context, source *compiled.Source, options *Options) (*ssa.Module, error)
-	isText bool
-}
-
-// frontEnds gives the kinds of input by the extensions of their files.
-var frontEnds = map[string]frontEnd{
-	".wasm": {readBinary, false},
-	".wat":  {readText, true},
-	".sir":  {readIR, true},
-	".m":    {readScript, true},
+// frontEnds gives the reader of each language.
+var frontEnds = [...]func(context.Context, *compiled.Source, *Options) (*ssa.Module, error){
+	compiled.WasmText:   readText,
+	compiled.WasmBinary: readBinary,
+	compiled.IR:         readIR,
+	compiled.Octave:     readScript,
 }
 
 // Parse reads and validates an input, going by the options Features and Jobs.
@@ -45,17 +37,12 @@ func Parse(ctx context.Context, name string, source []byte, options Options) (*M
 	if len(source) > MaxInputSize {
 		return nil, &Error{Position: Position{File: name, Offset: -1}, Message: fmt.Sprintf("larger than the limit of %d bytes", MaxInputSize)}
 	}
-	front, known := frontEnds[strings.ToLower(path.Ext(name))]
-	switch {
-	case bytes.HasPrefix(source, []byte(wasm.Magic)):
-		front = frontEnds[".wasm"]
-	case bytes.HasPrefix(source, []byte(compiled.PrecompiledMagic)):
+	if bytes.HasPrefix(source, []byte(compiled.PrecompiledMagic)) {
 		return nil, &Error{Position: Position{File: name, Offset: -1}, Message: "a precompiled module, which can be loaded but is not input for the compiler"}
-	case !known:
-		front = frontEnds[".wat"]
 	}
-	input := &compiled.Source{Name: name, Bytes: source, IsText: front.isText}
-	m, err := front.read(ctx, input, &options)
+	language := compiled.LanguageOf(name, source)
+	input := &compiled.Source{Name: name, Bytes: source, IsText: language != compiled.WasmBinary}
+	m, err := frontEnds[language](ctx, input, &options)
 	if err != nil {
 		return nil, publicError(name, err)
 	}

@@ -59,7 +59,7 @@ func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*M
 		return nil, err
 	}
 	_ = disk.Put(key, o.file((*compiled.Program)(program))) // a failure costs only the next compilation
-	return Load(program, o.replace)
+	return LoadProgram(program, o.replace)
 }
 
 func (c Cache) open() (_ diskcache.Cache, usable bool) {

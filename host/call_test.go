@@ -73,12 +73,12 @@ func TestBadArguments(t *testing.T) {
 		e.mentions(inst.Func("missing").CallStack(background, nil), "no such function")
 		e.mentions(inst.Func("id").CallStack(background, nil), "needs a stack of 1 slots")
 		e.mentions(inst.Func("ref").CallStack(background, []uint64{12345}), "not a function reference")
-		e.ok(inst.Func("ref").CallStack(background, []uint64{must(s.FuncRef(inst.Func("id")))}))
+		e.ok(inst.Func("ref").CallStack(background, []uint64{must(s.FuncToSlot(inst.Func("id")))}))
 		foreign := e.instantiate(e.store(), `(module (func (export "f")))`, nil).Func("f")
 		e.mentions(e.try(inst, "ref", foreign), "another store")
 
 		forge := host.NewFunc(host.FuncType{Results: []host.ValueType{host.FuncRef}}, func(_ *host.Caller, stack []uint64) error {
-			stack[0] = must(s.FuncRef(inst.Func("id"))) + 1<<40
+			stack[0] = must(s.FuncToSlot(inst.Func("id"))) + 1<<40
 			return nil
 		})
 		inst2 := e.instantiate(s, `(module (import "env" "forge" (func (result funcref))) (func (export "f") call 0 drop))`, externs{"forge": forge})

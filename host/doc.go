@@ -12,7 +12,7 @@
 //
 // To start sooner, keep machine code on disk ([WithCache]) or in the program ([LoadPrecompiled]).
 //
-// Guests run as machine code where [Native] says so, and are interpreted elsewhere.
+// Guests run as machine code where [CheckNative] says so, and are interpreted elsewhere.
 //
 // # Values
 //

@@ -110,9 +110,9 @@ func (e *Exception) Error() string {
 	}), ", ") + ")"
 }
 
-// ExceptionRef returns the slot that stands for e on a stack of this store. Nil becomes
+// ExceptionToSlot returns the slot that stands for e on a stack of this store. Nil becomes
 // null. Use it at once: when a guest next runs, it stays valid only if a guest holds it.
-func (s *Store) ExceptionRef(e *Exception) (uint64, error) {
+func (s *Store) ExceptionToSlot(e *Exception) (uint64, error) {
 	switch err := s.open(); {
 	case err != nil || e == nil:
 		return 0, err
@@ -122,8 +122,8 @@ func (s *Store) ExceptionRef(e *Exception) (uint64, error) {
 	return s.engine.Exceptions().Ref(e.impl), nil
 }
 
-// ExceptionOf returns the exception that a slot on a stack of this store stands for, or nil if there is none.
-func (s *Store) ExceptionOf(slot uint64) *Exception {
+// ExceptionFromSlot returns the exception that a slot on a stack of this store stands for, or nil if there is none.
+func (s *Store) ExceptionFromSlot(slot uint64) *Exception {
 	if s.closed || s.engine == nil {
 		return nil
 	}

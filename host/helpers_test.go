@@ -26,7 +26,7 @@ func onEngines(t *testing.T, test func(e engine)) {
 }
 
 func nativeEngine(t testing.TB, level core.Level) engine {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		t.Skip(err)
 	}
 	return engine{t, false, level}
@@ -35,7 +35,7 @@ func nativeEngine(t testing.TB, level core.Level) engine {
 // compile takes text for WebAssembly if it starts with a parenthesis, and otherwise for IR.
 func (e engine) compile(text string) *host.Module {
 	e.Helper()
-	options := []host.ModuleOption{host.WithName("test.sir"), host.WithOptions(core.Options{Level: e.level, Verify: true})}
+	options := []host.ModuleOption{host.WithName("test.sir"), host.AllowUnsandboxed(), host.WithOptions(core.Options{Level: e.level, Verify: true})}
 	if strings.HasPrefix(text, "(") {
 		options[0] = host.WithName("test.wat")
 	}

@@ -25,17 +25,18 @@ type Module struct {
 	closed      atomic.Bool
 }
 
-// Native returns nil if guests can run as machine code here, and otherwise the reason that they cannot.
-func Native() error { return native.Available() }
+// CheckNative returns nil if guests can run as machine code here, and otherwise the reason that they cannot.
+func CheckNative() error { return native.Available() }
 
-// ModuleOption is an option of [Compile], [Load], [Precompile] and [LoadPrecompiled].
+// ModuleOption is an option of [Compile], [LoadProgram], [Precompile] and [LoadPrecompiled].
 type ModuleOption func(*moduleOptions)
 
 type moduleOptions struct {
-	name      string
-	compiler  core.Options
-	interpret bool
-	perfMap   bool
+	name        string
+	compiler    core.Options
+	interpret   bool
+	unsandboxed bool
+	perfMap     bool
 
 	// cached compiles by way of a cache. As a function, it keeps that code out of programs that have none.
 	cached func(context.Context, []byte, *moduleOptions) (*Module, error)
@@ -48,9 +49,23 @@ func applied[T any, O ~func(*T)](config T, options []O) T {
 	return config
 }
 
-// WithName gives the input's file name, for errors and backtraces. Text is taken
-// for IR if the name ends in ".sir".
+// WithName gives the input's file name, for errors and backtraces.
 func WithName(name string) ModuleOption { return func(o *moduleOptions) { o.name = name } }
+
+// AllowUnsandboxed lets [Compile] and [Precompile] take the IR, if the name from [WithName] ends in ".sir", and
+// Octave, if it ends in ".m". Those have raw pointers, so never use it for input that you do not trust.
+func AllowUnsandboxed() ModuleOption { return func(o *moduleOptions) { o.unsandboxed = true } }
+
+// checkLanguage refuses what is not WebAssembly, unless the caller has asked for it.
+func (o *moduleOptions) checkLanguage(source []byte) error {
+	if o.unsandboxed || compiled.LanguageOf(o.name, source).Sandboxed() {
+		return nil
+	}
+	return &core.Error{
+		Position: core.Position{File: o.name, Offset: -1},
+		Message:  "by its name this is not WebAssembly, and would run outside the sandbox: if you trust it, pass host.AllowUnsandboxed()",
+	}
+}
 
 // WithOptions says how to compile. Only [Precompile] heeds its Target.
 func WithOptions(options core.Options) ModuleOption {
@@ -63,16 +78,19 @@ func WithInterpreter() ModuleOption { return func(o *moduleOptions) { o.interpre
 // WithPerfMap adds the module's functions to /tmp/perf-PID.map, where Linux's perf looks for their names.
 func WithPerfMap() ModuleOption { return func(o *moduleOptions) { o.perfMap = true } }
 
-// Compile compiles a WebAssembly module, binary or text, or a program in the IR. The
-// module keeps source, which must not change. A fault in it is a [*core.Error].
+// Compile compiles a WebAssembly module, binary or text. The module keeps
+// source, which must not change. A fault in it is a [*core.Error].
 //
 // The module is interpreted on a system for which there is no native execution. On a
 // CPU that is merely too old, Compile fails and says so, unless given [WithInterpreter].
 func Compile(ctx context.Context, source []byte, options ...ModuleOption) (*Module, error) {
 	o := applied(moduleOptions{}, options)
+	if err := o.checkLanguage(source); err != nil {
+		return nil, err
+	}
 	o.compiler.Target = nil
 	if !o.interpret {
-		switch err := Native(); {
+		switch err := CheckNative(); {
 		case err == nil:
 			o.compiler.Target = targets.Host()
 		case !errors.Is(err, errors.ErrUnsupported):
@@ -90,12 +108,13 @@ func (o *moduleOptions) compile(ctx context.Context, source []byte) (*Module, er
 	if err != nil {
 		return nil, err
 	}
-	return Load(program, o.replace)
+	return LoadProgram(program, o.replace)
 }
 
-// Load makes a module of what package core has compiled. A program that was compiled
-// for no target is interpreted; any other must be for [targets.Host].
-func Load(program *core.Program, options ...ModuleOption) (*Module, error) {
+// LoadProgram makes a module of what package core has compiled. A program that was compiled
+// for no target is interpreted; any other must be for [targets.Host]. Only one that was made
+// from WebAssembly is sandboxed.
+func LoadProgram(program *core.Program, options ...ModuleOption) (*Module, error) {
 	o, p := applied(moduleOptions{}, options), (*compiled.Program)(program)
 	if p.Bytecode() != nil {
 		return nil, errors.New("a program for the target wasm cannot be loaded: compile what its WriteWasm writes")

@@ -19,6 +19,9 @@ import (
 // "sinter build --emit module" writes. The code is for the Target given by [WithOptions], or else this CPU.
 func Precompile(ctx context.Context, source []byte, options ...ModuleOption) ([]byte, error) {
 	o := applied(moduleOptions{}, options)
+	if err := o.checkLanguage(source); err != nil {
+		return nil, err
+	}
 	if o.compiler.Target == nil {
 		o.compiler.Target = targets.Host()
 	}
@@ -51,12 +54,12 @@ func LoadPrecompiled(ctx context.Context, file []byte, options ...ModuleOption) 
 		return nil, err
 	}
 	o := applied(moduleOptions{}, options)
-	o.name = f.Name
+	o.name, o.unsandboxed = f.Name, true // the file is trusted in any case
 	o.compiler.Level, o.compiler.Features, o.compiler.Stress = core.Level(f.Level), core.Features(f.Features), f.Stress
 	o.compiler.Disable = slices.DeleteFunc(f.Disable, func(pass string) bool { // it may be of another release
 		return core.Options{Disable: []string{pass}}.Check() != nil
 	})
-	if !o.interpret && Native() == nil && isCurrent(f) {
+	if !o.interpret && CheckNative() == nil && isCurrent(f) {
 		return o.loadCode(f)
 	}
 	return Compile(ctx, f.Source, o.replace)
@@ -92,7 +95,7 @@ func (o *moduleOptions) loadCode(f *modfile.File) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := Load((*core.Program)(p), o.replace)
+	m, err := LoadProgram((*core.Program)(p), o.replace)
 	if err != nil {
 		return nil, err
 	}

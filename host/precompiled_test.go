@@ -43,7 +43,7 @@ func TestPrecompiled(t *testing.T) {
 				e.Error("the file depends on the number of jobs")
 			}
 			m := must(host.LoadPrecompiled(background, file))
-			e.equal(m.Precompiled(), name == runtime.GOARCH && host.Native() == nil)
+			e.equal(m.Precompiled(), name == runtime.GOARCH && host.CheckNative() == nil)
 			exercise(e, m)
 		}
 	})
@@ -72,10 +72,24 @@ func TestStoredFormats(t *testing.T) {
 		exercise(e, must(host.LoadPrecompiled(background, must(os.ReadFile(name)))))
 	}
 	for _, name := range programs {
-		m := must(host.Compile(background, must(os.ReadFile(name)), host.WithName(name)))
+		m := must(host.Compile(background, must(os.ReadFile(name)), host.WithName(name), host.AllowUnsandboxed()))
 		double := host.Wrap(func(_ *host.Caller, x int32) (int32, error) { return 2 * x, nil })
 		inst := must(e.store().Instantiate(background, m, host.Imports{"env": {"double": double}}))
 		e.equal(e.call(inst, "answer"), int32(42))
+	}
+}
+
+func TestNameAloneDoesNotLeaveTheSandbox(t *testing.T) {
+	e := engine{TB: t}
+	for name, text := range map[string]string{"upload.sir": "export func @f() {\n  return\n}", "UPLOAD.M": "x = 1;"} {
+		source, named := []byte(text), host.WithName(name)
+		e.mentions(errorOf(host.Compile(background, source, named)), "host.AllowUnsandboxed()")
+		e.mentions(errorOf(host.Compile(background, source, named, host.WithCache(host.Cache{Dir: t.TempDir()}))), "host.AllowUnsandboxed()")
+		e.mentions(errorOf(host.Precompile(background, source, named)), "host.AllowUnsandboxed()")
+		e.ok(errorOf(host.Compile(background, []byte("\x00asm\x01\x00\x00\x00"), named)))
+
+		file := must(host.Precompile(background, source, named, host.AllowUnsandboxed()))
+		e.ok(errorOf(host.LoadPrecompiled(background, file, host.WithInterpreter()))) // which compiles it again
 	}
 }
 

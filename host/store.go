@@ -78,7 +78,7 @@ func (s *Store) open() error {
 	case s.closed:
 		return ErrClosed
 	case s.engine != nil:
-	case s.interpret || Native() != nil:
+	case s.interpret || CheckNative() != nil:
 		s.engine, s.interpret = vm.Interpreter.NewStore(s.limits), true
 	default:
 		s.engine = native.NewStore(s.limits)

@@ -33,8 +33,8 @@ func (s *Store) Deref(ref Ref) any { return s.refs[ref] }
 // DropRef lets go of the value that ref stands for. The store never uses ref again.
 func (s *Store) DropRef(ref Ref) { delete(s.refs, ref) }
 
-// FuncRef returns the slot that stands for f on a stack of this store. Nil becomes null.
-func (s *Store) FuncRef(f *Func) (uint64, error) {
+// FuncToSlot returns the slot that stands for f on a stack of this store. Nil becomes null.
+func (s *Store) FuncToSlot(f *Func) (uint64, error) {
 	switch err := s.open(); {
 	case err != nil || f == nil:
 		return 0, err
@@ -56,8 +56,8 @@ func (s *Store) FuncRef(f *Func) (uint64, error) {
 	return s.funcs[f].Ref(), nil
 }
 
-// FuncOf returns the function that a slot on a stack of this store stands for, or nil if there is none.
-func (s *Store) FuncOf(slot uint64) *Func {
+// FuncFromSlot returns the function that a slot on a stack of this store stands for, or nil if there is none.
+func (s *Store) FuncFromSlot(slot uint64) *Func {
 	if slot != 0 && !s.closed && s.engine != nil {
 		if impl := s.engine.FuncOf(slot); impl != nil {
 			return s.funcOf(impl)
@@ -128,12 +128,12 @@ func (s *Store) bitsOf(t ssa.Type, value any) (ssa.Bits, error) {
 		}
 	case *Exception:
 		if t == ssa.ExnRef {
-			ref, err := s.ExceptionRef(x)
+			ref, err := s.ExceptionToSlot(x)
 			return ssa.Bits{ref}, err
 		}
 	case *Func:
 		if t == ssa.FuncRef {
-			ref, err := s.FuncRef(x)
+			ref, err := s.FuncToSlot(x)
 			return ssa.Bits{ref}, err
 		}
 	default:
@@ -177,9 +177,9 @@ func (s *Store) decode(t ssa.Type, bits ssa.Bits) any {
 		binary.LittleEndian.PutUint64(v[8:], bits[1])
 		return v
 	case ssa.ExnRef:
-		return s.ExceptionOf(bits[0])
+		return s.ExceptionFromSlot(bits[0])
 	case ssa.FuncRef:
-		return s.FuncOf(bits[0])
+		return s.FuncFromSlot(bits[0])
 	default:
 		return Ref(bits[0])
 	}

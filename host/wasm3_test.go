@@ -128,7 +128,7 @@ func TestTypedReferencesAreChecked(t *testing.T) {
 	var picked *host.Func
 	link := func(store *host.Store) map[string]host.Extern {
 		return map[string]host.Extern{"pick": host.NewFunc(host.FuncType{Results: []host.ValueType{typed}}, func(_ *host.Caller, stack []uint64) (err error) {
-			stack[0], err = store.FuncRef(picked)
+			stack[0], err = store.FuncToSlot(picked)
 			return err
 		})}
 	}
@@ -138,7 +138,7 @@ func TestTypedReferencesAreChecked(t *testing.T) {
 		}
 		for _, name := range []string{"right", "wrong", "null"} {
 			picked = inst.Func(name)
-			slot, _ := store.FuncRef(picked)
+			slot, _ := store.FuncToSlot(picked)
 			failure := func(_ any, err error) error { return err }
 			for way, err := range map[string]error{
 				"argument": failure(inst.Call(t.Context(), "call", picked)),

@@ -84,7 +84,7 @@ func TestSameBytesUnderWazero(t *testing.T) {
 
 // The compiler compiles its WebAssembly build to machine code, which then does the compiling.
 func TestSameBytesWhenCompiledByItself(t *testing.T) {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		testenv.Missing(t, "no native execution: %v", err)
 	}
 	ctx := t.Context()

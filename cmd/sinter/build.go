@@ -108,7 +108,7 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 		return write()
 	}
 	return writeOutput(header, func(w io.Writer) error { // which appears only if the object does
-		if _, err := io.WriteString(w, program.Header()); err != nil {
+		if _, err := io.WriteString(w, program.CHeader()); err != nil {
 			return err
 		}
 		return write()
@@ -120,9 +120,9 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 func (b *buildCommand) headerFile(input string, program *core.Program) (string, error) {
 	name := b.header
 	switch {
-	case program.Header() == "" && name != "":
+	case program.CHeader() == "" && name != "":
 		return "", fmt.Errorf("%s has no header: its exports are ordinary C symbols", input)
-	case program.Header() == "" || name == "" && isStream(b.output):
+	case program.CHeader() == "" || name == "" && isStream(b.output):
 		return "", nil
 	case name == "":
 		name = strings.TrimSuffix(b.output, filepath.Ext(b.output)) + ".h"

@@ -11,7 +11,7 @@ import (
 )
 
 func TestBuildMakesAnExecutable(t *testing.T) {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		t.Skip(err)
 	}
 	out := filepath.Join(t.TempDir(), "app")

@@ -127,7 +127,7 @@ func (c *checkCommand) input(cmd *cobra.Command, file string, args []string) (in
 		return in, err
 	}
 	options := host.WithOptions(core.Options{Level: core.O0, Features: c.options.Features, Jobs: c.options.Jobs})
-	module, err := host.Compile(cmd.Context(), in.Source, host.WithName(file), host.WithInterpreter(), options)
+	module, err := host.Compile(cmd.Context(), in.Source, host.WithName(file), host.AllowUnsandboxed(), host.WithInterpreter(), options)
 	if err != nil || !cmd.Flags().Changed("invoke") {
 		return in, err
 	}

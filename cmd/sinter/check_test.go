@@ -15,7 +15,7 @@ import (
 
 // withoutReactor spares a test the interpreter under wazero, which is slow to load.
 func withoutReactor(t *testing.T) {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		t.Skip(err)
 	}
 	t.Setenv("SINTER_CORE_WASM", "missing.wasm")

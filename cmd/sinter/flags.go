@@ -54,7 +54,7 @@ func chooseEngine(cmd *cobra.Command, o *core.Options, interpret bool) error {
 	if err := o.Check(); err != nil {
 		return usageError{err}
 	}
-	switch err := host.Native(); {
+	switch err := host.CheckNative(); {
 	case interpret:
 	case err == nil:
 		o.Target = targets.Host()

@@ -46,7 +46,7 @@ func sinter(t *testing.T, stdin string, args ...string) (status int, stdout, std
 		t.Fatal(err)
 	}
 	stderr = errOut.String()
-	if host.Native() != nil {
+	if host.CheckNative() != nil {
 		stderr = interpreterNotice.ReplaceAllString(stderr, "")
 	}
 	return cmd.ProcessState.ExitCode(), out.String(), stderr

@@ -16,7 +16,7 @@ import (
 
 // load makes a module of a file's content, compiling as little as it can.
 func (r *runCommand) load(ctx context.Context, file string, content []byte) (*host.Module, error) {
-	options := []host.ModuleOption{host.WithName(file), host.WithOptions(r.options)}
+	options := []host.ModuleOption{host.WithName(file), host.AllowUnsandboxed(), host.WithOptions(r.options)}
 	if r.options.Target == nil {
 		options = append(options, host.WithInterpreter())
 	}
@@ -46,7 +46,7 @@ func promisesSandbox(file string) bool {
 
 // precompile is build for --emit module and a CPU.
 func (b *buildCommand) precompile(ctx context.Context, file string, source []byte) error {
-	module, err := host.Precompile(ctx, source, host.WithName(file), host.WithOptions(b.options))
+	module, err := host.Precompile(ctx, source, host.WithName(file), host.AllowUnsandboxed(), host.WithOptions(b.options))
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func TestPrecompiled(t *testing.T) {
 }
 
 func TestCacheFlag(t *testing.T) {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		t.Skip(err)
 	}
 	dir := t.TempDir()

@@ -43,14 +43,14 @@ func Example() {
 
 	ctx := context.Background()
 	var options core.Options
-	if host.Native() == nil {
+	if host.CheckNative() == nil {
 		options.Target = targets.Host()
 	}
 	program, err := module.Compile(ctx, options)
 	if err != nil {
 		log.Fatal(err)
 	}
-	loaded, err := host.Load(program)
+	loaded, err := host.LoadProgram(program)
 	if err != nil {
 		log.Fatal(err)
 	}

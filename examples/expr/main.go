@@ -55,14 +55,14 @@ var library = map[string]func(float64) float64{"sin": math.Sin, "cos": math.Cos,
 // load compiles a translated formula, and returns it as a Go function.
 func load(ctx context.Context, store *host.Store, module *core.Module) (func(context.Context, float64) (float64, error), error) {
 	var options core.Options
-	if host.Native() == nil { // otherwise it is interpreted
+	if host.CheckNative() == nil { // otherwise it is interpreted
 		options.Target = targets.Host()
 	}
 	program, err := module.Compile(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := host.Load(program)
+	loaded, err := host.LoadProgram(program)
 	if err != nil {
 		return nil, err
 	}

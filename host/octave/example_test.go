@@ -14,14 +14,14 @@ import (
 func Example() {
 	ctx := context.Background()
 	var options core.Options // with no target, the interpreter runs it
-	if host.Native() == nil {
+	if host.CheckNative() == nil {
 		options.Target = targets.Host()
 	}
 	program, err := core.Compile(ctx, "squares.m", []byte(`printf("%d\n", sum((1:10) .^ 2));`), options)
 	if err != nil {
 		log.Fatal(err)
 	}
-	module, err := host.Load(program)
+	module, err := host.LoadProgram(program)
 	if err != nil {
 		log.Fatal(err)
 	}

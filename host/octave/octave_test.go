@@ -36,7 +36,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 }
 
 func hostOptions() core.Options {
-	if host.Native() != nil {
+	if host.CheckNative() != nil {
 		return core.Options{}
 	}
 	return core.Options{Target: targets.Host()}
@@ -45,7 +45,7 @@ func hostOptions() core.Options {
 // inProcess runs a script. If watch is not nil, it may change the imports.
 func inProcess(t *testing.T, name string, source []byte, options core.Options, watch func(host.Imports)) outcome {
 	t.Helper()
-	module := must(host.Load(must(core.Compile(t.Context(), name, source, options))(t)))(t)
+	module := must(host.LoadProgram(must(core.Compile(t.Context(), name, source, options))(t)))(t)
 	defer module.Close()
 	store := host.NewStore()
 	defer store.Close()
@@ -74,7 +74,7 @@ func writeELF(t *testing.T, name string, source []byte, cpu string, output core.
 	if err := cmp.Or(program.WriteELF(&file), os.WriteFile(path, file.Bytes(), 0o777)); err != nil {
 		t.Fatal(err)
 	}
-	return path, program.Header()
+	return path, program.CHeader()
 }
 
 func execute(t *testing.T, line ...string) outcome {

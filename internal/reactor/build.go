@@ -146,7 +146,7 @@ func build(c *Call, b Build) (*Built, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	built.Header = program.Header()
+	built.Header = program.CHeader()
 	err = format.Write(program, &out)
 	c.Out = append(c.Out, out.Bytes())
 	return built, err

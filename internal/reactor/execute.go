@@ -144,7 +144,7 @@ func execute(c *Call, params Execute) (*Executed, error) {
 }
 
 func (c *Call) interpret(program *core.Program, params Execute) (*Executed, error) {
-	module, err := host.Load(program)
+	module, err := host.LoadProgram(program)
 	if err != nil {
 		return nil, err
 	}

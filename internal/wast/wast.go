@@ -180,7 +180,7 @@ func (r *runner) compile(m *text.Module) (*host.Module, error) {
 			return nil, err
 		}
 	}
-	return host.Load(program)
+	return host.LoadProgram(program)
 }
 
 // instantiate continues from the results of compile.

@@ -50,7 +50,7 @@ func runWays(t *testing.T, ways []way, files []string, features core.Features, s
 			t.Parallel()
 			options := core.Options{Level: way.level, Features: features, Verify: true, Stress: way.stress, Jobs: 1}
 			if way.native {
-				if err := host.Native(); err != nil {
+				if err := host.CheckNative(); err != nil {
 					t.Skip(err)
 				}
 				options.Target = targets.Host()

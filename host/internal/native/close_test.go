@@ -35,9 +35,9 @@ func useAndClose(t *testing.T) []byte {
 		{"segment.wat", `(memory 0) (data (i32.const 0) "x")`, true},
 		{"overflow.wat", `(memory 1) (func $deep call $deep call $deep) (start $deep)`, true},
 	} {
-		file := must(host.Precompile(t.Context(), []byte(c.text), host.WithName(c.name)))
+		file := must(host.Precompile(t.Context(), []byte(c.text), host.WithName(c.name), host.AllowUnsandboxed()))
 		for _, m := range []*host.Module{
-			must(host.Compile(t.Context(), []byte(c.text), host.WithName(c.name))),
+			must(host.Compile(t.Context(), []byte(c.text), host.WithName(c.name), host.AllowUnsandboxed())),
 			must(host.LoadPrecompiled(t.Context(), file)),
 		} {
 			_, err := s.Instantiate(t.Context(), m, host.Imports{"env": {"memory": memory}})
@@ -50,7 +50,7 @@ func useAndClose(t *testing.T) []byte {
 }
 
 func TestCloseReturnsEveryMapping(t *testing.T) {
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		t.Skip(err)
 	}
 	useAndClose(t) // makes the pool of stacks and the adapters, which stay

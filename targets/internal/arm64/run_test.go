@@ -43,7 +43,7 @@ func compile(t *testing.T, text string, options core.Options) *core.Program {
 func imageOf(p *core.Program) *mach.Image { return (*compiled.Program)(p).Native().Image }
 
 func needARM64(t *testing.T) {
-	if runtime.GOARCH != "arm64" || host.Native() != nil {
+	if runtime.GOARCH != "arm64" || host.CheckNative() != nil {
 		t.Skip("runs on linux/arm64, or by way of TestEmulated")
 	}
 }
@@ -51,7 +51,7 @@ func needARM64(t *testing.T) {
 func instantiate(t *testing.T, p *core.Program, options ...host.StoreOption) *host.Instance {
 	store := host.NewStore(options...)
 	t.Cleanup(func() { store.Close() })
-	return must[*host.Instance](t)(store.Instantiate(t.Context(), must[*host.Module](t)(host.Load(p)), nil))
+	return must[*host.Instance](t)(store.Instantiate(t.Context(), must[*host.Module](t)(host.LoadProgram(p)), nil))
 }
 
 // pair is a module both as machine code and in the interpreter.

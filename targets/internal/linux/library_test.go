@@ -53,12 +53,12 @@ func TestStatusesKeepTheirNumbers(t *testing.T) {
 	for status := range strings.SplitSeq("OK 0,TRAP_UNREACHABLE 1,TRAP_MEMORY 2,TRAP_TABLE 3,TRAP_UNDEFINED_ELEMENT 4,"+
 		"TRAP_NULL_ELEMENT 5,TRAP_SIGNATURE 6,TRAP_DIVIDE_BY_ZERO 7,TRAP_OVERFLOW 8,TRAP_CONVERSION 9,TRAP_STACK 10,"+
 		"EXITED 64,ERROR_MEMORY 65,ERROR_IMPORT 66,ERROR_CPU 67,USER 256", ",") {
-		if !strings.Contains(program.Header(), "#define SINTER_"+status+" ") {
+		if !strings.Contains(program.CHeader(), "#define SINTER_"+status+" ") {
 			t.Errorf("the header lacks %s", status)
 		}
 	}
-	if !strings.Contains(program.Header(), " wasm_2_b_new(") {
-		t.Errorf("the prefix is not made from the input's name:\n%s", program.Header())
+	if !strings.Contains(program.CHeader(), " wasm_2_b_new(") {
+		t.Errorf("the prefix is not made from the input's name:\n%s", program.CHeader())
 	}
 }
 

@@ -191,7 +191,7 @@ func TestFilesAreReproducibleAndListed(t *testing.T) {
 				program, err := m.compile(name, m.testdata(name), core.Options{Output: output, Jobs: 1 + 3*i, Listing: i == 1})
 				m.check(err)
 				m.check(program.WriteELF(&files[i]))
-				files[i].WriteString(program.Header())
+				files[i].WriteString(program.CHeader())
 				if i == 1 {
 					m.check(program.WriteAssembly(&listing))
 				}

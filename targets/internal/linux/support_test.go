@@ -79,7 +79,7 @@ func (m machine) build(name, source string, options core.Options) string {
 	if options.Output == core.Executable {
 		return m.write(base, file.String())
 	}
-	m.write(base+".h", program.Header())
+	m.write(base+".h", program.CHeader())
 	return m.write(base+".o", file.String())
 }
 

@@ -167,7 +167,7 @@ func compare(t *testing.T, seed uint64, level core.Level) (returned int) {
 	store, runtime := host.NewStore(host.Interpreted()), newWazero(t)
 	defer store.Close()
 	defer runtime.Close(ctx)
-	reference := must(store.Instantiate(ctx, must(host.Load(must(module.Compile(ctx, core.Options{Level: core.O0})))), nil))
+	reference := must(store.Instantiate(ctx, must(host.LoadProgram(must(module.Compile(ctx, core.Options{Level: core.O0})))), nil))
 	program, err := module.Compile(ctx, core.Options{Target: wasm.Target, Level: level, Verify: true})
 	if err != nil {
 		t.Fatalf("seed %d: %v\n%s", seed, err, ir.Print(module))

@@ -19,7 +19,7 @@ func main() {
 	vm.Native.Recycle = true
 	requests, replies := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var reply remote.Reply
-	if err := host.Native(); err != nil {
+	if err := host.CheckNative(); err != nil {
 		reply.Error = err.Error()
 	}
 	for replies.Encode(reply) == nil {
