@@ -22,8 +22,8 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
+	"github.com/sinter/sinter/internal/reactor/client"
 	"github.com/sinter/sinter/targets"
-	"github.com/sinter/sinter/wasmbuild"
 )
 
 // Options say how to check. The zero value checks every level for the host's CPU.
@@ -80,7 +80,7 @@ type Checker struct {
 	emulator *emulator.Pool // nil unless the target is another CPU
 	progress sync.Mutex
 
-	reactor    *wasmbuild.Core // nil if it cannot be had
+	reactor    *client.Client // nil if it cannot be had
 	reactorErr error
 }
 
@@ -110,7 +110,7 @@ func New(ctx context.Context, options Options) (*Checker, error) {
 		return nil, fmt.Errorf("cannot run the machine code to check: %w", err)
 	}
 	c.announce("loading the reference interpreter")
-	if c.reactor, c.reactorErr = wasmbuild.Load(ctx); ctx.Err() != nil {
+	if c.reactor, c.reactorErr = client.Load(ctx); ctx.Err() != nil {
 		c.Close()
 		return nil, ctx.Err()
 	}

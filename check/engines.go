@@ -11,11 +11,11 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/reactor"
+	"github.com/sinter/sinter/internal/reactor/client"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets"
-	"github.com/sinter/sinter/wasmbuild"
 )
 
 // reference is an engine to compare machine code with.
@@ -76,14 +76,11 @@ func (j *job) runReactor() (*trial.Outcome, error) {
 	if j.reactor == nil {
 		return nil, j.reactorErr
 	}
-	input, source := reactor.Input{Name: j.name}, j.source
-	if j.options.Compiler.Features == core.Wasm2 {
-		input.Features = "2.0"
-	}
+	input := reactor.InputOf(j.name, core.Options{Features: j.options.Compiler.Features})
 	ctx, cancel := context.WithTimeout(j.ctx, j.timeout)
 	defer cancel()
-	files, err := j.reactor.Call(ctx, wasmbuild.Request{
-		Command: "trial", Params: reactor.Trial{Input: input}, Files: [][]byte{source, trial.Encode(j.plan.Transfer)},
+	files, err := j.reactor.Call(ctx, client.Request{
+		Command: "trial", Params: reactor.Trial{Input: input}, Files: [][]byte{j.source, trial.Encode(j.plan.Transfer)},
 	}, nil)
 	outcome := new(trial.Outcome)
 	switch {

@@ -20,14 +20,14 @@ const modulePath = "github.com/sinter/sinter/"
 func TestImportsPointOneWay(t *testing.T) {
 	const (
 		shared = `internal/(ssa|mach|wasm|diag|scratch|compiled|explain|vm|layout)`
-		users  = `cmd|check|wasmbuild|host|bench`
+		users  = `cmd|check|wasmbuild|internal/reactor|host|bench`
 		system = `os|os/\w+|syscall|net|runtime/cgo|C|golang\.org/x/sys`
 	)
 	rules := []struct{ from, mustNotReach, mustNotImport string }{
 		{`core`, `targets|` + users, system},
 		{`targets`, `core|` + users, system},
 		{shared, `core|targets|` + users, system},
-		{`core|targets|host`, `cmd|check|wasmbuild|bench|.*/wazero|.*/wasmtime-go|.*/cobra`, `C`},
+		{`core|targets|host`, `cmd|check|wasmbuild|internal/reactor|bench|.*/wazero|.*/wasmtime-go|.*/cobra`, `C`},
 	}
 	within := func(pattern string) func(string) bool {
 		return regexp.MustCompile(`^(` + pattern + `)(/|$)`).MatchString

@@ -16,15 +16,12 @@ func Example() {
 	}
 	defer compiler.Close()
 
-	files, err := compiler.Call(ctx, wasmbuild.Request{
-		Command: "build",
-		Params:  map[string]any{"name": "f.wat", "target": "amd64", "emit": "ir", "after": "simplify"},
-		Files:   [][]byte{[]byte(`(func (export "f") (result i32) (i32.mul (i32.const 6) (i32.const 7)))`)},
-	}, nil)
+	source := []byte(`(func (export "f") (result i32) (i32.mul (i32.const 6) (i32.const 7)))`)
+	built, err := compiler.Build(ctx, "f.wat", source, wasmbuild.Options{Target: "arm64", Emit: "ir"})
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%s", files[0])
+	fmt.Printf("%s", built.Bytes)
 	// Output:
 	// sir 1
 	//

@@ -26,6 +26,18 @@ type Input struct {
 
 var features = map[string]core.Features{"": 0, "2.0": core.Wasm2, "3.0": core.Wasm3}
 
+// InputOf returns the Input that stands for a name and some options.
+func InputOf(name string, o core.Options) Input {
+	in := Input{Name: name, Disable: o.Disable, Verify: o.Verify, Stress: o.Stress}
+	if o.Level != 0 {
+		in.Level = new(int(o.Level - core.O0))
+	}
+	if o.Features == core.Wasm2 {
+		in.Features = "2.0"
+	}
+	return in
+}
+
 func (in *Input) options() (core.Options, error) {
 	o := core.Options{Disable: in.Disable, Verify: in.Verify, Stress: in.Stress}
 	if in.Level != nil {

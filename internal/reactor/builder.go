@@ -163,7 +163,7 @@ func play(name string, text []byte) (m *core.Module, err error) {
 	}
 	m, err = p.Finish()
 	if e, ok := errors.AsType[*core.Error](err); ok {
-		e.Message, _, _ = strings.Cut(e.Message, " (built at builder.go:") // which is this file
+		e.Message, _, _ = strings.Cut(e.Message, " (built at ") // which would be in this file
 	}
 	return m, err
 }

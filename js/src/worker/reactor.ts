@@ -1,4 +1,4 @@
-// The host's side of the call interface that the Go package wasmbuild describes.
+// The host's side of the call interface that docs/wasmbuild.md describes.
 
 import { type Failure, fail, SinterError } from "../error.js";
 import type { Input } from "../protocol.js";

@@ -1,6 +1,6 @@
 //go:build wasip1
 
-// Corewasm is the compiler as a wasip1 reactor. Package wasmbuild describes its interface.
+// Corewasm is the compiler as a wasip1 reactor. docs/wasmbuild.md describes its interface.
 package main
 
 import (

@@ -1,4 +1,4 @@
-package wasmbuild
+package client
 
 import (
 	"strings"

@@ -1,4 +1,4 @@
-package wasmbuild
+package client
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ const moduleVariable = "SINTER_CORE_WASM"
 
 var recipe = selfsource.Recipe{
 	File: "core.wasm", Package: "./wasmbuild/internal/corewasm",
-	GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared", Finish: joinSegments,
+	GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared", Finish: shrink,
 	Flags: withoutInlining(
 		"encoding/...", "reflect", "time", "os", "syscall", "internal/poll", "context", "sort", "bufio", "io/...",
 		"./host/...", "./core/ir", "./core/internal/script", "./core/internal/infer", "./core/internal/lower",
@@ -31,13 +31,7 @@ func withoutInlining(packages ...string) (flags []string) {
 	return flags
 }
 
-// Module returns the compiler as a WebAssembly module: the file that the
-// environment variable SINTER_CORE_WASM names, or else a build of the very
-// source that this program was made from.
-//
-// The first build needs the go command, but no checkout and no network. It is
-// kept in the folder "sinter" of [os.UserCacheDir], under a hash of the source.
-// Any number of processes may ask for it at once.
+// Module returns the file that SINTER_CORE_WASM names, or else a cached build of this program's own source.
 func Module(ctx context.Context) ([]byte, error) {
 	if name := os.Getenv(moduleVariable); name != "" {
 		module, err := os.ReadFile(name)

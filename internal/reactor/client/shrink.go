@@ -1,0 +1,72 @@
+package client
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+// shrink rewrites the linker's module with less data, in one segment. The linker
+// cuts the data at every short run of zeros, into tens of thousands of segments,
+// whose headers compress badly and take each instance time to go through.
+func shrink(module []byte) ([]byte, error) {
+	m, err := wasm.Decode(module, wasm.Features2)
+	if err != nil || len(m.Datas) == 0 {
+		return module, err
+	}
+	memory, start, err := initialMemory(m)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(m.Customs, func(c wasm.Custom) bool {
+		return c.Name == "producers" && bytes.Contains(c.Bytes, []byte(knownLinker))
+	}) {
+		if err := clearPositions(memory); err != nil {
+			return nil, err
+		}
+	}
+	data := wasm.AppendSigned(wasm.OpI32Const.Append([]byte{1, 0}), int64(start))
+	return withData(module, appendSized(wasm.OpEnd.Append(data), memory[start:])), nil
+}
+
+// initialMemory returns what the data segments put in memory, and the first address that they write.
+func initialMemory(m *wasm.Module) (memory []byte, start int, err error) {
+	var (
+		reader wasm.Reader
+		offset wasm.Instr
+	)
+	for i, d := range m.Datas {
+		if reader.Reset(m, d.At); d.Mode != wasm.Active || !reader.Next(&offset) || offset.Op != wasm.OpI32Const {
+			return nil, 0, errors.New("a data segment has no constant address")
+		}
+		at := int(offset.Imm)
+		memory = append(memory, make([]byte, max(0, at+len(d.Bytes)-len(memory)))...)
+		copy(memory[at:], d.Bytes)
+		if i == 0 || at < start {
+			start = at
+		}
+	}
+	return memory, start, nil
+}
+
+// withData returns a module with another data section.
+func withData(module, data []byte) []byte {
+	const preambleSize, dataSection = 8, 11
+	result := slices.Clone(module[:preambleSize])
+	for rest := module[preambleSize:]; len(rest) > 0; {
+		size, n := binary.Uvarint(rest[1:])
+		id, content := rest[0], rest[1+n:][:size]
+		if rest = rest[1+n:][size:]; id == dataSection {
+			content = data
+		}
+		result = appendSized(append(result, id), content)
+	}
+	return result
+}
+
+func appendSized(b, content []byte) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(content))), content...)
+}
