@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go lint lint-go soak campaign bench bench-scaling corpus-executables gostd record-octave clean
+.PHONY: all sinter core-wasm test test-go lint lint-go soak campaign bench bench-embedding bench-scaling corpus-executables gostd record-octave clean
 .PHONY: js package site-dist site test-js lint-js bench-site
 
 all: sinter core-wasm
@@ -78,6 +78,11 @@ bench:
 	go run ./bench -variant -O0 -compile-memory $(BENCH)
 	go run ./bench -passes inline,rvsdg,dse $(BENCH)
 	go run ./bench -scripts $(BENCH)
+
+# Compares calls, instances, the cache and cancellation with wazero's and wasmtime-go's.
+bench-embedding:
+	bash bench/corpus/build.sh bench/out
+	go run -tags wasmtime ./bench/embedding bench/out/wasm/*.wasm
 
 # Measures the playground, and the size of the compiler's module.
 bench-site: site-dist
