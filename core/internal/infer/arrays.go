@@ -8,25 +8,29 @@ import (
 
 func elementType(q *query) typ { return scalarOf(q.args[0].lo) }
 
-// position returns where subscripts lead, counting from 0. They must be in range.
-func (e *emitter) position(a val, subscripts []val) ssa.Value {
+// position returns where subscripts lead: a pointer, moved on to their column, and a place
+// from there, counting from 0. They must be in range.
+func (e *emitter) position(a val, subscripts []val) (column, place ssa.Value) {
 	within := func(subscript val, extent ssa.Value) ssa.Value {
 		i := subscript.x
 		if subscript.kind != integer {
 			i = e.exactInteger(i)
 		}
-		i = e.offset(i, -1)
-		e.unless(e.Binary(ssa.LtU, i, extent))
+		if i = e.offset(i, -1); !subscript.isProven {
+			e.unless(e.Binary(ssa.LtU, i, extent))
+		}
 		return i
 	}
 	if len(subscripts) == 1 {
-		return within(subscripts[0], a.count)
+		return a.x, within(subscripts[0], a.count)
 	}
-	return e.Binary(ssa.Add, within(subscripts[0], a.rows), e.Binary(ssa.Mul, within(subscripts[1], a.cols), a.rows))
+	place = within(subscripts[0], a.rows)
+	return e.advanced(a, e.Binary(ssa.Mul, within(subscripts[1], a.cols), a.rows)).x, place
 }
 
 func readElement(e *emitter, _ *query, a []val) val {
-	return val{x: e.loadElement(a[0].x, a[0].lo, e.position(a[0], a[2:]))}
+	column, place := e.position(a[0], a[2:])
+	return val{x: e.loadElement(column, a[0].lo, place)}
 }
 
 func storedType(q *query) typ {
@@ -37,8 +41,10 @@ func storedType(q *query) typ {
 // writeElement works in place, on a plain matrix that is not shared.
 func writeElement(e *emitter, q *query, a []val) val {
 	target, value := a[0], a[2]
-	at := e.position(target, a[3:])
-	e.unless(e.BinaryInt(ssa.Eq, e.field(target.x, countField), oneReference))
+	column, place := e.position(target, a[3:])
+	if !target.isProven {
+		e.unless(e.BinaryInt(ssa.Eq, e.field(target.x, countField), oneReference))
+	}
 	if target.lo == logicalClass && value.kind != boolean {
 		isTrue := e.Binary(ssa.FEq, value.x, e.real(1))
 		e.unless(e.Binary(ssa.Or, isTrue, e.Binary(ssa.FEq, value.x, e.real(0))))
@@ -46,7 +52,7 @@ func writeElement(e *emitter, q *query, a []val) val {
 	} else if target.lo != doubleClass {
 		value = value.original()
 	}
-	e.storeElement(target.x, target.lo, at, value.x)
+	e.storeElement(column, target.lo, place, value.x)
 	return target
 }
 

@@ -27,6 +27,7 @@ type emitter struct {
 	inst    *script.Inst
 	depth   ssa.Value
 	slow    ssa.Block // where unless leads; 0 until it is first called
+	loop    *fastLoop // that is being emitted
 
 	liveIn  [][]*script.Value
 	lastUse []*script.Inst
@@ -56,7 +57,11 @@ func (a *assembler) emit(v *version) *ssa.Func {
 	for e.pending = append(e.pending, entry); len(e.pending) > 0; {
 		b := e.pending[len(e.pending)-1]
 		e.pending = e.pending[:len(e.pending)-1]
-		e.emitBlock(b)
+		if l := e.planLoop(b); l != nil {
+			e.emitTwice(l)
+		} else {
+			e.emitBlock(b, e.blocks[b.ID])
+		}
 	}
 	finished := new(ssa.Func)
 	finished.CopyFrom(f)
@@ -65,8 +70,8 @@ func (a *assembler) emit(v *version) *ssa.Func {
 
 func (e *emitter) isLibrary() bool { return e.version.Func.Library }
 
-func (e *emitter) emitBlock(b *script.Block) {
-	e.Block = e.blocks[b.ID]
+func (e *emitter) emitBlock(b *script.Block, start ssa.Block) {
+	e.Block = start
 	e.findLastUses(b)
 	for _, p := range b.Params {
 		e.define(p, e.vals[p.ID])
@@ -172,14 +177,20 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 			return found
 		}
 		var args []ssa.Value
+		if e.loop != nil && to == e.loop.blocks[0] {
+			for _, c := range e.loop.carries {
+				args = append(args, e.asReal(e.vals[c.store.inst.Args[2].ID]))
+			}
+		}
 		for j, v := range edge.Args {
 			arg := e.value(v)
 			if livesOn(v) || !e.disown(v) {
+				e.noteShared(v)
 				e.retained(arg)
 			}
 			args = append(args, e.cast(arg, e.types[to.Params[j].ID]).machine(true)...)
 		}
-		if e.releaseUnless(livesOn); len(to.Preds) == 1 && len(args) == 0 {
+		if e.releaseUnless(livesOn); len(to.Preds) == 1 && len(args) == 0 && (e.loop == nil || e.loop.contains(to)) {
 			e.blocks[to.ID], e.pending = e.Block, append(e.pending, to)
 			continue
 		}
@@ -195,7 +206,9 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 
 func (e *emitter) emitCall(inst *script.Inst, p *plan) {
 	var results []val
-	if p.overload == nil {
+	if p.isFused {
+		return
+	} else if p.overload == nil {
 		results = e.callFunction(p, e.take)
 	} else {
 		results = []val{e.applyOverload(p, e.types[inst.Results[0].ID])}
@@ -268,6 +281,12 @@ func (e *emitter) ownStatus() ssa.Value {
 // applyOverload emits an overload, and out of line the call that it falls back on.
 func (e *emitter) applyOverload(p *plan, t typ) val {
 	o, args := p.overload, make([]val, len(p.args))
+	isGuarded := e.loop != nil && e.loop.isGuarded
+	if isGuarded {
+		if v, ok := e.loop.hoisted[e.inst.Results[0]]; ok {
+			return v
+		}
+	}
 	for i, v := range p.args {
 		switch {
 		case i == 0 && o.consumes:
@@ -278,27 +297,15 @@ func (e *emitter) applyOverload(p *plan, t typ) val {
 			args[i] = e.value(v)
 		}
 	}
+	if isGuarded {
+		e.applyGuards(args)
+	}
 	e.slow = 0
-	for i, v := range args {
-		if v.typ != p.query.args[i] {
-			v = e.guess(v, p.query.args[i])
-		}
-		switch o.letter(i) {
-		case 'i':
-			v.x, v.unconverted = e.asInteger(v), v.x
-		case 'r', 'n':
-			v.x, v.unconverted = e.asReal(v), v.x
-		}
-		args[i] = v
-	}
-	var result val
-	if !p.result.isConstant() {
-		result = o.emit(e, &p.query, args)
-	}
+	result := e.attempt(p, args)
 	if o.raises {
 		return result
 	}
-	result = e.cast(e.typed(result, p.result), t)
+	result = e.cast(result, t)
 	if e.slow == 0 {
 		return result
 	}
@@ -323,6 +330,26 @@ func (e *emitter) applyOverload(p *plan, t typ) val {
 	e.Jump(done, result.machine(true)...)
 	e.Block = done
 	return joined
+}
+
+// attempt emits an overload itself, which leaves for e.slow if it does not apply after all.
+func (e *emitter) attempt(p *plan, args []val) (result val) {
+	for i, v := range args {
+		if v.kind == boxed && v.typ != p.query.args[i] {
+			v = e.guess(v, p.query.args[i])
+		}
+		switch p.overload.letter(i) {
+		case 'i':
+			v.x, v.unconverted = e.asInteger(v), v.x
+		case 'r', 'n':
+			v.x, v.unconverted = e.asReal(v), v.x
+		}
+		args[i] = v
+	}
+	if !p.result.isConstant() {
+		result = p.overload.emit(e, &p.query, args)
+	}
+	return e.typed(result, p.result)
 }
 
 // expect branches on a condition that is nearly always true, and goes on where it is.

@@ -95,18 +95,23 @@ func (in *inferrer) solve(start func()) {
 		in.allocate = in.version(in.prelude.Lookup("__allocate"), 1, intType, intType, intType)
 		in.release = in.version(in.prelude.Lookup("__release"), 0, intType)
 		start()
-		for len(in.queue) > 0 {
-			t := in.queue[0]
-			in.queue = in.queue[1:]
-			if in.steps++; in.steps > maxSteps {
-				panic(diag.AtOffset(0, "the program is too large to infer its types"))
-			}
-			if in.steps%1024 == 0 {
-				check(in.ctx.Err())
-			}
-			t.state[t.inst.ID].queued = false
-			in.evaluate(t)
+		in.settle()
+	}
+}
+
+// settle works until the queue is empty.
+func (in *inferrer) settle() {
+	for len(in.queue) > 0 {
+		t := in.queue[0]
+		in.queue = in.queue[1:]
+		if in.steps++; in.steps > maxSteps {
+			panic(diag.AtOffset(0, "the program is too large to infer its types"))
 		}
+		if in.steps%1024 == 0 {
+			check(in.ctx.Err())
+		}
+		t.state[t.inst.ID].queued = false
+		in.evaluate(t)
 	}
 }
 

@@ -126,6 +126,8 @@ func intrinsics() map[string][]overload {
 		}}},
 		"__get": {scalar("vi", func(q *query) typ { return when(q.args[0].kind != handle, realType) }, func(e *emitter, a []val) ssa.Value {
 			return e.get(a[0], e.offset(a[1].x, -1))
+		}), scalar("aii", reals, func(e *emitter, a []val) ssa.Value { // at the sum of two distances, the second of which varies
+			return e.get(e.advanced(a[0], a[1].x), a[2].x)
 		})},
 		"__at": {scalar("_i", integers, func(e *emitter, a []val) ssa.Value { // element of a valid subscript
 			if a[0].kind == colon {
@@ -136,10 +138,17 @@ func intrinsics() map[string][]overload {
 		"__form": {scalar("v", func(q *query) typ { return when(!q.args[0].isScalar(), ints(0, oneReference-1)) }, func(e *emitter, a []val) ssa.Value {
 			return e.BinaryInt(ssa.And, e.field(e.header(a[0]), countField), oneReference-1)
 		}), known("v", always(ints(0, 0)))},
+		// This tells whether a plain matrix that is not shared can take one more element where it is.
+		"__has_room": {scalar("v", func(q *query) typ { return when(q.args[0] == arrayOf(doubleClass), boolType) }, func(e *emitter, a []val) ssa.Value {
+			size := e.Binary(ssa.Shl, e.integer(1), e.field(a[0].x, scaleField))
+			fits := e.Binary(ssa.And, e.Binary(ssa.LtS, e.offset(e.BinaryInt(ssa.Shl, a[0].count, 3), headerSize+8), size), e.BinaryInt(ssa.LtS, a[0].count, maxCount))
+			return e.Binary(ssa.And, fits, e.BinaryInt(ssa.Eq, e.field(a[0].x, countField), oneReference))
+		}), known("v", always(truthType(true, false)))},
 		"__byte": {scalar("vi", always(ints(0, 255)), func(e *emitter, a []val) ssa.Value {
 			return e.loadElement(a[0].x, charClass, e.offset(a[1].x, -1))
 		})},
-		"__put": effect("vir", func(e *emitter, a []val) { e.put(a[0], e.offset(a[1].x, -1), a[2].original()) }),
+		"__put": append(effect("vir", func(e *emitter, a []val) { e.put(a[0], e.offset(a[1].x, -1), a[2].original()) }),
+			effect("aiir", func(e *emitter, a []val) { e.put(e.advanced(a[0], a[1].x), a[2].x, a[3].original()) })...),
 		"__reshaped": {{params: "vii", result: first, consumes: true, emit: func(e *emitter, q *query, a []val) val {
 			e.store(a[0].x, rowsField, a[1].x)
 			e.store(a[0].x, colsField, a[2].x)

@@ -108,6 +108,7 @@ func (a *assembler) assemble(file *script.File) *compiled.Script {
 	if lastError != nil {
 		roots = append(roots, lastError)
 	}
+	a.fuse(roots, about.Export != nil)
 	versions, isRecursive := a.summarize(roots)
 	a.isRecursive = isRecursive
 

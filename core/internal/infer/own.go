@@ -27,7 +27,11 @@ func (e *emitter) owns(v *script.Value) bool {
 
 // uses visits the operands of an instruction, leaving out those of dead edges.
 func (e *emitter) uses(inst *script.Inst, visit func(*script.Value)) {
-	for _, v := range inst.Args {
+	args := inst.Args
+	if p := &e.state[inst.ID].plan; p.isFused || p.isKernel {
+		args = p.args
+	}
+	for _, v := range args {
 		visit(v)
 	}
 	for _, edge := range e.liveEdges(inst) {
@@ -59,7 +63,7 @@ func (e *emitter) findLiveValues() {
 			e.liveIn[b.ID] = append(live, v)
 			e.spend(1)
 			for _, edge := range b.Preds {
-				if last := edge.From.Insts[len(edge.From.Insts)-1]; e.state[last.ID].reached && slices.Contains(e.liveEdges(last), edge) {
+				if e.isLive(edge) {
 					work = append(work, edge.From)
 				}
 			}
@@ -98,6 +102,7 @@ func (e *emitter) take(v *script.Value) val {
 	if e.lastUse[v.ID] == e.inst && e.disown(v) {
 		return e.vals[v.ID]
 	}
+	e.noteShared(v)
 	return e.retained(e.value(v))
 }
 

@@ -44,7 +44,9 @@ type plan struct {
 	query    query // has guesses in place of boxed types
 	result   typ
 	callee   *version
-	packed   int // how many of the arguments go in a list, plus one; or 0
+	packed   int  // how many of the arguments go in a list, plus one; or 0
+	isFused  bool // a later call does its work
+	isKernel bool // it does the work of earlier calls, and takes their arguments
 }
 
 func (p *plan) mayFail() bool { return p.packed > 0 || p.overload != nil && p.overload.mayFail }
@@ -69,6 +71,9 @@ func (in *inferrer) resolve(t task) plan {
 			if name = p.overload.fallback; name == "" {
 				return p
 			}
+		}
+		if (name == "__hcat" || name == "__vcat") && len(types) == 3 && types[1] == arrayOf(doubleClass) && types[2].isNumber() && !t.Func.Library {
+			name += "_one"
 		}
 		f = in.builtin(name, types, t.inst)
 	}

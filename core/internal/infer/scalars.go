@@ -146,13 +146,24 @@ func remainder(name string, round ssa.Op, signOf int) []overload {
 	return []overload{
 		scalar("ii", func(q *query) typ {
 			a, b := q.args[0], q.args[1]
+			if name == "mod" && a.kind == integer && b.kind == integer && b.lo == 0 && !q.library {
+				return ints(min(0, a.lo), max(a.hi, b.hi)) // mod(a, 0) is a
+			}
 			return when(a.kind == integer && b.kind == integer && (b.lo > 0 && (a.lo >= 0 || name == "mod") || q.library), ints(0, max(0, b.hi-1)))
 		}, func(e *emitter, a []val) ssa.Value {
-			if a[0].lo >= 0 {
-				return e.Binary(ssa.RemU, a[0].x, a[1].x)
+			x, y := a[0].x, a[1].x
+			divide := func() ssa.Value {
+				if a[0].lo >= 0 {
+					return e.Binary(ssa.RemU, x, y)
+				}
+				r := e.Binary(ssa.RemS, x, y)
+				return e.Binary(ssa.Add, r, e.Binary(ssa.And, e.BinaryInt(ssa.ShrS, r, 63), y))
 			}
-			r := e.Binary(ssa.RemS, a[0].x, a[1].x)
-			return e.Binary(ssa.Add, r, e.Binary(ssa.And, e.BinaryInt(ssa.ShrS, r, 63), a[1].x))
+			if a[1].lo != 0 {
+				return divide()
+			}
+			// The divisor may well be a dimension, and then the dividend is usually in range.
+			return e.rarely(e.Binary(ssa.LtU, e.offset(y, -1), x), divide, func() ssa.Value { return x })
 		}),
 		scalar("nn", always(realType), func(e *emitter, a []val) ssa.Value {
 			x, y := a[0].x, a[1].x

@@ -14,8 +14,8 @@ const (
 	rowsField
 	colsField
 	numelField
-	_         // the binary logarithm of the block's size
-	siteField // of a handle; a range keeps its limit here
+	scaleField // the binary logarithm of the block's size
+	siteField  // of a handle; a range keeps its limit here
 	itemsField
 	headerSize
 
@@ -45,6 +45,8 @@ type val struct {
 	// An array's dimensions are read where it is defined, so no store can seem to change them.
 	rows, cols, count ssa.Value
 	unconverted       ssa.Value // x as it was, if an overload took it in another form
+	// isProven says that a subscript is known to be in range, or a matrix to be plain and unshared.
+	isProven bool
 }
 
 func (v val) original() val {
@@ -88,7 +90,7 @@ func (e *emitter) param(b ssa.Block, t typ) val {
 
 // typed gives v a type, and makes it a constant if the type has one value.
 func (e *emitter) typed(v val, t typ) val {
-	if v.typ, v.unconverted = t, ssa.None; t.isConstant() {
+	if v.typ, v.unconverted, v.isProven = t, ssa.None, false; t.isConstant() {
 		v.x = e.Int(t.parts()[0], t.lo)
 	}
 	return v
@@ -100,6 +102,12 @@ func (e *emitter) real(x float64) ssa.Value { return e.Const(ssa.F64, ssa.Bits{m
 
 // offset adds a constant, folding it into those that x already adds, so that a subscript such as i+1 costs nothing.
 func (e *emitter) offset(x ssa.Value, n int64) ssa.Value {
+	x, m := e.split(x)
+	return e.BinaryInt(ssa.Add, x, m+n)
+}
+
+// split takes off x the constants that it adds.
+func (e *emitter) split(x ssa.Value) (_ ssa.Value, n int64) {
 	for e.Op(x) == ssa.Add || e.Op(x) == ssa.Sub {
 		m, ok := e.IntValue(e.Arg(x, 1))
 		if !ok {
@@ -109,7 +117,7 @@ func (e *emitter) offset(x ssa.Value, n int64) ssa.Value {
 		}
 		x, n = e.Arg(x, 0), n+m
 	}
-	return e.BinaryInt(ssa.Add, x, n)
+	return x, n
 }
 
 func (e *emitter) not(cond ssa.Value) ssa.Value { return e.BinaryInt(ssa.Eq, cond, 0) }
@@ -262,18 +270,39 @@ func (e *emitter) bytesOf(v val, offset ssa.Value) ssa.Value {
 
 // loadElement reads position i, from 0, in the form of a scalar of the class.
 func (e *emitter) loadElement(p ssa.Value, class int64, i ssa.Value) ssa.Value {
+	p, offset := e.element(p, class, i)
 	if class == doubleClass {
-		return e.load(ssa.Load, ssa.F64, e.Binary(ssa.Add, p, e.BinaryInt(ssa.Shl, i, 3)), headerSize)
+		return e.load(ssa.Load, ssa.F64, p, offset)
 	}
-	return e.load(ssa.Load8U, scalarOf(class).parts()[0], e.Binary(ssa.Add, p, i), headerSize)
+	return e.load(ssa.Load8U, scalarOf(class).parts()[0], p, offset)
+}
+
+// element returns the address of position i. Neighbours differ only in the offset.
+func (e *emitter) element(p ssa.Value, class int64, i ssa.Value) (base ssa.Value, offset int64) {
+	if root, n := e.split(i); -headerSize/8 <= n && n < 1<<16 {
+		i, offset = root, n
+	}
+	if class == doubleClass {
+		i, offset = e.BinaryInt(ssa.Shl, i, 3), 8*offset
+	}
+	return e.Binary(ssa.Add, p, i), headerSize + offset
 }
 
 func (e *emitter) storeElement(p ssa.Value, class int64, i, x ssa.Value) {
-	if class == doubleClass {
-		e.store(e.Binary(ssa.Add, p, e.BinaryInt(ssa.Shl, i, 3)), headerSize, x)
+	if p, offset := e.element(p, class, i); class == doubleClass {
+		e.store(p, offset, x)
 	} else {
-		e.Emit(ssa.Inst{Op: ssa.Store8, Flags: ssa.Safe, Aux: ssa.Raw, Imm: headerSize}, e.Binary(ssa.Add, p, i), x)
+		e.Emit(ssa.Inst{Op: ssa.Store8, Flags: ssa.Safe, Aux: ssa.Raw, Imm: offset}, p, x)
 	}
+}
+
+// advanced returns an array whose pointer has moved on by n elements, and serves only to reach those.
+func (e *emitter) advanced(a val, n ssa.Value) val {
+	if a.lo == doubleClass {
+		n = e.BinaryInt(ssa.Shl, n, 3)
+	}
+	a.x = e.Binary(ssa.Add, a.x, n)
+	return a
 }
 
 // byWidth does an access for the width that v's elements have.

@@ -181,6 +181,12 @@ function __check_classes(TARGET, SOURCE)
 end
 
 function a = __store(a, who, x, i, j)
+  if nargin == 4 && __has_room(a) && i == numel(a) + 1 && (rows(a) == 1 || columns(a) == 1 && rows(a) > 1)
+    k = numel(a) + 1;
+    __put(a, k, __get(x, 1));
+    a = __reshaped(a, rows(a) + (rows(a) > 1), columns(a) + (rows(a) == 1));
+    return
+  end
   was_diagonal = __form(a) == 3;
   before = numel(a);
   a = __own(a);
@@ -445,6 +451,25 @@ function r = __vcat(CLASS, varargin)
   r = __concatenate(CLASS, false, varargin);
 end
 
+% These two append a number to a matrix.
+function r = __hcat_one(CLASS, a, x)
+  if rows(a) == 1 && __has_room(a)
+    __put(a, numel(a) + 1, x);
+    r = __reshaped(a, 1, numel(a) + 1);
+  else
+    r = __hcat(CLASS, a, x);
+  end
+end
+
+function r = __vcat_one(CLASS, a, x)
+  if columns(a) == 1 && __has_room(a)
+    __put(a, numel(a) + 1, x);
+    r = __reshaped(a, numel(a) + 1, 1);
+  else
+    r = __vcat(CLASS, a, x);
+  end
+end
+
 % __concatenate leaves out [], and any 1x0 or 0x1 part that does not fit. It pads strings that it stacks.
 function r = __concatenate(CLASS, across, parts)
   m = 0;
@@ -488,6 +513,12 @@ function r = __concatenate(CLASS, across, parts)
     elseif !__unboxed(a) && __class(a) == CLASS && (across || n == 1)
       __move(r, at * __width(r), a, 0, numel(a) * __width(r));
       at += numel(a);
+    elseif !__unboxed(a) && __class(a) == CLASS && p > 8
+      w = __width(r);
+      for j = 0:columns(a) - 1
+        __move(r, (at + j * m) * w, a, j * p * w, p * w);
+      end
+      at += p;
     else
       for j = 0:columns(a) - 1
         for i = 1:p

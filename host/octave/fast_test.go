@@ -1,0 +1,108 @@
+package octave_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sinter/sinter/core"
+)
+
+// grammar gives, for each {name}, the texts that may replace it.
+type grammar map[string][]string
+
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+// expand keeps to the first alternatives, which end the recursion, once it is deep.
+func (g grammar) expand(random *rand.Rand, text string, depth int) string {
+	return placeholder.ReplaceAllStringFunc(text, func(name string) string {
+		choices := g[name[1:len(name)-1]]
+		if depth > 4 {
+			choices = choices[:2]
+		}
+		return g.expand(random, choices[random.IntN(len(choices))], depth+1)
+	})
+}
+
+func words(text string) []string { return strings.Split(text, " | ") }
+
+// The operands: n is an int, h a real, and p is boxed. C shares A's elements, and r is a range.
+const (
+	operands = "n = 6; h = sqrt(9); p = sum([1 1]); A = reshape(1:36, 6, 6) / 4; C = A; B = A' - 3; E = zeros(0, 6); D = eye(6); " +
+		"u = [3 1 -4 1 0 9]; v = u / 2; w = [2; 7; NaN; 8; -0; 8]; r = 1:6; q = u > 1; s = 0; x = u; c = 2:4;\n"
+	showAll = "\nprintf('%g ', A, B, C, E, u, v, w, q, s, x, size(A), size(E), size(u), size(w), size(x), islogical(x)); r, D\n"
+)
+
+// compareForms runs random statements in a form that is optimized and in one that is not.
+func compareForms(t *testing.T, g grammar, forms func(pick func(string) string) (fast, plain string)) {
+	rounds, failures := 30, 0
+	if os.Getenv("SINTER_LONG") != "" {
+		rounds = 600
+	}
+	random := rand.New(rand.NewPCG(3, uint64(rounds)))
+	for round := range rounds {
+		fast, plain := forms(func(text string) string { return g.expand(random, text, 0) })
+		options := core.Options{Level: core.O0}
+		want := inProcess(t, "t.m", []byte(operands+plain+showAll), options, nil)
+		if round%4 == 0 {
+			options = hostOptions()
+		}
+		options.Verify = true
+		if got := inProcess(t, "t.m", []byte(operands+fast+showAll), options, nil); got != want || got.status > 1 {
+			t.Fatalf("%s\ngot %+v\nwant %+v", fast, got, want)
+		}
+		failures += want.status
+	}
+	if failures < rounds/10 || failures > rounds*3/4 {
+		t.Errorf("%d of %d scripts ended in an error: expected some, and not most", failures, rounds)
+	}
+}
+
+// A "for" over a range has a fast copy, and a "while" has none.
+func TestFastLoopsChangeNothing(t *testing.T) {
+	t.Parallel()
+	g := grammar{
+		"range": words("1:n | 2:5 | 2:n-1 | n:-1:1 | h+2:-1:2 | 1:2:n | p:5 | 2:h+2 | 2:8 | 5:-1:0 | h:h-1 | 1:0.5:4"),
+		"at":    words("i | i | i | i | i | i+1 | i-1 | 7-i | n-i+1 | h*2+1-i | 2*i-1 | i*h-h+1 | p | h | i+p-2 | 2 | end | u(1) | mod(i*i,n)+1 | mod(i-2,numel(u))+1 | i+h/6"),
+		"place": words("u({at}) | A({at},{at}) | v({at}) | A({at}) | C({at},{at}) | w({at}) | x({at}) | r({at}) | D({at},{at}) | B(i,{at})"),
+		"value": words("i | {place} | {place} + {place} | {place} * s | q({at})"),
+		"do": words("{place} = {value}; | s += {value}; | {place} = {value}; | {place} += 1; | q({at}) = i > 2; | E({at}) = i; | x = u; | C = A; | u = v; | " +
+			"v(i+1) = v(i) + {value}; | v(i) = v(i+1) / 2; | A(i,h) = A(i-1,h) - {value}; | B(2,p) += {value}; | " +
+			"[u, v] = deal(v, u); | f = @() u; | printf('%g,', {value}); | if {test}, {do} end; | if {test}, {do} else {do} end; | " +
+			"if {test}, break; end; | if {test}, continue; end; | if i == 4, u(2) = []; end;"),
+		"test": words("i > 2 | i < 5 | {place} > 2 | h < 0"),
+	}
+	compareForms(t, g, func(pick func(string) string) (fast, plain string) {
+		over, body := pick("{range}"), pick("{do} {do} {do}")
+		return "for i = " + over + ", " + body + " end",
+			"R = " + over + "; k = 0; while k < numel(R), k++; i = R(k); " + body + " end"
+	})
+}
+
+// Only expressions in a loop are fused.
+func TestFusionChangesNothing(t *testing.T) {
+	t.Parallel()
+	g := grammar{
+		"at":     words("2 | h | p | n | 1 | 2 | h | p | n | 7 | h/2"),
+		"three":  words("1:3 | h:5 | 4:end | n:-1:4 | 1:2:n | p:p+2 | c | end:-2:1 | 1:3 | 2:4 | 5:7 | 3:2"),
+		"scalar": words("2 | h | p | (-1) | 0 | true | u(2) | (h / 2) | sum(v)"),
+		"row":    words("u | v | A({at},:) | q | r | x | u(:)' | ({row} {op} {row}) | ({row} {by} {scalar}) | {f}({row}) | ({scalar} * {row}) | {row}.^2 | w"),
+		"part":   words("u({three}) | A({at},{three}) | r({three}) | B({three}) | ({part} {op} {part}) | ({scalar} {op} {part}) | {f}({part}) | w({three}) | B({three},{at})"),
+		"block":  words("A({three},{three}) | B({three},{three}) | D({three},{three}) | ({block} {op} {block}) | ({block} {by} {scalar}) | {f}({block})"),
+		"whole":  words("A | B | C | D | A(:,:) | ({whole} {op} {whole}) | ({whole} {by} {scalar}) | {f}({whole})"),
+		"any":    words("{row} | {part} | {block} | {whole} | {row} {op} {row} | {part} {op} {part} | A(:) | E + 1 | w(:) - w"),
+		"op":     words("+ | - | .* | ./ | > | =="),
+		"by":     words("* | / | - | <="),
+		"f":      words("- | abs | floor | exp | - | abs | sqrt"),
+		"fold":   words("sum | max | min | mean"),
+		"do": words("x = {any}; | s = {fold}({any}); | u = {row}; | A = {whole}; | u({three}) = {part}; | w({three}) = {part}; | A({at},:) = {row}; | " +
+			"A(:,{at}) = {row}; | A({three},{three}) = {block}; | B({at},{three}) += {part}; | A({three},:) = {scalar}; | v(:) = {row}; | " +
+			"u = [u, {scalar}]; | w = [w; h]; | v(end+1) = h; | w(end+1) = 1;"),
+	}
+	compareForms(t, g, func(pick func(string) string) (fast, plain string) {
+		body := pick("{do} {do}")
+		return "for k = 1:2, " + body + " end", body + " " + body
+	})
+}
