@@ -46,6 +46,32 @@ func TestInterruptionSaysWhere(t *testing.T) {
 	})
 }
 
+func TestInterruptionInventsNoPosition(t *testing.T) {
+	onEngines(t, func(e engine) {
+		ctx, cancel := context.WithTimeout(background, 20*time.Millisecond)
+		defer cancel()
+		inst := e.instantiate(e.store(), spinner, externs{"hook": action(nil)})
+		for _, frame := range e.traps(errorOf(inst.Call(ctx, "quiet")), host.TrapInterrupted).Frames {
+			if frame.Line != 0 && frame.Line != 6 {
+				e.Errorf("got %v", frame)
+			}
+		}
+	})
+}
+
+func TestGoFunctionThatGivesUpIsAnInterruption(t *testing.T) {
+	onEngines(t, func(e engine) {
+		ctx, cancel := context.WithCancel(background)
+		inst := e.instantiate(e.store(), spinner, externs{"hook": action(func(c *host.Caller) error {
+			cancel()
+			return c.Context().Err()
+		})})
+		err := errorOf(inst.Call(ctx, "once"))
+		e.is(err, context.Canceled)
+		e.equal(len(e.traps(err, host.TrapInterrupted).Frames), 1)
+	})
+}
+
 func TestEarlierContextDoesNotCancelLaterCall(t *testing.T) {
 	onEngines(t, func(e engine) {
 		hook := func() {}

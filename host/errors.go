@@ -119,7 +119,10 @@ func (t *Trap) Unwrap() error { return t.cause }
 func (f Frame) String() string {
 	where := strings.TrimPrefix(f.Position.String(), ":")
 	if f.Inlined {
-		where += ", inlined"
+		where = strings.TrimPrefix(where+", inlined", ", ")
+	}
+	if where == "" {
+		return diag.Printable(f.Func)
 	}
 	return diag.Printable(f.Func + " (" + where + ")")
 }
@@ -136,13 +139,20 @@ func (s *Store) publicError(err error) error {
 	if !ok {
 		return err
 	}
-	return &Trap{Kind: trapKind(t.Kind), cause: t.Cause, Frames: mapped(t.Frames, func(f vm.Frame) Frame {
-		frame := Frame{Func: f.Module.FuncName(f.Func), Index: int(f.Func), Inlined: f.Inlined}
-		frame.Offset = int(f.Offset)
-		if source := s.sources[f.Module]; source != nil {
-			frame.File = source.Name
-			frame.Line, frame.Column = source.Locate(ssa.Pos{Offset: f.Offset})
-		}
+	return &Trap{Kind: trapKind(t.Kind), cause: t.Cause, Frames: mapped(t.Frames, s.publicFrame)}
+}
+
+func (s *Store) publicFrame(f vm.Frame) Frame {
+	frame := Frame{Position: core.Position{Offset: -1}, Func: f.Module.FuncName(f.Func), Index: int(f.Func), Inlined: f.Inlined}
+	source := s.sources[f.Module]
+	if source != nil {
+		frame.File = source.Name
+	}
+	if f.Offset == 0 { // machine code that can neither trap nor call has no positions
 		return frame
-	})}
+	}
+	if frame.Offset = int(f.Offset); source != nil {
+		frame.Line, frame.Column = source.Locate(ssa.Pos{Offset: f.Offset})
+	}
+	return frame
 }

@@ -26,7 +26,8 @@ type Func struct {
 //
 // If fn returns an error, the guest does not go on, and the call from Go that led here
 // returns that error. If it panics, so does that call. The store stays usable.
-// The one error that a guest can catch is an [*Exception].
+// The one error that a guest can catch is an [*Exception]. The error of [Caller.Context],
+// unwrapped, becomes the [*Trap] that ends any call whose context is done.
 //
 // NewFunc panics if typ is variadic or holds something that is not a [ValueType].
 func NewFunc(typ FuncType, fn func(c *Caller, stack []uint64) error) *Func {

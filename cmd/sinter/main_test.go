@@ -93,6 +93,7 @@ func TestRun(t *testing.T) {
 		{"--timings --invoke outer calls.wat 0", 134, "", `sinter: trap: integer divide by zero\n  at inner \(calls.wat:\d+:\d+.*at outer .*\n` + timings},
 		{"--invoke deep calls.wat", 134, "", "sinter: trap: call stack exhausted.*"},
 		{"--timeout 0.05 --invoke spin calls.wat", 134, "", "sinter: trap: interrupted.*"},
+		{"--timeout 0.05 sleeps.wat", 134, "", `sinter: trap: interrupted.*at sleep \(sleeps.wat:8:.*`},
 	} {
 		for _, engine := range []string{"run ", "run --interpret "} {
 			c := c

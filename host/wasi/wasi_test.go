@@ -83,7 +83,7 @@ func TestCancelEndsABlockedRead(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	status, err := run(ctx, module, wasi.Config{Stdin: stalledReader{cancel, t.Context().Done()}})
-	if !errors.Is(err, context.Canceled) {
+	if trap, ok := errors.AsType[*host.Trap](err); !ok || trap.Kind != host.TrapInterrupted || !errors.Is(err, context.Canceled) {
 		t.Errorf("got status %d and error %v, want cancellation", status, err)
 	}
 }

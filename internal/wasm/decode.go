@@ -104,7 +104,7 @@ func (c *cursor) header() {
 	if len(c.buf) > MaxModuleSize {
 		c.overLimit(0, "bytes in the module", int64(len(c.buf)), MaxModuleSize)
 	}
-	if string(c.fixed(4)) != Magic {
+	if len(c.buf) < len(Magic) || string(c.fixed(4)) != Magic {
 		c.malformed(0, `magic header not detected: a WebAssembly module starts with "\0asm"`)
 	}
 	const componentVersion = 0x1000d // layer 1, version 13

@@ -104,7 +104,7 @@ func (s *Store) run(ctx context.Context, fn *function) error {
 		}
 		if err := s.callHost(&a, fn); err == nil {
 			s.resume()
-		} else if err = s.catch(err, base); err != nil {
+		} else if err = s.catch(err, base); err != nil && err != ctx.Err() {
 			return err
 		}
 		stop = interruption(ctx)

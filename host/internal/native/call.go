@@ -107,7 +107,7 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 	c.guestSP, c.adapter, c.code, c.context = s.sp, f.adapter, f.descriptor.code, f.descriptor.context
 	c.buffer = addressOf(s.buffer)
 	for run(c); c.reason == leftToCall; run(c) {
-		if err := s.serve(c); err != nil {
+		if err := s.serve(c); err != nil && err != ctx.Err() {
 			return err
 		}
 		// A Go function may have returned because ctx is done, before the watch has heard of it.
