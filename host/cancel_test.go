@@ -3,8 +3,10 @@ package host_test
 import (
 	"context"
 	"testing"
+	"testing/synctest"
 	"time"
 
+	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 )
 
@@ -69,6 +71,20 @@ func TestGoFunctionThatGivesUpIsAnInterruption(t *testing.T) {
 		err := errorOf(inst.Call(ctx, "once"))
 		e.is(err, context.Canceled)
 		e.equal(len(e.traps(err, host.TrapInterrupted).Frames), 1)
+	})
+}
+
+func TestCancellationLeavesNoGoroutine(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	m := e.compile(spinner)
+	synctest.Test(t, func(t *testing.T) { // which fails if a goroutine is left
+		ctx, cancel := context.WithTimeout(background, time.Hour)
+		defer cancel()
+		store := host.NewStore()
+		defer store.Close()
+		hook := action(func(*host.Caller) error { <-ctx.Done(); synctest.Wait(); return nil })
+		inst := must(store.Instantiate(ctx, m, host.Imports{"env": {"hook": hook}}))
+		engine{TB: t}.is(errorOf(inst.Call(ctx, "spin")), context.DeadlineExceeded)
 	})
 }
 

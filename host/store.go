@@ -15,7 +15,9 @@ import (
 // and globals. They all live until the store is closed.
 //
 // A store and all that is in it may be used by one goroutine at a time. Stores are
-// cheap: make one for each request, tenant or worker.
+// cheap: make one for each request, tenant or worker. A call that finds another goroutine's
+// guest running in its store panics, but not every such race is noticed. To stop a guest from
+// another goroutine, cancel the context of its call.
 type Store struct {
 	storeOptions
 	engine  vm.Store // chosen on first need

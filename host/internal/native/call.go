@@ -32,6 +32,13 @@ type control struct {
 	registers
 }
 
+// checkIdle notices most uses of one stack by two goroutines, before they overwrite each other's frames.
+func (c *control) checkIdle() {
+	if c.goroutine.Load() != 0 {
+		panic("host: two goroutines use one store at once: give each a store of its own")
+	}
+}
+
 // registers are what it takes to walk a stack.
 type registers struct{ pc, sp, link uintptr }
 
@@ -91,6 +98,8 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 			return err
 		}
 	}
+	c := s.control
+	c.checkIdle()
 	if done := ctx.Done(); done != s.canceller.innermost {
 		if s.sp == s.stack.top() {
 			s.canceller.truncate(0)
@@ -102,8 +111,6 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 		}
 	}
 	s.buffer = unsafe.SliceData(stack)
-
-	c := s.control
 	c.guestSP, c.adapter, c.code, c.context = s.sp, f.adapter, f.descriptor.code, f.descriptor.context
 	c.buffer = addressOf(s.buffer)
 	for run(c); c.reason == leftToCall; run(c) {
@@ -139,6 +146,7 @@ func (s *store) serve(c *control) error {
 	s.sp = suspended &^ 15
 	defer func() { s.sp = outer }()
 	err := f.fn(unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
+	c.checkIdle()
 	c.guestSP, c.adapter = suspended, 0
 	if e, ok := err.(*vm.Exception); ok {
 		return s.unwind(e, outer)

@@ -37,7 +37,7 @@ func (c *canceller) push(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w := &watch{ctx: ctx}
-	w.stop = context.AfterFunc(ctx, func() { c.fire(w) })
+	w.stop = context.AfterFunc(ctx, func() { c.fire(w, true) })
 	c.watches, c.innermost = append(c.watches, w), ctx.Done()
 }
 
@@ -83,17 +83,15 @@ func (c *canceller) cause() context.Context {
 // fire sets the flag that keeps the guest from being entered, and signals it until it has left.
 // It looks twice at least, because a thread that is just entering may not have seen the flag
 // although it cannot be seen to have entered.
-func (c *canceller) fire(w *watch) {
-	for first := true; ; first = false {
-		goroutine, watched := c.cancel(w)
-		if !watched || goroutine == 0 && !first {
-			return
-		}
-		if goroutine != 0 {
-			signalThreadOf(goroutine)
-		}
-		time.Sleep(time.Millisecond)
+func (c *canceller) fire(w *watch, first bool) {
+	goroutine, watched := c.cancel(w)
+	if !watched || goroutine == 0 && !first {
+		return
 	}
+	if goroutine != 0 {
+		signalThreadOf(goroutine)
+	}
+	time.AfterFunc(time.Millisecond, func() { c.fire(w, false) }) // a goroutine that slept would look like a leak
 }
 
 // cancel returns the goroutine that is in guest code, if any.
