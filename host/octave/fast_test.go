@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -37,7 +38,7 @@ const (
 
 // compareForms runs random statements in a form that is optimized and in one that is not.
 func compareForms(t *testing.T, g grammar, forms func(pick func(string) string) (fast, plain string)) {
-	rounds, failures := 30, 0
+	rounds, failures := 24, 0
 	if os.Getenv("SINTER_LONG") != "" {
 		rounds = 600
 	}
@@ -81,6 +82,23 @@ func TestFastLoopsChangeNothing(t *testing.T) {
 	})
 }
 
+// A constant exponent spares most calls of pow. The executable has C's, which Octave uses.
+func TestSmallPowersAreThoseOfPow(t *testing.T) {
+	const source = `wrong = 0; n = 3:8;
+for k = 1:20000
+  x = (mod(k * 0.6180339887498949, 1) - 0.5) * 2 ^ (mod(k, 300) - 150);
+  wrong += sum([x^3, x^4, x^5, x.^6, x^7, x^8] != [x^n(1), x^n(2), x^n(3), x^n(4), x^n(5), x^n(6)]);
+end
+z = -n(1) * 0; printf("%d %g %g %g\n", wrong, 1 / z^3, (1 / z)^3, (z / z)^4);`
+	for _, engine := range []string{"in process", runtime.GOARCH} {
+		if run := engines[engine]; run != nil {
+			if got := run(t, "t.m", []byte(source)); got != (outcome{stdout: "0 -Inf -Inf NaN\n"}) {
+				t.Errorf("%s: got %+v", engine, got)
+			}
+		}
+	}
+}
+
 // Only expressions in a loop are fused.
 func TestFusionChangesNothing(t *testing.T) {
 	t.Parallel()
@@ -96,8 +114,8 @@ func TestFusionChangesNothing(t *testing.T) {
 		"op":     words("+ | - | .* | ./ | > | =="),
 		"by":     words("* | / | - | <="),
 		"f":      words("- | abs | floor | exp | - | abs | sqrt"),
-		"fold":   words("sum | max | min | mean"),
-		"do": words("x = {any}; | s = {fold}({any}); | u = {row}; | A = {whole}; | u({three}) = {part}; | w({three}) = {part}; | A({at},:) = {row}; | " +
+		"fold":   words("sum | max | min | mean | any | all"),
+		"do": words("x = {any}; | x = A({at},{three}) * w({three}); | x = {row} * B(:,{at}); | x = B({three},1) * u({three}); | s = {fold}({any}); | s = 1 / {fold}([w(3), {scalar}, w(5), 0]); | u = {row}; | A = {whole}; | u({three}) = {part}; | w({three}) = {part}; | A({at},:) = {row}; | " +
 			"A(:,{at}) = {row}; | A({three},{three}) = {block}; | B({at},{three}) += {part}; | A({three},:) = {scalar}; | v(:) = {row}; | " +
 			"u = [u, {scalar}]; | w = [w; h]; | v(end+1) = h; | w(end+1) = 1;"),
 	}

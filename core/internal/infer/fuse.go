@@ -30,9 +30,11 @@ const (
 	unfit role = iota
 	elementwise
 	slice
-	span      // a range or a colon, as a subscript
-	reduction // only the root
-	update    // an assignment to a slice; only the root
+	span         // a range or a colon, as a subscript
+	listed       // a literal vector of scalars, which is reduced at once
+	reduction    // only the root
+	innerProduct // perhaps of a row and a column; only the root
+	update       // an assignment to a slice; only the root
 )
 
 // fuse rewrites the versions that the roots need.
@@ -73,7 +75,7 @@ func (a *assembler) fuse(roots []*version, isExported bool) {
 		v.eachBlock(func(b *script.Block, inLoop bool) {
 			for i := len(b.Insts) - 1; i >= 0 && (v.isHot || inLoop); i-- {
 				root := b.Insts[i]
-				if r := v.roleOf(root); taken[root.ID] || r == unfit || r == span {
+				if r := v.roleOf(root); taken[root.ID] || r == unfit || r == span || r == listed {
 					continue
 				}
 				g := a.gather(v.version, b.Insts[:i+1])
@@ -133,7 +135,7 @@ func (a *assembler) gather(v *version, insts []*script.Inst) group {
 		slices.Reverse(g.members)
 		return g
 	}
-	g := grow(func(r role) bool { return r == elementwise || r == slice || r == span })
+	g := grow(func(r role) bool { return r != unfit && r < reduction })
 	readsTarget := func(inst *script.Inst) bool { return inst != root && slices.Contains(inst.Args, root.Args[0]) }
 	if v.roleOf(root) == update && slices.ContainsFunc(g.members, readsTarget) {
 		g = grow(func(r role) bool { return r == span })
@@ -147,11 +149,20 @@ func (a *assembler) onOneLine(x, y int) bool {
 
 // takes reports whether only a member uses v, and uses it in its role.
 func (g *group) takes(v *script.Value, r role) bool {
-	if len(v.Users) != 1 || !slices.Contains(g.members, v.Users[0]) {
+	if root := g.members[0].Builtin; (root == "any" || root == "all") && v.Def.Builtin == "sqrt" {
+		return false // they stop early, which could hide its error
+	} else if len(v.Users) != 1 || !slices.Contains(g.members, v.Users[0]) {
 		return false
 	}
 	user := v.Users[0]
+	if r == listed {
+		return g.roleOf(user) == reduction
+	}
 	switch g.roleOf(user) {
+	case listed:
+		return false
+	case innerProduct:
+		return r == slice && !g.isBlock(v.Def)
 	case slice:
 		return r == span && user.Args[0] != v
 	case update:
@@ -173,6 +184,8 @@ func (v *version) roleOf(inst *script.Inst) role {
 		return unfit
 	} else if v.isSpan(inst.Results[0]) {
 		return span
+	} else if (inst.Builtin == "__hcat" || inst.Builtin == "__vcat") && p.overload != nil && p.callee == nil && len(inst.Args) > 1 {
+		return listed
 	} else if p.overload != nil || inst.Builtin == "" {
 		return unfit
 	}
@@ -191,7 +204,9 @@ func (v *version) roleOf(inst *script.Inst) role {
 	case name == "__assign":
 		return fits(update, types[0] == matrix && isOperand(types[2]) && inst.Args[0] != inst.Args[2] && v.isSlice(inst.Args[3:]))
 	case reductions[name].step != "":
-		return fits(reduction, len(types) == 1 && (types[0] == matrix || name == "sum" && types[0] == arrayOf(logicalClass)))
+		return fits(reduction, len(types) == 1 && (types[0] == matrix || reductions[name].takesLogicals && types[0] == arrayOf(logicalClass)))
+	case name == "mtimes" && len(types) == 2 && types[0] == matrix && types[1] == matrix:
+		return fits(innerProduct, slices.ContainsFunc(inst.Args, func(x *script.Value) bool { return x.Def != nil && x.Def.Builtin == "__index" }))
 	case len(types) != elementOps[name] || !slices.ContainsFunc(types, isArray) || !isArray(v.types[inst.Results[0].ID]), slices.ContainsFunc(inst.Args, v.isSpan):
 		return unfit
 	case len(types) == 1:
@@ -216,6 +231,12 @@ func (v *version) isSpan(x *script.Value) bool {
 	step := v.types[x.Def.Args[1].ID]
 	return step.kind == integer && step.isConstant() && step.lo != 0 && max(step.lo, -step.lo) <= maxCount &&
 		v.isPosition(x.Def.Args[0]) && v.isPosition(x.Def.Args[2])
+}
+
+// isBlock reports whether a call has two subscripts, of which neither is one number.
+func (v *version) isBlock(inst *script.Inst) bool {
+	n, r := len(inst.Args), v.roleOf(inst)
+	return (r == slice && n == 4 || r == update && n == 5) && v.isSpan(inst.Args[n-2]) && v.isSpan(inst.Args[n-1])
 }
 
 func (v *version) isSlice(subscripts []*script.Value) bool {

@@ -15,42 +15,52 @@ type kernel struct {
 	args   []*script.Value
 	params []typ
 
-	setup, element, original strings.Builder
-	conditions               int // that the setup has opened
-	locals                   int
-	names                    map[*script.Value]string // of an element, within the loop
-	values                   map[*script.Value]string // of a member's result, among the original operations
-	isNested, hasShape       bool
-	target                   view
+	setup, element, original      strings.Builder
+	conditions                    int // that the setup has opened
+	locals                        int
+	names                         map[*script.Value]string // of an element, within the loop
+	values                        map[*script.Value]string // of a member's result, among the original operations
+	isNested, isProduct, hasShape bool
+	shapes                        map[*script.Value]view
+	target                        view
 }
 
 // view says where the elements of a slice lie: from first, by steps of down and across.
 type view struct{ matrix, first, down, across, rows, cols string }
 
 // reductions give the first value of a total t, how it takes in an element x, and the result.
-var reductions = map[string]struct{ start, step, result string }{
-	"sum":  {"0.0", "t += x;", "t"},
-	"mean": {"0.0", "t += x;", "t / (m * n)"},
-	"max":  {"NaN", "if !(x <= t) && x == x, t = x; end", "t"},
-	"min":  {"NaN", "if !(x >= t) && x == x, t = x; end", "t"},
+var reductions = map[string]struct {
+	start, step, result string
+	takesLogicals       bool
+}{
+	"sum":  {"0.0", "t += x;", "t", true},
+	"mean": {"0.0", "t += x;", "t / (m * n)", false},
+	"max":  {"NaN", "t = max(x, t);", "t", false},
+	"min":  {"NaN", "t = min(x, t);", "t", false},
+	"any":  {"false", "if abs(x) > 0, r = true; return; end", "t", true},
+	"all":  {"true", "if x == 0, r = false; return; end", "t", true},
 }
 
 func writeKernel(g group) *kernel {
-	k := &kernel{group: g, names: map[*script.Value]string{}, values: map[*script.Value]string{}}
-	k.isNested = slices.ContainsFunc(g.members, func(inst *script.Inst) bool {
-		n, r := len(inst.Args), g.roleOf(inst)
-		return (r == slice && n == 4 || r == update && n == 5) && g.isSpan(inst.Args[n-2]) && g.isSpan(inst.Args[n-1])
-	})
+	k := &kernel{group: g, names: map[*script.Value]string{}, values: map[*script.Value]string{}, shapes: map[*script.Value]view{}}
+	root := g.members[len(g.members)-1]
+	k.isNested, k.isProduct = slices.ContainsFunc(g.members, g.isBlock), g.roleOf(root) == innerProduct
 	for _, inst := range g.members {
 		switch result := inst.Results[0]; g.roleOf(inst) {
 		case span:
 			continue
 		case slice:
-			k.names[result] = k.read(k.slice(inst.Args[0], inst.Args[2:]))
+			k.names[result] = k.read(result, k.slice(inst.Args[0], inst.Args[2:]))
 		case elementwise:
-			k.names[result] = k.local(&k.element, "__real(%s)", k.apply(inst))
+			if k.names[result] = k.apply(inst); inst != root {
+				k.names[result] = k.local(&k.element, "__real(%s)", k.names[result])
+			}
+		case innerProduct:
+			k.names[result] = k.apply(inst)
 		case reduction:
 			k.names[result] = k.operand(inst.Args[0])
+		case listed:
+			return k
 		case update:
 			k.names[result] = k.operand(inst.Args[2])
 			k.aim(k.slice(inst.Args[0], inst.Args[3:]))
@@ -63,10 +73,17 @@ func writeKernel(g group) *kernel {
 // String returns the body of the function.
 func (k *kernel) String() string {
 	root := k.members[len(k.members)-1]
+	if first := k.members[0]; k.roleOf(first) == listed {
+		return k.reduceList(root.Builtin, first.Args[1:])
+	}
 	x, work := k.names[root.Results[0]], ""
 	switch k.roleOf(root) {
 	case update:
 		work = k.loop("__put(%s, %s);", k.place(k.target), x) + "r = " + k.target.matrix + ";\n"
+	case innerProduct:
+		left, right := k.shapes[root.Args[0]], k.shapes[root.Args[1]]
+		work = fmt.Sprintf("if %s == 1 && %s == 1 && %s == %s && m * n > 1\nt = 0.0;\n%sr = [t];\nreturn\nend\n", left.rows, right.cols, left.cols, right.rows, k.loop("t += %s;", x))
+		return k.body(work)
 	case reduction:
 		how := reductions[root.Builtin]
 		work = fmt.Sprintf("if (m == 1 || n == 1) && m * n > 0\nt = %s;\n%sr = %s;\nreturn\nend\n", how.start, k.loop("x = %s;\n%s", x, how.step), how.result)
@@ -78,6 +95,16 @@ func (k *kernel) String() string {
 		work = k.fill(x, k.types[root.Results[0].ID]) + "r = out;\n"
 	}
 	return k.body(work + "return\n")
+}
+
+// reduceList needs no matrix, and cannot fail.
+func (k *kernel) reduceList(name string, list []*script.Value) string {
+	how := reductions[name]
+	text := fmt.Sprintf("m = 1;\nn = %d;\nt = %s;\n", len(list), how.start)
+	for _, v := range list {
+		text += fmt.Sprintf("x = __real(%s);\n%s\n", k.param(v), how.step)
+	}
+	return text + "r = " + how.result + ";\nend\n"
 }
 
 func (k *kernel) body(work string) string {
@@ -173,7 +200,7 @@ func (k *kernel) operand(v *script.Value) string {
 		k.names[v] = fmt.Sprintf("(%d.0)", t.lo)
 	case t.kind == array:
 		k.require("__form(%s) == 0", k.param(v))
-		k.names[v] = k.read(view{k.param(v), "0", "1", "m", "rows(" + k.param(v) + ")", "columns(" + k.param(v) + ")"})
+		k.names[v] = k.read(v, view{k.param(v), "0", "1", "m", "rows(" + k.param(v) + ")", "columns(" + k.param(v) + ")"})
 	default:
 		k.names[v] = k.scalar(v)
 	}
@@ -190,11 +217,11 @@ func (k *kernel) scalar(v *script.Value) string {
 func wholeOf(matrix string) view { return view{matrix: matrix, first: "0", down: "1", across: "m"} }
 
 // read requires that a view has the common shape, and returns its current element.
-func (k *kernel) read(v view) string {
-	if k.hasShape {
-		k.require("%s == m && %s == n", v.rows, v.cols)
-	} else {
+func (k *kernel) read(of *script.Value, v view) string {
+	if k.shapes[of] = v; !k.hasShape {
 		k.setShape(v)
+	} else if !k.isProduct {
+		k.require("%s == m && %s == n", v.rows, v.cols)
 	}
 	return k.local(&k.element, "__get(%s)", k.place(v))
 }

@@ -123,7 +123,7 @@ func (e *emitter) isCopyable(l *fastLoop) bool {
 		}
 		for _, inst := range b.Insts {
 			p := &e.state[inst.ID].plan
-			if slices.ContainsFunc(inst.Results, escapes) || p.isKernel || p.overload == nil && p.callee != nil && e.types[inst.Results[0].ID].kind == array {
+			if slices.ContainsFunc(inst.Results, escapes) || p.overload == nil && p.callee != nil && e.types[inst.Results[0].ID].kind == array {
 				return false
 			}
 		}

@@ -3,6 +3,7 @@ package infer
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -225,7 +226,8 @@ func scalarOverloads() map[string][]overload {
 		"plus":  {infix("ii", sumType, ssa.Add), infix("rr", naturalType, ssa.FAdd)},
 		"minus": {infix("ii", differenceType, ssa.Sub), infix("rr", real, ssa.FSub)},
 		"times": product, "mtimes": product, "rdivide": quotient, "mrdivide": quotient,
-		"ldivide": leftQuotient, "mldivide": leftQuotient, "power": power, "mpower": power,
+		"ldivide": leftQuotient, "mldivide": leftQuotient,
+		"power": append(slices.Clip(power), smallPower("power")), "mpower": append(slices.Clip(power), smallPower("mpower")),
 		"uplus": rounding(overload{params: "r", result: real, emit: sameValue}),
 		"uminus": {
 			scalar("i", func(q *query) typ { return when(q.library || !hasZero(q.args[0]), ints(-q.args[0].hi, -q.args[0].lo)) },

@@ -64,6 +64,9 @@ func TestFusion(t *testing.T) {
 		"c = a + b; a = c .* c - c;":             "__fused __fused",
 		"a = (a + b) ...\n - b;":                 "__fused __fused", // errors name different lines
 		"a = (a + b) * b(n);":                    "__bad_index __fused __fused",
+		"x = numel(min([x, n, 1]));":             "__fused",
+		"a = a(i, :) * b(:, n);":                 "__fused",
+		"a = a(:, :) * b;":                       "__fused __fused",
 		"a = a * b;":                             "mtimes",
 		"a = a .^ 3;":                            "power",
 		"a = b(1:x:n);":                          "__index __range",

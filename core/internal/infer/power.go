@@ -1,0 +1,58 @@
+package infer
+
+import "github.com/sinter/sinter/internal/ssa"
+
+// maxSmallPower is the largest constant exponent for which pow is seldom called.
+const maxSmallPower = 8
+
+// smallPower multiplies in pairs of doubles, by Dekker's method. C's pow is within 0.55 of the last
+// place, so it gives this result unless the true one is nearly halfway. Then the fallback asks it.
+func smallPower(fallback string) overload {
+	return scalar("ni", func(q *query) typ {
+		n := q.args[1]
+		return when(n.isConstant() && 2 < n.lo && n.lo <= maxSmallPower, realType)
+	}, func(e *emitter, a []val) ssa.Value {
+		x := a[0].x
+		size := e.Unary(ssa.FAbs, ssa.F64, x)
+		e.unless(e.Binary(ssa.Or, e.Binary(ssa.FLt, e.real(0x1p-100), size), e.Binary(ssa.FLe, size, e.real(0))))
+		e.unless(e.Binary(ssa.FLt, size, e.real(0x1p100)))
+		hi, lo := e.pairPower(x, a[1].lo)
+		rounded := e.Binary(ssa.FAdd, hi, lo)
+		rest := e.Binary(ssa.FSub, lo, e.Binary(ssa.FSub, rounded, hi))
+		e.unless(e.Binary(ssa.FEq, rounded, e.Binary(ssa.FAdd, rounded, e.Binary(ssa.FMul, rest, e.real(1.125)))))
+		return e.Binary(ssa.FCopysign, rounded, hi) // for -0
+	}).or(fallback)
+}
+
+// pairPower returns two doubles whose sum is x to the power n, which is at least 2, to about 100 bits.
+func (e *emitter) pairPower(x ssa.Value, n int64) (hi, lo ssa.Value) {
+	switch {
+	case n == 2:
+		return e.exactProduct(x, x)
+	case n%2 == 1:
+		a, b := e.pairPower(x, n-1)
+		hi, lo = e.exactProduct(a, x)
+		return hi, e.Binary(ssa.FAdd, lo, e.Binary(ssa.FMul, b, x))
+	}
+	a, b := e.pairPower(x, n/2)
+	hi, lo = e.exactProduct(a, a)
+	return hi, e.Binary(ssa.FAdd, lo, e.Binary(ssa.FMul, e.Binary(ssa.FAdd, a, a), b))
+}
+
+// exactProduct returns the rounded product and its error.
+func (e *emitter) exactProduct(x, y ssa.Value) (product, rest ssa.Value) {
+	halves := func(x ssa.Value) [2]ssa.Value {
+		scaled := e.Binary(ssa.FMul, x, e.real(1<<27+1))
+		upper := e.Binary(ssa.FSub, scaled, e.Binary(ssa.FSub, scaled, x))
+		return [2]ssa.Value{upper, e.Binary(ssa.FSub, x, upper)}
+	}
+	product = e.Binary(ssa.FMul, x, y)
+	rest = e.Unary(ssa.FNeg, ssa.F64, product)
+	xs, ys := halves(x), halves(y)
+	for _, a := range xs {
+		for _, b := range ys {
+			rest = e.Binary(ssa.FAdd, rest, e.Binary(ssa.FMul, a, b))
+		}
+	}
+	return product, rest
+}
