@@ -58,10 +58,10 @@ lint-go:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/sinter
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/sinter
 
-# Records the public Go API in api/. "make test" fails for a change that is not recorded.
+# Records additions to the public API in api/. "make test" fails for a change that is not recorded.
 .PHONY: api
 api:
-	go test -count 1 ./api -update
+	go test -count 1 -run IsRecorded ./api ./cmd/sinter -update
 
 # Instantiates, calls, traps, overflows, cancels and closes 100,000 times, then again under the race detector.
 # "make test" runs 1,000 rounds.

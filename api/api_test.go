@@ -1,11 +1,10 @@
 // Package api_test keeps the record of the public Go API, which is in the text files here: one for
-// each package, with a line for each name. "make api" rewrites them.
+// each package, with a line for each name. "make api" adds to them.
 //
 // A line that is added is a promise. One that changes or goes breaks somebody's program.
 package api_test
 
 import (
-	"flag"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -19,10 +18,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sinter/sinter/internal/promise"
 	"github.com/sinter/sinter/internal/testenv"
 )
-
-var update = flag.Bool("update", false, "record the API as it now is")
 
 const module = "github.com/sinter/sinter"
 
@@ -34,28 +32,11 @@ func TestAPIIsRecorded(t *testing.T) {
 			file = "sinter.txt"
 		}
 		stale = slices.DeleteFunc(stale, func(name string) bool { return name == file })
-		now := describe(pkg)
-		if *update {
-			if err := os.WriteFile(file, []byte(strings.Join(now, "\n")+"\n"), 0o666); err != nil {
-				t.Fatal(err)
-			}
-		}
-		text, _ := os.ReadFile(file) // a new package has none
-		recorded := strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' || c == '\r' })
-		for _, line := range without(recorded, now) {
-			t.Errorf("%s has lost this, which breaks its users: %s", pkg.Path(), line)
-		}
-		for _, line := range without(now, recorded) {
-			t.Errorf("%s has gained this; if it is to stay forever, run make api: %s", pkg.Path(), line)
-		}
+		promise.Keep(t, file, describe(pkg))
 	}
 	for _, file := range stale {
 		t.Errorf("the package of %s is gone", file)
 	}
-}
-
-func without(lines, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) })
 }
 
 // publicPackages returns those that another module can import.
