@@ -56,11 +56,12 @@ func (l *lexer) next() token {
 	continues := l.depth > 0 || t.kind == tokNewline || l.is(",") || l.is("=")
 	at := t.end
 	for at < len(l.src) {
-		if c := l.src[at]; c == ' ' || c == '\t' || c == '\r' || c == '\n' && continues {
+		if c := l.src[at]; c == ' ' || c == '\t' || endsLine(c) && continues {
 			at++
 		} else if strings.HasPrefix(l.src[at:], "//") {
-			line, _, _ := strings.Cut(l.src[at:], "\n")
-			at += len(line)
+			for at < len(l.src) && !endsLine(l.src[at]) {
+				at++
+			}
 		} else {
 			break
 		}
@@ -68,6 +69,8 @@ func (l *lexer) next() token {
 	l.tok = l.scan(at)
 	return t
 }
+
+func endsLine(c byte) bool { return c == '\n' || c == '\r' }
 
 var sigils = [256]tokenKind{'%': tokValue, '$': tokSlot, '@': tokSymbol}
 
@@ -79,7 +82,7 @@ func (l *lexer) scan(at int) token {
 	switch {
 	case rest == "":
 		return take(tokEnd, 0, 0)
-	case rest[0] == '\n':
+	case endsLine(rest[0]):
 		return take(tokNewline, 0, 1)
 	case rest[0] == '"':
 		text, end := l.scanString(at)

@@ -56,6 +56,9 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	if Print(mustParse(t, saved)) != Print(mustParse(t, src)) {
 		t.Error("a BOM, tabs and CRLF changed the module")
 	}
+	if Print(mustParse(t, "// a comment\r"+strings.ReplaceAll(src, "\n", "\r"))) != Print(mustParse(t, src)) {
+		t.Error("lines that end in CR alone changed the module")
+	}
 }
 
 func TestSummaryAndPositions(t *testing.T) {
