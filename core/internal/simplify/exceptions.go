@@ -51,8 +51,11 @@ func divert(f *ssa.Func, v ssa.Value, thrown ssa.Block) {
 
 // exceptionRule answers an ExceptionIs or ExceptionField of an exception that was made here.
 func (s *Simplifier) exceptionRule(v ssa.Value) ssa.Value {
-	f := s.f
-	in, made := f.Inst(v), f.Arg(v, 0)
+	return askException(s.f, s.f.Inst(v), s.f.Arg(v, 0))
+}
+
+// askException returns what in yields for the exception made, or None if that is not known.
+func askException(f *ssa.Func, in *ssa.Inst, made ssa.Value) ssa.Value {
 	if f.Op(made) != ssa.NewException {
 		return ssa.None
 	}

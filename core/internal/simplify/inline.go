@@ -189,6 +189,9 @@ func (s *Simplifier) shouldInline(v ssa.Value, callee *body) bool {
 		if gain = costs.gain(o, s.scope().branches, s.blocks[b].loops); f.Op(f.Last(b)) == ssa.Trap {
 			gain = 0 // the program is about to stop
 		}
+		if f.Inst(v).Flags&ssa.Catches != 0 && callee.Has(ssa.Throw) {
+			gain += callsPerThrow * costs.Call
+		}
 		return o.size-gain <= directCallSize
 	}
 	o := callee.outcome

@@ -126,6 +126,9 @@ func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 		s.removeTrivialParams()
 		s.removeDeadCode()
 		s.tidy()
+		if s.addedFlow && f.Module.Uses&ssa.Exceptions != 0 {
+			s.jumpToHandlers()
+		}
 		if walks == maxWalks || !s.Unsettled() || s.Once && s.horizon == everyWave {
 			return
 		}

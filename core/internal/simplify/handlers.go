@@ -1,0 +1,163 @@
+package simplify
+
+// Inlining leaves a throw as an edge that passes a new exception to the blocks that test it: for
+// null, and then for each clause's tag. Those tests are decided for that edge, so it is sent
+// straight to the clause, with the payload in place of the fields. What the skipped blocks
+// define then has several definitions, and one round of ssa.Vars repairs that.
+
+import "github.com/sinter/sinter/internal/ssa"
+
+// maxSkippedBlocks bounds the search for one throw's clause.
+const maxSkippedBlocks = 256
+
+// callsPerThrow is how many calls the inliner takes it to be worth that a throw may become a jump.
+const callsPerThrow = 8
+
+// shortcut is what a value of a skipped block stands for, in the block that takes that one's place.
+type shortcut struct {
+	at        ssa.Block
+	value, is ssa.Value
+}
+
+type handlerSearch struct {
+	*Simplifier
+	barred    map[ssa.Block]bool // headers of loops, and the blocks that shortcuts are at
+	is        map[ssa.Value]ssa.Value
+	shortcuts []shortcut
+}
+
+func (s *Simplifier) jumpToHandlers() {
+	f, h := s.f, handlerSearch{Simplifier: s, barred: map[ssa.Block]bool{}, is: map[ssa.Value]ssa.Value{}}
+	s.dom.Compute(f)
+	for _, b := range s.dom.Order {
+		for _, e := range f.Preds(b) {
+			if s.dom.Rank(e.Block) >= s.dom.Rank(b) {
+				h.barred[b] = true
+			}
+		}
+	}
+	firstNew := ssa.Block(f.NumBlocks())
+	for _, b := range s.dom.Order[1:] {
+		for _, p := range f.Params(b) {
+			for i := len(f.Preds(b)) - 1; i >= 0 && f.Type(p) == ssa.ExnRef; i-- {
+				if e := f.Preds(b)[i]; (e.Block < firstNew || !h.barred[e.Block]) && len(h.shortcuts)*int(firstNew) <= maxRepairWork {
+					h.follow(e, f.Arg(p, i))
+				}
+			}
+		}
+	}
+	if len(h.shortcuts) > 0 {
+		h.repair()
+		s.changed, s.unsettled = true, true
+	}
+}
+
+func (h *handlerSearch) translate(v ssa.Value) ssa.Value {
+	if x, ok := h.is[v]; ok {
+		return x
+	}
+	return v
+}
+
+// follow takes the predecessor edge in past the tests that it decides, if it passes an exception that cannot be null.
+func (h *handlerSearch) follow(in ssa.Edge, exception ssa.Value) {
+	f, first := h.f, len(h.shortcuts)
+	if last := f.Last(in.Block); f.Op(exception) != ssa.NewException &&
+		(f.Op(last) != ssa.Branch || in.Index != 1 || f.Op(f.Arg(last, 0)) != ssa.IsNull || f.Arg(f.Arg(last, 0), 0) != exception) {
+		return
+	}
+	clear(h.is)
+	define := func(v, is ssa.Value) {
+		h.is[v], h.shortcuts = is, append(h.shortcuts, shortcut{value: v, is: is})
+	}
+	answer := func(v ssa.Value) ssa.Value {
+		switch op := f.Op(v); {
+		case op != ssa.IsNull && op != ssa.ExceptionIs && op != ssa.ExceptionField, h.translate(f.Arg(v, 0)) != exception:
+			return ssa.None
+		case op == ssa.IsNull:
+			return f.Int(ssa.I32, 0)
+		}
+		return askException(f, f.Inst(v), exception)
+	}
+	out, decided := f.Succs(in.Block)[in.Index], false
+	var args []ssa.Value
+	for skipped := 0; ; skipped++ {
+		b := out.Block
+		args = f.EdgeArgs(args[:0], out)
+		for i := range args {
+			args[i] = h.translate(args[i])
+		}
+		if h.barred[b] || skipped == maxSkippedBlocks {
+			break
+		}
+		defined, v := len(h.shortcuts), f.First(b)
+		for i, p := range f.Params(b) {
+			define(p, args[i])
+		}
+		for ; answer(v) != ssa.None; v = f.Next(v) {
+			define(v, answer(v))
+			decided = true
+		}
+		if f.Op(v) == ssa.Jump {
+			out = f.Succs(b)[0]
+		} else if f.Op(v) == ssa.Branch && f.IsConst(h.translate(f.Arg(v, 0))) {
+			out = f.Succs(b)[branchTaken(f.ConstBits(h.translate(f.Arg(v, 0)))[0] != 0)]
+		} else if v == f.First(b) {
+			h.shortcuts = h.shortcuts[:defined]
+			break
+		} else {
+			c := ssa.Cursor{Func: f, Block: b, At: f.Pos(v)}
+			out.Block, args = f.SplitBlock(v), nil
+			c.Jump(out.Block)
+			break
+		}
+	}
+	if !decided {
+		h.shortcuts = h.shortcuts[:first]
+		return
+	}
+	c := ssa.Cursor{Func: f, Block: f.NewBlock(), At: f.Pos(f.Last(in.Block))}
+	c.Jump(out.Block, args...)
+	f.Redirect(in.Block, int(in.Index), c.Block)
+	h.barred[c.Block] = true
+	for i := first; i < len(h.shortcuts); i++ {
+		h.shortcuts[i].at = c.Block
+	}
+}
+
+// repair makes a variable of each value that has shortcuts. All reads come first: they want the value on entry.
+func (h *handlerSearch) repair() {
+	f, vars := h.f, &h.threader.vars
+	vars.Reset(f)
+	variables := map[ssa.Value]ssa.Var{}
+	var values []ssa.Value
+	for _, cut := range h.shortcuts {
+		if _, known := variables[cut.value]; !known {
+			variables[cut.value], values = vars.New(f.Type(cut.value)), append(values, cut.value)
+		}
+	}
+	for x, v := range values {
+		for user, i := range f.Uses(v) {
+			at := f.BlockOf(user)
+			if f.Op(user) == ssa.Param {
+				at = f.Preds(at)[i].Block
+			}
+			if at != f.BlockOf(v) {
+				f.SetArg(user, i, vars.Get(at, ssa.Var(x)))
+			}
+		}
+	}
+	for i, cut := range h.shortcuts {
+		if x, ok := variables[cut.is]; ok {
+			h.shortcuts[i].is = vars.Get(cut.at, x)
+		}
+	}
+	for _, cut := range h.shortcuts {
+		vars.Set(cut.at, variables[cut.value], cut.is)
+	}
+	for x, v := range values {
+		vars.Set(f.BlockOf(v), ssa.Var(x), v)
+	}
+	h.dom.Compute(f)
+	vars.Resolve(&h.dom)
+}
