@@ -121,3 +121,21 @@ func BenchmarkBulkMemory(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkThrow(b *testing.B) {
+	for _, frames := range []int{1, 10} {
+		b.Run(fmt.Sprint(frames, " frames"), func(b *testing.B) {
+			e := nativeEngine(b, core.O1)
+			inst := e.instantiate(e.store(), `(module (tag $t (param i32))
+				(func $deep (param i32)
+				  (if (local.tee 0 (i32.sub (local.get 0) (i32.const 1))) (then (call $deep (local.get 0))))
+				  (throw $t (local.get 0)))
+				(func (export "run") (param $n i32) (param $frames i32)
+				  (loop $again
+				    (drop (block $h (result i32) (try_table (catch $t $h) (call $deep (local.get $frames))) (unreachable)))
+				    (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))))`, nil)
+			b.ResetTimer()
+			e.call(inst, "run", b.N, frames)
+		})
+	}
+}

@@ -82,10 +82,10 @@ type Context struct {
 	GrowMemory, GrowTable int64 // descriptors
 	StackLimit            int64 // the lowest address for a frame, in code that checks its stack
 
-	// Only if the module uses exceptions. Both functions have GrowSig, and ignore the second argument.
+	// Only if the module uses exceptions. Both functions have GrowSig.
 	Tags         []int64 // 64 bits: the tag's number
-	NewException int64   // descriptor of a function that returns a lasting copy of an exception
-	Throw        int64   // descriptor of a function that throws one
+	NewException int64   // descriptor of a function that returns a lasting copy of an exception, or throws that if its second argument is not 0
+	Throw        int64   // descriptor of a function that throws one that lasts
 
 	// Only if the module uses tail calls.
 	Bounce     int64 // the address of the record that all of a store's instances share; in a linked program, the record

@@ -16,6 +16,7 @@ type Code struct {
 	Align    int    // of the first byte
 	Relocs   []Reloc
 	Marks    []Mark     // by offset
+	Unwinds  []Unwind   // by offset
 	Sites    []ssa.Site // the inlined calls that positions refer to
 	Frame    Frame
 	Listing  []Line // only on request
@@ -42,10 +43,9 @@ const (
 
 // Mark gives the source of an instruction that calls, traps or may fault.
 type Mark struct {
-	Offset  uint32       // of the instruction
-	Trap    ssa.TrapKind // if the instruction is there to raise a trap
-	Catches bool         // the instruction is a call that is Catching
-	Pos     ssa.Pos
+	Offset uint32       // of the instruction
+	Trap   ssa.TrapKind // if the instruction is there to raise a trap
+	Pos    ssa.Pos
 }
 
 // MarkAt returns the last mark at or before offset, or the zero Mark. For a
@@ -56,6 +56,22 @@ func (c *Code) MarkAt(offset uint32) Mark {
 		return Mark{}
 	}
 	return c.Marks[i-1]
+}
+
+// Unwind says what to do when an exception reaches a call that is Catching or Switching.
+type Unwind struct {
+	Call    uint32 // offset of the call's last byte
+	Landing uint32 // where to go on, with the exception in Registers.Exception; or 0
+	Context Loc    // where the caller's context waits: a register, a distance above the stack pointer, or Unknown
+}
+
+// UnwindAt returns the Unwind of the call that ends with the byte at offset, or the zero Unwind.
+func (c *Code) UnwindAt(offset uint32) Unwind {
+	i := sort.Search(len(c.Unwinds), func(i int) bool { return c.Unwinds[i].Call >= offset })
+	if i == len(c.Unwinds) || c.Unwinds[i].Call != offset {
+		return Unwind{}
+	}
+	return c.Unwinds[i]
 }
 
 // Frame describes a function's stack frame at each instruction. There is no

@@ -130,9 +130,10 @@ type CallKind uint8
 // The kinds of call.
 const (
 	Ordinary CallKind = iota
-	// Catching is followed by an instruction that clears Registers.Exception. The
-	// unwinder comes back just after that one, with an exception there.
+	// Catching marks a call and the Branch that ends its block. That tests nothing: it goes to
+	// successor 1 if the call ended in an exception, and only then is Registers.Exception set.
 	Catching
+	Switching       // is followed by the Copy that restores the context, which an unwinder must do too
 	Bouncing        // is followed by Registers.BounceMark
 	TailCall        // a Return that jumps to function Imm
 	TailCallThrough // a Return that jumps to the address in operand 0

@@ -229,7 +229,7 @@ func (l *Layout) weighEdges(f *Func, b int32) {
 		to := l.Blocks[s].Target
 		weight := int64(min(f.Blocks[b].Frequency, f.Blocks[s].Frequency))
 		switch {
-		case f.Blocks[b].IsCold != f.Blocks[to].IsCold:
+		case f.Blocks[b].IsCold != f.Blocks[to].IsCold, f.Last(b).Call == Catching && s != f.Succs(b)[0]:
 			continue
 		case op == Jump:
 			weight *= jumpSaving

@@ -8,7 +8,6 @@ package vm
 
 import (
 	"errors"
-	"slices"
 	"unsafe"
 
 	"github.com/sinter/sinter/internal/scratch"
@@ -30,6 +29,7 @@ type Exception struct {
 	ref    uint64
 	record []uint64     // the tag's number, and then the payload's slots
 	inner  []*Exception // those in the payload
+	short  [2]uint64    // room for a record, which saves most exceptions an allocation
 }
 
 func (e *Exception) Error() string { return "uncaught exception" }
@@ -74,7 +74,8 @@ func (x *Exceptions) Tag(number uint64) *Tag { return x.tags[number] }
 // New returns an exception with a copy of the payload, whose references are the store's.
 func (x *Exceptions) New(tag *Tag, payload []uint64) *Exception {
 	x.made++
-	e := &Exception{Tag: tag, ref: firstMadeUpRef + x.made, record: slices.Concat([]uint64{tag.Number}, payload)}
+	e := &Exception{Tag: tag, ref: firstMadeUpRef + x.made}
+	e.record = append(append(e.short[:0], tag.Number), payload...)
 	if x.ByAddress {
 		e.ref = uint64(uintptr(unsafe.Pointer(&e.record[0])))
 	}
@@ -112,7 +113,7 @@ func (x *Exceptions) Len() int { return len(x.listed) }
 func (x *Exceptions) Hand(e *Exception, roots func(visit func(words []uint64))) (uint64, error) {
 	if x.bytes > x.next+minGarbageBytes {
 		old, scanned := x.listed, 0
-		x.listed, x.bytes = nil, 0
+		x.listed, x.bytes = make(map[uint64]*Exception, min(len(old), minGarbageBytes/64)), 0
 		roots(func(words []uint64) {
 			scanned += len(words)
 			for _, word := range words {

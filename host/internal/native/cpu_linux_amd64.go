@@ -12,8 +12,8 @@ const savedBytes = 7 * wordBytes
 // savedWords gives, for each register that exit keeps, its place there.
 var savedWords = [64]uint8{3: 0, 5: 1, 12: 2, 13: 3, 14: 4, 15: 5}
 
-// landingOffset is the size of the instruction that follows a call that catches.
-const landingOffset = 3
+// contextRegister holds the context of the running instance.
+const contextRegister = 15
 
 func checkCPU() error {
 	if x := &cpu.X86; !(x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA && x.HasPOPCNT) {

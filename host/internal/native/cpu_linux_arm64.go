@@ -11,8 +11,8 @@ var savedWords = [64]uint8{
 	mach.FirstVector + 8: 10, 11, 12, 13, 14, 15, 16, 17,
 }
 
-// landingOffset is the size of the instruction that follows a call that catches.
-const landingOffset = 4
+// contextRegister holds the context of the running instance.
+const contextRegister = 27
 
 // checkCPU has nothing to check, since Go itself needs ARMv8.0 with NEON.
 func checkCPU() error { return nil }

@@ -91,8 +91,12 @@ func (s *store) codeAt(pc uintptr) (p *program, f *mach.Placed, offset uint32) {
 }
 
 func (s *store) programAt(pc uintptr) *program {
+	if s.recent != nil && s.recent.holds(pc) {
+		return s.recent
+	}
 	for p := range s.programs {
 		if p.holds(pc) {
+			s.recent = p
 			return p
 		}
 	}

@@ -27,8 +27,13 @@ func (s *store) unwind(e *vm.Exception, limit uintptr) error {
 		if f == nil {
 			break
 		}
-		if f.MarkAt(offset).Catches {
-			*returnAddress += landingOffset
+		switch call := f.UnwindAt(offset); {
+		case call.Context.IsReg():
+			words[savedWords[contextRegister]] = words[savedWords[call.Context.Reg()]]
+		case call.Context.IsStack():
+			words[savedWords[contextRegister]] = *at[uintptr](sp + uintptr(call.Context.Number()))
+		case call.Landing != 0:
+			*returnAddress += uintptr(call.Landing) - uintptr(offset+1)
 			c.guestSP = sp - savedBytes
 			*at[saved](c.guestSP) = words
 			ref, err := s.exceptions.Hand(e, s.roots)
@@ -90,7 +95,11 @@ func (s *store) needThrowers() error {
 		record := uintptr(stack[0])
 		tag := s.exceptions.Tag(*at[uint64](record))
 		payload := unsafe.Slice(at[uint64](record+layout.ExceptionPayload), vm.Slots(tag.Sig.Params...))
-		stack[0], err = s.exceptions.Hand(s.exceptions.New(tag, payload), s.roots)
+		e := s.exceptions.New(tag, payload)
+		if stack[1] != 0 {
+			return e
+		}
+		stack[0], err = s.exceptions.Hand(e, s.roots)
 		return err
 	})
 	if err != nil {

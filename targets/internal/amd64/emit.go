@@ -173,12 +173,8 @@ func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
 	}
 }
 
-func (e *emitter) AfterCall(kind mach.CallKind) {
-	if kind == mach.Catching {
-		e.loadInteger(registers.Exception, 0, false)
-	} else {
-		e.fixed("nop dword ptr [rax+0x7b]", binary.LittleEndian.AppendUint32(nil, registers.BounceMark)...)
-	}
+func (e *emitter) MarkBounce() {
+	e.fixed("nop dword ptr [rax+0x7b]", binary.LittleEndian.AppendUint32(nil, registers.BounceMark)...)
 }
 
 func (e *emitter) divide(in *mach.Inst, divisor arg) {

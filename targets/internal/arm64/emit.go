@@ -73,13 +73,7 @@ func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
 	}
 }
 
-func (e *emitter) AfterCall(kind mach.CallKind) {
-	if kind == mach.Catching {
-		e.loadInteger(registers.Exception, 0)
-	} else {
-		e.put(movz, double, bounceField, zeroReg)
-	}
-}
+func (e *emitter) MarkBounce() { e.put(movz, double, bounceField, zeroReg) }
 
 // emitForm emits an instruction of the table. One that updates a register has
 // the old value as a separate operand, and gets a copy if the registers differ.

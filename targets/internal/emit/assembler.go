@@ -67,6 +67,8 @@ type Assembler struct {
 	marks  []mach.Mark
 	rows   []mach.FrameRow
 	lines  []mach.Line
+
+	unwinds []mach.Unwind // with labels for their landings
 }
 
 // place is an offset in Buf, and the number of gaps before it.
@@ -99,7 +101,7 @@ func (a *Assembler) Reset(encoding Encoding, labels int, listing bool) {
 	*a = Assembler{
 		Buf: a.Buf[:0], Listing: listing, encoding: encoding, gaps: a.gaps[:0], labels: scratch.Sized(a.labels, labels),
 		literals: a.literals[:0], tables: a.tables[:0], displacements: a.displacements[:0], spare: a.spare[:0],
-		relocs: a.relocs[:0], marks: a.marks[:0], rows: a.rows[:0],
+		relocs: a.relocs[:0], marks: a.marks[:0], rows: a.rows[:0], unwinds: a.unwinds[:0],
 	}
 }
 
@@ -243,6 +245,12 @@ func (a *Assembler) Finish(code *mach.Code) {
 	code.Relocs = moved(a.gaps, a.relocs, func(r *mach.Reloc) *uint32 { return &r.Offset })
 	code.Marks = moved(a.gaps, a.marks, func(m *mach.Mark) *uint32 { return &m.Offset })
 	code.Frame.Rows = moved(a.gaps, a.rows, func(r *mach.FrameRow) *uint32 { return &r.Offset })
+	code.Unwinds = moved(a.gaps, a.unwinds, func(u *mach.Unwind) *uint32 { return &u.Call })
+	for i, u := range code.Unwinds {
+		if u.Landing != 0 {
+			code.Unwinds[i].Landing = uint32(a.offsetOf(Label(u.Landing)))
+		}
+	}
 
 	d := draft{a.Buf, a.lines, a.displacements, 0}
 	a.Buf, a.lines = make([]byte, 0, size), nil

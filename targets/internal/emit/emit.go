@@ -28,8 +28,8 @@ type CPU interface {
 	Moves(moves []mach.Move, keepFlags bool)
 	// Inst emits a Return, once the frame is closed, or one of the target's own operations.
 	Inst(in *mach.Inst, operands []mach.Operand)
-	// AfterCall emits the instruction that follows a call that is Catching or Bouncing.
-	AfterCall(kind mach.CallKind)
+	// MarkBounce emits the instruction that follows a call that is Bouncing.
+	MarkBounce()
 	// Undefined emits an instruction that raises a signal.
 	Undefined(kind ssa.TrapKind)
 
@@ -62,6 +62,7 @@ type Emitter struct {
 	isFramed  bool
 	constants []Label // by constant: its literal, once it has one
 	traps     []trapStub
+	pads      []pad
 	copied    [1]mach.Move
 	block     int32
 	next      Label // of the block that follows
@@ -77,7 +78,7 @@ type trapStub struct {
 
 // Run encodes f.
 func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
-	e.Func, e.cpu, e.traps = f, cpu, e.traps[:0]
+	e.Func, e.cpu, e.traps, e.pads = f, cpu, e.traps[:0], e.pads[:0]
 	e.Reset(cpu, len(f.Blocks), listing)
 	e.constants = scratch.Zeroed(e.constants, len(f.Constants))
 	e.Layout.Compute(f)
@@ -96,6 +97,9 @@ func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
 		}
 		e.emitBlock(b)
 	}
+	for _, p := range e.pads {
+		e.emitPad(p)
+	}
 	for _, t := range e.traps {
 		e.setFramed(t.framed)
 		e.Pos = t.pos
@@ -113,7 +117,14 @@ func (e *Emitter) emitBlock(b int32) {
 	if e.block, e.Pos = b, f.Insts[insts.Start].Pos; e.Layout.Blocks[b].OpensAtStart {
 		e.openFrame()
 	}
-	for i := insts.Start; i < insts.End; i++ {
+	if e.emitInsts(insts.Start, insts.End); f.Last(b).Call == mach.Catching {
+		e.goTo(e.successor(0))
+	}
+}
+
+func (e *Emitter) emitInsts(start, end int32) {
+	f := e.Func
+	for i := start; i < end; i++ {
 		in := &f.Insts[i]
 		if e.Pos = in.Pos; in.Moves.Len() > 0 {
 			e.cpu.Moves(f.MovesIn(in.Moves), in.Traits&mach.ReadsFlags != 0)
@@ -124,10 +135,9 @@ func (e *Emitter) emitBlock(b int32) {
 		if in.Op >= mach.FirstTargetOp {
 			e.cpu.Inst(in, f.OperandsOf(in))
 			if in.Call != mach.Ordinary {
-				e.marks[len(e.marks)-1].Catches = in.Call == mach.Catching
-				e.cpu.AfterCall(in.Call)
+				e.afterCall(i)
 			}
-		} else {
+		} else if in.Call != mach.Catching {
 			e.emitShared(in, f.OperandsOf(in))
 		}
 	}

@@ -57,28 +57,33 @@ func (s *Selector) Call(v ssa.Value, in mach.Inst, callee ...mach.Operand) {
 	if s.mustRestoreContext(s.Inst(v)) {
 		own = s.NewReg(ssa.I64)
 		s.Emit(move, mach.Operand{VReg: own, Role: mach.Def}, context)
+		if s.Module.Uses&ssa.Exceptions != 0 {
+			in.Call = mach.Switching
+		}
 	}
 	if s.Op(v) == ssa.CallForeign {
 		s.Emit(move, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
 	}
-	if s.call(v, in, callee); own != 0 {
+	unclean := s.call(v, in, callee)
+	if own != 0 {
 		s.Emit(move, context, mach.Operand{VReg: own, Role: mach.UseAny})
 	}
+	s.clean(unclean)
 }
 
 // mustRestoreContext reports whether a call may come back with another instance's
-// context: by a tail call of that instance, or by an exception thrown there.
+// context, if only by a tail call of that instance.
 func (s *Selector) mustRestoreContext(call *ssa.Inst) bool {
 	switch {
 	case call.Flags&ssa.Tail != 0:
 		return false
-	case call.Op == ssa.CallForeign || call.Flags&ssa.Catches != 0:
+	case call.Op == ssa.CallForeign:
 		return true
 	}
 	return s.Module.Uses&ssa.TailCalls != 0 && (call.Op != ssa.Call || s.Module.Funcs[call.Aux].TailCalls)
 }
 
-func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) {
+func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) (unclean []received) {
 	out, args, results := s.Out, s.CallArgs(v), s.Module.CalleeSig(s.Inst(v)).Results
 	s.types = s.types[:0]
 	for _, arg := range args {
@@ -97,14 +102,13 @@ func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) {
 			in.Call = mach.TailCall
 		}
 		s.Emit(in, s.operands...)
-		return
+		return nil
 	case flags&ssa.Catches != 0:
 		in.Call, s.locs = mach.Catching, append(s.locs, out.Registers.Exception.Loc())
 	case flags&ssa.Bounces != 0:
 		in.Call = mach.Bouncing
 	}
 	out.OutgoingSize = max(out.OutgoingSize, stackSize)
-	var unclean []received
 	resultLocs := s.locs[len(args):]
 	if len(resultLocs) == 1 {
 		unclean = s.receive(v, resultLocs[0], nil)
@@ -115,5 +119,5 @@ func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) {
 	in.Traits |= mach.Calls | mach.MayFault
 	in.Clobbers = out.Registers.CallerSaved
 	s.Emit(in, s.operands...)
-	s.clean(unclean)
+	return unclean
 }

@@ -57,6 +57,9 @@ func (s *Selector) Run(f *ssa.Func, out *mach.Func, regs *mach.Registers, rules 
 	s.splitEdges()
 	s.dom.Compute(f)
 	s.dom.RemoveUnreachable(f)
+	if f.Module.Uses&ssa.Exceptions != 0 {
+		s.isolateCatches()
+	}
 	s.loops.Compute(f, &s.dom)
 	rules.Prepare(&s.dom, &s.loops)
 	s.values = scratch.Zeroed(s.values, f.NumValues())
@@ -116,11 +119,11 @@ func (s *Selector) describeBlocks() {
 
 func (s *Selector) coverBlock(b ssa.Block) {
 	s.block = b
-	epoch := int32(0)
+	epoch, catches := int32(0), false
 	for v := s.First(b); v != ssa.None; v = s.Next(v) {
 		s.values[v].epoch = epoch
 		if in := s.Inst(v); in.HasEffect() && !in.Op.IsLoad() {
-			epoch++
+			epoch, catches = epoch+1, catches || in.Flags&ssa.Catches != 0
 		}
 	}
 	for v := s.Last(b); v != ssa.None; v = s.Prev(v) {
@@ -137,6 +140,12 @@ func (s *Selector) coverBlock(b ssa.Block) {
 		case ssa.Return:
 			if s.TailCallBefore(v) == ssa.None {
 				s.leave(v)
+			}
+		case ssa.Branch:
+			if catches {
+				s.Emit(mach.Inst{Op: mach.Branch, Call: mach.Catching})
+			} else {
+				s.rules.Cover(v)
 			}
 		case ssa.ReturnAddress:
 			s.Emit(mach.Inst{Op: mach.ReturnAddress}, s.Def(v))

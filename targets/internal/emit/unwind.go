@@ -1,0 +1,50 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/mach"
+)
+
+// pad is where the unwinder enters a block whose call has caught an exception.
+type pad struct {
+	label       Label
+	block, call int32
+}
+
+// afterCall emits or records what follows instruction i, a call that is not Ordinary.
+func (e *Emitter) afterCall(i int32) {
+	f := e.Func
+	switch f.Insts[i].Call {
+	case mach.Bouncing:
+		e.cpu.MarkBounce()
+	case mach.Catching:
+		landing := e.successor(1)
+		if next := &f.Insts[i+1]; next.Op != mach.Branch || next.Moves.Len() > 0 {
+			landing = e.NewLabel()
+			e.pads = append(e.pads, pad{landing, e.block, i})
+		}
+		e.unwinds = append(e.unwinds, mach.Unwind{Call: e.here() - 1, Landing: uint32(landing)})
+	case mach.Switching:
+		restore := &f.Insts[i+1]
+		saved := f.OperandsOf(restore)[1].Loc
+		for _, m := range slices.Backward(f.MovesIn(restore.Moves)) {
+			if m.To == saved {
+				saved = m.From
+			}
+		}
+		if !saved.IsReg() {
+			saved = mach.At(mach.InOutgoing, e.StackOffset(saved))
+		}
+		e.unwinds = append(e.unwinds, mach.Unwind{Call: e.here() - 1, Context: saved})
+	}
+}
+
+// emitPad repeats what lies between a call and the end of its block, and goes on to the handler.
+func (e *Emitter) emitPad(p pad) {
+	e.block, e.next = p.block, -1
+	e.setFramed(true)
+	e.Bind(p.label)
+	e.emitInsts(p.call+1, e.Func.Blocks[p.block].Insts.End)
+	e.goTo(e.successor(1))
+}
