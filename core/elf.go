@@ -71,9 +71,6 @@ func (c *compilation) planFile() error {
 		Prefix:     cmp.Or(c.options.Prefix, compiled.Identifier(strings.TrimSuffix(base, path.Ext(base)))),
 	}
 	c.file.HasInstance = c.file.IsWasm || hasState(&m)
-	if m.Uses&ssa.Exceptions != 0 {
-		return c.refuse("ELF output", ssa.Exceptions)
-	}
 	if !c.file.HasInstance && m.Uses&ssa.TailCalls != 0 {
 		return c.refuse("ELF output of plain IR", ssa.TailCalls)
 	}
@@ -95,7 +92,7 @@ func (c *compilation) blameInput(err error) error {
 
 // hasState reports whether a module in the IR uses anything that lives in a context.
 func hasState(m *ssa.Module) bool {
-	return len(m.Memories)+len(m.Tables)+len(m.Globals)+len(m.Segments)+len(m.Elems) > 0 ||
+	return len(m.Memories)+len(m.Tables)+len(m.Globals)+len(m.Segments)+len(m.Elems) > 0 || m.Uses&ssa.Exceptions != 0 ||
 		slices.ContainsFunc(m.Funcs, func(decl ssa.FuncDecl) bool { return decl.Body != nil && decl.Body.Has(ssa.RefFunc) })
 }
 

@@ -67,7 +67,8 @@ func (t target) FileMaker() compiled.FileMaker {
 	assembleStart(&cpu.Start)
 	assembleSyscall(&cpu.Syscall)
 	assembleSwitch(&cpu.Switch)
-	assembleUnwind(&cpu.Unwind)
+	assembleUnwind(&cpu.Unwind, rax)
+	assembleUnwind(&cpu.Land, registers.Exception)
 	assembleSupported(&cpu.Supported)
 	return cpu
 }
@@ -125,10 +126,10 @@ func assembleSwitch(s *linux.Stub) {
 	leaveSwitch(s)
 }
 
-func assembleUnwind(s *linux.Stub) {
+func assembleUnwind(s *linux.Stub, result mach.Reg) {
 	s.Describe(pushed(0))
-	s.Bytes(0x48, 0x89, 0xf0) // mov rax, rsi
-	s.Bytes(0x48, 0x89, 0xfc) // mov rsp, rdi
+	s.Bytes(0x48|result.Number()>>3, 0x89, 0xf0|result.Number()&7) // mov result, rsi
+	s.Bytes(0x48, 0x89, 0xfc)                                      // mov rsp, rdi
 	s.Describe(pushed(len(switchSaves)))
 	leaveSwitch(s)
 }

@@ -65,7 +65,8 @@ func (t target) FileMaker() compiled.FileMaker {
 	assembleStart(&cpu.Start)
 	assembleSyscall(&cpu.Syscall)
 	assembleSwitch(&cpu.Switch)
-	assembleUnwind(&cpu.Unwind)
+	assembleUnwind(&cpu.Unwind, 0)
+	assembleUnwind(&cpu.Land, registers.Exception)
 	return cpu
 }
 
@@ -130,11 +131,11 @@ func assembleSwitch(s *linux.Stub) {
 	leaveSwitch(s)
 }
 
-func assembleUnwind(s *linux.Stub) {
+func assembleUnwind(s *linux.Stub, result mach.Reg) {
 	s.Describe(mach.FrameRow{})
 	s.Word(0x9100001f) // mov sp, x0
 	s.Describe(switchRow(len(switchPairs)))
-	s.Word(moveWord(0, 1))
+	s.Word(moveWord(result, 1))
 	leaveSwitch(s)
 }
 

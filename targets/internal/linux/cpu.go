@@ -22,6 +22,8 @@ type CPU struct {
 	Switch Stub
 	// Unwind(stack, result) returns a result from the Switch that stored that stack pointer.
 	Unwind Stub
+	// Land(stack, exception) is like Unwind, but the result is in the register for exceptions.
+	Land Stub
 	// Supported() returns 1 if the CPU has all that the code needs, and Unsupported tells a user
 	// that it has not. They are empty if any CPU will do.
 	Supported   Stub

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
 )
 
 // headerText is the part of a header that every library has, with words in ${} to fill in.
@@ -111,10 +112,19 @@ type status struct {
 	name, message string
 }
 
-func statuses() []status {
+// These end a call as a trap does.
+var (
+	uncaughtException = status{62, "TRAP_UNCAUGHT_EXCEPTION", "uncaught exception"}
+	exceptionLimit    = status{63, "TRAP_EXCEPTION_LIMIT", vm.ErrExceptionLimit.Error()}
+)
+
+func statuses(withExceptions bool) []status {
 	list := []status{{0, "OK", "success"}}
 	for kind := ssa.NoTrap + 1; kind < ssa.NumTrapKinds; kind++ {
 		list = append(list, status{int(kind), "TRAP_" + strings.ToUpper(kind.String()), kind.Message()})
+	}
+	if withExceptions {
+		list = append(list, uncaughtException, exceptionLimit)
 	}
 	return append(list,
 		status{statusExited, "EXITED", "the module called proc_exit"},
@@ -125,7 +135,7 @@ func statuses() []status {
 
 func (h *header) finish(members []member) string {
 	var codes, imports strings.Builder
-	for _, s := range statuses() {
+	for _, s := range statuses(true) {
 		fmt.Fprintf(&codes, "#define %-32s // %s\n", fmt.Sprint("SINTER_", s.name, " ", s.code), s.message)
 	}
 	for _, x := range members {

@@ -2,7 +2,7 @@ package linux
 
 // An instance is one mapping, and is known by the address of its context. From the bottom:
 //
-//	guard | stack | WASI's descriptors | the runtime's state | the context's fields | memory 0
+//	guard | stack | exceptions | WASI's descriptors | the runtime's state | the context's fields | memory 0
 //
 // Any other memory, and each table, has a mapping of its own.
 
@@ -58,7 +58,7 @@ func (l *linker) importsOffset() int {
 func (l *linker) descriptorsOffset() int { return l.importsOffset() - maxDescriptors*descriptorBytes }
 
 // stackTop returns the offset of the top of the stack.
-func (l *linker) stackTop() int { return -mach.AlignUp(-l.descriptorsOffset(), pageSize) }
+func (l *linker) stackTop() int { return -mach.AlignUp(-l.heapOffset(), pageSize) }
 
 // stackBottom returns the offset of the top of the guard. A library checks its stack only in
 // functions that call, and only once they have a frame, so it needs room below its limit.
@@ -166,7 +166,7 @@ func (b *body) newInstance() val {
 	})
 }
 
-// addStores makes the memories and tables. The owner field of each record holds its greatest size.
+// addStores makes the memories, the tables and the tags. The owner field of each record holds its greatest size.
 func (b *body) addStores(context val) val {
 	return b.routine("add_stores", func(b *body, p []val) {
 		context := p[0]
@@ -175,6 +175,9 @@ func (b *body) addStores(context val) val {
 			context.store(int(field)+layout.FuncCode, b.addressOf(function))
 			context.store(int(field)+layout.FuncContext, context)
 			return function
+		}
+		if b.throws() {
+			b.addExceptions(context, describe)
 		}
 		memories, tables := b.stores()
 		var grow *elf.Symbol
@@ -270,9 +273,10 @@ const switchName = "__morestack"
 
 // switchStacks calls a function on the stack that one field gives, and keeps the current one in another.
 func (b *body) switchStacks(context val, to, from field, function val, argument any) val {
-	return b.call(&b.stub(switchName, &b.cpu.Switch).Symbol, function, argument, context, context.get(to), context.add(b.offsetOf(from)))
+	return b.call(b.switcher(), function, argument, context, context.get(to), context.add(b.offsetOf(from)))
 }
 
+func (l *linker) switcher() *elf.Symbol { return &l.stub(switchName, &l.cpu.Switch).Symbol }
 func (l *linker) unwinder() *elf.Symbol { return &l.stub(namePrefix+"unwind", &l.cpu.Unwind).Symbol }
 
 // unwind abandons the guest's stack. The call that went there returns status.

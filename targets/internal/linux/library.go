@@ -224,7 +224,7 @@ func (b *body) create(p []val) {
 
 func (b *body) describeStatus(p []val) {
 	status := p[0].signed32()
-	for _, s := range statuses() {
+	for _, s := range statuses(b.throws()) {
 		b.retIf(status.eq(s.code), b.text(s.message))
 	}
 	b.ret(b.text("stopped by an import"))

@@ -116,15 +116,20 @@ func (b *body) reportTrap(signal, info, machine val) {
 		b.sys("kill", b.sys("getpid"), signal)
 		b.sys("exit_group", signal.add(128))
 	})
-	if b.isDynamic() {
-		b.libc("fflush", 0)
-	}
-	b.print(b.text("trap: "))
-	b.print(b.choice(kind, trapMessages()))
 	link := b.word(0)
 	if b.cpu.Signal.Link != 0 {
 		link = machine.load(b.cpu.Signal.Link)
 	}
+	b.die(b.choice(kind, trapMessages()), pc, sp, link)
+}
+
+// die ends the program with a trap's message and a backtrace.
+func (b *body) die(message, pc, sp, link val) {
+	if b.isDynamic() {
+		b.libc("fflush", 0)
+	}
+	b.print(b.text("trap: "))
+	b.print(message)
 	b.printBacktrace(pc, sp, link)
 	b.print(b.text("\n"))
 	b.sys("exit_group", statusTrap)

@@ -57,10 +57,6 @@ func TestHelloWorld(t *testing.T) {
 func TestWebAssembly3(t *testing.T) {
 	onEachCPU(t, func(m machine) {
 		m.expect(m.run(m.executable("wasm3.wat", m.testdata("wasm3.wat"))), outcome{status: 42})
-		_, err := m.compile("throws.wat", `(tag) (func (export "_start") (throw 0))`, core.Options{Output: core.Executable})
-		if err == nil || !strings.Contains(err.Error(), "exception handling") {
-			m.Errorf("a module that throws gives %v", err)
-		}
 	})
 }
 

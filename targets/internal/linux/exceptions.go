@@ -1,0 +1,274 @@
+package linux
+
+// Exceptions are cells of one size, in a heap within the instance's mapping. When none is free and
+// enough are in use, those are freed to which no word of the stack, a global, a table or a cell
+// that stays points. Collecting and unwinding both go by way of Switch, which leaves the guest's
+// registers on its stack.
+//
+// Unwinding updates those registers from each frame in turn. It goes by a table of stretches of the
+// text, each with the offset of a frame's description and perhaps of a landing. A description is
+// the frame's size, then pairs of distances: of a word below the frame's base, and of its place
+// below the end of the registers. Zero ends it, and in place of the size ends the guest's frames.
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/targets/internal/elf"
+)
+
+// The words at the start of the heap.
+const (
+	heapFree      = 8 * iota // the first free cell, or 0
+	heapUsed                 // bytes of the cells that have ever been handed out
+	heapThreshold            // what heapUsed may reach before the next collection
+	heapMarked               // the first cell that is marked and not yet searched
+	heapRegisters            // where Switch left the guest's stack
+	heapCells
+)
+
+const (
+	heapBytes  = vm.MaxExceptionBytes + vm.MaxExceptionBytes/8
+	minGarbage = 64 << 10
+
+	// A cell is a link, which is 0 unless the cell is free or marked, and then an exception.
+	cellException = 8
+	endOfMarked   = 1
+
+	// A tag's number is its index, above the bytes of its exceptions, above a bit for holding others.
+	tagIndexShift, tagHolds = 16, 1
+
+	stretchStart, stretchFrame, stretchLanding, stretchBytes = 0, 4, 8, 12
+)
+
+func (l *linker) throws() bool { return l.module.Uses&ssa.Exceptions != 0 }
+
+// heapOffset returns where the heap starts. It is empty in a module without exceptions.
+func (l *linker) heapOffset() int {
+	if !l.throws() {
+		return l.descriptorsOffset()
+	}
+	return l.descriptorsOffset() - heapCells - heapBytes
+}
+
+func (b *body) heap() val { return b.context().add(b.heapOffset()) }
+
+// describeTags returns a row for each tag, of its field and its number, and the size of a cell.
+func (l *linker) describeTags() (rows [][]int64, cell int) {
+	for i, field := range l.fields.Tags {
+		payload := l.module.TagSig(uint32(i)).Params
+		size := layout.ExceptionPayload + 8*vm.Slots(payload...)
+		number := int64(i)<<tagIndexShift | int64(size)
+		if slices.Contains(payload, ssa.ExnRef) {
+			number |= tagHolds
+		}
+		rows, cell = append(rows, []int64{field, number}), max(cell, size)
+	}
+	return rows, cellException + cell
+}
+
+func exceptionBytes(exception val) val { return exception.load(0).and(1<<tagIndexShift - 8) }
+
+// addExceptions fills the fields that exceptions need. An imported tag is the instance's own.
+func (b *body) addExceptions(context val, describe func(field int64, name string, build func(*body, []val)) *elf.Symbol) {
+	tags, cell := b.describeTags()
+	b.eachRow(tags, func(row []val) { context.add(row[0]).store(0, row[1]) })
+	unwind := b.define(namePrefix+"find_handler", words(1), (*body).findHandler)
+	describe(b.fields.Throw, "throw", func(b *body, p []val) { b.becomeOutside(unwind, p[0]) })
+	collect := b.define(namePrefix+"collect", words(1), func(b *body, _ []val) { b.collect(cell) })
+	describe(b.fields.NewException, "new_exception", func(b *body, p []val) {
+		heap := b.heap()
+		b.when(heap.load(heapFree).not().and(heap.load(heapUsed).add(cell).above(heap.load(heapThreshold))), func() {
+			b.when(b.call(b.switcher(), b.outside(collect, 0)...).above(vm.MaxExceptionBytes), func() {
+				b.becomeOutside(b.define(namePrefix+"too_many", words(1), func(b *body, _ []val) { b.abandon(exceptionLimit) }), 0)
+			})
+		})
+		at := b.variable(heap.load(heapFree))
+		b.either(at, func() { heap.store(heapFree, at.load(0)) }, func() {
+			at.set(heap.add(heapCells).add(heap.load(heapUsed)))
+			heap.store(heapUsed, heap.load(heapUsed).add(cell))
+		})
+		at.store(0, 0)
+		exception := at.add(cellException)
+		b.copyWords(exception, p[0], exceptionBytes(p[0]).shr(3))
+		b.when(p[1], func() { b.becomeOutside(unwind, exception) })
+		b.ret(exception)
+	})
+}
+
+func (b *body) copyWords(to, from val, n any) {
+	b.times(n, func(i val) { to.add(i.shl(3)).store(0, from.add(i.shl(3)).load(0)) })
+}
+
+// outside returns the arguments with which Switch calls a function off the guest's stack.
+func (b *body) outside(function *elf.Symbol, argument any) []any {
+	return []any{b.addressOf(function), argument, b.context(), b.context().get(hostStackField), b.heap().add(heapRegisters)}
+}
+
+// becomeOutside makes that call in place of the current function, so the registers are those of its caller.
+func (b *body) becomeOutside(function *elf.Symbol, argument any) {
+	call := ssa.Inst{Op: ssa.Call, Flags: ssa.Tail, Aux: b.runtime.declare(b.switcher(), words(5))}
+	b.returnAll(b.emitCall(call, b.allWords(b.outside(function, argument))))
+}
+
+// collect frees the cells that nothing holds, and returns the bytes of the others.
+func (b *body) collect(cell int) {
+	heap := b.heap()
+	cells, used := heap.add(heapCells), heap.load(heapUsed)
+	searched := b.variable(0)
+	search := func(first val, n any) {
+		searched.set(searched.add(n))
+		b.routine("mark", func(b *body, p []val) {
+			heap := b.heap()
+			b.each(p[0], p[1], 8, func(word val) {
+				at := word.load(0).sub(cellException)
+				offset := at.sub(heap.add(heapCells))
+				b.when(offset.below(heap.load(heapUsed)), func() {
+					b.when(offset.rem(cell).not(), func() {
+						b.when(at.load(0).not(), func() {
+							at.store(0, heap.load(heapMarked))
+							heap.store(heapMarked, at)
+						})
+					})
+				})
+			})
+		}, first, n)
+	}
+	heap.store(heapMarked, endOfMarked)
+	sp := heap.load(heapRegisters)
+	search(sp, b.context().add(b.stackTop()).sub(sp).shr(3))
+	var globals, tables [][]int64
+	for i := range b.module.Globals {
+		if g := &b.module.Globals[i]; g.Type == ssa.ExnRef {
+			globals = append(globals, []int64{b.fields.Globals[i], 0})
+			if layout.IsIndirect(g) {
+				globals[len(globals)-1][1] = 1
+			}
+		}
+	}
+	b.eachRow(globals, func(row []val) {
+		field := b.context().add(row[0])
+		search(row[1].choose(field.load(0), field), 1)
+	})
+	_, stores := b.stores()
+	for i, t := range stores {
+		if b.module.Tables[i].Elem == ssa.ExnRef {
+			tables = append(tables, []int64{int64(t.record)})
+		}
+	}
+	b.eachRow(tables, func(row []val) {
+		record := b.context().add(row[0])
+		search(record.load(layout.RecordBase), record.load(layout.RecordSize))
+	})
+	b.loop(func(proceed func(val)) {
+		at := heap.load(heapMarked)
+		proceed(at.ne(endOfMarked))
+		heap.store(heapMarked, at.load(0))
+		exception := at.add(cellException)
+		b.when(exception.load(0).and(tagHolds), func() { search(exception, exceptionBytes(exception).shr(3)) })
+	})
+	live := b.variable(0)
+	b.each(cells, used.div(cell), cell, func(at val) {
+		b.either(at.load(0), func() {
+			at.store(0, 0)
+			live.set(live.add(cell))
+		}, func() {
+			at.store(0, heap.load(heapFree))
+			heap.store(heapFree, at)
+		})
+	})
+	heap.store(heapThreshold, live.shl(1).add(searched.shl(3)).add(minGarbage).min(heapBytes))
+	b.ret(live)
+}
+
+// wholeFrame returns a row with the size and the return address that a frame has during its calls.
+func wholeFrame(f *mach.Frame) mach.FrameRow {
+	return slices.MaxFunc(f.Rows, func(a, b mach.FrameRow) int { return int(a.Size) - int(b.Size) })
+}
+
+// registersBytes returns the size of what Switch pushes, and the distance of the return address below its end.
+func (cpu *CPU) registersBytes() (size, returnAddress int) {
+	row := wholeFrame(&cpu.Switch.code.Frame)
+	return int(row.Size), int(row.Return)
+}
+
+// findHandler resumes the guest at the nearest call that catches.
+func (b *body) findHandler(p []val) {
+	size, returnAddress := b.cpu.registersBytes()
+	stretches, frames, count := b.unwindTables()
+	text, first := b.addressOf(&elf.Symbol{Section: b.file.Text}), b.heap().load(heapRegisters)
+	registers, sp := b.slot(size).add(size), b.variable(first.add(size))
+	b.copyWords(registers.sub(size), first, size/8)
+	b.loop(func(proceed func(val)) {
+		offset := registers.load(-returnAddress).sub(text).sub(1)
+		stretch, n := b.variable(stretches), b.variable(count)
+		b.loop(func(proceed func(val)) {
+			proceed(n.above(1))
+			half := n.shr(1)
+			middle := stretch.add(half.mul(stretchBytes))
+			stretch.set(middle.load32(stretchStart).above(offset).choose(stretch, middle))
+			n.set(n.sub(half))
+		})
+		landing := stretch.load32(stretchLanding)
+		b.when(landing.ne(0).and(stretch.load32(stretchStart).eq(offset)), func() {
+			registers.store(-returnAddress, text.add(landing))
+			b.copyWords(sp.sub(size), registers.sub(size), size/8)
+			b.call(&b.stub(namePrefix+"land", &b.cpu.Land).Symbol, sp.sub(size), p[0])
+		})
+		frame := b.variable(frames.add(stretch.load32(stretchFrame)))
+		proceed(frame.load32(0))
+		sp.set(sp.add(frame.load32(0)))
+		b.loop(func(proceed func(val)) {
+			frame.set(frame.add(4))
+			proceed(frame.load16(0))
+			registers.sub(frame.load16(2)).store(0, sp.sub(frame.load16(0)).load(0))
+		})
+	})
+	b.abandon(uncaughtException)
+}
+
+// abandon ends like a trap the guest that has called a function outside.
+func (b *body) abandon(why status) {
+	if !b.Executable {
+		b.unwind(why.code)
+		return
+	}
+	size, returnAddress := b.cpu.registersBytes()
+	sp := b.heap().load(heapRegisters).add(size)
+	b.die(b.text(why.message), sp.load(-returnAddress).sub(1), sp, b.word(0))
+}
+
+// unwindTables returns the addresses of the stretches and of the descriptions, and the number of stretches.
+func (b *body) unwindTables() (stretches, frames val, count int) {
+	put := binary.LittleEndian.AppendUint32
+	_, returnAddress := b.cpu.registersBytes()
+	var places [64]uint32
+	for _, r := range b.cpu.Switch.code.Frame.Saved {
+		places[r.Reg] = r.Below
+	}
+	var table []byte
+	descriptions, described := make([]byte, 4), map[string]uint32{}
+	add := func(start, frame, landing uint32) { table = put(put(put(table, start), frame), landing) }
+	for _, f := range b.guest.image.Funcs {
+		row := wholeFrame(&f.Frame)
+		frame := put(put(nil, row.Size), row.Return|uint32(returnAddress)<<16)
+		for _, r := range f.Frame.Saved {
+			frame = put(frame, r.Below|places[r.Reg]<<16)
+		}
+		if described[string(frame)] == 0 {
+			described[string(frame)], descriptions = uint32(len(descriptions)), put(append(descriptions, frame...), 0)
+		}
+		add(f.Offset, described[string(frame)], 0)
+		for _, u := range f.Unwinds {
+			if u.Landing != 0 { // there is only one context
+				add(f.Offset+u.Call, described[string(frame)], f.Offset+u.Landing)
+			}
+		}
+	}
+	add(uint32(len(b.guest.image.Text)), 0, 0)
+	return b.constant(string(table)), b.constant(string(descriptions)), len(table) / stretchBytes
+}
