@@ -87,6 +87,7 @@ func TestSmallPowersAreThoseOfPow(t *testing.T) {
 	const source = `wrong = 0; n = 3:8;
 for k = 1:20000
   x = (mod(k * 0.6180339887498949, 1) - 0.5) * 2 ^ (mod(k, 300) - 150);
+  if k > 19000, x = (k - 19500) * (1 + mod(k, 2) * 999); end
   wrong += sum([x^3, x^4, x^5, x.^6, x^7, x^8] != [x^n(1), x^n(2), x^n(3), x^n(4), x^n(5), x^n(6)]);
 end
 z = -n(1) * 0; printf("%d %g %g %g\n", wrong, 1 / z^3, (1 / z)^3, (z / z)^4);`
@@ -117,10 +118,10 @@ func TestFusionChangesNothing(t *testing.T) {
 		"fold":   words("sum | max | min | mean | any | all"),
 		"do": words("x = {any}; | x = A({at},{three}) * w({three}); | x = {row} * B(:,{at}); | x = B({three},1) * u({three}); | s = {fold}({any}); | s = 1 / {fold}([w(3), {scalar}, w(5), 0]); | u = {row}; | A = {whole}; | u({three}) = {part}; | w({three}) = {part}; | A({at},:) = {row}; | " +
 			"A(:,{at}) = {row}; | A({three},{three}) = {block}; | B({at},{three}) += {part}; | A({three},:) = {scalar}; | v(:) = {row}; | " +
-			"u = [u, {scalar}]; | w = [w; h]; | v(end+1) = h; | w(end+1) = 1;"),
+			"u([{at} 1]) = u([1 {at}]); | v([k k+1]) = w([{at}; 1]); | u = [u, {scalar}]; | w = [w; h]; | v(end+1) = h; | w(end+1) = 1;"),
 	}
 	compareForms(t, g, func(pick func(string) string) (fast, plain string) {
 		body := pick("{do} {do}")
-		return "for k = 1:2, " + body + " end", body + " " + body
+		return "for k = 1:2, " + body + " end", "k = 1; " + body + " k = 2; " + body
 	})
 }

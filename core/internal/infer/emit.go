@@ -210,6 +210,11 @@ func (e *emitter) emitCall(inst *script.Inst, p *plan) {
 		return
 	} else if p.overload == nil {
 		results = e.callFunction(p, e.take)
+		if results != nil && results[0].isCounted() && e.reducesList(inst) {
+			only := results[0]
+			results[0] = val{typ: realType, x: e.get(only, e.integer(0))}
+			e.ifPointer(only, func() { e.release(only.x) })
+		}
 	} else {
 		results = []val{e.applyOverload(p, e.types[inst.Results[0].ID])}
 	}

@@ -34,6 +34,7 @@ const (
 	listed       // a literal vector of scalars, which is reduced at once
 	reduction    // only the root
 	innerProduct // perhaps of a row and a column; only the root
+	move         // an assignment from one list of positions to another; only the root
 	update       // an assignment to a slice; only the root
 )
 
@@ -79,6 +80,9 @@ func (a *assembler) fuse(roots []*version, isExported bool) {
 					continue
 				}
 				g := a.gather(v.version, b.Insts[:i+1])
+				if g.members == nil {
+					continue
+				}
 				for _, inst := range g.members {
 					taken[inst.ID] = true
 				}
@@ -122,13 +126,16 @@ func (v *version) eachBlock(visit func(b *script.Block, inLoop bool)) {
 // gather returns the group whose root is the last of the instructions.
 func (a *assembler) gather(v *version, insts []*script.Inst) group {
 	root := insts[len(insts)-1]
+	if v.roleOf(root) == move {
+		return a.gatherMove(v, insts)
+	}
 	grow := func(only func(role) bool) group {
 		g := group{v, []*script.Inst{root}}
 		for i := len(insts) - 2; i >= max(0, len(insts)-8*maxFused) && len(g.members) < maxFused; i-- {
-			inst, p := insts[i], &v.state[insts[i].ID].plan
+			inst := insts[i]
 			if r := v.roleOf(inst); only(r) && g.takes(inst.Results[0], r) && a.onOneLine(inst.Pos, root.Pos) {
 				g.members = append(g.members, inst)
-			} else if inst.Op == script.Handle || p.callee != nil || p.mayFail() {
+			} else if v.hasEffect(inst) {
 				break // an earlier member's error must not come after this one's effects
 			}
 		}
@@ -141,6 +148,28 @@ func (a *assembler) gather(v *version, insts []*script.Inst) group {
 		g = grow(func(r role) bool { return r == span })
 	}
 	return g
+}
+
+// gatherMove returns no members unless the read and both lists serve only the assignment, and nothing else has an effect between.
+func (a *assembler) gatherMove(v *version, insts []*script.Inst) group {
+	root := insts[len(insts)-1]
+	read := root.Args[2].Def
+	members := []*script.Inst{read.Args[2].Def, read, root.Args[3].Def, root}
+	first := members[0]
+	if first.Block != root.Block || !a.onOneLine(first.Pos, root.Pos) || read.ID > members[2].ID {
+		return group{}
+	}
+	for inst := first; inst != root; inst = inst.Next {
+		if isMember := slices.Contains(members, inst); isMember && len(inst.Results[0].Users) != 1 || !isMember && v.hasEffect(inst) {
+			return group{}
+		}
+	}
+	return group{v, members}
+}
+
+func (v *version) hasEffect(inst *script.Inst) bool {
+	p := &v.state[inst.ID].plan
+	return inst.Op == script.Handle || p.callee != nil || p.mayFail()
 }
 
 func (a *assembler) onOneLine(x, y int) bool {
@@ -184,8 +213,10 @@ func (v *version) roleOf(inst *script.Inst) role {
 		return unfit
 	} else if v.isSpan(inst.Results[0]) {
 		return span
-	} else if (inst.Builtin == "__hcat" || inst.Builtin == "__vcat") && p.overload != nil && p.callee == nil && len(inst.Args) > 1 {
+	} else if v.listOf(inst.Results[0]) != nil {
 		return listed
+	} else if v.movesList(inst) {
+		return move
 	} else if p.overload != nil || inst.Builtin == "" {
 		return unfit
 	}

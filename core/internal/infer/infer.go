@@ -246,7 +246,7 @@ func (in *inferrer) returns(v *version, types []typ) {
 // evaluateCall plans a call, and returns the types of its results, or nil if it is not known to return.
 func (in *inferrer) evaluateCall(t task) []typ {
 	state := &t.state[t.inst.ID]
-	before := state.plan.callee
+	before, wasList := state.plan.callee, t.listOf(t.inst.Results[0]) != nil
 	state.plan = in.resolve(t)
 	p := &state.plan
 	var results []typ
@@ -255,7 +255,14 @@ func (in *inferrer) evaluateCall(t task) []typ {
 			p.callee.callers = append(p.callee.callers, t)
 		}
 	}
+	if wasList && t.listOf(t.inst.Results[0]) == nil {
+		for _, user := range t.inst.Results[0].Users {
+			in.enqueue(task{t.version, user})
+		}
+	}
 	switch {
+	case results != nil && t.reducesList(t.inst):
+		return []typ{realType}
 	case p.overload == nil || p.result.kind == unknown:
 		return results
 	case results == nil:

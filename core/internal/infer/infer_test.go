@@ -76,6 +76,8 @@ func TestTypes(t *testing.T) {
 		"for i = 1:3, x(i) = i > 1; end; y = x":                                     "logical matrix",
 		"s = 'abc'; y = s(2)":                                                       "char",
 		"k = 2; f = @(x) k * x; y = f([1 2])":                                       "matrix",
+		"x = time(); y = min([x, 2, 3])":                                            "real",
+		"x = 1; while time() > 0, y = min([x, 2]); x = [1; 2]; end; y = y":          "any",
 		"f = @sin; y = f":                                                           "@sin",
 		"1; function r = f(n), r = 1.5; if n > 0, r = f(n - 1); end; end; y = f(3)": "real",
 	} {

@@ -28,17 +28,19 @@ type kernel struct {
 // view says where the elements of a slice lie: from first, by steps of down and across.
 type view struct{ matrix, first, down, across, rows, cols string }
 
-// reductions give the first value of a total t, how it takes in an element x, and the result.
-var reductions = map[string]struct {
-	start, step, result string
-	takesLogicals       bool
-}{
-	"sum":  {"0.0", "t += x;", "t", true},
-	"mean": {"0.0", "t += x;", "t / (m * n)", false},
-	"max":  {"NaN", "t = max(x, t);", "t", false},
-	"min":  {"NaN", "t = min(x, t);", "t", false},
-	"any":  {"false", "if abs(x) > 0, r = true; return; end", "t", true},
-	"all":  {"true", "if x == 0, r = false; return; end", "t", true},
+// fold gives the first value of a total t, how it takes in an element x, and the result.
+type fold struct {
+	start, step, result      string
+	takesLogicals, isNumeric bool
+}
+
+var reductions = map[string]fold{
+	"sum":  {"0.0", "t += x;", "t", true, true},
+	"mean": {"0.0", "t += x;", "t / (m * n)", false, true},
+	"max":  {"NaN", "t = max(x, t);", "t", false, true},
+	"min":  {"NaN", "t = min(x, t);", "t", false, true},
+	"any":  {"false", "if abs(x) > 0, r = true; return; end", "t", true, false},
+	"all":  {"true", "if x == 0, r = false; return; end", "t", true, false},
 }
 
 func writeKernel(g group) *kernel {
@@ -60,7 +62,9 @@ func writeKernel(g group) *kernel {
 		case reduction:
 			k.names[result] = k.operand(inst.Args[0])
 		case listed:
-			return k
+			if g.roleOf(root) == reduction {
+				return k
+			}
 		case update:
 			k.names[result] = k.operand(inst.Args[2])
 			k.aim(k.slice(inst.Args[0], inst.Args[3:]))
@@ -73,8 +77,10 @@ func writeKernel(g group) *kernel {
 // String returns the body of the function.
 func (k *kernel) String() string {
 	root := k.members[len(k.members)-1]
-	if first := k.members[0]; k.roleOf(first) == listed {
-		return k.reduceList(root.Builtin, first.Args[1:])
+	if k.roleOf(root) == move {
+		return k.moveList(root)
+	} else if k.roleOf(k.members[0]) == listed {
+		return k.reduceList(root)
 	}
 	x, work := k.names[root.Results[0]], ""
 	switch k.roleOf(root) {
@@ -95,16 +101,6 @@ func (k *kernel) String() string {
 		work = k.fill(x, k.types[root.Results[0].ID]) + "r = out;\n"
 	}
 	return k.body(work + "return\n")
-}
-
-// reduceList needs no matrix, and cannot fail.
-func (k *kernel) reduceList(name string, list []*script.Value) string {
-	how := reductions[name]
-	text := fmt.Sprintf("m = 1;\nn = %d;\nt = %s;\n", len(list), how.start)
-	for _, v := range list {
-		text += fmt.Sprintf("x = __real(%s);\n%s\n", k.param(v), how.step)
-	}
-	return text + "r = " + how.result + ";\nend\n"
 }
 
 func (k *kernel) body(work string) string {
@@ -166,6 +162,8 @@ func (k *kernel) call(inst *script.Inst) string {
 		switch t := k.types[v.ID]; {
 		case k.values[v] != "":
 			args = append(args, k.values[v])
+		case i == 0 && k.roleOf(inst) == listed:
+			args = append(args, fmt.Sprint(doubleClass))
 		case isIndexing && i == 1:
 			args = append(args, "'"+v.Def.Text+"'")
 		case isIndexing && k.isSpan(v) && (i > 2 || i == 2 && inst.Builtin == "__index"):

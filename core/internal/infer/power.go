@@ -1,30 +1,47 @@
 package infer
 
-import "github.com/sinter/sinter/internal/ssa"
+import (
+	"math"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
 
 // maxSmallPower is the largest constant exponent for which pow is seldom called.
 const maxSmallPower = 8
 
-// smallPower multiplies in pairs of doubles, by Dekker's method. C's pow is within 0.55 of the last
-// place, so it gives this result unless the true one is nearly halfway. Then the fallback asks it.
+// smallPower multiplies out a constant power. For a small integer, that is exact as it stands.
 func smallPower(fallback string) overload {
 	return scalar("ni", func(q *query) typ {
 		n := q.args[1]
 		return when(n.isConstant() && 2 < n.lo && n.lo <= maxSmallPower, realType)
 	}, func(e *emitter, a []val) ssa.Value {
-		x := a[0].x
+		x, n := a[0].x, a[1].lo
 		size := e.Unary(ssa.FAbs, ssa.F64, x)
-		e.unless(e.Binary(ssa.Or, e.Binary(ssa.FLt, e.real(0x1p-100), size), e.Binary(ssa.FLe, size, e.real(0))))
-		e.unless(e.Binary(ssa.FLt, size, e.real(0x1p100)))
-		hi, lo := e.pairPower(x, a[1].lo)
-		rounded := e.Binary(ssa.FAdd, hi, lo)
-		rest := e.Binary(ssa.FSub, lo, e.Binary(ssa.FSub, rounded, hi))
-		e.unless(e.Binary(ssa.FEq, rounded, e.Binary(ssa.FAdd, rounded, e.Binary(ssa.FMul, rest, e.real(1.125)))))
-		return e.Binary(ssa.FCopysign, rounded, hi) // for -0
+		nearestSmall := e.Unary(ssa.FFloor, ssa.F64, e.Select(e.Binary(ssa.FLt, size, e.real(math.Ldexp(1, 53/int(n)))), size, e.real(1)))
+		return e.rarely(e.Binary(ssa.FLe, size, nearestSmall), func() ssa.Value {
+			product := x
+			for range n - 1 {
+				product = e.Binary(ssa.FMul, product, x)
+			}
+			return product
+		}, func() ssa.Value {
+			e.unless(e.Binary(ssa.FLt, e.real(0x1p-100), size))
+			e.unless(e.Binary(ssa.FLt, size, e.real(0x1p100)))
+			return e.roundAsPow(e.pairPower(x, n))
+		})
 	}).or(fallback)
 }
 
-// pairPower returns two doubles whose sum is x to the power n, which is at least 2, to about 100 bits.
+// roundAsPow adds a pair of doubles. C's pow is within 0.55 of the last place,
+// so it gives this result unless the sum is nearly halfway. Then the fallback asks it.
+func (e *emitter) roundAsPow(hi, lo ssa.Value) ssa.Value {
+	rounded := e.Binary(ssa.FAdd, hi, lo)
+	rest := e.Binary(ssa.FSub, lo, e.Binary(ssa.FSub, rounded, hi))
+	e.unless(e.Binary(ssa.FEq, rounded, e.Binary(ssa.FAdd, rounded, e.Binary(ssa.FMul, rest, e.real(1.125)))))
+	return rounded
+}
+
+// pairPower returns two doubles whose sum is x to the power n, which is at least 2, to about 100 bits, by Dekker's method.
 func (e *emitter) pairPower(x ssa.Value, n int64) (hi, lo ssa.Value) {
 	switch {
 	case n == 2:

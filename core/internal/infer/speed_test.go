@@ -67,6 +67,8 @@ func TestFusion(t *testing.T) {
 		"x = numel(min([x, n, 1]));":             "__fused",
 		"a = a(i, :) * b(:, n);":                 "__fused",
 		"a = a(:, :) * b;":                       "__fused __fused",
+		"a([i n]) = a([n i]);":                   "__fused",
+		"a([i n]) = a([n i 1]);":                 "__allocate __allocate __assign __index",
 		"a = a * b;":                             "mtimes",
 		"a = a .^ 3;":                            "power",
 		"a = b(1:x:n);":                          "__index __range",
