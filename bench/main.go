@@ -67,7 +67,7 @@ func main() {
 	flag.BoolVar(&o.compileMemory, "compile-memory", false, "also report the peak memory of compiling alone")
 	flag.BoolVar(&o.counters, "counters", false, "also report user-mode CPU time, cycles and instructions, for compiling and for running")
 	flag.Parse()
-	if flag.NArg() > 0 || o.rounds < 0 {
+	if flag.NArg() > 0 || o.rounds < 0 || o.rounds == 0 && o.scripts {
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -82,6 +82,27 @@ func TestFastLoopsChangeNothing(t *testing.T) {
 	})
 }
 
+// The outcomes are Octave's.
+func TestLoopsGrowShareAndFailInTime(t *testing.T) {
+	for source, want := range map[string]outcome{
+		`a = 1:5; for i = 1:9, printf("%d", a(i)); end`:                                                                         {"12345", "t.m:1: error: a(6): out of bound 5 (dimensions are 1x5)\n", 1},
+		`a = zeros(1, 3); for i = 1:6, a(i) = i; end; printf("%d", a)`:                                                          {"123456", "", 0},
+		`a = zeros(1, 6); b = a; for i = 1:6, a(i) = i; end; printf("%d", a, b)`:                                                {"123456000000", "", 0},
+		`a = zeros(1, 6); for i = 1:6, b = a; a(i) = i; end; printf("%d", a, b)`:                                                {"123456123450", "", 0},
+		`a = 1:6; n = numel(a); for i = n:n-numel(a), a(i) = 0; end; a`:                                                         {"a =\n\n   1   2   3   4   5   6\n\n", "", 0},
+		`a = ones(1, 6); for i = 1:1e9, a(i) = 2; if i == 5, break; end; end; printf("%d", a)`:                                  {"222221", "", 0},
+		`a = zeros(0, 6); for i = 1:5, a(1) = i; printf("%d", a(mod(i * i, 1) + 1, 4)); end`:                                    {"", "t.m:1: error: a(_,4): out of bound 1 (dimensions are 1x1)\n", 1},
+		`a = ones(1, 9); for i = 1:8, a(i+1) = 2 * a(i); end; printf("%d ", a)`:                                                 {"1 2 4 8 16 32 64 128 256 ", "", 0},
+		`x = []; y = [0; 0]; for i = 1:9, z = x; x = [x, i]; y(end+1) = i; y = [y; 0]; end; printf("%d", x, z, size(y))`:        {"12345678912345678201", "", 0},
+		`a = 1:6; n = numel(a); if a(1) > 1, m = n + 1; end; for i = 1:6, if a(i) > 9, a(mod(n, m) + 1) = 0; end; end; disp(n)`: {"6\n", "", 0},
+		`u = [1 2 3 4]; for k = 1:2, u(2:4) = u(1:3) * 2; end; printf("%d", u)`:                                                 {"1248", "", 0},
+	} {
+		if got := run(t, source); got != want {
+			t.Errorf("%s: got %+v, want %+v", source, got, want)
+		}
+	}
+}
+
 // A constant exponent spares most calls of pow. The executable has C's, which Octave uses.
 func TestSmallPowersAreThoseOfPow(t *testing.T) {
 	const source = `wrong = 0; n = 3:8;

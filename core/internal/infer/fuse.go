@@ -14,8 +14,12 @@ import (
 // elements, with no matrix for any range, slice or partial result. Otherwise it
 // does the original operations in their order, and so broadcasts or fails as they would.
 
-// maxFused is the most operations in one expression.
-const maxFused = 24
+const (
+	// maxFused is the most operations in one expression.
+	maxFused = 24
+	// maxKernels is the most expressions that are fused in one program.
+	maxKernels = 1000
+)
 
 // group is an expression: calls on one line, each of which only a later one uses.
 type group struct {
@@ -74,7 +78,7 @@ func (a *assembler) fuse(roots []*version, isExported bool) {
 		}
 		taken := make([]bool, v.NumInsts)
 		v.eachBlock(func(b *script.Block, inLoop bool) {
-			for i := len(b.Insts) - 1; i >= 0 && (v.isHot || inLoop); i-- {
+			for i := len(b.Insts) - 1; i >= 0 && (v.isHot || inLoop) && len(candidates) < maxKernels; i-- {
 				root := b.Insts[i]
 				if r := v.roleOf(root); taken[root.ID] || r == unfit || r == span || r == listed {
 					continue

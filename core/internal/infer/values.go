@@ -171,6 +171,8 @@ func (e *emitter) cast(v val, to typ) val {
 	case v.kind == to.kind:
 	case v.kind == nothing && to.kind != boxed && to.isCounted():
 		v = e.retained(e.staticArray(to.lo, "", 0))
+	case v.kind == nothing && to.isIntegral():
+		v.x = e.Int(to.parts()[0], to.lo) // within the bounds, since guards may divide by it
 	case v.kind == nothing && to.kind != boxed:
 		for _, part := range to.parts() {
 			v.x = e.Zero(part)
