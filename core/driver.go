@@ -68,8 +68,8 @@ type worker struct {
 
 func (c *compilation) run() (*compiled.Program, error) {
 	c.remarkOnTypes()
-	if uses := c.module.Uses; uses != 0 && c.outcome() == machine && c.options.forBytecode() {
-		return nil, c.refuse("the target wasm", uses)
+	if uses := c.module.Uses; uses != 0 && c.outcome() == machine && c.options.forBytecode() && c.options.Features == Wasm2 {
+		return nil, c.refuse("WebAssembly 2.0", uses)
 	}
 	if len(c.plan) == 1 && !c.options.Verify && c.options.OnPass == nil {
 		return compiled.NewProgram(c.input, c.module, nil), c.ctx.Err() // bodies are read when they are needed

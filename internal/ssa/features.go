@@ -56,6 +56,9 @@ func (m *Module) DeclaredFeatures() (f Features) {
 	for i := range m.Globals {
 		refined = refined || m.Globals[i].Refined != Refinement{}
 	}
+	for i := range m.Elems {
+		refined = refined || m.Elems[i].Refined != Refinement{}
+	}
 	if refined {
 		f |= TypedReferences
 	}

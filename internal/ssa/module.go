@@ -135,11 +135,12 @@ type Segment struct {
 
 // Elem holds references for a table, in the way that a Segment holds bytes.
 type Elem struct {
-	Type   Type
-	Items  []Expr
-	Active bool
-	Table  uint32
-	Offset Expr
+	Type    Type
+	Refined Refinement
+	Items   []Expr
+	Active  bool
+	Table   uint32
+	Offset  Expr
 }
 
 // Data is a named piece of raw memory.

@@ -7,7 +7,7 @@ import (
 )
 
 // Refinement narrows a reference type where a module meets others: in a signature,
-// a table or a global. Values inside a function have none. The zero Refinement
+// a table, an element list or a global. Values inside a function have none. The zero Refinement
 // allows every reference.
 type Refinement struct {
 	NonNull bool

@@ -150,7 +150,8 @@ func (in *input) noteUses() {
 
 func (in *input) elem(_ uint32, e *wasm.Elem) ssa.Elem {
 	elem := ssa.Elem{Type: meaning.Type(e.Type), Active: e.Mode == wasm.Active, Table: e.Table, Offset: in.expr(e.At)}
-	if len(e.Exprs) > 0 {
+	if len(e.Exprs) > 0 || e.Type.Heap() != wasm.HeapFunc { // a plain list of functions says all by itself
+		elem.Refined = in.refinement(e.Type, noType)
 		elem.Items = convert(e.Exprs, func(_ uint32, x *wasm.Expr) ssa.Expr { return in.expr(*x) })
 	} else {
 		terms := convert(e.Funcs, func(_ uint32, function *uint32) ssa.Term { return in.reference(*function) })

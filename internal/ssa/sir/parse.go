@@ -220,7 +220,7 @@ func (p *parser) valueType() ssa.Type {
 	return t
 }
 
-// refinement reads what may follow the type t in a signature, a table or a global.
+// refinement reads what may follow the type t in a declaration.
 func (p *parser) refinement(t ssa.Type) (r ssa.Refinement) {
 	if !t.IsRef() {
 		return r
@@ -371,11 +371,12 @@ func (p *parser) segment(h *header) {
 
 func (p *parser) elem(h *header) {
 	t := p.valueType()
+	refined := p.refinement(t)
 	active := p.placement(ssa.OfTable, func(table uint32, offset ssa.Expr) {
 		e := &p.m.Elems[h.index]
 		e.Table, e.Offset = table, offset
 	})
-	p.m.Elems = append(p.m.Elems, ssa.Elem{Type: t, Active: active})
+	p.m.Elems = append(p.m.Elems, ssa.Elem{Type: t, Refined: refined, Active: active})
 	p.expect("=")
 	p.expect("[")
 	p.list("]", func() {

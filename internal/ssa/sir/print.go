@@ -189,7 +189,7 @@ func (p *Printer) declaration(s symbol) {
 		p.contents(&ssa.Data{Size: uint64(len(g.Bytes)), Bytes: g.Bytes})
 	case ssa.OfElem:
 		e := &m.Elems[s.index]
-		p.printf(" %s", e.Type)
+		p.printf(" %s%s", e.Type, formatRefinement(e.Refined))
 		p.option(e.Active, " in %s at %s", p.name(ssa.OfTable, e.Table), p.expr(e.Offset))
 		p.printf(" = [%s]", wrap(mapped(e.Items, p.expr)))
 	case ssa.OfData:

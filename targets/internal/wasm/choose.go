@@ -27,6 +27,9 @@ type candidate struct {
 
 var candidates = func() (table [ssa.NumOps][]candidate) {
 	for op := range wasm.Op(wasm.NumOps) {
+		if op.Info().Feature == wasm.RelaxedSIMD {
+			continue
+		}
 		c, operands := candidate{Rule: meaning.Of(op), op: op}, &op.Info().In
 		if n := operands.Len(); n > 0 && c.Form != meaning.State {
 			c.last = meaning.Type(operands[n-1])
@@ -74,10 +77,22 @@ func (e *encoder) choose(v ssa.Value) wasm.Op {
 	case ssa.FuncAddr:
 		return wasm.OpI64Const
 	case ssa.Call:
-		return wasm.OpCall
+		return callForm(in, wasm.OpCall, wasm.OpReturnCall)
 	case ssa.CallIndirect:
 		e.firstOperandLast(v)
-		return wasm.OpCallIndirect
+		return callForm(in, wasm.OpCallIndirect, wasm.OpReturnCallIndirect)
+	case ssa.CallRef:
+		e.firstOperandLast(v)
+		return callForm(in, wasm.OpCallRef, wasm.OpReturnCallRef)
+	case ssa.Throw:
+		if in.Imm == hasPayload {
+			return wasm.OpThrow
+		}
+		return wasm.OpThrowRef
+	case ssa.Bitcast:
+		if in.Type.IsRef() {
+			return wasm.OpRefAsNonNull
+		}
 	case ssa.Select:
 		if e.firstOperandLast(v); in.Type.IsRef() {
 			return wasm.OpSelectTyped
@@ -102,6 +117,13 @@ func (e *encoder) choose(v ssa.Value) wasm.Op {
 	}
 	e.chosen[v].lane = uint8(f.Inst(v).Aux)
 	return opcode(f.Inst(v), last, directForms)
+}
+
+func callForm(call *ssa.Inst, ordinary, tail wasm.Op) wasm.Op {
+	if call.Flags&ssa.Tail != 0 {
+		return tail
+	}
+	return ordinary
 }
 
 func (e *encoder) firstOperandLast(v ssa.Value) {

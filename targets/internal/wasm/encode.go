@@ -33,6 +33,7 @@ const (
 	reference
 	address
 	signature
+	signedSignature // as a block or a heap names it
 )
 
 // needs are parts of a module that exist only if some function uses them.
@@ -71,8 +72,18 @@ func (b *buffer) constant(t ssa.Type, bits ssa.Bits) {
 		end := len(*b) + t.Size()
 		*b = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(*b, bits[0]), bits[1])[:end]
 	default:
-		b.put(types[t].code)
+		b.heapType(cmp.Or(wasm.ValType(bits[0]), types[t].value).Heap())
 	}
+}
+
+// zero appends the instruction that makes the zero of t, which as a reference has the given type.
+func (b *buffer) zero(t ssa.Type, as wasm.ValType) {
+	var bits ssa.Bits
+	if t.IsRef() {
+		bits[0] = uint64(as)
+	}
+	b.op(types[t].constant)
+	b.constant(t, bits)
 }
 
 type assembler struct {
@@ -83,6 +94,16 @@ type assembler struct {
 }
 
 const emptyBlockType = 0x40
+
+func (a *assembler) ops(ops ...wasm.Op) {
+	for _, op := range ops {
+		a.bytes.op(op)
+	}
+}
+
+func (a *assembler) leave(kind gapKind, index uint32) {
+	a.gaps = append(a.gaps, gap{int32(len(a.bytes)), kind, index})
+}
 
 func (e *encoder) encode() {
 	e.bytes, e.gaps, e.depth = e.bytes[:0], e.gaps[:0], 0
@@ -120,20 +141,25 @@ func (e *encoder) declareLocals() {
 	for index, id := range order {
 		e.locals[id].index = uint32(index)
 	}
-	e.bytes.put(0) // counts the runs, which are few enough for one byte
+	var runs list
 	for run := 0; len(own) > 0; own, run = own[run:], 0 {
 		for run < len(own) && e.locals[own[run]].typ == e.locals[own[0]].typ {
 			run++
 		}
-		e.bytes[0]++
-		e.bytes.length(run)
-		e.bytes.put(types[e.locals[own[0]].typ].code)
+		runs.entry().length(run)
+		runs.valType(e.locals[own[0]].typ)
 	}
+	e.bytes.length(runs.count)
+	e.bytes.put(runs.buffer...)
 }
 
 func (e *encoder) encodeToken(t token) {
 	b, info := &e.bytes, t.op.Info()
 	if (t.op == wasm.OpBlock || t.op == wasm.OpEnd) && !e.scopes[t.x].kept {
+		return
+	}
+	if t.op == wasm.OpTryTable {
+		e.beginTry()
 		return
 	}
 	label := func(scope int32) { b.index(uint32(e.depth - e.scopes[scope].depth)) }
@@ -164,7 +190,7 @@ func (e *encoder) encodeToken(t token) {
 func (e *encoder) encodeImmediates(t token, info *wasm.OpInfo) {
 	b, v := &e.bytes, ssa.Value(t.x)
 	in := e.f.Inst(v)
-	leave := func(kind gapKind) { e.gaps = append(e.gaps, gap{int32(len(*b)), kind, in.Aux}) }
+	leave := func(kind gapKind) { e.leave(kind, in.Aux) }
 	aux := func() { b.index(e.outputIndex(in.Op.Info().Aux, in.Aux)) }
 	imm := func() { b.index(e.outputIndex(in.Op.Info().Imm, uint32(in.Imm))) }
 	switch info.Imm {
@@ -190,7 +216,12 @@ func (e *encoder) encodeImmediates(t token, info *wasm.OpInfo) {
 	case wasm.ImmLane:
 		b.put(t.lane)
 	case wasm.ImmSelect:
-		b.put(1, types[in.Type].code)
+		b.put(1)
+		b.valType(e.valueType(v))
+	case wasm.ImmTag:
+		b.index(e.numbers[ssa.OfTag][in.Aux])
+	case wasm.ImmType:
+		leave(signature)
 	case wasm.ImmFunc:
 		if in.Op == ssa.RefFunc {
 			leave(reference)

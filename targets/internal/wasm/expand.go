@@ -28,6 +28,12 @@ func (e *encoder) expand() {
 		}
 	})
 	e.eachInst(func(v ssa.Value) { e.expandInst(v, &fr) })
+	if e.module.Uses&ssa.TailCalls != 0 {
+		e.expandTailCalls(&fr)
+	}
+	if len(e.module.Tags) > 0 {
+		e.expandExceptions()
+	}
 }
 
 func (e *encoder) eachInst(do func(ssa.Value)) {
@@ -49,7 +55,7 @@ func (e *encoder) planFrame() (fr frame) {
 	e.eachInst(func(v ssa.Value) {
 		needed = needed || f.Op(v) == ssa.SlotAddr
 		if f.Op(v).Has(ssa.Calls) {
-			fr.calls = true
+			fr.calls, needed = true, needed || e.hasFrames && f.Inst(v).Flags&ssa.Catches != 0
 			if sig := f.Module.CallSig(f.Inst(v)); sig.Variadic {
 				needed = true
 				fr.size = max(fr.size, e.layOutVariadic(f.CallArgs(v)[len(sig.Params):], fr.variadic, nil))
@@ -82,6 +88,12 @@ func (e *encoder) layOutVariadic(args []ssa.Value, offset uint64, place func(arg
 		offset += uint64(size)
 	}
 	return offset
+}
+
+func (e *encoder) leaveFrame(c *ssa.Cursor, fr *frame) {
+	if fr.base != ssa.None && fr.calls {
+		c.Emit(ssa.Inst{Op: ssa.GlobalSet, Aux: e.stackPointer}, plus(c, fr.base, int64(fr.size)))
+	}
 }
 
 func (fr *frame) address(c *ssa.Cursor, offset uint64) ssa.Value {
@@ -155,9 +167,15 @@ func (e *encoder) expandInst(v ssa.Value, fr *frame) {
 		} else {
 			f.Replace(v, f.Int(ssa.I64, int64(place)))
 		}
-	case ssa.Call, ssa.CallIndirect, ssa.CallPtr:
+	case ssa.Call, ssa.CallIndirect, ssa.CallPtr, ssa.CallRef:
 		if sig := f.Module.CallSig(&in); sig.Variadic {
 			e.passVariadic(v, fr, len(f.CallArgs(v))-len(sig.Params))
+			f.Inst(v).Flags &^= ssa.Tail // the frame holds arguments
+		}
+		if in.Flags&ssa.Catches != 0 && fr.base != ssa.None { // an exception leaves the stack pointer where it was thrown
+			_, after := f.CallResults(nil, v)
+			at := f.AheadOf(after)
+			at.Emit(ssa.Inst{Op: ssa.GlobalSet, Aux: e.stackPointer}, fr.base)
 		}
 		if in.Op == ssa.CallPtr {
 			index, rest := e.narrow(&c, fr, f.Arg(v, 0), 0)
@@ -165,12 +183,10 @@ func (e *encoder) expandInst(v ssa.Value, fr *frame) {
 			f.Inst(v).Op, f.Inst(v).Imm = ssa.CallIndirect, int64(e.addressTable)
 		}
 	case ssa.Return:
-		if fr.base != ssa.None && fr.calls {
-			c.Emit(ssa.Inst{Op: ssa.GlobalSet, Aux: e.stackPointer}, plus(&c, fr.base, int64(fr.size)))
-		}
+		e.leaveFrame(&c, fr)
 	case ssa.MulHighS, ssa.MulHighU:
 		f.Replace(v, mulHigh(&c, in.Op == ssa.MulHighS, f.Arg(v, 0), f.Arg(v, 1)))
-	case ssa.Context, ssa.CallForeign, ssa.CopyLine, ssa.FillLine:
+	case ssa.Context, ssa.CallForeign, ssa.CopyLine, ssa.FillLine, ssa.ReturnAddress:
 		e.refuse(v, "%s is only for a CPU's code generator", in.Op)
 	}
 }

@@ -153,7 +153,7 @@ func (e *encoder) addDispatchers() {
 			continue
 		}
 		if d.depth++; d.depth > len(e.selectors) {
-			e.selectors = append(e.selectors, e.newLocal(ssa.I32))
+			e.selectors = append(e.selectors, e.newLocal(wasm.I32))
 		}
 		from := len(e.tokens)
 		e.put(wasm.OpLocalGet, e.selectors[d.depth-1])

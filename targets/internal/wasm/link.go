@@ -23,18 +23,11 @@ type linker struct {
 	addresses  []uint32 // by function: its place in the address table, or 0
 	addressed  []uint32 // the functions in that table
 	referenced []uint32 // those that ref.func names
-
-	types       list
-	typeNumbers map[string]uint32
-	sigNumbers  []uint32 // by signature: 1 + its type, once it has one
 }
 
 func (w *writer) Finish() (*mach.Bytecode, error) {
 	m := w.module
-	l := &linker{
-		writer: w, reached: make([]bool, len(m.Funcs)), addresses: make([]uint32, len(m.Funcs)),
-		typeNumbers: map[string]uint32{}, sigNumbers: make([]uint32, len(m.Sigs)),
-	}
+	l := &linker{writer: w, reached: make([]bool, len(m.Funcs)), addresses: make([]uint32, len(m.Funcs))}
 	l.reachRoots()
 	if err := l.reachCallees(); err != nil {
 		return nil, err
@@ -104,12 +97,7 @@ func (l *linker) reachCallees() error {
 			continue
 		}
 		if build := l.helpers[index]; build != nil {
-			var f ssa.Func
-			f.Reset(l.module, index)
-			c := f.AtEnd(ssa.Entry)
-			build(&c)
-			c.Return()
-			l.NewEncoder()(&f)
+			build()
 		}
 		b := l.bodies[index]
 		if b.err != nil {

@@ -33,7 +33,7 @@ func listing(m *wasm.Module, bytes []byte) string {
 			}
 			text := strings.Repeat("  ", max(0, min(depth, deepestIndent))) + in.Op.String() + immediates(m, &in)
 			fmt.Fprintf(&out, "    %-44s ; %6x: % x\n", text, in.Offset, bytes[in.Offset:reader.Offset()])
-			if in.Op.Info().Imm == wasm.ImmBlock || in.Op == wasm.OpElse {
+			if in.Op.Info().Imm == wasm.ImmBlock || in.Op == wasm.OpTryTable || in.Op == wasm.OpElse {
 				depth++
 			}
 		}
@@ -45,6 +45,19 @@ func immediates(m *wasm.Module, in *wasm.Instr) string {
 	switch info := in.Op.Info(); info.Imm {
 	case wasm.ImmNone, wasm.ImmBlock, wasm.ImmSelect:
 		return ""
+	case wasm.ImmTryTable:
+		text := ""
+		for _, c := range in.Catches {
+			switch {
+			case c.WithRef:
+				text += fmt.Sprintf(" (catch_all_ref %d)", c.Label)
+			case c.All:
+				text += fmt.Sprintf(" (catch_all %d)", c.Label)
+			default:
+				text += fmt.Sprintf(" (catch %d %d)", c.Tag, c.Label)
+			}
+		}
+		return text
 	case wasm.ImmFunc:
 		return " " + diag.Printable(m.FuncName(in.Index))
 	case wasm.ImmTypeTable:

@@ -20,13 +20,12 @@ type sharer struct {
 	locals         []local // the function's parameters come first
 	copies         []copyAt
 	groups, ending []ssa.Value
-	free           [ssa.NumTypes][]int32
 	spare          []token
 	written        []int32
 }
 
 type local struct {
-	typ        ssa.Type
+	typ        wasm.ValType
 	firstWrite int32 // the least rank of a block that may make it other than zero
 	uses       int32
 	index      uint32 // in the output
@@ -37,7 +36,7 @@ type copyAt struct {
 	depth int
 }
 
-func (e *encoder) newLocal(t ssa.Type) int32 {
+func (e *encoder) newLocal(t wasm.ValType) int32 {
 	return int32(add(&e.locals, local{typ: t, firstWrite: math.MaxInt32}))
 }
 
@@ -61,7 +60,7 @@ func (e *encoder) coalesce() {
 	e.copies = e.copies[:0]
 	for _, b := range e.loops.Order {
 		for _, m := range e.movesIn(b) {
-			if e.isCopy(m) {
+			if e.isCopy(m) && e.valueType(m.arg) == e.valueType(m.param) {
 				e.copies = append(e.copies, copyAt{m, e.loops.Depth(b)})
 			}
 		}
@@ -111,27 +110,27 @@ func (e *encoder) assignLocals() {
 		}
 	}
 	for _, param := range f.Params(ssa.Entry) {
-		e.groupOf(param).local = int32(add(&e.locals, local{typ: f.Type(param), firstWrite: -1}))
+		e.groupOf(param).local = int32(add(&e.locals, local{typ: e.valueType(param), firstWrite: -1}))
 	}
 	start := func(v ssa.Value) int32 { return e.lives[v].spans[0].from }
 	end := func(v ssa.Value) int32 { return e.lives[v].spans[len(e.lives[v].spans)-1].to }
 	e.ending = append(e.ending[:0], e.groups...)
 	slices.SortFunc(e.groups, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(start(a), start(b)), cmp.Compare(a, b)) })
 	slices.SortFunc(e.ending, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(end(a), end(b)), cmp.Compare(a, b)) })
-	for t := range e.free {
-		e.free[t] = e.free[t][:0]
-	}
+	free := map[wasm.ValType][]int32{}
 	ending := e.ending
 	for _, v := range e.groups {
 		for ; end(ending[0]) <= start(v); ending = ending[1:] {
-			add(&e.free[f.Type(ending[0])], e.lives[ending[0]].local)
+			t := e.valueType(ending[0])
+			free[t] = append(free[t], e.lives[ending[0]].local)
 		}
-		switch x, free := &e.lives[v], &e.free[f.Type(v)]; {
+		x, t := &e.lives[v], e.valueType(v)
+		switch n := len(free[t]); {
 		case x.local >= 0:
-		case len(*free) > 0:
-			x.local = scratch.Pop(free)
+		case n > 0:
+			x.local, free[t] = free[t][n-1], free[t][:n-1]
 		default:
-			x.local = e.newLocal(f.Type(v))
+			x.local = e.newLocal(t)
 		}
 	}
 	for i := range e.tokens {

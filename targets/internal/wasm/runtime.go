@@ -2,8 +2,10 @@ package wasm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
 )
 
 // Raw pointers are offsets into one linear memory:
@@ -26,8 +28,10 @@ type runtime struct {
 	places     []uint64 // by data symbol: its address, or if it is imported the global that holds that
 	stackLimit uint64
 
-	helpers  map[uint32]func(*ssa.Cursor) // by function: how to build it, once something needs it
-	trappers [ssa.NumTrapKinds]uint32     // functions that raise each trap
+	helpers   map[uint32]func()        // by function: what gives it a body, once something needs it
+	trappers  [ssa.NumTrapKinds]uint32 // functions that raise each trap
+	tags      []tagHelpers
+	hasFrames bool // some function may move the stack pointer
 }
 
 func add[T any](list *[]T, x T) uint32 {
@@ -46,15 +50,28 @@ func (w *writer) declareRuntime() {
 
 	plain := add(&m.Sigs, ssa.Sig{})
 	other := add(&m.Sigs, ssa.Sig{Results: []ssa.Type{ssa.I32}})
-	w.helpers = map[uint32]func(*ssa.Cursor){}
+	w.hasFrames = slices.ContainsFunc(m.Sigs, func(s ssa.Sig) bool { return s.Variadic }) ||
+		slices.ContainsFunc(m.Funcs, func(f ssa.FuncDecl) bool { return f.Body != nil && len(f.Body.Slots) > 0 })
+	w.helpers = map[uint32]func(){}
 	helper := func(name string, build func(*ssa.Cursor)) uint32 {
 		index := add(&m.Funcs, ssa.FuncDecl{Name: "sinter." + name, Sig: plain})
-		w.helpers[index] = build
+		w.helpers[index] = func() {
+			var f ssa.Func
+			f.Reset(m, index)
+			c := f.AtEnd(ssa.Entry)
+			build(&c)
+			c.Return()
+			w.NewEncoder()(&f)
+		}
 		return index
 	}
-	for kind := ssa.TrapUnreachable + 1; kind < ssa.NumTrapKinds; kind++ {
+	for kind := ssa.TrapUnreachable + 1; kind < ssa.TrapNullReference; kind++ {
 		w.trappers[kind] = helper("trap."+kind.String(), func(c *ssa.Cursor) { w.provoke(c, kind, other) })
 	}
+	for kind := ssa.TrapNullReference; kind < ssa.NumTrapKinds; kind++ {
+		w.trappers[kind] = w.declareBytes("trap."+kind.String(), plain, func(a *assembler) { a.useNull(kind, plain) })
+	}
+	w.declareTagHelpers()
 	if w.pointsToImports() {
 		start, hadStart := m.Start, m.HasStart
 		m.HasStart, m.Start = true, helper("start", func(c *ssa.Cursor) {
@@ -63,6 +80,35 @@ func (w *writer) declareRuntime() {
 				c.Call(nil, ssa.Inst{Op: ssa.Call, Aux: start})
 			}
 		})
+	}
+}
+
+// declareBytes adds a function without locals, whose instructions write appends.
+func (w *writer) declareBytes(name string, sig uint32, write func(*assembler)) uint32 {
+	index := add(&w.module.Funcs, ssa.FuncDecl{Name: "sinter." + name, Sig: sig})
+	w.helpers[index] = func() {
+		a := assembler{bytes: buffer{0}}
+		write(&a)
+		a.ops(wasm.OpEnd)
+		w.bodies[index] = &body{bytes: a.bytes, gaps: a.gaps}
+	}
+	return index
+}
+
+// useNull raises one of the traps of a null reference.
+func (a *assembler) useNull(kind ssa.TrapKind, sig uint32) {
+	switch kind {
+	case ssa.TrapNullReference:
+		a.bytes.zero(ssa.FuncRef, wasm.FuncRef)
+		a.ops(wasm.OpRefAsNonNull, wasm.OpDrop)
+	case ssa.TrapNullFunction:
+		a.ops(wasm.OpRefNull)
+		a.leave(signedSignature, sig)
+		a.ops(wasm.OpCallRef)
+		a.leave(signature, sig)
+	default:
+		a.bytes.zero(ssa.ExnRef, wasm.ExnRef)
+		a.ops(wasm.OpThrowRef)
 	}
 }
 

@@ -42,19 +42,21 @@ func (b *buffer) numberSection(id byte, n uint32) {
 
 var kinds = map[ssa.Entity]wasm.Kind{
 	ssa.OfFunc: wasm.KindFunc, ssa.OfTable: wasm.KindTable, ssa.OfMemory: wasm.KindMemory, ssa.OfGlobal: wasm.KindGlobal,
+	ssa.OfTag: wasm.KindTag,
 }
 
 // sections returns the whole module.
 func (l *linker) sections() []byte {
 	m := l.module
 	// These come first, because they find the types.
-	imports, funcs, code := l.imports(), l.definitions(ssa.OfFunc), l.code()
+	imports, funcs, tags, code := l.imports(), l.definitions(ssa.OfFunc), l.definitions(ssa.OfTag), l.code()
 	out := buffer(wasm.Magic + "\x01\x00\x00\x00")
 	out.section(byte(wasm.SectionType), l.types)
 	out.section(byte(wasm.SectionImport), imports)
 	out.section(byte(wasm.SectionFunction), funcs)
 	out.section(byte(wasm.SectionTable), l.definitions(ssa.OfTable))
 	out.section(byte(wasm.SectionMemory), l.definitions(ssa.OfMemory))
+	out.section(byte(wasm.SectionTag), tags)
 	out.section(byte(wasm.SectionGlobal), l.definitions(ssa.OfGlobal))
 	out.section(byte(wasm.SectionExport), l.exports())
 	if m.HasStart {
@@ -75,29 +77,6 @@ func (l *linker) sections() []byte {
 		out.sized(contents)
 	}
 	return out
-}
-
-// typeOf returns the type for a signature. A variadic one takes a pointer to its further arguments.
-func (l *linker) typeOf(index uint32) uint32 {
-	if l.sigNumbers[index] == 0 {
-		const functionType = 0x60
-		sig, b := l.module.Sigs[index], buffer{functionType}
-		if sig.Variadic {
-			sig.Params = append(slices.Clip(sig.Params), ssa.I64)
-		}
-		for _, part := range [...][]ssa.Type{sig.Params, sig.Results} {
-			b.length(len(part))
-			for _, t := range part {
-				b.put(types[t].code)
-			}
-		}
-		if l.typeNumbers[string(b)] == 0 {
-			l.types.entry().put(b...)
-			l.typeNumbers[string(b)] = uint32(l.types.count)
-		}
-		l.sigNumbers[index] = l.typeNumbers[string(b)]
-	}
-	return l.sigNumbers[index] - 1
 }
 
 // flag returns bit if set is true, and otherwise zero.
@@ -121,17 +100,26 @@ func (l *linker) describe(b *buffer, kind ssa.Entity, i uint32) {
 	case ssa.OfFunc:
 		b.index(l.typeOf(m.Funcs[i].Sig))
 	case ssa.OfTable:
-		b.put(types[m.Tables[i].Elem].code)
+		b.valType(l.cellOf(kind, i))
 		b.limits(m.Tables[i].Limits, m.Tables[i].Address)
 	case ssa.OfMemory:
 		b.limits(m.Memories[i].Limits, m.Memories[i].Address)
 	case ssa.OfGlobal:
-		b.put(types[m.Globals[i].Type].code, flag(m.Globals[i].Mutable, 1))
+		b.valType(l.cellOf(kind, i))
+		b.put(flag(m.Globals[i].Mutable, 1))
+	case ssa.OfTag:
+		b.put(0)
+		b.index(l.typeOf(m.Tags[i].Sig))
 	}
 }
 
-func (l *linker) expr(b *buffer, expr ssa.Expr) {
+// expr appends a constant expression. A null in it gets the given type.
+func (l *linker) expr(b *buffer, expr ssa.Expr, null wasm.ValType) {
 	for _, term := range expr {
+		if term.Op == ssa.Const && term.Type.IsRef() {
+			b.zero(term.Type, null)
+			continue
+		}
 		if term.Op == ssa.Const {
 			b.op(types[term.Type].constant)
 			b.constant(term.Type, term.Bits)
@@ -171,7 +159,7 @@ func (l *linker) definitions(kind ssa.Entity) (entries list) {
 			b.put(0x40, 0) // a table with an initial value
 		}
 		if l.describe(b, kind, i); initial != nil {
-			l.expr(b, initial)
+			l.expr(b, initial, l.cellOf(kind, i))
 		}
 	}
 	return entries
@@ -198,27 +186,29 @@ func (l *linker) elems() (entries list) {
 	const ofFunctions = 0
 	functions := l.numbers[ssa.OfFunc]
 	for _, elem := range l.module.Elems {
-		b, table := entries.entry(), uint32(0)
-		exprs := elem.Type != ssa.FuncRef || slices.ContainsFunc(elem.Items, func(x ssa.Expr) bool { return x[0].Op != ssa.RefFunc })
+		b, table, typ := entries.entry(), uint32(0), l.valType(elem.Type, elem.Refined, unknownHeap)
 		if elem.Active {
-			table = l.numbers[ssa.OfTable][elem.Table]
+			if table = l.numbers[ssa.OfTable][elem.Table]; elem.Refined == (ssa.Refinement{}) {
+				typ = l.cellOf(ssa.OfTable, elem.Table)
+			}
 		}
-		flags := flag(!elem.Active, passive) | flag(elem.Active && (table != 0 || elem.Type != ssa.FuncRef), namesTarget)
+		exprs := typ.Heap() != wasm.HeapFunc || slices.ContainsFunc(elem.Items, func(x ssa.Expr) bool { return x[0].Op != ssa.RefFunc })
+		flags := flag(!elem.Active, passive) | flag(elem.Active && (table != 0 || typ != wasm.FuncRef), namesTarget)
 		if b.put(flags | flag(exprs, holdsExprs)); flags == namesTarget {
 			b.index(table)
 		}
 		if elem.Active {
-			l.expr(b, elem.Offset)
+			l.expr(b, elem.Offset, 0)
 		}
 		if flags != 0 && exprs {
-			b.put(types[elem.Type].code)
+			b.valType(typ)
 		} else if flags != 0 {
 			b.put(ofFunctions)
 		}
 		b.length(len(elem.Items))
 		for _, item := range elem.Items {
 			if exprs {
-				l.expr(b, item)
+				l.expr(b, item, typ)
 			} else {
 				b.index(functions[item[0].Index])
 			}
@@ -246,7 +236,7 @@ func (l *linker) segments() (entries list) {
 			if b.put(flag(memory != 0, namesTarget)); memory != 0 {
 				b.index(memory)
 			}
-			l.expr(b, s.Offset)
+			l.expr(b, s.Offset, 0)
 		}
 		b.sized(s.Bytes)
 	}
@@ -271,6 +261,8 @@ func (l *linker) code() (entries list) {
 				b.int(int64(l.addresses[g.index]))
 			case signature:
 				b.index(l.typeOf(g.index))
+			case signedSignature:
+				b.int(int64(l.typeOf(g.index)))
 			}
 		}
 		b.put(body.bytes[done:]...)

@@ -19,6 +19,7 @@ type stackifier struct {
 	operands []ssa.Value             // a stack of those still to be supplied
 	moves    []move
 	movesOf  []span // by block
+	catching bool   // the root is a call that catches, so no other call may join its tree
 }
 
 type stackValue struct {
@@ -129,8 +130,12 @@ func (e *encoder) schedule(b ssa.Block) {
 	}
 	for v := f.Last(b); v != ssa.None; v = f.Prev(v) {
 		if x := &e.values[v]; x.live && !x.placed && f.Op(v) != ssa.Result {
+			e.catching = f.Inst(v).Flags&ssa.Catches != 0
 			e.keepResults(v)
-			e.placeTree(v)
+			if e.placeTree(v); e.catching {
+				e.put(wasm.OpTryTable, 0)
+			}
+			e.catching = false
 		}
 	}
 }
@@ -162,22 +167,32 @@ func (e *encoder) keepResults(root ssa.Value) {
 	}
 	switch f.Type(root) {
 	case ssa.Void:
+		return
 	case ssa.Tuple:
 		e.args = scratch.Zeroed(e.args, len(f.Module.CallSig(f.Inst(root)).Results))
 		for v := f.Next(root); f.Op(v) == ssa.Result; v = f.Next(v) {
 			e.args[f.Inst(v).Aux] = v
 		}
-		for _, v := range e.args {
-			keep(v)
-		}
 	default:
-		keep(root)
+		e.args = append(e.args[:0], root)
+	}
+	if e.catching {
+		keep(scratch.Pop(&e.args))
+		e.put(wasm.OpEnd, anonymous)
+		e.putConst(f.Zero(ssa.ExnRef))
+		e.put(wasm.OpEnd, anonymous)
+	}
+	for _, v := range e.args {
+		keep(v)
 	}
 }
 
 // canPlace reports whether v can come after all else in b that has no place yet.
 func (e *encoder) canPlace(v ssa.Value, b ssa.Block) bool {
 	if e.f.BlockOf(v) != b || e.values[v].pending > 0 || e.f.Op(v).Has(ssa.Pinned) {
+		return false
+	}
+	if e.f.Inst(v).Flags&ssa.Catches != 0 || e.catching && e.f.Op(v).Has(ssa.Calls) {
 		return false
 	}
 	_, awaits := e.effectsOf(v)
@@ -219,6 +234,7 @@ func (e *encoder) place(v ssa.Value) {
 	e.values[v].placed = true
 	e.operands = append(e.operands, e.f.Args(v)...)
 	switch in := *e.f.Inst(v); {
+	case in.Op == ssa.Trap && leavesFunction(e.f.Inst(e.f.Prev(v))):
 	case in.Op == ssa.Trap:
 		if e.put(wasm.OpUnreachable, 0); ssa.TrapKind(in.Aux) != ssa.TrapUnreachable {
 			e.putTrap(ssa.TrapKind(in.Aux))

@@ -3,6 +3,8 @@ package wasm_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/sinter/sinter/core"
@@ -11,19 +13,31 @@ import (
 	"github.com/sinter/sinter/targets/internal/wasm"
 )
 
-func TestSpecSuite(t *testing.T) { roundTrip(t, testenv.SpecFiles(t, "2.0")) }
+func TestSpecSuite(t *testing.T) { roundTrip(t, testenv.SpecFiles(t, "2.0"), core.Wasm2) }
+
+// The scripts for what 3.0 adds to control flow and to types. Some of their modules need garbage collection.
+func TestLaterSpecSuite(t *testing.T) {
+	later := regexp.MustCompile(`^(br_on_n|call_ref|elem|global|imports\.|instance|linking\.|local_init|ref|return_call|select|table[.-]|tag|throw|try_table|type-)`)
+	files := slices.DeleteFunc(testenv.SpecFiles(t, "3.0"), func(file string) bool { return !later.MatchString(filepath.Base(file)) })
+	roundTrip(t, files, core.Wasm3)
+}
+
+func TestLaterRegressionCases(t *testing.T) {
+	files, _ := filepath.Glob("../../../testdata/cases/3.0/*.wast")
+	roundTrip(t, files, core.Wasm3)
+}
 
 func TestRegressionCases(t *testing.T) {
 	files, _ := filepath.Glob("../../../testdata/cases/*.wast")
-	roundTrip(t, files)
+	roundTrip(t, files, core.Wasm2)
 }
 
 // roundTrip runs scripts with each module replaced by what the target makes of it.
-func roundTrip(t *testing.T, files []string) {
+func roundTrip(t *testing.T, files []string, features core.Features) {
 	for name, options := range map[string]core.Options{"O0": {Level: core.O0}, "stress": {Stress: true}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			options.Target, options.Features, options.Verify, options.Jobs = wasm.Target, core.Wasm2, true, 1
+			options.Target, options.Features, options.Verify, options.Jobs = wasm.Target, features, true, 1
 			var total wast.Tally
 			for _, file := range files {
 				shown := 0
@@ -33,7 +47,7 @@ func roundTrip(t *testing.T, files []string) {
 					}
 				}))
 			}
-			if t.Log(total); total.Passed == 0 || total.Failed > 0 || total.Skipped > 0 {
+			if t.Log(total); total.Passed == 0 || total.Failed > 0 || total.Skipped > 0 && features == core.Wasm2 {
 				t.Fail()
 			}
 		})

@@ -2,7 +2,8 @@
 //
 // Each function goes through these steps, on its own:
 //
-//	expand     raw pointers, traps and wide products become operations that WebAssembly has
+//	expand     raw pointers, traps, exceptions and wide products become operations that WebAssembly has
+//	type       references get the narrower types of WebAssembly 3.0, if the module has those
 //	choose     each instruction gets an opcode, and vector operations fuse
 //	stackify   each block becomes stack code, with a local only where a tree will not do
 //	locals     values that are joined by a block parameter, or never live together, share a local
@@ -34,8 +35,9 @@ type writer struct {
 	options mach.BytecodeOptions
 	module  *ssa.Module // the input's declarations, then those of the runtime
 	runtime
-	numbers [ssa.OfFunc + 1][]uint32 // of memories, tables, globals and, once linked, functions in the output
-	bodies  []*body                  // by function
+	typeTable
+	numbers [max(ssa.OfFunc, ssa.OfTag) + 1][]uint32 // of memories, tables, globals, tags and, once linked, functions in the output
+	bodies  []*body                                  // by function
 }
 
 func (target) NewWriter(input *ssa.Module, options mach.BytecodeOptions) mach.BytecodeWriter {
@@ -44,7 +46,8 @@ func (target) NewWriter(input *ssa.Module, options mach.BytecodeOptions) mach.By
 	m.Memories, m.Tables, m.Imports = slices.Clip(m.Memories), slices.Clip(m.Tables), slices.Clone(m.Imports)
 	w := &writer{options: options, module: &m}
 	w.declareRuntime()
-	for _, kind := range []ssa.Entity{ssa.OfMemory, ssa.OfTable, ssa.OfGlobal} {
+	w.startTypes(input)
+	for _, kind := range []ssa.Entity{ssa.OfMemory, ssa.OfTable, ssa.OfGlobal, ssa.OfTag} {
 		w.numbers[kind] = w.number(kind, func(uint32) bool { return true })
 	}
 	w.bodies = make([]*body, len(m.Funcs))
@@ -82,6 +85,7 @@ type encoder struct {
 	tokens []token
 	code   []span // by block: its tokens
 	args   []ssa.Value
+	refs   []wasm.ValType // by value: the type of a reference, if the module has narrow ones
 
 	chooser
 	stackifier
@@ -109,19 +113,25 @@ func (e *encoder) put(op wasm.Op, x int32) { e.tokens = append(e.tokens, token{o
 func (e *encoder) putConst(v ssa.Value) { e.put(types[e.f.Type(v)].constant, int32(v)) }
 
 var types = [ssa.NumTypes]struct {
-	code     byte // in the binary format
+	value    wasm.ValType
 	constant wasm.Op
+	none     wasm.HeapType // of a reference that can only be null
 }{
-	ssa.I32: {0x7f, wasm.OpI32Const}, ssa.I64: {0x7e, wasm.OpI64Const},
-	ssa.F32: {0x7d, wasm.OpF32Const}, ssa.F64: {0x7c, wasm.OpF64Const},
-	ssa.V128:    {0x7b, wasm.OpV128Const},
-	ssa.FuncRef: {0x70, wasm.OpRefNull}, ssa.ExternRef: {0x6f, wasm.OpRefNull}, ssa.ExnRef: {0x69, wasm.OpRefNull},
+	ssa.I32: {wasm.I32, wasm.OpI32Const, 0}, ssa.I64: {wasm.I64, wasm.OpI64Const, 0},
+	ssa.F32: {wasm.F32, wasm.OpF32Const, 0}, ssa.F64: {wasm.F64, wasm.OpF64Const, 0},
+	ssa.V128:      {wasm.V128, wasm.OpV128Const, 0},
+	ssa.FuncRef:   {wasm.FuncRef, wasm.OpRefNull, wasm.HeapNoFunc},
+	ssa.ExternRef: {wasm.ExternRef, wasm.OpRefNull, wasm.HeapNoExtern},
+	ssa.ExnRef:    {wasm.ExnRef, wasm.OpRefNull, wasm.HeapNoExn},
 }
 
 func (e *encoder) function(f *ssa.Func) {
 	e.f, e.body, f.Module = f, new(body), e.module
 	e.bodies[f.Index] = e.body
-	if e.expand(); e.body.err != nil {
+	if e.expand(); e.isTyped() {
+		e.typeReferences()
+	}
+	if e.body.err != nil {
 		return
 	}
 	e.splitEdgesWithArgs()
