@@ -67,6 +67,9 @@ func Quote(lines ...string) string {
 	return `"` + label.String() + `"`
 }
 
+// Centred returns a label that shows one line as it is.
+func Centred(line string) string { return `"` + escaper.Replace(diag.Printable(line)) + `"` }
+
 // Flow draws the blocks of f and the edges between them.
 func Flow(g *Graph, printer *sir.Printer, f *ssa.Func) {
 	labels := printer.Labels(f)

@@ -2,6 +2,7 @@ package rvsdg
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/sinter/sinter/core/internal/dot"
 	"github.com/sinter/sinter/core/internal/pass"
@@ -11,8 +12,8 @@ import (
 
 // Draw shows f as nested regions, or as its flow graph if it is too tangled to
 // lift. Solid edges carry values. Dashed ones carry state: from the last writer
-// of a class to a reader, and in red along the chain of effects. In a port's
-// label, * is an operand that an edge brings and - one that is undefined.
+// of a class to a reader, and in red along the chain of effects. A port is named
+// after the value that it stands for, if any, and "-" is an undefined operand.
 func Draw(g *dot.Graph, printer *sir.Printer, f *ssa.Func) {
 	var p Pass
 	lifted := new(ssa.Func)
@@ -49,39 +50,46 @@ type drawing struct {
 func (d *drawing) name(n id) string { return fmt.Sprintf("%s_n%d", d.prefix, n) }
 
 func (d *drawing) node(n id, label, shape string) {
-	d.out.Line("%s [label=%s, shape=%s];", d.name(n), dot.Quote(label), shape)
+	d.out.Line("%s [label=%s, shape=%s];", d.name(n), dot.Centred(label), shape)
+}
+
+func (d *drawing) isDrawn(n id) bool {
+	return d.nodes[n].kind != undefined && d.nodes[n].Op != ssa.Const
 }
 
 func (d *drawing) edge(from, to id, attributes string) {
-	if x := &d.nodes[from]; x.kind != undefined && x.Op != ssa.Const {
+	if d.isDrawn(from) {
 		d.edges = append(d.edges, fmt.Sprintf("%s -> %s [%s];", d.name(from), d.name(to), attributes))
 	}
 }
 
-// operands draws the edges into n, and returns the text of those operands that need none.
-func (d *drawing) operands(n id) (text string) {
-	for i, arg := range d.args(n) {
-		attributes, shown := "", "*"
-		if d.nodes[n].kind == variable && i == 1 {
-			attributes = "constraint=false, color=blue"
-		}
-		if x := &d.nodes[arg]; x.kind == undefined {
-			shown = "-"
-		} else if x.Op == ssa.Const {
-			shown = d.labels.Value(x.value)
-		}
-		d.edge(arg, n, attributes)
-		text += " " + shown
+// valueOf returns what labels call the value of n.
+func (d *drawing) valueOf(n id) string {
+	switch x := &d.nodes[n]; {
+	case x.kind == undefined:
+		return "-"
+	case x.value == ssa.None:
+		return fmt.Sprintf("%%port%d", n)
+	default:
+		return d.labels.Value(x.value)
 	}
-	return text
 }
 
-func (d *drawing) port(n id, shape string) {
-	label := d.nodes[n].Type.String() + d.operands(n)
-	if v := d.nodes[n].value; v != ssa.None {
-		label = d.labels.Value(v) + " = " + label
+// operands draws the edges into n, and returns the names of its operands.
+func (d *drawing) operands(n id) (names []string) {
+	for i, arg := range d.args(n) {
+		if d.nodes[n].kind != variable || i == 0 {
+			d.edge(arg, n, "")
+		} else if d.isDrawn(arg) {
+			d.edge(n, arg, "dir=back, color=blue") // reversed, so that a variable stays above its next value
+		}
+		names = append(names, d.valueOf(arg))
 	}
-	d.node(n, label, shape)
+	return names
+}
+
+func (d *drawing) port(n id, separator, shape string) {
+	d.node(n, d.valueOf(n)+" = "+strings.Join(d.operands(n), separator), shape)
 }
 
 // region draws r, whose first effect follows that of the node last.
@@ -89,7 +97,7 @@ func (d *drawing) region(r regionID, last id) {
 	for _, n := range d.regions[r].nodes {
 		x := &d.nodes[n]
 		if operands := d.operands(n); x.kind != simple {
-			d.nested(n, operands)
+			d.nested(n, strings.Join(operands, ", "))
 		} else if x.Op == ssa.Result {
 			d.node(n, fmt.Sprint("result ", x.Aux), "box")
 		} else {
@@ -105,16 +113,16 @@ func (d *drawing) region(r regionID, last id) {
 
 func (d *drawing) nested(n id, predicate string) {
 	x, s := &d.nodes[n], d.structure(n)
-	title, test := "gamma", x.Op.String()+predicate
+	title, test := "gamma", x.Op.String()+" "+predicate
 	if x.kind == theta {
-		title, test = "theta", fmt.Sprintf("repeat if%s is %d", predicate, s.low)
+		title, test = "theta", fmt.Sprintf("repeat if %s is %d", predicate, s.low)
 	} else if x.Op == ssa.Invalid {
-		test = fmt.Sprintf("dispatch if%s is %d to %d", predicate, s.low, s.high-1)
+		test = fmt.Sprintf("dispatch if %s is %d to %d", predicate, s.low, s.high-1)
 	}
 	d.out.Open(d.name(n), title, "rounded")
 	d.node(n, test, "hexagon")
 	for _, v := range s.variables {
-		d.port(v, "invhouse")
+		d.port(v, ", then ", "invhouse")
 	}
 	for r := s.first; r < s.end; r++ {
 		if len(d.regions[r].nodes) > 0 {
@@ -124,7 +132,7 @@ func (d *drawing) nested(n id, predicate string) {
 		}
 	}
 	for _, p := range s.outputs {
-		d.port(p, "house")
+		d.port(p, " or ", "house")
 	}
 	d.out.Close()
 }
