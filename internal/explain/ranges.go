@@ -32,15 +32,28 @@ type LiveRange struct {
 func Ranges(f *mach.Func, backend mach.Backend) []LiveRange {
 	w := &walker{f: f, liveIn: make([]map[mach.Loc]mach.VReg, len(f.Blocks))}
 	w.findLines(backend)
-	for changed := true; changed; {
-		changed, w.ranges = false, nil
-		for b := int32(len(f.Blocks)) - 1; b >= 0; b-- {
-			live := w.throughBlock(b)
-			changed = changed || len(live) > len(w.liveIn[b])
-			w.liveIn[b] = live
+	preds := make([][]int32, len(f.Blocks))
+	for b := range int32(len(f.Blocks)) {
+		for _, s := range f.Succs(b) {
+			preds[s] = append(preds[s], b)
 		}
 	}
-	return joined(w.ranges)
+	// A block is walked again only once more is live in a successor.
+	ofBlock, stale := make([][]*LiveRange, len(f.Blocks)), slices.Repeat([]bool{true}, len(f.Blocks))
+	for slices.Contains(stale, true) {
+		for b := int32(len(f.Blocks)) - 1; b >= 0; b-- {
+			if !stale[b] {
+				continue
+			}
+			stale[b], w.ranges = false, nil
+			live := w.throughBlock(b)
+			for _, p := range preds[b] {
+				stale[p] = stale[p] || len(live) > len(w.liveIn[b])
+			}
+			w.liveIn[b], ofBlock[b] = live, w.ranges
+		}
+	}
+	return w.joined(slices.Concat(ofBlock...))
 }
 
 type span struct{ start, end int }
@@ -52,7 +65,7 @@ type walker struct {
 	blocks  []span // likewise, with labels and padding
 	liveIn  []map[mach.Loc]mach.VReg
 	open    map[mach.Loc]*LiveRange // those whose start is not yet known
-	ranges  []LiveRange
+	ranges  []*LiveRange
 }
 
 func (w *walker) findLines(backend mach.Backend) {
@@ -159,13 +172,12 @@ func (w *walker) throughInst(in *mach.Inst, moves []mach.Move, lines span) {
 }
 
 func (w *walker) need(loc mach.Loc, v mach.VReg, until float64) *LiveRange {
-	if w.open[loc] == nil {
-		w.open[loc] = &LiveRange{
-			Place: w.name(loc), Spilled: !loc.IsReg(), Value: int(v), Type: w.f.VRegs[v].Type.String(),
-			End: until, Reads: []int{}, loc: loc,
-		}
+	r := w.open[loc]
+	if r == nil {
+		r = &LiveRange{Value: int(v), End: until, Reads: []int{}, loc: loc}
+		w.open[loc] = r
 	}
-	return w.open[loc]
+	return r
 }
 
 func (w *walker) read(loc mach.Loc, v mach.VReg, at float64) {
@@ -180,7 +192,7 @@ func (w *walker) read(loc mach.Loc, v mach.VReg, at float64) {
 func (w *walker) write(loc mach.Loc, at float64) {
 	if r := w.open[loc]; r != nil {
 		if r.Start = at; r.Start < r.End {
-			w.ranges = append(w.ranges, *r)
+			w.ranges = append(w.ranges, r)
 		}
 		delete(w.open, loc)
 	}
@@ -195,22 +207,27 @@ func (w *walker) name(loc mach.Loc) string {
 	return fmt.Sprintf("%s+%d", stackAreas[loc.Kind()], loc.Number())
 }
 
-// joined sorts ranges, and makes one of those that run on from block to block.
-func joined(ranges []LiveRange) []LiveRange {
-	slices.SortFunc(ranges, func(a, b LiveRange) int {
-		return cmp.Or(cmp.Compare(a.loc.Kind(), b.loc.Kind()), cmp.Compare(a.loc, b.loc), cmp.Compare(a.Start, b.Start))
+// joined sorts ranges, makes one of those that run on from block to block, and describes them.
+func (w *walker) joined(ranges []*LiveRange) []LiveRange {
+	slices.SortFunc(ranges, func(a, b *LiveRange) int {
+		if a.loc == b.loc {
+			return cmp.Compare(a.Start, b.Start)
+		}
+		return cmp.Or(cmp.Compare(a.loc.Kind(), b.loc.Kind()), cmp.Compare(a.loc, b.loc))
 	})
 	all := []LiveRange{}
 	for _, r := range ranges {
 		if n := len(all) - 1; n >= 0 && all[n].loc == r.loc && all[n].Value == r.Value && all[n].End == r.Start {
 			all[n].End, all[n].Reads = r.End, append(all[n].Reads, r.Reads...)
 		} else {
-			all = append(all, r)
+			all = append(all, *r)
 		}
 	}
 	for i := range all {
-		slices.Sort(all[i].Reads)
-		all[i].Reads = slices.Compact(all[i].Reads)
+		r := &all[i]
+		r.Place, r.Spilled, r.Type = w.name(r.loc), !r.loc.IsReg(), w.f.VRegs[r.Value].Type.String()
+		slices.Sort(r.Reads)
+		r.Reads = slices.Compact(r.Reads)
 	}
 	return all
 }
