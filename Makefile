@@ -63,6 +63,11 @@ lint-go:
 api:
 	go test -count 1 -run IsRecorded ./api ./cmd/sinter -update
 
+# Likewise for the npm package, in js/api.txt.
+.PHONY: api-js
+api-js: js
+	cd js && SINTER_UPDATE_API=1 node --test test/api.test.js
+
 # Instantiates, calls, traps, overflows, cancels and closes 100,000 times, then again under the race detector.
 # "make test" runs 1,000 rounds.
 soak:

@@ -55,8 +55,8 @@ type Options struct {
 
 // Result is what a build wrote.
 type Result struct {
-	Bytes  []byte
-	Header string // for C, of an object that needs one
+	Bytes   []byte
+	CHeader string // of an object that needs one
 }
 
 // Build compiles a source, whose name says what language text is in. A fault in

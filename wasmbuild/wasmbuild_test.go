@@ -27,7 +27,7 @@ func TestOptionsReachTheModule(t *testing.T) {
 		{wasmbuild.Options{Target: "arm64", Emit: "obj", Prefix: "calc"}, "calc_call_f("},
 	} {
 		built, err := compiler.Build(t.Context(), "f.wat", source, c.options)
-		if err != nil || !strings.Contains(string(built.Bytes)+built.Header, c.want) {
+		if err != nil || !strings.Contains(string(built.Bytes)+built.CHeader, c.want) {
 			t.Errorf("%+v: the output lacks %q (error: %v)", c.options, c.want, err)
 		}
 	}

@@ -13,71 +13,19 @@ import (
 	"github.com/sinter/sinter/targets"
 )
 
-// Input says how to read and compile the first file of a request.
-type Input struct {
-	Name     string   `json:"name"`
-	Level    *int     `json:"level,omitempty"` // 0, 1 or 2
-	Disable  []string `json:"disable,omitempty"`
-	Features string   `json:"features,omitempty"` // "2.0" or "3.0"
-	Verify   bool     `json:"verify,omitempty"`
-	Stress   bool     `json:"stress,omitempty"`
-	Built    bool     `json:"built,omitempty"` // the file is a builder's script
-}
-
-var features = map[string]core.Features{"": 0, "2.0": core.Wasm2, "3.0": core.Wasm3}
-
-// InputOf returns the Input that stands for a name and some options.
-func InputOf(name string, o core.Options) Input {
-	in := Input{Name: name, Disable: o.Disable, Verify: o.Verify, Stress: o.Stress}
-	if o.Level != 0 {
-		in.Level = new(int(o.Level - core.O0))
-	}
-	if o.Features == core.Wasm2 {
-		in.Features = "2.0"
-	}
-	return in
-}
-
-func (in *Input) options() (core.Options, error) {
-	o := core.Options{Disable: in.Disable, Verify: in.Verify, Stress: in.Stress}
-	if in.Level != nil {
-		if *in.Level < 0 || *in.Level > 2 {
-			return o, usagef("unknown level %d: expected 0, 1 or 2", *in.Level)
-		}
-		o.Level = core.O0 + core.Level(*in.Level)
-	}
-	var known bool
-	if o.Features, known = features[in.Features]; !known {
-		return o, usagef("unknown features %q: expected 2.0 or 3.0", in.Features)
-	}
-	return o, nil
-}
-
-func (c *Call) parse(in Input, o core.Options) (*core.Module, error) {
-	if err := o.Check(); err != nil {
-		return nil, usageError{err}
-	}
-	if len(c.Files) == 0 {
-		return nil, usagef("the request has no file to compile")
-	}
-	if in.Built {
-		return play(in.Name, c.Files[0])
-	}
-	return core.Parse(c, in.Name, c.Files[0], o)
-}
-
 // assemble replies with the input as a WebAssembly binary, not optimized, or with no file if it is in another language.
 func assemble(c *Call, in Input) (any, error) {
-	o, err := in.options()
-	if err != nil {
+	if _, _, err := c.parse(in); err != nil || in.Built {
 		return nil, err
 	}
-	if _, err := c.parse(in, o); err != nil || in.Built {
-		return nil, err
-	}
-	if bytes.HasPrefix(c.Files[0], []byte(wasm.Magic)) {
+	switch compiled.LanguageOf(in.Name, c.Files[0]) {
+	case compiled.WasmBinary:
 		c.Out = c.Files[:1]
-	} else if binary, err := text.Assemble(c.Files[0], wasm.Features3); err == nil {
+	case compiled.WasmText:
+		binary, err := text.Assemble(c.Files[0], wasm.Features3)
+		if err != nil {
+			return nil, err
+		}
 		c.Out = [][]byte{binary.Bytes}
 	}
 	return nil, nil
@@ -146,7 +94,10 @@ func build(c *Call, b Build) (*Built, error) {
 	if b.Remarks {
 		o.OnRemark = collect(&built.Remarks)
 	}
-	m, err := c.parse(b.Input, o)
+	if err := o.Check(); err != nil {
+		return nil, usageError{err}
+	}
+	m, _, err := c.parse(b.Input)
 	if err != nil {
 		return nil, err
 	}

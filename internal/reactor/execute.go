@@ -15,52 +15,6 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// Outline is the result of the command "outline": what a module needs and offers.
-type Outline struct {
-	Imports  []Extern `json:"imports"`
-	Exports  []Extern `json:"exports"`
-	HasStart bool     `json:"hasStart"`
-}
-
-// Extern is an import or an export.
-type Extern struct {
-	Module  string   `json:"module,omitempty"`
-	Name    string   `json:"name"`
-	Kind    string   `json:"kind"`
-	Params  []string `json:"params"`
-	Results []string `json:"results"` // for a global, its type
-}
-
-var externKinds = map[ssa.Entity]string{
-	ssa.OfFunc: "func", ssa.OfMemory: "memory", ssa.OfTable: "table", ssa.OfGlobal: "global", ssa.OfData: "data", ssa.OfTag: "tag",
-}
-
-func outline(c *Call, in Input) (*Outline, error) {
-	options, err := in.options()
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := c.parse(in, options)
-	if err != nil {
-		return nil, err
-	}
-	m := (*compiled.Module)(parsed).SSA()
-	extern := func(module, name string, kind ssa.Entity, index uint32) Extern {
-		var sig ssa.Sig
-		if kind == ssa.OfFunc {
-			sig = *m.FuncSig(index)
-		} else if kind == ssa.OfGlobal {
-			sig.Results = []ssa.Type{m.Globals[index].Type}
-		}
-		return Extern{module, name, externKinds[kind], mapped(sig.Params, ssa.Type.String), mapped(sig.Results, ssa.Type.String)}
-	}
-	return &Outline{
-		Imports:  mapped(m.Imports, func(i ssa.Import) Extern { return extern(i.Module, i.Name, i.Kind, i.Index) }),
-		Exports:  mapped(m.Exports, func(e ssa.Export) Extern { return extern("", e.Name, e.Kind, e.Index) }),
-		HasStart: m.HasStart,
-	}, nil
-}
-
 func mapped[T, U any](items []T, convert func(T) U) []U {
 	converted := make([]U, len(items))
 	for i, item := range items {
@@ -128,15 +82,11 @@ type Frame struct {
 var errRefused = errors.New("the host stopped the guest")
 
 func execute(c *Call, params Execute) (*Executed, error) {
-	options, err := params.options()
+	m, options, err := c.parse(params.Input)
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := c.parse(params.Input, options)
-	if err != nil {
-		return nil, err
-	}
-	program, err := parsed.Compile(c, options)
+	program, err := m.Compile(c, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,8 @@
 package reactor
 
 import (
-	"bytes"
 	"reflect"
+	"strings"
 	"sync/atomic"
 
 	"github.com/sinter/sinter/internal/compiled"
@@ -38,33 +38,29 @@ type FuncInfo struct {
 }
 
 // opened is the latest module to be explained, kept so that going from one of
-// its functions to the next does not mean reading it again.
+// its functions to the next does not mean preparing it again.
 var opened atomic.Pointer[openModule]
 
 type openModule struct {
 	input  Input
-	source []byte
+	module *compiled.Module
 	explain.Explainer
 }
 
-func (c *Call) open(in Input) (explain.Explainer, error) {
-	if o := opened.Load(); o != nil && len(c.Files) > 0 && reflect.DeepEqual(o.input, in) && bytes.Equal(o.source, c.Files[0]) {
-		return o, nil
+func (c *Call) open(in Input) (*openModule, error) {
+	m, options, err := c.parse(in)
+	if err != nil {
+		return nil, err
+	}
+	o := &openModule{input: in, module: (*compiled.Module)(m)}
+	if last := opened.Load(); last != nil && last.module == o.module && reflect.DeepEqual(last.input, in) {
+		return last, nil
 	}
 	opened.Store(nil)
-	options, err := in.options()
-	if err != nil {
-		return nil, err
+	if o.Explainer, err = explain.Open(c, o.module, options); err == nil {
+		opened.Store(o)
 	}
-	m, err := c.parse(in, options)
-	if err != nil {
-		return nil, err
-	}
-	e, err := explain.Open(c, (*compiled.Module)(m), options)
-	if err == nil {
-		opened.Store(&openModule{in, c.Files[0], e})
-	}
-	return e, err
+	return o, err
 }
 
 func explainFunc(c *Call, params Explain) (*Explanation, error) {
@@ -80,7 +76,11 @@ func explainFunc(c *Call, params Explain) (*Explanation, error) {
 		return nil, err
 	}
 	result := &Explanation{Funcs: listFuncs(e.Module())}
-	if result.Chosen, err = choose(result.Funcs, params.Func); result.Chosen != nil {
+	wanted := params.Func
+	if source := e.module.Source(); wanted == nil && source.Script != nil {
+		wanted = ownCode(source, result.Funcs)
+	}
+	if result.Chosen, err = choose(result.Funcs, wanted); result.Chosen != nil {
 		result.Func, err = e.Func(c, result.Chosen.Index, target, params.Graphs)
 	}
 	return result, err
@@ -102,11 +102,25 @@ func listFuncs(m *ssa.Module) []FuncInfo {
 	return funcs
 }
 
+// ownCode names a script's body, or the biggest version of a function file's function. Their exports only call those.
+func ownCode(source *compiled.Source, funcs []FuncInfo) (name any) {
+	stem, size := "script", -1
+	if export := source.Script.Export; export != nil {
+		stem = export.Name
+	}
+	for _, f := range funcs {
+		if strings.HasPrefix(f.Name, stem+"(") && f.Size > size {
+			name, size = f.Name, f.Size
+		}
+	}
+	return name
+}
+
 func choose(funcs []FuncInfo, wanted any) (*FuncInfo, error) {
 	var exported *FuncInfo
 	for i := range funcs {
 		f := &funcs[i]
-		if wanted == f.Name || wanted == float64(f.Index) || wanted == nil && f.Name == "script()" { // Octave's main only calls it
+		if wanted == f.Name || wanted == float64(f.Index) {
 			return f, nil
 		}
 		for _, name := range f.Exports {

@@ -101,7 +101,7 @@ type Failure struct {
 	Message string `json:"message"` // without the position and the excerpt
 	Position
 	Func   string `json:"func"`
-	Source string `json:"source"`
+	Source string `json:"lineText"`
 	Pass   string `json:"pass"`
 }
 

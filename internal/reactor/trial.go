@@ -10,14 +10,10 @@ import (
 type Trial struct{ Input }
 
 func runTrial(c *Call, t Trial) (*struct{}, error) {
-	o, err := t.options()
-	if err != nil {
-		return nil, err
-	}
 	if len(c.Files) != 2 {
 		return nil, usagef("expected two files: a program and a plan")
 	}
-	m, err := c.parse(t.Input, o)
+	m, _, err := c.parse(t.Input)
 	if err != nil {
 		return nil, err
 	}

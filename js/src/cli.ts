@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
 import { fail } from "./error.js";
 import { type CompileOptions, compile, type Remark, SinterError } from "./node.js";
@@ -14,9 +15,12 @@ const usage = `Usage: sinter-compiler build [flags] -o OUT FILE
 Compiles FILE and writes the result to OUT. Either may be "-", for the standard
 input or output. A failed build leaves OUT as it was.
 
+FILE is WebAssembly (.wasm or .wat), Sinter's IR (.sir) or Octave (.m). By default
+OUT is a Linux executable.
+
   -o, --output OUT       write to this file
       --target TARGET    amd64, arm64 or wasm (default: this CPU)
-      --emit FORMAT      exe, obj, module, asm, ir or dot (default: exe, or module for wasm)
+      --emit FORMAT      exe, obj, asm, ir or dot; for wasm, module (default: exe or module)
       --after PASS       with ir or dot, stop after this pass
       --header FILE      write an object's C header here (default: OUT with the extension .h)
       --prefix NAME      start the names in the header with this (default: that of the input)
@@ -27,6 +31,8 @@ input or output. A failed build leaves OUT as it was.
       --verify           check the IR after each pass, and each register allocation
       --stress           to test the compiler, optimize even where that does not pay
       --jobs N           accepted; this build compiles on one thread
+  -h, --help             show this
+      --version          show the version
 `;
 
 /** How every generated header starts. */
@@ -42,20 +48,21 @@ function readFlags() {
         optimize: { ...string, short: "O", default: "2" },
         disable: { ...string, multiple: true },
         help: { ...boolean, short: "h" },
-        ...{
-          target: string,
-          emit: string,
-          after: string,
-          features: string,
-          jobs: string,
-          header: string,
-          prefix: string,
-        },
-        ...{ remarks: boolean, verify: boolean, stress: boolean },
+        version: boolean,
+        target: string,
+        emit: string,
+        after: string,
+        header: string,
+        prefix: string,
+        remarks: boolean,
+        features: string,
+        verify: boolean,
+        stress: boolean,
+        jobs: string,
       },
     });
   } catch (error) {
-    throw fail("usage", (error as Error).message);
+    throw fail("usage", (error as Error).message.replace(/\. To specify.*/s, ""));
   }
 }
 
@@ -66,7 +73,7 @@ function formatRemark({ file, line, column, offset, pass, func, message }: Remar
 
 /** A regular file appears whole or not at all. */
 async function writeOutput(name: string, bytes: Uint8Array, mode: number): Promise<void> {
-  if (name === "-") return void process.stdout.write(bytes);
+  if (name === "-") return pipeline([bytes], process.stdout);
   const existing = await stat(name).catch(() => undefined);
   if (existing && !existing.isFile()) return writeFile(name, bytes);
   const final = existing ? await realpath(name) : name;
@@ -101,16 +108,23 @@ async function headerFile(input: string, output: string, named?: string): Promis
 
 async function main(): Promise<void> {
   const { values, positionals } = readFlags();
-  const { output, optimize, disable, help, header: headerName, jobs: _, ...flags } = values;
+  const { output, optimize, disable, help, version, header: headerName, jobs = "1", ...flags } = values;
   const [command, name, ...extra] = positionals;
   if (help || command === "help") return void process.stdout.write(usage);
+  if (version) {
+    const manifest = JSON.parse(await readFile(new URL("../package.json", import.meta.url), "utf8"));
+    return console.log(`sinter-compiler version ${manifest.version}`);
+  }
   if (command !== "build") throw fail("usage", `expected the command build${command ? `, got "${command}"` : ""}`);
   if (name === undefined || extra.length > 0) throw fail("usage", "expected one FILE");
   if (!output) throw fail("usage", "no output given: use -o OUT, or -o - for the standard output");
   if (!/^[012]$/.test(optimize)) throw fail("usage", `unknown level -O${optimize}: expected -O0, -O1 or -O2`);
+  if (!/^\d+$/.test(jobs)) throw fail("usage", `expected a number for --jobs, got "${jobs}"`);
   if (await sameFile(name, output)) throw fail("usage", `the output ${output} is also the input`);
 
-  const source = await (name === "-" ? buffer(process.stdin) : readFile(name));
+  const source = await (name === "-" ? buffer(process.stdin) : readFile(name)).catch((error) => {
+    throw new Error(`cannot read ${name}: ${error.message}`);
+  });
   const options = { ...flags, name, level: Number(optimize), disable: disable?.flatMap((list) => list.split(",")) };
   const { bytes, remarks, header } = await compile(source, options as CompileOptions);
   for (const remark of remarks) console.error(formatRemark(remark));
@@ -121,7 +135,8 @@ async function main(): Promise<void> {
   if (headerPath) await writeOutput(headerPath, Buffer.from(header), 0o666);
 }
 
-main().catch((error: Error) => {
+main().catch((error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return; // the reader has seen enough
   const isUsage = error instanceof SinterError && error.kind === "usage";
   console.error(`sinter-compiler: ${error.message}${isUsage ? "\nRun sinter-compiler --help for usage." : ""}`);
   process.exitCode = isUsage ? 2 : 1;

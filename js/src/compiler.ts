@@ -1,5 +1,6 @@
 import { fail, SinterError } from "./error.js";
-import { Module } from "./ir/index.js";
+import { Module } from "./ir/module.js";
+import { checkOptions } from "./options.js";
 import { platform, type Thread } from "./platform.js";
 import type { Event, FromWorker, Input, Jobs, Request } from "./protocol.js";
 import type * as types from "./types.js";
@@ -31,10 +32,10 @@ export class Compiler {
   #ready = false;
 
   /** Compiles a program to an executable, an object, a module or text. */
-  async compile(source: types.Source, options: types.CompileOptions = {}): Promise<types.Compiled> {
+  async compile(source: types.Source, options: types.CompileOptions = {}): Promise<types.CompileResult> {
+    const input = inputOf(source, options);
     const { target = platform.target, emit, after, prefix, remarks } = options;
-    const own = { target, emit, after, prefix, remarks };
-    const compiled = await this.#submit("compile", options, inputOf(source, options), own);
+    const compiled = await this.#submit("compile", options, input, { target, emit, after, prefix, remarks });
     return {
       ...compiled,
       get text() {
@@ -44,20 +45,22 @@ export class Compiler {
   }
 
   /** Runs a WASI command, or calls one function. A trap is a result, not an error. */
-  async run(source: types.Source, options: types.RunOptions = {}): Promise<types.Run> {
+  async run(source: types.Source, options: types.RunOptions = {}): Promise<types.RunResult> {
     return this.#submit("run", options, inputOf(source, options), { ...guestOf(options), engine: options.engine });
   }
 
   /** Shows one function after each pass, with remarks, graphs, machine code and live ranges. */
   async explain(source: types.Source, options: types.ExplainOptions = {}): Promise<types.Explanation> {
+    const input = inputOf(source, options);
     const { target = platform.target, func, graphs } = options;
-    return this.#submit("explain", options, inputOf(source, options), { target, func, graphs });
+    return this.#submit("explain", options, input, { target, func, graphs });
   }
 
   /** Runs a program before and after optimizing it, in the interpreter and the JavaScript engine, and compares. */
-  async check(source: types.Source, options: types.CheckOptions = {}): Promise<types.Check> {
+  async check(source: types.Source, options: types.CheckOptions = {}): Promise<types.CheckResult> {
+    const input = inputOf(source, options);
     const { seed, timeout } = options;
-    return this.#submit("check", options, inputOf(source, options), { ...guestOf(options), seed, timeout });
+    return this.#submit("check", options, input, { ...guestOf(options), seed, timeout });
   }
 
   /** Validates a program, and lists its imports and exports. */
@@ -67,6 +70,7 @@ export class Compiler {
 
   /** Lists the compiler's targets and passes. */
   async describe(options: { signal?: AbortSignal } = {}): Promise<types.Description> {
+    checkOptions(options);
     return this.#submit("describe", options, undefined, {});
   }
 
@@ -104,7 +108,7 @@ export class Compiler {
     const broke = (error: unknown) => {
       if (this.#thread !== thread) return;
       this.#stopThread();
-      this.#tasks.shift()?.reject(fail("other", `the compiler's worker failed: ${error}`));
+      this.#tasks.shift()?.reject(fail("other", `the compiler did not start, or its worker failed: ${error}`));
       this.#startTask();
     };
     const thread = platform.spawn((message) => this.#thread === thread && this.#receive(message), broke);
@@ -134,7 +138,7 @@ export class Compiler {
     const [task] = this.#tasks;
     if (!task) return;
     if ("result" in message) task.resolve(message.result);
-    else if ("failure" in message) task.reject(new SinterError(message.failure));
+    else if ("failure" in message) task.reject(SinterError.of(message.failure));
     else {
       try {
         task.onEvent(message);
@@ -159,11 +163,17 @@ export class Compiler {
   }
 }
 
+/** As in the compiler. It is checked here too, to spare copying so much. */
+const maxSourceSize = 1 << 30;
+
 function inputOf(source: types.Source, options: types.Options): Input {
+  checkOptions(options);
   const { level, disable, features, verify, stress } = options;
   const built = source instanceof Module;
   const name = options.name ?? (built ? source.name : typeof source === "string" ? "input.wat" : "input");
-  return { bytes: bytesOf(source), params: { name, built, level, disable, features, verify, stress } };
+  const bytes = bytesOf(source);
+  if (bytes.length > maxSourceSize) throw fail("input", `${name}: larger than the limit of ${maxSourceSize} bytes`);
+  return { bytes, params: { name, built, level, disable, features, verify, stress } };
 }
 
 function bytesOf(source: types.Source): Uint8Array {

@@ -9,7 +9,7 @@ export interface Failure extends Position {
   text: string;
   message: string;
   func: string;
-  source: string;
+  lineText: string;
   pass: string;
 }
 
@@ -26,12 +26,16 @@ export class SinterError extends Error implements Position {
   /** The enclosing function, if any. */
   readonly func: string;
   /** The text of the offending line. */
-  readonly source: string;
+  readonly lineText: string;
   /** The pass at fault, for an internal error. */
   readonly pass: string;
 
   /** @internal */
-  constructor(failure: Failure) {
+  static of(failure: Failure): SinterError {
+    return new SinterError(failure);
+  }
+
+  private constructor(failure: Failure) {
     super(failure.text);
     this.kind = failure.kind;
     this.file = failure.file;
@@ -40,15 +44,15 @@ export class SinterError extends Error implements Position {
     this.column = failure.column;
     this.reason = failure.message;
     this.func = failure.func;
-    this.source = failure.source;
+    this.lineText = failure.lineText;
     this.pass = failure.pass;
   }
 }
 
 /** @internal An error with no position. */
 export function fail(kind: ErrorKind, text: string): SinterError {
-  const nowhere = { file: "", offset: -1, line: 0, column: 0, func: "", source: "", pass: "" };
-  return new SinterError({ ...nowhere, kind, text, message: text });
+  const nowhere = { file: "", offset: -1, line: 0, column: 0, func: "", lineText: "", pass: "" };
+  return SinterError.of({ ...nowhere, kind, text, message: text });
 }
 
 /** @internal */

@@ -14,10 +14,10 @@ type Own<T> = Omit<T, keyof types.Options | "onProgress" | "onOutput">;
 export interface Jobs {
   describe(input: undefined, options: object): types.Description;
   outline(input: Input, options: object): types.Outline;
-  compile(input: Input, options: Own<types.CompileOptions>): Omit<types.Compiled, "text">;
+  compile(input: Input, options: Own<types.CompileOptions>): Omit<types.CompileResult, "text">;
   explain(input: Input, options: Own<types.ExplainOptions>): types.Explanation;
-  run(input: Input, options: Own<types.RunOptions>): types.Run;
-  check(input: Input, options: Own<types.CheckOptions>): types.Check;
+  run(input: Input, options: Own<types.RunOptions>): types.RunResult;
+  check(input: Input, options: Own<types.CheckOptions>): types.CheckResult;
 }
 
 export interface Request {

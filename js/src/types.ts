@@ -1,4 +1,4 @@
-import type { Module } from "./ir/index.js";
+import type { Module } from "./ir/module.js";
 
 /** A program: its text, a WebAssembly binary, or what a builder has made. */
 export type Source = string | Uint8Array | ArrayBuffer | Module;
@@ -9,7 +9,7 @@ export type Target = "amd64" | "arm64" | "wasm";
 
 /** What every operation on a program takes. */
 export interface Options {
-  /** The file's name, for errors. Its extension says what language text is in. The default is "input.wat". */
+  /** The file's name, for errors. Text is IR if it ends in ".sir", and Octave in ".m". The default is "input.wat". */
   name?: string;
   /** How hard to optimize. The default is 2. */
   level?: 0 | 1 | 2;
@@ -35,7 +35,7 @@ export interface Position {
   column: number;
 }
 
-/** A pass's account of one decision. */
+/** A pass's account of one decision. Those of the pass "infer" give the types of a script's variables. */
 export interface Remark extends Position {
   pass: string;
   func: string;
@@ -50,9 +50,9 @@ export interface Progress {
 }
 
 export interface CompileOptions extends Options {
-  /** The default is the CPU that Node runs on, and amd64 elsewhere. */
+  /** The default is the CPU that Node runs on, and amd64 in a browser. */
   target?: Target;
-  /** The default is "exe", or "module" for the target "wasm". */
+  /** The default is "exe". For the target "wasm" it is "module", a WebAssembly binary. */
   emit?: "exe" | "obj" | "module" | "asm" | "ir" | "dot";
   /** With "ir" and "dot", the last pass to run. */
   after?: string;
@@ -64,7 +64,7 @@ export interface CompileOptions extends Options {
   onProgress?: (progress: Progress) => void;
 }
 
-export interface Compiled {
+export interface CompileResult {
   bytes: Bytes;
   /** The bytes as text, for "asm", "ir" and "dot". */
   readonly text: string;
@@ -81,27 +81,31 @@ export interface Description {
 
 export type ValueType = "i32" | "i64" | "f32" | "f64" | "v128" | "funcref" | "externref" | "exnref";
 
-export interface Extern {
-  /** Of an import. */
-  module?: string;
-  name: string;
-  kind: "func" | "memory" | "table" | "global" | "data" | "tag";
-  params: ValueType[];
-  /** For a global, its type. */
-  results: ValueType[];
-}
+/** What is imported or exported. "data" is the IR's. */
+export type ExternType =
+  | { kind: "func"; params: ValueType[]; results: ValueType[] }
+  | { kind: "global"; type: ValueType }
+  | { kind: "memory" }
+  | { kind: "table" }
+  | { kind: "tag" }
+  | { kind: "data" };
+
+export type Import = ExternType & { module: string; name: string };
+
+export type Export = ExternType & { name: string };
 
 /** What a module needs and offers. */
 export interface Outline {
-  imports: Extern[];
-  exports: Extern[];
+  imports: Import[];
+  exports: Export[];
+  /** Whether it has a start function, which runs as an instance is set up. */
   hasStart: boolean;
 }
 
 export interface ExplainOptions extends Options {
   /** The default is as for `compile`. */
   target?: "amd64" | "arm64";
-  /** A function's name, export name or index. The default is the first that is exported. */
+  /** A function's name, export name or index. The default is the first that is exported, or a script's own code. */
   func?: string | number;
   /** Draw the function after each pass. */
   graphs?: boolean;
@@ -181,9 +185,12 @@ export interface GuestOptions extends Options {
   files?: Readonly<Record<string, string | Uint8Array>>;
 }
 
+/** "javascript" is the engine that runs the package, given the output of the target "wasm". */
+export type Engine = "javascript" | "interpreter";
+
 export interface RunOptions extends GuestOptions {
-  /** The default, "javascript", compiles for the target "wasm" and lets the JavaScript engine run that. */
-  engine?: "javascript" | "interpreter";
+  /** The default is "javascript" wherever that can run the program. */
+  engine?: Engine;
   /** Gets the guest's output while it runs. */
   onOutput?: (text: string, stream: "stdout" | "stderr") => void;
 }
@@ -212,7 +219,9 @@ export interface Trap {
   frames: (Position & { func: string })[];
 }
 
-export interface Run {
+export interface RunResult {
+  /** The one that ran it. */
+  engine: Engine;
   /** Those of the function, if it returned. */
   results: Value[];
   /** As the command line's: the guest's own, or 134 after a trap. */
@@ -238,7 +247,7 @@ export interface CheckOptions extends GuestOptions {
 export type Verdict = "equal" | "mismatch" | "inconclusive";
 
 export interface EngineReport {
-  engine: "interpreter" | "javascript";
+  engine: Engine;
   /** Whether it ran the optimized program, or the input as it is. */
   optimized: boolean;
   /** The first engine is the reference, with which the others are compared. */
@@ -247,7 +256,7 @@ export interface EngineReport {
   details: string[];
 }
 
-export interface Check {
+export interface CheckResult {
   verdict: Verdict;
   /** How many calls each engine made. */
   calls: number;

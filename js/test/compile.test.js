@@ -41,10 +41,23 @@ test("every kind of source", async () => {
   assert.equal((await outline("export func @f() { return }", { name: "f.sir" })).exports[0].name, "f");
 });
 
+test("an outline has the types", async () => {
+  const source = '(import "" "g" (global f32)) (memory (export "m") 1) (func (export "f"))';
+  assert.deepEqual(await outline(source), {
+    imports: [{ module: "", name: "g", kind: "global", type: "f32" }],
+    exports: [
+      { name: "m", kind: "memory" },
+      { name: "f", kind: "func", params: [], results: [] },
+    ],
+    hasStart: false,
+  });
+});
+
 test("an error has a position", async () => {
   const error = await compile("(module\n  (;é;) (func i32.nope))", { name: "bad.wat" }).catch((error) => error);
   assert.ok(error instanceof SinterError);
   assert.deepEqual([error.kind, error.file, error.line, error.column], ["input", "bad.wat", 2, 15]);
+  assert.equal(error.lineText, "  (;é;) (func i32.nope))");
   assert.ok(error.message.startsWith(`bad.wat:2:15: `) && error.message.includes(error.reason));
   await assert.rejects(compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0, 1, 9)), { kind: "input", line: 0 });
 });
@@ -57,8 +70,17 @@ test("bad options are refused", async () => {
     { level: "2" },
     { disable: ["x"] },
     { after: "read" },
+    { taget: "arm64" },
+    { disable: "dse" },
+    { signal: {} },
+    { onProgress: 5 },
+    { files: { a: 5 } },
+    { files: new Map() },
+    { args: "5" },
+    "arm64",
+    null,
   ]) {
-    await assert.rejects(compile(quarter, options), { kind: "usage" }, JSON.stringify(options));
+    await assert.rejects(compile(quarter, options), { kind: "usage", message: /^(?!json:)/ }, JSON.stringify(options));
   }
   await assert.rejects(compile(undefined), { kind: "usage" });
   await assert.rejects(explain(quarter, { func: "nothing" }), { kind: "usage" });

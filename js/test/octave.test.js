@@ -37,10 +37,16 @@ test("scripts print what Octave prints", async () => {
 test("a script can be interpreted, checked and explained", async () => {
   const [source, name] = ['tic; x = sin(1:3);\nprintf("%.17g\\n", x, toc >= 0);\nx(4)', "t.m"];
   const interpreted = await run(source, { name, engine: "interpreter" });
-  assert.deepEqual(interpreted, await run(source, { name }));
+  assert.deepEqual({ ...interpreted, engine: "javascript" }, await run(source, { name }));
   assert.match(interpreted.stderr, /^t\.m:3: error: x\(4\): out of bound/);
   assert.equal((await check(source, { name })).verdict, "equal");
   const { func, remarks } = await explain(source, { name });
   assert.equal(func.name, "script()");
   assert.ok(remarks.some(({ line, message }) => line === 1 && message === "x: matrix"));
+});
+
+test("an empty script, and a function file", async () => {
+  assert.equal((await check("", { name: "empty.m" })).verdict, "equal");
+  const { func } = await explain("function y = square(x)\r\n  y = x * x;\r\nend", { name: "square.m" });
+  assert.equal(func.name, "square(any)");
 });

@@ -46,6 +46,24 @@ test("npx builds an executable", { skip: process.platform !== "linux" && "execut
   assert.match(exec("./app", []).toString(), /@{40}/);
 });
 
+test("a reader may stop early", { skip: process.platform === "win32" && "it needs a shell" }, () => {
+  const command = `node_modules/.bin/sinter-compiler build --emit asm -o - "$0" | head -c 1`;
+  const { stdout, stderr } = spawnSync("sh", ["-c", command, join(root, "site/examples/heat.m")], { cwd: folder });
+  assert.deepEqual([stdout.length, stderr.toString()], [1, ""]);
+});
+
+test("the examples in the manuals print what their comments say", () => {
+  for (const page of ["js/README.md", "docs/javascript.md"]) {
+    const examples = [...readFileSync(join(root, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)];
+    assert.ok(examples.length > 0);
+    for (const [, code] of examples) {
+      const lines = exec(process.execPath, ["--input-type=module", "-e", code]).toString().split("\n");
+      for (const [, promised] of code.matchAll(/^console.*; \/\/ (.*)/gm))
+        assert.ok(lines.includes(promised), promised);
+    }
+  }
+});
+
 test("an object comes with its header", () => {
   const args = ["build", "--emit", "obj", "--prefix", "p", join(root, "site/examples/collatz.wat"), "-o"];
   exec("./sinter", [...args, "native.o"]);
@@ -65,6 +83,7 @@ test("a failed build leaves nothing", () => {
     [2, /also the input/, "bad.wat", "-o", "./bad.wat"],
     [2, /vax/, "--target", "vax", "bad.wat", "-o", "new"],
     [2, /--nope/, "--nope"],
+    [2, /--jobs/, "--jobs", "x", "bad.wat", "-o", "new"],
   ]) {
     const result = cli("build", ...args);
     assert.match(result.stderr, message);
@@ -93,13 +112,18 @@ test("a thousand compiles do not grow its memory", (t) => {
 });
 
 test("its types stand on their own", () => {
-  const program = `import { compile, SinterError } from "sinter-compiler";
+  const program = `import { compile, outline, SinterError } from "sinter-compiler";
     import { Builder } from "sinter-compiler/ir";
     const b = new Builder(), f = b.func("f");
     // @ts-expect-error: a variable is not a value
     f.return(f.var("i32"));
     // @ts-expect-error: there is no such target
     compile("", { target: "vax" });
+    // @ts-expect-error: to have a name is not to be a module
+    compile(new File([], "a.wat"));
+    // @ts-expect-error: only the package makes these
+    new SinterError("");
+    outline("").then(({ exports }) => exports.map((e) => (e.kind === "func" ? e.params.length : 0)));
     compile(b.finish()).catch((error) => error instanceof SinterError && error.line + 1);`;
   writeFileSync(join(folder, "user.ts"), program);
   const tsc = spawnSync(

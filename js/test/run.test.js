@@ -47,6 +47,24 @@ test("a trap is a result", async () => {
   }
 });
 
+test("what the JavaScript engine cannot run is interpreted", async () => {
+  const sources = [
+    '(tag $t) (func (export "main") (result i32) (block $b (try_table (catch_all $b) (throw $t))) i32.const 3)',
+    '(memory i64 1) (data (i64.const 0) "\\03") (func (export "main") (result i32) (i32.load (i64.const 0)))',
+    '(memory 1) (memory 3) (func (export "main") (result i32) memory.size 1)',
+    '(func $f (result i32) i32.const 3) (func (export "main") (result i32) return_call $f)',
+  ];
+  for (const source of sources) {
+    assert.equal((await run(source)).exitCode, 3, source);
+    assert.equal((await check(source)).verdict, "equal", source);
+  }
+  const throwing = '(tag $t) (func (export "_start") (throw $t))';
+  assert.deepEqual((await run(throwing)).trap.kinds, ["uncaught_exception"]);
+  assert.match(verdicts(await check(throwing)), /^equal reference equal equal/);
+  assert.equal((await run(library, { invoke: "peek", args: [0] })).engine, "javascript");
+  assert.equal((await run(library, { invoke: "swap", args: [0] })).engine, "interpreter");
+});
+
 test("main in the IR", async () => {
   const name = "main.sir";
   assert.equal((await run("export func @main() -> i32 { return 17 }", { name })).exitCode, 17);
@@ -126,7 +144,7 @@ test("running out is never equal", async () => {
 test("check compares all that a guest leaves", () => {
   const exports = [
     { name: "m", kind: "memory" },
-    { name: "g", kind: "global", results: ["f64"] },
+    { name: "g", kind: "global", type: "f64" },
   ];
   const observe = ({ word = 0x7fc00000, global = 0, stdout = "a", files = { f: "a" }, ending = {} }) => {
     const guest = new Guest({ params: { name: "" } }, { files });

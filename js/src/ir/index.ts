@@ -4,6 +4,7 @@
  * @module
  */
 
+import { Module } from "./module.js";
 import type { ConvertOp, LaneOp, LoadOp, Op, StoreOp, VectorOp } from "./ops.js";
 
 export type * from "./ops.js";
@@ -101,30 +102,39 @@ abstract class Handle {
 
 /** The result of an instruction, a parameter or a constant. */
 class Value extends Handle {
-  declare readonly kind?: "value";
+  declare protected readonly brand: "value";
 }
 
 /** A mutable variable, which becomes SSA values when the module is finished. */
 class Var extends Handle {
-  declare readonly kind?: "var";
+  declare protected readonly brand: "var";
 }
 
 /** Memory in a function's stack frame. */
 class Slot extends Handle {
-  declare readonly kind?: "slot";
+  declare protected readonly brand: "slot";
 }
 
 /** A block with the arguments for its parameters. */
 class Edge extends Handle {
-  declare readonly kind?: "edge";
+  declare protected readonly brand: "edge";
 }
 
 /** Where a jump, a branch or a switch leads. */
 export type Target = Block | Edge;
 
 class Block extends Handle {
+  #ended = false;
+
   /** Whether the block has its terminator. */
-  ended = false;
+  get ended(): boolean {
+    return this.#ended;
+  }
+
+  /** @internal */
+  end(): void {
+    this.#ended = true;
+  }
 
   param(i: number): Value {
     return new Value(this.script.add("blockParam", { on: this, ints: [i] }));
@@ -137,6 +147,8 @@ class Block extends Handle {
 
 /** Memory that lives as long as the program. */
 class Data extends Handle {
+  declare protected readonly brand: "data";
+
   /** Makes the 8 bytes at an offset start out as the address of a function or of data, plus addend. */
   setAddress(offset: number, target: Func | Data, addend: Integer = 0): void {
     this.script.add("setAddress", { on: this, args: [target], ints: [offset, addend] });
@@ -160,7 +172,7 @@ class Func extends Handle {
   #end(call: string, fields: Fields): void {
     const block = this.current;
     this.#add(call, fields);
-    block.ended = true;
+    block.end();
   }
 
   /** Says where the instructions that follow come from, in UTF-8 bytes from the start of the builder's source. */
@@ -303,20 +315,7 @@ class Func extends Handle {
   }
 }
 
-export type { Block, Data, Edge, Func, Slot, Value, Var };
-
-/** What a builder has made: a source for `compile`, `run`, `explain` and `check`. */
-export class Module {
-  readonly name: string;
-  /** @internal */
-  readonly script: string;
-
-  /** @internal */
-  constructor(name: string, script: string) {
-    this.name = name;
-    this.script = script;
-  }
-}
+export type { Block, Data, Edge, Func, Module, Slot, Value, Var };
 
 /** Makes one module. */
 export class Builder {

@@ -2,11 +2,22 @@
 // random bytes and files, and must end each call alike and leave the same output, files, memories and globals.
 
 import type { Event, Input } from "../protocol.js";
-import type { Check, CheckOptions, EngineReport, Outline, Value, ValueType } from "../types.js";
+import type { CheckOptions, CheckResult, Engine, EngineReport, Outline, Value, ValueType } from "../types.js";
 import { formatValue, fromBits } from "../values.js";
-import { type Call, type Ending, type Execution, execute, interpret, type Job, obstacle } from "./engines.js";
+import {
+  type Call,
+  type Ending,
+  type Execution,
+  execute,
+  exportsOf,
+  interpret,
+  type Job,
+  load,
+  obstacle,
+  refusal,
+} from "./engines.js";
 import { type Reactor, viewOf } from "./reactor.js";
-import { compileToWasm, entryCalls, funcsOf, Guest, initializer, runnableOutline } from "./run.js";
+import { entryCalls, Guest, initializer, loadOptimized, runnableOutline } from "./run.js";
 
 /** Returns a source of 32-bit numbers: a counter, scrambled. */
 function randomFrom(seed: number): () => number {
@@ -40,7 +51,7 @@ function libraryCalls(outline: Outline, random: () => number): Call[] {
     if (random() % 3 === 0) return choices[random() % choices.length] ?? 0;
     return fromBits(type, type.startsWith("i") && random() % 2 ? bits % 40n : bits);
   };
-  return funcsOf(outline)
+  return exportsOf(outline, "func")
     .filter(
       ({ name, params, results }) => name !== "_initialize" && [...params, ...results].every((type) => edges[type]),
     )
@@ -56,7 +67,12 @@ const ranOut = ({ timedOut, trap }: Ending) => timedOut === true || trap?.kinds[
 
 type Observation = Execution & { guest: Guest };
 
-export function check(reactor: Reactor, input: Input, options: CheckOptions, emit: (event: Event) => void): Check {
+export function check(
+  reactor: Reactor,
+  input: Input,
+  options: CheckOptions,
+  emit: (event: Event) => void,
+): CheckResult {
   const { seed = 1, timeout = 10_000 } = options;
   const outline = runnableOutline(reactor, input);
   const plain: Input = { ...input, params: { ...input.params, level: 0 } };
@@ -78,18 +94,7 @@ export function check(reactor: Reactor, input: Input, options: CheckOptions, emi
       notes.push(`${long.length} of ${tried.length} calls were left out: they ran too long or too deep`);
   }
 
-  const binary = reactor.call("assemble", input).files[0];
-  const others: [EngineReport["engine"], boolean, string | undefined, (job: Job) => Execution][] = [
-    ["interpreter", true, undefined, (job) => interpret(reactor, input, job, timeout)],
-    [
-      "javascript",
-      false,
-      binary ? obstacle(calls) : "the input is not WebAssembly",
-      (job) => execute(binary ?? new Uint8Array(), job),
-    ],
-    ["javascript", true, obstacle(calls), (job) => execute(compileToWasm(reactor, input), job)],
-  ];
-  const reportProgress = (done: number) => emit({ progress: { done, total: 1 + others.length } });
+  const reportProgress = (done: number) => emit({ progress: { done, total: 4 } });
   reportProgress(0);
   const reference = observe(calls, (job) => interpret(reactor, plain, job, timeout));
   const unfinished = calls.length === 0 && !outline.hasStart ? "there was nothing to call" : whyUnfinished(reference);
@@ -101,15 +106,27 @@ export function check(reactor: Reactor, input: Input, options: CheckOptions, emi
       details: unfinished ? [unfinished] : notes,
     },
   ];
-  for (const [engine, optimized, hindrance, run] of others) {
+  /** Adds an engine, which is prepared as a module, as the input for the interpreter, or as the reason to skip it. */
+  const compare = (engine: Engine, optimized: boolean, prepare: () => WebAssembly.Module | Input | string) => {
     reportProgress(engines.length);
-    const skipped = unfinished ? "there is nothing to compare it with" : hindrance;
+    const program = unfinished ? "there is nothing to compare it with" : prepare();
+    if (typeof program === "string") return engines.push({ engine, optimized, verdict: "skipped", details: [program] });
+    const seen = observe(calls, (job) =>
+      program instanceof WebAssembly.Module ? execute(program, job) : interpret(reactor, input, job, timeout),
+    );
     const anyTrapKind = engine === "javascript" && optimized;
-    const found = skipped
-      ? { verdict: "skipped" as const, details: [skipped] }
-      : judge(outline, calls, reference, observe(calls, run), anyTrapKind);
-    engines.push({ engine, optimized, ...found });
-  }
+    return engines.push({ engine, optimized, ...judge(outline, calls, reference, seen, anyTrapKind) });
+  };
+  compare("interpreter", true, () => input);
+  compare("javascript", false, () => {
+    const [binary] = reactor.call("assemble", input).files;
+    return binary ? (obstacle(calls) ?? load(binary)) : "the input is not WebAssembly";
+  });
+  compare("javascript", true, () => obstacle(calls) ?? loadOptimized(reactor, input));
+
+  // An engine that takes the input should take the output.
+  const [asWritten, output] = [engines[2], engines[3]];
+  if (asWritten?.verdict !== "skipped" && output?.details[0]?.startsWith(refusal)) output.verdict = "mismatch";
   const verdict =
     (["mismatch", "inconclusive"] as const).find((bad) => engines.some((e) => e.verdict === bad)) ?? "equal";
   return { verdict, calls: calls.length, engines };
@@ -153,14 +170,13 @@ export function judge(
   const [wantFiles, gotFiles] = [new Map(want.guest.root.files()), new Map(got.guest.root.files())];
   for (const path of new Set([...wantFiles.keys(), ...gotFiles.keys()]))
     compare(`the file ${path}`, wantFiles.get(path), gotFiles.get(path));
-  const exported = (kind: string) => outline.exports.filter((e) => e.kind === kind);
   for (const [i, memory] of want.memories.entries())
-    compare(`the memory "${exported("memory")[i]?.name}"`, memory, got.memories[i], true);
-  for (const [i, { name, results }] of exported("global").entries()) {
+    compare(`the memory "${exportsOf(outline, "memory")[i]?.name}"`, memory, got.memories[i], true);
+  for (const [i, { name, type }] of exportsOf(outline, "global").entries()) {
     const [a, b] = [want.globals[i], got.globals[i]];
     // The interpreter gives the bits of a reference, which mean nothing elsewhere.
-    if (a !== undefined && b !== undefined && !results[0]?.endsWith("ref") && !Object.is(a, b)) {
-      details.push(`the global "${name}": expected ${formatValues(results, [a])}, got ${formatValues(results, [b])}`);
+    if (a !== undefined && b !== undefined && !type.endsWith("ref") && !Object.is(a, b)) {
+      details.push(`the global "${name}": expected ${formatValue(type, a)}, got ${formatValue(type, b)}`);
     }
   }
   return { verdict: details.length > 0 ? "mismatch" : "equal", details };

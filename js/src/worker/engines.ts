@@ -2,14 +2,16 @@
 
 import { fail } from "../error.js";
 import type { Input } from "../protocol.js";
-import type { Bytes, Extern, Outline, Trap, TrapKind, Value, ValueType } from "../types.js";
+import type { Bytes, Export, Import, Outline, Trap, TrapKind, Value, ValueType } from "../types.js";
 import { fromBits, toBits } from "../values.js";
 import { clibImports, clibModule, elementary } from "./clib.js";
 import { type Reactor, viewOf } from "./reactor.js";
 import { Exit, type System, wasiModule } from "./wasi.js";
 
+export type Func = Extract<Export, { kind: "func" }>;
+
 export interface Call {
-  func: Extern;
+  func: Func;
   args: Value[];
   /** Instead of arguments, for a `main` that takes argc and argv. */
   argv?: string[];
@@ -61,14 +63,16 @@ function fromSlots(types: ValueType[], slots: (string | bigint)[]): Value[] {
   return types.map((type) => fromBits(type, type === "v128" ? next() | (next() << 64n) : next()));
 }
 
-const exportsOf = (outline: Outline, kind: Extern["kind"]) => outline.exports.filter((e) => e.kind === kind);
+export function exportsOf<K extends Export["kind"]>(outline: Outline, kind: K) {
+  return outline.exports.filter((e): e is Extract<Export, { kind: K }> => e.kind === kind);
+}
 
 /** Interprets the input, as optimized as its options say. A call that takes more than timeout milliseconds is given up. */
 export function interpret(reactor: Reactor, input: Input, job: Job, timeout = Infinity): Execution {
   let deadline = Infinity;
   let thrown: unknown;
   const callImport = (number: Uint8Array, stack: Uint8Array, memory: Uint8Array) => {
-    const { module, name, params, results } = job.outline.imports[viewOf(number).getUint32(0, true)] as Extern;
+    const { module, name, params, results } = job.outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
     if (module === clibModule) {
       const [x = 0, y = 0] = params.map((_, i) => viewOf(stack).getFloat64(8 * i, true));
       return viewOf(stack).setFloat64(0, elementary.get(name)?.(x, y) ?? NaN, true);
@@ -101,24 +105,40 @@ export function interpret(reactor: Reactor, input: Input, job: Job, timeout = In
     if (trap) return { results: [], trap: { kinds: [trap], message, frames } };
     return { results: fromSlots(job.calls[i - 1]?.func.results ?? [], results) };
   });
-  const globals = exportsOf(job.outline, "global");
+  const types = exportsOf(job.outline, "global").map(({ type }) => type);
   return {
     endings,
     memories: files,
-    globals: result.globals.flatMap((slots, i) => fromSlots(globals[i]?.results ?? [], slots)),
+    globals: result.globals.flatMap((slots, i) => fromSlots(types.slice(i, i + 1), slots)),
   };
 }
 
+/** Whether values of a type cannot pass between WebAssembly and JavaScript. */
+const isOpaque = (type: ValueType) => type === "v128" || type === "exnref";
+
 /** Returns why the JavaScript engine cannot make the calls, if it cannot. */
 export function obstacle(calls: Call[]): string | undefined {
-  const vector = calls.find(({ func }) => [...func.params, ...func.results].includes("v128"));
-  if (vector) return `JavaScript cannot call ${JSON.stringify(vector.func.name)}, which takes or returns a v128`;
+  for (const { func } of calls) {
+    const type = [...func.params, ...func.results].find(isOpaque);
+    if (type) return `JavaScript cannot call ${JSON.stringify(func.name)}, whose signature has the type ${type}`;
+  }
   return calls.some((call) => call.argv) ? "JavaScript cannot pass argv to a main in the IR" : undefined;
 }
 
-/** Runs a WebAssembly binary in the JavaScript engine. */
-export function execute(binary: Bytes, job: Job): Execution {
-  const module = new WebAssembly.Module(binary);
+export const refusal = "this JavaScript engine refuses the module";
+
+/** Compiles a binary in the JavaScript engine, or returns why not: engines differ in how much of WebAssembly they know. */
+export function load(binary: Bytes): WebAssembly.Module | string {
+  try {
+    return new WebAssembly.Module(binary);
+  } catch (error) {
+    if (error instanceof WebAssembly.CompileError) return `${refusal}: ${error.message}`;
+    throw error;
+  }
+}
+
+/** Runs a module in the JavaScript engine. */
+export function execute(module: WebAssembly.Module, job: Job): Execution {
   const execution: Execution = { endings: [], memories: [], globals: [] };
   let exports: WebAssembly.Exports | undefined;
   let memory: WebAssembly.Memory | undefined;
@@ -152,8 +172,8 @@ export function execute(binary: Bytes, job: Job): Execution {
     execution.memories = exportsOf(job.outline, "memory").map(
       ({ name }) => new Uint8Array((exported[name] as WebAssembly.Memory).buffer),
     );
-    execution.globals = exportsOf(job.outline, "global").map(({ name, results: [type] }) =>
-      !type || type === "v128" ? undefined : fromJavaScript(type, (exported[name] as WebAssembly.Global).value),
+    execution.globals = exportsOf(job.outline, "global").map(({ name, type }) =>
+      isOpaque(type) ? undefined : fromJavaScript(type, (exported[name] as WebAssembly.Global).value),
     );
   }
   return execution;
@@ -176,6 +196,9 @@ const trapMessages: [RegExp, TrapKind[]][] = [
 
 function endingOf(thrown: unknown): Ending {
   if (thrown instanceof Exit) return { results: [], exitCode: thrown.code };
+  if (thrown instanceof WebAssembly.Exception) {
+    return { results: [], trap: { kinds: ["uncaught_exception"], message: "uncaught exception", frames: [] } };
+  }
   if (!(thrown instanceof Error)) throw thrown;
   const kinds = trapMessages.find(([pattern]) => pattern.test(thrown.message))?.[1] ?? [];
   if (thrown instanceof WebAssembly.RuntimeError || kinds[0] === "stack") {

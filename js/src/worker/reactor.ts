@@ -45,7 +45,7 @@ export class Reactor {
     this.#listener = listener;
     const [first, ...files] = this.#exchange(input ? [...request, input.bytes] : request);
     const { result, error }: { result: R; error?: Failure } = JSON.parse(decoder.decode(first));
-    if (error) throw new SinterError(error);
+    if (error) throw SinterError.of(error);
     return { result, files };
   }
 

@@ -1,9 +1,9 @@
-import { fail } from "../error.js";
+import { fail, SinterError } from "../error.js";
 import type { Event, Input } from "../protocol.js";
-import type { Argument, Bytes, Extern, GuestOptions, Outline, Run, RunOptions } from "../types.js";
+import type { Argument, Bytes, GuestOptions, Outline, RunOptions, RunResult } from "../types.js";
 import { parseValue } from "../values.js";
 import { isScript } from "./clib.js";
-import { type Call, execute, interpret, obstacle } from "./engines.js";
+import { type Call, execute, exportsOf, type Func, interpret, load, obstacle } from "./engines.js";
 import { Errno, File, Folder } from "./files.js";
 import type { Reactor } from "./reactor.js";
 import { type Stream, System, wasiModule } from "./wasi.js";
@@ -48,24 +48,22 @@ export function runnableOutline(reactor: Reactor, input: Input): Outline {
   const outline = reactor.call<Outline>("outline", input).result;
   const unknown = outline.imports.find(({ module, kind }) => module !== wasiModule || kind !== "func");
   if (unknown && !isScript(outline)) {
-    const names = `${JSON.stringify(unknown.module ?? "")} ${JSON.stringify(unknown.name)}`;
+    const names = `${JSON.stringify(unknown.module)} ${JSON.stringify(unknown.name)}`;
     throw fail("other", `${input.params.name}: unknown import ${names}: only WASI is supplied`);
   }
   return outline;
 }
 
-export const funcsOf = (outline: Outline) => outline.exports.filter(({ kind }) => kind === "func");
-
 /** The call with which a WASI library sets itself up, if it has one. */
 export function initializer(outline: Outline): Call[] {
-  return funcsOf(outline).flatMap((func) =>
+  return exportsOf(outline, "func").flatMap((func) =>
     func.name === "_initialize" && !func.params.length ? [{ func, args: [] }] : [],
   );
 }
 
 /** Decides what to call, by the rules of the command line. It returns undefined for a library. */
 export function entryCalls(input: Input, outline: Outline, options: GuestOptions): Call[] | undefined {
-  const named = (name: string) => funcsOf(outline).find((func) => func.name === name);
+  const named = (name: string) => exportsOf(outline, "func").find((func) => func.name === name);
   const { invoke, args = [] } = options;
   const func = invoke === undefined ? (named("_start") ?? named("main")) : named(invoke);
   if (!func && invoke === undefined) return undefined;
@@ -78,12 +76,12 @@ export function entryCalls(input: Input, outline: Outline, options: GuestOptions
 }
 
 function listFuncs(outline: Outline): string {
-  const names = funcsOf(outline).map(({ name }) => JSON.stringify(name));
+  const names = exportsOf(outline, "func").map(({ name }) => JSON.stringify(name));
   if (names.length > 20) names.splice(20, Infinity, `and ${names.length - 20} more`);
   return `the module exports ${names.join(", ") || "no functions"}`;
 }
 
-function parseArguments({ name, params }: Extern, args: readonly Argument[]) {
+function parseArguments({ name, params }: Func, args: readonly Argument[]) {
   if (args.length !== params.length) {
     throw fail(
       "usage",
@@ -97,8 +95,14 @@ function parseArguments({ name, params }: Extern, args: readonly Argument[]) {
   });
 }
 
-export function compileToWasm(reactor: Reactor, input: Input): Bytes {
-  return reactor.call("build", input, { target: "wasm", emit: "module" }).files[0] as Bytes;
+/** Compiles a valid input for the JavaScript engine, or returns why that cannot be done. */
+export function loadOptimized(reactor: Reactor, input: Input): WebAssembly.Module | string {
+  try {
+    return load(reactor.call("build", input, { target: "wasm" }).files[0] as Bytes);
+  } catch (error) {
+    if (error instanceof SinterError && error.kind === "input") return error.reason;
+    throw error;
+  }
 }
 
 /** Passes a guest's output on: at once while there is little, and in batches when it floods. */
@@ -125,7 +129,11 @@ class Relay {
   }
 }
 
-export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (event: Event) => void): Run {
+export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (event: Event) => void): RunResult {
+  const { engine } = options;
+  if (engine !== undefined && engine !== "javascript" && engine !== "interpreter") {
+    throw fail("usage", `unknown engine "${engine}": expected javascript or interpreter`);
+  }
   const outline = runnableOutline(reactor, input);
   const calls = entryCalls(input, outline, options) ?? [];
   if (calls.length === 0 && !outline.hasStart) {
@@ -134,15 +142,13 @@ export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (
       `nothing to run: no function is exported as _start or main, and invoke names none; ${listFuncs(outline)}`,
     );
   }
-  const { engine = obstacle(calls) ? "interpreter" : "javascript" } = options;
-  const problem = engine === "javascript" ? obstacle(calls) : engine !== "interpreter" && `unknown engine "${engine}"`;
-  if (problem) throw fail("usage", problem);
+  const module = engine === "interpreter" ? undefined : (obstacle(calls) ?? loadOptimized(reactor, input));
+  if (engine === "javascript" && typeof module === "string") throw fail("usage", module);
 
   const relay = new Relay(emit);
   const guest: Guest = new Guest(input, options, undefined, () => relay.wrote(guest));
   const job = { outline, calls, system: guest.system };
-  const { endings } =
-    engine === "interpreter" ? interpret(reactor, input, job) : execute(compileToWasm(reactor, input), job);
+  const { endings } = module instanceof WebAssembly.Module ? execute(module, job) : interpret(reactor, input, job);
   relay.flush(guest);
 
   const { results = [], trap, exitCode } = endings.find((ending) => ending.trap) ?? endings.at(-1) ?? {};
@@ -150,6 +156,7 @@ export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (
     options.invoke === undefined && calls.at(-1)?.func.name === "main" && calls.at(-1)?.func.results[0] === "i32";
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   return {
+    engine: module instanceof WebAssembly.Module ? "javascript" : "interpreter",
     results,
     exitCode: trap ? trapStatus : (exitCode ?? (returnsStatus ? Number(results[0]) : 0)),
     ...(trap && { trap }),

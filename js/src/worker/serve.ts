@@ -41,7 +41,7 @@ function jobsOf(reactor: Reactor, emit: (event: Event) => void): Jobs {
         return true;
       };
       const params = { ...options, progress: true };
-      const { result, files } = reactor.call<Pick<types.Compiled, "remarks" | "header">>("build", input, params, {
+      const { result, files } = reactor.call<Pick<types.CompileResult, "remarks" | "header">>("build", input, params, {
         ask,
       });
       return { bytes: files[0] ?? new Uint8Array(), ...result };

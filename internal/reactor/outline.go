@@ -1,0 +1,56 @@
+package reactor
+
+import (
+	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Outline is the result of the command "outline": what a module needs and offers.
+type Outline struct {
+	Imports  []Import `json:"imports"`
+	Exports  []Export `json:"exports"`
+	HasStart bool     `json:"hasStart"`
+}
+
+// Import is something that a module needs.
+type Import struct {
+	Module string `json:"module"`
+	Export
+}
+
+// Export is something that a module offers.
+type Export struct {
+	Name    string   `json:"name"`
+	Kind    string   `json:"kind"`
+	Params  []string `json:"params,omitzero"`  // of a function
+	Results []string `json:"results,omitzero"` // likewise
+	Type    string   `json:"type,omitzero"`    // of a global
+}
+
+var externKinds = map[ssa.Entity]string{
+	ssa.OfFunc: "func", ssa.OfMemory: "memory", ssa.OfTable: "table", ssa.OfGlobal: "global", ssa.OfData: "data", ssa.OfTag: "tag",
+}
+
+func outline(c *Call, in Input) (*Outline, error) {
+	module, _, err := c.parse(in)
+	if err != nil {
+		return nil, err
+	}
+	m := (*compiled.Module)(module).SSA()
+	describe := func(name string, kind ssa.Entity, index uint32) Export {
+		e := Export{Name: name, Kind: externKinds[kind]}
+		switch kind {
+		case ssa.OfFunc:
+			sig := m.FuncSig(index)
+			e.Params, e.Results = mapped(sig.Params, ssa.Type.String), mapped(sig.Results, ssa.Type.String)
+		case ssa.OfGlobal:
+			e.Type = m.Globals[index].Type.String()
+		}
+		return e
+	}
+	return &Outline{
+		Imports:  mapped(m.Imports, func(i ssa.Import) Import { return Import{i.Module, describe(i.Name, i.Kind, i.Index)} }),
+		Exports:  mapped(m.Exports, func(e ssa.Export) Export { return describe(e.Name, e.Kind, e.Index) }),
+		HasStart: m.HasStart,
+	}, nil
+}
