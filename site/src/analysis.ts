@@ -1,6 +1,7 @@
 // Keeps the compiler's account of the program up to date with the state.
 
-import { Compiler, type Explanation, type Outline, SinterError } from "sinter-compiler";
+import { type Explanation, type Outline, SinterError } from "sinter-compiler";
+import { compiler } from "./compiler.js";
 import { optionsOf, type State } from "./state.js";
 import { Work } from "./status.js";
 
@@ -16,8 +17,6 @@ export interface Analysis {
   hasGraphs: boolean;
   milliseconds: number;
 }
-
-export const compiler = new Compiler();
 
 const needsGraphs = ({ view }: State) => view === "flow" || view === "regions";
 const cpusOf = ({ view, target }: State) => (view === "assembly" ? cpus : [target]);

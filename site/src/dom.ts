@@ -22,6 +22,9 @@ export const button = (label: string, onclick: () => void, title = "") =>
 
 export const notice = (...children: Child[]) => h("div.notice", {}, ...children);
 
+/** An entry of a legend. */
+export const key = (kind: string, label: string) => h("span.key", {}, h(`i.${kind}`), label);
+
 /** Lets the arrow keys go from one of a container's buttons to the next, and press it. */
 export function arrowKeys(container: HTMLElement): void {
   container.addEventListener("keydown", (event) => {

@@ -2,7 +2,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { Compartment, StateEffect, StateField } from "@codemirror/state";
+import { Compartment, countColumn, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -23,6 +23,8 @@ export interface Note {
   message: string;
 }
 
+type NoteKind = "remark" | "type";
+
 export interface Listener {
   onEdit(text: string): void;
   onHover(line: number | undefined): void;
@@ -41,12 +43,18 @@ function layer() {
 }
 
 class NoteWidget extends WidgetType {
-  constructor(readonly text: string) {
+  /** It has the room that is left after so many columns of code. */
+  constructor(
+    readonly text: string,
+    readonly kind: NoteKind,
+    readonly columns: number,
+  ) {
     super();
   }
-  override eq = (other: NoteWidget) => other.text === this.text;
+  override eq = (other: NoteWidget) =>
+    other.text === this.text && other.kind === this.kind && other.columns === this.columns;
   override ignoreEvent = () => false;
-  toDOM = () => h("span.note", { title: this.text }, this.text);
+  toDOM = () => h(`span.note.${this.kind}`, { title: this.text, style: `--columns: ${this.columns}` }, this.text);
 }
 
 function support({ rules, comment }: Language) {
@@ -131,12 +139,14 @@ export class Editor {
     this.#view.focus();
   }
 
-  annotate(notes: Note[]): void {
+  annotate(notes: Note[], kind: NoteKind = "remark"): void {
     const byLine = new Map<number, Set<string>>();
     for (const { line, message } of notes) if (line > 0) byLine.set(line, (byLine.get(line) ?? new Set()).add(message));
-    const widgets = [...byLine].map(([line, messages]) =>
-      Decoration.widget({ widget: new NoteWidget([...messages].join("; ")), side: 1 }).range(this.#line(line).to),
-    );
+    const widgets = [...byLine].map(([number, messages]) => {
+      const { to, text } = this.#line(number);
+      const widget = new NoteWidget([...messages].join(" · "), kind, countColumn(text, this.#view.state.tabSize));
+      return Decoration.widget({ widget, side: 1 }).range(to);
+    });
     this.#view.dispatch({ effects: this.#notes.replace.of(Decoration.set(widgets, true)) });
   }
 

@@ -1,7 +1,14 @@
-import type { FuncInfo } from "sinter-compiler";
+import type { Explanation, FuncInfo } from "sinter-compiler";
 import { count, h } from "./dom.js";
 
 const maxShown = 200;
+
+/** Puts a script's own functions, which are those with inferred types, before the built-in ones that it uses. */
+export function ownFirst({ funcs, remarks }: Explanation): FuncInfo[] {
+  const own = new Set(remarks.flatMap(({ pass, func }) => (pass === "infer" ? [func] : [])));
+  const rank = ({ name }: FuncInfo) => (own.has(name.replace(/\(.*/, "")) ? 0 : name.startsWith("__") ? 2 : 1);
+  return own.size > 0 ? funcs.toSorted((a, b) => rank(a) - rank(b)) : funcs;
+}
 
 /** A list of a module's functions that can be searched. A long one starts with the biggest. */
 export class FuncList {

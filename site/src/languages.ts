@@ -20,7 +20,7 @@ export const irRules: Rules = [
   [/^[%$][\w.]+/, "variableName"],
   [/^(?:b\d+\b|(?<![\w.])[a-z_]\w*(?=:$|\(%\w+:))/, "className"],
   [
-    /^(?:func|export|import|data|memory|global|table|slot|site|start|jump|branch|switch|return|trap|trap_if|call\w*)\b/,
+    /^(?:func|export|import|data|memory|global|table|slot|site|start|jump|branch|switch|return\w*|trap|trap_if|throw\w*|call\w*)\b/,
     "keyword",
   ],
   [/^(?:safe|likely_first|likely_last|in \d+)\b/, "comment"],
@@ -54,10 +54,13 @@ export const languages: [Language, ...Language[]] = [
       [/^(?:;;.*|\(;.*?;\))/, "comment"],
       [/^\$[^\s()]+/, "variableName"],
       [
-        /^(?:module|func|param|result|local|global|memory|table|type|data|elem|import|export|start|mut)(?![\w.])/,
+        /^(?:module|func|param|result|local|global|memory|table|type|data|elem|import|export|start|mut|tag|ref|null)(?![\w.])/,
         "keyword",
       ],
-      [/^(?:block|loop|if|then|else|end|br|br_if|br_table|return|call|call_indirect|unreachable)\b/, "keyword"],
+      [
+        /^(?:block|loop|if|then|else|end|br|br_if|br_table|br_on_\w+|return\w*|call\w*|try_table|catch\w*|throw\w*|unreachable)\b/,
+        "keyword",
+      ],
       [/^[()]/, "punctuation"],
       string,
       type,

@@ -1,14 +1,16 @@
 // The page: one state, which every control changes through `change`, and from which everything is drawn.
 
 import { type FuncInfo, SinterError } from "sinter-compiler";
-import { type Analysis, Analyst, compiler } from "./analysis.js";
+import { type Analysis, Analyst } from "./analysis.js";
 import { offerFiles, offerResizing, offerThemes, stored } from "./chrome.js";
+import { description } from "./compiler.js";
 import { arrowKeys, button, byId, count, h, messageOf, notice } from "./dom.js";
 import { offerDownloads } from "./downloads.js";
 import { Editor } from "./editor.js";
 import { examples } from "./examples.js";
-import { FuncList } from "./functions.js";
+import { FuncList, ownFirst } from "./functions.js";
 import { languageOf, languages, stemOf } from "./languages.js";
+import { Links } from "./linking.js";
 import { Pipeline, partOf } from "./pipeline.js";
 import { Runner } from "./runner.js";
 import {
@@ -25,8 +27,6 @@ import { say } from "./status.js";
 import { stopDrawing } from "./views/graph.js";
 import { views } from "./views/index.js";
 
-const description = compiler.describe(); // first, so that the compiler loads while the page is set up
-
 const maxFileSize = 256 << 20;
 const exampleMenu = byId<HTMLSelectElement>("examples");
 const languageMenu = byId<HTMLSelectElement>("language");
@@ -39,21 +39,17 @@ let pipeline: Pipeline | undefined;
 let funcs: FuncInfo[] = [];
 /** What the view was last drawn for, apart from the analysis. */
 let drawn = "";
-let linked: number | undefined;
-let dwelling: ReturnType<typeof setTimeout> | undefined;
 /** Something to say along with the next result. */
 let news = "";
 
 const analyst = new Analyst(showAnalysis, showFailure);
 const runner = new Runner(() => state, change);
-const editor = new Editor(byId("editor"), {
+const editor: Editor = new Editor(byId("editor"), {
   onEdit: (source) => source !== state.source && change({ source }),
-  onHover: link,
-  onCursor(line) {
-    link(line);
-    for (const list of view.querySelectorAll(".listing")) scrollTo(list, list.querySelector(".linked"));
-  },
+  onHover: (line) => links.light(line),
+  onCursor: (line) => links.reveal(line),
 });
+const links = new Links(view, editor);
 const [dialogList, moduleList] = [new FuncList(chooseFunc), new FuncList(chooseFunc)];
 const moduleSummary = h("p.summary");
 
@@ -87,9 +83,8 @@ function open(next: State): void {
   runner.setOutline(undefined);
   showFuncs([], undefined);
   editor.annotate([]);
-  editor.highlight(undefined);
   drawn = "";
-  view.replaceChildren();
+  if (pipeline) view.replaceChildren();
   moduleSummary.textContent = "";
   change(next);
   if (typeof next.source === "string") editor.setText(next.source);
@@ -119,7 +114,7 @@ function chooseFunc({ name, index }: FuncInfo): void {
 
 function showFuncs(all: FuncInfo[], chosen: FuncInfo | undefined): void {
   funcs = all;
-  byId("func").replaceChildren(h("span", {}, chosen?.name ?? "no function"));
+  byId("func").replaceChildren(h("span", {}, chosen?.name ?? "(none)"));
   byId<HTMLButtonElement>("func").disabled = !chosen;
   byId("func").onclick = () => {
     dialogList.show(all, chosen);
@@ -132,19 +127,17 @@ function showAnalysis(analysis: Analysis, isNew: boolean): void {
   const { outline, explanation } = analysis;
   const step = pipeline?.stepOf(state, explanation.steps);
   const { ofPass, render } = views[state.view];
-  // A remark that is of no pass comes from the front end.
-  const stepOfRemark = (pass: string) =>
-    explanation.steps.find((s) => s.pass === (partOf[pass] ?? pass)) ?? explanation.steps[0];
-  const remarks = explanation.remarks.filter(({ pass }) => stepOfRemark(pass) === step);
+  const remarks = explanation.remarks.filter(({ pass }) => (partOf[pass] ?? pass) === step?.pass);
   problem.hidden = true;
   output.classList.remove("stale");
   output.ariaBusy = "false";
   editor.underline(undefined);
-  editor.annotate(
-    explanation.remarks.filter((r) => stepOfRemark(r.pass) === explanation.steps[0] || (ofPass && remarks.includes(r))),
-  );
+  // A script's types are all that there is room for beside it.
+  const types = explanation.remarks.filter(({ pass }) => pass === "infer");
+  if (types.length > 0) editor.annotate(types, "type");
+  else editor.annotate(ofPass ? remarks.filter((remark) => remark.applied) : []);
   runner.setOutline(outline);
-  showFuncs(explanation.funcs, explanation.func);
+  showFuncs(ownFirst(explanation), explanation.func);
   pipeline?.render(state, explanation.steps, ofPass ? step : undefined);
   moduleSummary.textContent = [
     `A binary module of ${count(state.source.length, "byte")}`,
@@ -162,7 +155,7 @@ function showAnalysis(analysis: Analysis, isNew: boolean): void {
   for (const [i, top] of scrolled.entries()) if (top > 0) view.querySelectorAll(".listing")[i]?.scrollTo({ top });
   if (focused) byId(focused)?.focus();
   drawn = scene;
-  linked = undefined;
+  links.light(undefined);
   if (isNew) say(news || `Compiled in ${Math.round(analysis.milliseconds)} ms`, news !== "");
   news = "";
 }
@@ -174,6 +167,7 @@ function showFailure(error: unknown, wasCancelled: boolean): void {
   editor.underline(located);
   editor.annotate([]);
   problem.hidden = false;
+  problem.classList.toggle("cancelled", wasCancelled);
   if (located)
     problem.replaceChildren(
       button(`${located.line}:${located.column}`, () => editor.goTo(located), "Go there"),
@@ -186,25 +180,6 @@ function showFailure(error: unknown, wasCancelled: boolean): void {
     );
   else problem.replaceChildren(messageOf(error));
   say(wasCancelled ? "Cancelled." : "The program did not compile.", !wasCancelled);
-}
-
-/** Highlights a line of the source and all that comes from it. See originOf. */
-function link(origin: number | undefined): void {
-  if (origin === linked) return;
-  linked = origin;
-  editor.highlight(origin && origin > 0 ? origin : undefined);
-  for (const row of view.querySelectorAll(".linked")) row.classList.remove("linked");
-  for (const row of view.querySelectorAll(`[data-origin="${origin}"]`)) row.classList.add("linked");
-}
-
-/** Scrolls one list, and not the page, to a row that is out of sight. */
-function scrollTo(list: Element, row: Element | null): void {
-  const distance = row ? row.getBoundingClientRect().top - list.getBoundingClientRect().top : 0;
-  if (distance < 0 || distance > list.clientHeight - 20) list.scrollBy({ top: distance - list.clientHeight / 3 });
-}
-
-function originAt({ target }: Event): number | undefined {
-  return Number((target as Element).closest<HTMLElement>("[data-origin]")?.dataset.origin) || undefined;
 }
 
 async function openFile(file: File): Promise<void> {
@@ -254,18 +229,6 @@ arrowKeys(byId("tabs"));
 byId("binary").append(moduleSummary, moduleList.element);
 chooser.append(dialogList.element);
 byId("share").onclick = () => share().catch(report);
-view.onmouseover = (event) => {
-  const origin = originAt(event);
-  link(origin);
-  clearTimeout(dwelling);
-  // On a narrow screen the editor is out of sight, and to reveal a line would scroll the page.
-  if (origin && origin > 0 && matchMedia("(min-width: 900px)").matches)
-    dwelling = setTimeout(() => editor.reveal(origin), 400);
-};
-view.onmouseleave = () => {
-  link(undefined);
-  clearTimeout(dwelling);
-};
 addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) runner.run();
 });

@@ -12,6 +12,7 @@ const sizeOf = (lines: Line[]) => lines.filter(({ text }) => /^ {2}(?! |slot |si
 
 export class Pipeline {
   readonly #stages;
+  #shown: string | undefined;
 
   constructor(
     list: HTMLElement,
@@ -61,7 +62,8 @@ export class Pipeline {
       toggle.checked = !toggle.disabled && !state.disable.includes(name);
       show.disabled = !toggle.checked || !step;
       show.ariaCurrent = String(name === wanted);
-      if (name === wanted) item.parentElement?.scrollTo({ left: item.offsetLeft - item.offsetWidth });
+      if (name === wanted && name !== this.#shown)
+        item.parentElement?.scrollTo({ left: item.offsetLeft - item.offsetWidth });
       item.classList.toggle("off", show.disabled);
       const size = step ? sizeOf(step.lines) : 0;
       const change = before ? size - sizeOf(before.lines) : 0;
@@ -74,5 +76,6 @@ export class Pipeline {
           h(change < 0 ? "b.fewer" : "b.more", {}, ` ${change < 0 ? "−" : "+"}${Math.abs(change)}`),
         );
     }
+    this.#shown = wanted;
   }
 }

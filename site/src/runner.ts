@@ -1,6 +1,6 @@
 // Runs the program, and then checks that the engines agree on it.
 
-import { type Check, Compiler, type Extern, formatValue, type Outline, type Run } from "sinter-compiler";
+import { type CheckResult, Compiler, type Export, formatValue, type Outline, type RunResult } from "sinter-compiler";
 import { byId, h, messageOf } from "./dom.js";
 import { optionsOf, type State } from "./state.js";
 import { Work } from "./status.js";
@@ -10,19 +10,20 @@ const checkTimeout = 4000;
 /** How much of the end of a guest's output stays on the page, in characters. */
 const maxOutput = 100_000;
 
-const isCommand = ({ name, params }: Extern) =>
+type Func = Extract<Export, { kind: "func" }>;
+
+const isCommand = ({ name, params }: Func) =>
   name === "_start" || (name === "main" && ["", "i32,i64"].includes(params.join()));
 
-function signatureOf(func: Extern): string {
+function signatureOf(func: Func): string {
   if (isCommand(func)) return `${func.name} (command)`;
-  return `${func.name}(${func.params.join(", ")})${func.results.length > 0 ? ` → ${func.results.join(", ")}` : ""}`;
+  return `${func.name}(${func.params.join(", ")})${func.results.length > 0 ? ` -> ${func.results.join(", ")}` : ""}`;
 }
 
 /** Splits at spaces, but not within double quotes. */
 const wordsOf = (text: string) => (text.match(/(?:"[^"]*"?|[^\s"])+/g) ?? []).map((word) => word.replaceAll('"', ""));
 
 export class Runner {
-  /** Its own, so that the views go on working while a guest runs. */
   readonly #compiler = new Compiler();
   readonly #entry = byId<HTMLSelectElement>("entry");
   readonly #args = byId<HTMLInputElement>("args");
@@ -47,14 +48,15 @@ export class Runner {
     };
   }
 
-  #funcs = () => this.#outline?.exports.filter(({ kind }) => kind === "func") ?? [];
+  #funcs = () => this.#outline?.exports.filter((e) => e.kind === "func") ?? [];
 
-  #chosen(): Extern | undefined {
+  #chosen(): Func | undefined {
     const funcs = this.#funcs();
     return funcs.find(({ name }) => name === this.state().entry) ?? funcs.find(isCommand) ?? funcs[0];
   }
 
   setOutline(outline: Outline | undefined): void {
+    if (JSON.stringify(outline) === JSON.stringify(this.#outline) && this.#entry.length > 0) return;
     this.#outline = outline;
     const options = this.#funcs().map((func) => new Option(signatureOf(func), func.name));
     if (options.length === 0)
@@ -66,9 +68,10 @@ export class Runner {
   render(): void {
     const [func, { args, stdin }] = [this.#chosen(), this.state()];
     if (func) this.#entry.value = func.name;
-    if (this.#args.value !== args) this.#args.value = args;
     if (this.#stdin.value !== stdin) this.#stdin.value = stdin;
     this.#args.disabled = !func || (!isCommand(func) && func.params.length === 0);
+    const shown = this.#args.disabled ? "" : args;
+    if (this.#args.value !== shown) this.#args.value = shown;
     this.#args.placeholder = !func || isCommand(func) ? "arguments" : func.params.join(" ");
     byId("stdin-box").hidden = !this.#outline?.imports.some(({ name }) => name === "fd_read");
     this.#button.disabled = !this.#work && !func && !this.#outline?.hasStart;
@@ -113,6 +116,7 @@ export class Runner {
         onProgress: work.onProgress,
       });
       this.#agreement.replaceChildren(...describeCheck(check));
+      this.#say(); // there is now less room
     } catch (error) {
       if (this.#work === work)
         this.#say(work.signal.aborted ? h("p.hint", {}, "Cancelled.") : h("p.bad", {}, messageOf(error)));
@@ -144,7 +148,7 @@ export class Runner {
   }
 }
 
-function describeRun({ results, trap, exitCode }: Run, func: Extern | undefined, args: string[]): HTMLElement[] {
+function describeRun({ results, trap, exitCode }: RunResult, func: Func | undefined, args: string[]): HTMLElement[] {
   if (trap) {
     const frames = trap.frames
       .slice(0, 10)
@@ -163,7 +167,7 @@ function describeRun({ results, trap, exitCode }: Run, func: Extern | undefined,
 const headlines = { equal: "The engines agree", mismatch: "The engines disagree", inconclusive: "Inconclusive" };
 const marks = { reference: "●", equal: "✓", mismatch: "✕", inconclusive: "?", skipped: "–" };
 
-function describeCheck({ verdict, engines }: Check): HTMLElement[] {
+function describeCheck({ verdict, engines }: CheckResult): HTMLElement[] {
   const items = engines.map(({ engine, optimized, verdict, details }) =>
     h(
       `li.${verdict}`,

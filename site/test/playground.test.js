@@ -119,7 +119,9 @@ describe("the playground", { skip }, () => {
     await see("svg .cluster.theta");
     await see("svg .cluster.gamma");
     await tab("Flow graph");
-    await see("svg .node", "branch");
+    await page.locator("svg .node [data-origin]", { hasText: "add.i32" }).hover();
+    await see(".cm-line.linked", "i32.add");
+    await see("svg .edge.upward");
     await tab("Assembly");
     await page.locator(".cm-line", { hasText: "i32.add" }).hover({ position: { x: 60, y: 8 } });
     await see("[aria-label=amd64] .linked", /add e|inc e|lea e/);
@@ -130,6 +132,28 @@ describe("the playground", { skip }, () => {
     await see(".range.spilled");
     await act(page.getByRole("button", { name: "arm64", exact: true }).click());
     await see(".places", "x19");
+  });
+
+  test("shows a script's types, and its own functions first", async () => {
+    await example("heat.m");
+    await see(".cm-line:has(.note.type)", /delta = max.*delta: real$/);
+    await page.click("#func");
+    assert.deepEqual((await page.locator("#chooser .name").allTextContents()).slice(0, 2).sort(), [
+      "relax(matrix)",
+      "script()",
+    ]);
+    await page.keyboard.press("Escape");
+  });
+
+  test("folds what a pass left alone in a long function", async () => {
+    await example("brighten.wat");
+    await type(
+      `(import "a" "g" (func $g)) (func (export "f") (result i32) ${"call $g ".repeat(200)} (i32.add (i32.const 1) (i32.const 2)))`,
+    );
+    await see(".row.gap", "lines not shown");
+    await see(".row.added", "return 3");
+    await page.getByLabel("Diff").uncheck();
+    assert.equal(await page.locator(".row.gap, .row.added").count(), 0);
   });
 
   test("shows markup in a name as text", async () => {

@@ -1,5 +1,8 @@
+import type { Line } from "sinter-compiler";
 import { button, count, h, notice } from "../dom.js";
+import { irRules } from "../languages.js";
 import { Work } from "../status.js";
+import { coloured, originOf } from "./listing.js";
 
 /** A graph with more statements than this is drawn only on request. */
 const easySize = 1500;
@@ -40,7 +43,48 @@ function pannable(area: HTMLElement): void {
   };
 }
 
-export function graphView(dot: string, name: string, legend: (Node | string)[]): HTMLElement[] {
+const svgElement = <K extends keyof SVGElementTagNameMap>(tag: K) =>
+  document.createElementNS("http://www.w3.org/2000/svg", tag);
+
+/** Puts a line of a node's label in a group, with a background that can light up. */
+function linkLabel(label: SVGTextElement, origin: number): void {
+  const [group, background] = [svgElement("g"), svgElement("rect")];
+  const [x = 0, y = 0, size = 0] = ["x", "y", "font-size"].map((name) => Number(label.getAttribute(name)));
+  const width = 0.6 * size * label.textContent.length; // as in any common fixed-width font
+  const left = label.getAttribute("text-anchor") === "middle" ? x - width / 2 : x;
+  for (const [name, value] of Object.entries({ x: left - 3, y: y - size, width: width + 6, height: size * 1.25 })) {
+    background.setAttribute(name, String(value));
+  }
+  group.dataset.origin = String(origin);
+  label.replaceWith(group);
+  group.append(background, label);
+}
+
+/** Colours the code in a picture, links it to the source as its lines are, and gives classes for the style sheet. */
+function dress(svg: SVGSVGElement, lines: Line[]): void {
+  for (const edge of svg.querySelectorAll(".edge")) {
+    const [from, to] = edge.querySelector("title")?.textContent.split("->") ?? [];
+    const heights =
+      edge
+        .querySelector("path")
+        ?.getAttribute("d")
+        ?.match(/(?<=,)[-\d.]+/g) ?? [];
+    edge.classList.toggle("upward", from === to || Number(heights.at(-1)) < Number(heights[0]));
+  }
+  for (const title of svg.querySelectorAll("title")) title.remove();
+  for (const cluster of svg.querySelectorAll(".cluster")) {
+    cluster.classList.add(/^(lambda|theta|gamma|region)\b/.exec(cluster.textContent.trim())?.[1] ?? "lambda");
+  }
+  const byText = Map.groupBy(lines, ({ text }) => text.trim());
+  for (const label of svg.querySelectorAll<SVGTextElement>(".node > text")) {
+    const text = label.textContent.replaceAll("\u00a0", " ");
+    label.replaceChildren(...coloured(text, irRules, () => svgElement("tspan")));
+    const [origin, ...others] = new Set(byText.get(text.trim())?.map(originOf));
+    if (origin !== undefined && others.length === 0) linkLabel(label, origin);
+  }
+}
+
+export function graphView(dot: string, lines: Line[], name: string, legend: (Node | string)[]): HTMLElement[] {
   const area = h("div.canvas", { tabIndex: 0, role: "group", ariaLabel: name });
   let [scale, width, height] = [1, 1, 1];
   const zoomTo = (next: number) => {
@@ -55,10 +99,7 @@ export function graphView(dot: string, name: string, legend: (Node | string)[]):
     try {
       const svg = new DOMParser().parseFromString(await layOut(dot), "image/svg+xml").documentElement;
       if (!(svg instanceof SVGSVGElement)) throw "Graphviz made no picture.";
-      for (const title of svg.querySelectorAll("title")) title.remove();
-      for (const cluster of svg.querySelectorAll(".cluster")) {
-        cluster.classList.add(/^(lambda|theta|gamma|region)\b/.exec(cluster.textContent.trim())?.[1] ?? "lambda");
-      }
+      dress(svg, lines);
       ({ width, height } = svg.viewBox.baseVal);
       area.replaceChildren(svg);
       // All of it if that can be read, and otherwise its top.

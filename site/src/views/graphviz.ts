@@ -3,7 +3,7 @@
 import { instance } from "@viz-js/viz";
 
 const viz = instance();
-const graphAttributes = { bgcolor: "transparent", fontsize: 11, nodesep: 0.3, ranksep: 0.32, pad: 0.15 };
+const graphAttributes = { bgcolor: "transparent", fontsize: 11, nodesep: 0.3, ranksep: 0.36, pad: 0.15 };
 const nodeAttributes = { fontsize: 12, height: 0.3, margin: "0.12,0.06" };
 const edgeAttributes = { fontsize: 11, arrowsize: 0.6 };
 

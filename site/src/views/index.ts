@@ -1,6 +1,6 @@
 import type { Remark, Step } from "sinter-compiler";
 import type { Analysis } from "../analysis.js";
-import { h, notice } from "../dom.js";
+import { h, key, notice } from "../dom.js";
 import type { State } from "../state.js";
 import { graphView } from "./graph.js";
 import { assemblyView, registersView } from "./machine.js";
@@ -23,8 +23,6 @@ interface View {
   render(scene: Scene): HTMLElement[];
 }
 
-const key = (kind: string, label: string) => h("span.key", {}, h(`i.${kind}`), label);
-
 export const views: Record<State["view"], View> = {
   passes: {
     title: "Passes",
@@ -37,7 +35,11 @@ export const views: Record<State["view"], View> = {
   flow: {
     title: "Flow graph",
     ofPass: true,
-    render: ({ step }) => graphView(step.flow ?? "", "Flow graph", [`Basic blocks after ${step.pass}.`]),
+    render: ({ step }) =>
+      graphView(step.flow ?? "", step.lines, "Flow graph", [
+        h("span", {}, `Basic blocks after ${step.pass}`),
+        key("carried", "back edge"),
+      ]),
   },
   regions: {
     title: "Regions",
@@ -50,7 +52,7 @@ export const views: Record<State["view"], View> = {
         key("carried", "next iteration"),
         key("effects", "order of effects"),
       ];
-      return graphView(step.regions, "Regions", legend);
+      return graphView(step.regions, step.lines, "Regions", legend);
     },
   },
   assembly: { title: "Assembly", ofPass: false, render: ({ analysis }) => assemblyView(analysis) },

@@ -4,7 +4,8 @@ import type { Line } from "sinter-compiler";
 import { h, hueOf } from "../dom.js";
 import { type Rules, tokens } from "../languages.js";
 
-export type Row = Line & { change?: "added" | "removed" };
+/** A gap stands for lines that are left out. */
+export type Row = Line & { change?: "added" | "removed" | "gap" };
 
 const chunkSize = 100;
 
@@ -12,11 +13,21 @@ const chunkSize = 100;
 export const originOf = ({ line, offset }: { line?: number; offset?: number }) =>
   line || (offset ? -offset : undefined);
 
+/** Splits text into plain strings and elements with the classes of their tokens. */
+export function coloured(text: string, rules: Rules, span: () => Element): (Element | string)[] {
+  return Array.from(tokens(text, rules), ([token, tag]) => {
+    if (!tag || tag === "name") return token;
+    const element = span();
+    element.classList.add(`tok-${tag}`);
+    element.append(token);
+    return element;
+  });
+}
+
 function render(row: Row, rules: Rules): HTMLElement {
   const origin = originOf(row);
   const code = h("code", { title: row.bytes ? `${row.text.trim()}\n${row.bytes}` : "" });
-  for (const [text, tag] of tokens(row.text, rules))
-    code.append(tag && tag !== "name" ? h(`span.tok-${tag}`, {}, text) : text);
+  code.append(...(row.change === "gap" ? [row.text] : coloured(row.text, rules, () => h("span"))));
   const label = origin === undefined ? "" : origin > 0 ? String(origin) : (-origin).toString(16);
   const element = h(
     row.change ? `div.row.${row.change}` : "div.row",

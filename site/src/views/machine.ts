@@ -2,7 +2,7 @@
 
 import type { Explanation, LiveRange } from "sinter-compiler";
 import { type Analysis, type CPU, cpus } from "../analysis.js";
-import { count, h, hueOf } from "../dom.js";
+import { count, h, hueOf, key } from "../dom.js";
 import { assemblyRules } from "../languages.js";
 import { listing } from "./listing.js";
 
@@ -68,7 +68,6 @@ export function registersView(
     ),
   );
   const spilled = new Set(ranges.filter(({ place }) => place.startsWith("spill")).map(({ value }) => value)).size;
-  const key = (kind: string, label: string) => h("span.key", {}, h(`i.${kind}`), label);
   const caption = h(
     "div.caption",
     {},

@@ -1,0 +1,5 @@
+// The page's entry point. It is small, so that the compiler loads while the rest of the page does.
+
+import "./compiler.js";
+
+import("./main.js");
