@@ -4,7 +4,7 @@
 % __joint_form is the structure of a sum or a product.
 function form = __joint_form(a, b)
   form = 0;
-  if __form(a) >= 3 && __form(b) >= 3 && max(__form(a), __form(b)) < 5
+  if __is_structured(__form(a)) && __is_structured(__form(b))
     form = max(__form(a), __form(b));
   end
 end
@@ -63,23 +63,25 @@ function r = mpower(a, b)
     r = __real_pow(__get(__data(a), 1), __get(__data(b), 1));
   elseif !issquare(a) || !issquare(b) || !isscalar(a) && !isscalar(b)
     __raise('for x^y, only square matrix arguments are permitted and one argument must be scalar.  Use .^ for elementwise power.');
+  elseif isscalar(b) && __get(b, 1) < 0
+    r = __matrix_power(inv(a), b);
   else
     r = __matrix_power(__dense(a), b);
   end
 end
 
 function r = __matrix_power(a, b)
-  if !isscalar(b) || !(__get(b, 1) >= 0 && __get(b, 1) == floor(__get(b, 1)))
-    __raise('a matrix power is supported only for an exponent that is a non-negative integer');
+  if !isscalar(b) || !__is_integer(__get(b, 1))
+    __raise('a matrix power is supported only for an exponent that is an integer');
   end
-  n = __natural(__get(b, 1), 'mpower') - 1;
+  n = __natural(abs(__get(b, 1)), 'mpower') - 1;
   r = a;
   if n < 0
     r = eye(rows(a));
   end
   while n > 0
     if bitand(n, 1) == 1
-      r = __product(r, a);
+      r = __product(a, r);
     end
     n = __shr(n, 1);
     if n > 0
@@ -89,16 +91,20 @@ function r = __matrix_power(a, b)
   end
 end
 
-function r = dot(a, b)
-  if isvector(a) && isvector(b) && numel(a) == numel(b)
+function r = dot(a, b, dim)
+  if __class(a) != 1 || __class(b) != 1
+    __raise('dot: X and Y must be numeric');
+  elseif nargin == 2 && isvector(a) && isvector(b) && numel(a) == numel(b)
     r = 0.0;
     for k = 1:numel(a)
       r += __get(a, k) * __get(b, k);
     end
-  elseif isequal(size(a), size(b))
-    __raise('dot: only vectors are supported');
+  elseif !size_equal(a, b) || isempty(a)
+    __raise('dot: sizes of X and Y must match, and an empty matrix is not supported');
+  elseif nargin == 2
+    r = sum(a .* b, 1);
   else
-    __raise('dot: sizes of X and Y must match');
+    r = sum(a .* b, dim);
   end
 end
 
@@ -113,7 +119,7 @@ function r = cross(a, b)
 end
 
 function r = trace(a)
-  if !issquare(a)
+  if !issquare(__doubles(a, 'trace'))
     __raise('trace: only valid on square matrix');
   end
   r = 0.0;
@@ -122,8 +128,8 @@ function r = trace(a)
   end
 end
 
-% __length2 scales by the largest element so far, so that it cannot overflow.
-function r = __length2(a)
+% __length is a p-norm. It scales by the largest element so far, so that it cannot overflow.
+function r = __length(a, POWER)
   scale = 0.0;
   total = 1.0;
   for k = 1:numel(a)
@@ -131,13 +137,17 @@ function r = __length2(a)
     if x == scale
       total += 1;
     elseif x > scale
-      total = total * (scale / x) ^ 2 + 1;
+      total = total * (scale / x) ^ POWER + 1;
       scale = x;
     elseif x != 0
-      total += (x / scale) ^ 2;
+      total += (x / scale) ^ POWER;
     end
   end
-  r = scale * __sqrt(total);
+  if POWER == 2
+    r = scale * __sqrt(total);
+  else
+    r = scale * __pow(total, 1 / POWER);
+  end
 end
 
 % __largest_sum is the largest sum of magnitudes along a dimension, or NaN if one is.
@@ -161,95 +171,30 @@ function r = norm(a, p)
     p = 2.0;
   end
   if isempty(a) || strcmp(p, 'fro') || isvector(a) && isequal(p, 2.0)
-    r = __length2(a);
+    r = __length(a, 2);
+  elseif isequal(p, 2.0)
+    r = __unless_borderline(__scalar(max(__singular_values(a))), a);
   elseif isequal(p, 1.0)
     r = __largest_sum(a, 1 + (rows(a) == 1));
   elseif isequal(p, Inf) || strcmp(p, 'inf') || strcmp(p, 'Inf')
     r = __largest_sum(a, 2 - (rows(a) == 1));
+  elseif isvector(a) && __class(p) == 1 && __scalar(p) > 0
+    r = __length(a, __scalar(p));
   else
-    __raise('norm: only the norms 1, Inf and "fro", and 2 for a vector, are supported');
+    __raise('norm: only the norms 1, 2, Inf and "fro", and any positive one for a vector, are supported');
   end
 end
 
-% __subtract_column takes x times a column of a from a column of b, in the rows from first to last.
-function __subtract_column(b, j, x, a, k, first, last)
-  to = (j - 1) * rows(b);
-  from = (k - 1) * rows(a);
-  for i = first:last
-    __put(b, to + i, __get(b, to + i) - x * __get(a, from + i));
-  end
-end
-
-function __scale_column(a, j, x, first, last)
-  for i = (j - 1) * rows(a) + first:(j - 1) * rows(a) + last
-    __put(a, i, __get(a, i) * x);
-  end
-end
-
-% __structure is 1 for an upper triangular matrix, 2 for a lower one, 3 for one that may be positive definite, else 0.
-function kind = __structure(a)
-  n = rows(a);
-  upper = true;
-  lower = true;
-  definite = true;
-  for j = 1:n
-    d = a(j, j);
-    upper &= d != 0;
-    lower &= d != 0;
-    definite &= d > 0;
-    for i = 1:j - 1
-      upper &= a(j, i) == 0;
-      lower &= a(i, j) == 0;
-      definite &= a(i, j) == a(j, i) && a(i, j) * a(i, j) < a(i, i) * d;
-    end
-  end
-  kind = upper + 2 * (lower && !upper) + 3 * (definite && !upper);
-end
-
-% __cholesky leaves the factor in the lower triangle.
-function [a, ok] = __cholesky(a)
-  a = __own(a);
-  n = rows(a);
-  ok = true;
-  for k = 1:n
-    if !(a(k, k) > 0)
-      ok = false;
-      return
-    end
-    a(k, k) = __sqrt(a(k, k));
-    __scale_column(a, k, 1 / a(k, k), k + 1, n);
-    for j = k + 1:n
-      __subtract_column(a, j, a(j, k), a, k, j, n);
-    end
-  end
-end
-
-% __lu eliminates with partial pivoting. Row k of the factors is row order(k) of the matrix.
-function [a, order, parity] = __lu(a)
-  a = __own(a);
-  n = rows(a);
-  order = __own(1:n);
-  parity = 1.0;
-  for k = 1:n
-    p = k;
-    for i = k + 1:n
-      if abs(a(i, k)) > abs(a(p, k))
-        p = i;
-      end
-    end
-    if p != k
-      for j = 1:n
-        [a(k, j), a(p, j)] = deal(a(p, j), a(k, j));
-      end
-      [order(k), order(p)] = deal(order(p), order(k));
-      parity = -parity;
-    end
-    if a(k, k) != 0
-      __scale_column(a, k, 1 / a(k, k), k + 1, n);
-    end
-    for j = k + 1:n
-      __subtract_column(a, j, a(k, j), a, k, k + 1, n);
-    end
+function r = vecnorm(a, p, dim)
+  dim = __first_long(__doubles(a, 'vecnorm'), __given(dim));
+  if nargin == 1 || isequal(p, 2.0)
+    r = sqrt(sumsq(a, dim));
+  elseif isequal(p, 1.0)
+    r = sum(abs(a), dim);
+  elseif isequal(p, Inf)
+    r = max(abs(a), [], dim);
+  else
+    __raise('vecnorm: only the norms 1, 2 and Inf are supported');
   end
 end
 
@@ -275,8 +220,8 @@ function b = __solve_square(a, b)
     b = __substitute(a, b, kind == 2, true);
     return
   elseif kind == 3
-    [factor, ok] = __cholesky(a);
-    if ok
+    [factor, failed] = __cholesky(a);
+    if !failed
       b = __substitute(factor, b, true, true);
       for j = 1:columns(b)
         for i = rows(a):-1:1
@@ -298,21 +243,6 @@ function __check_condition(estimate)
   if !(estimate < 1e15)
     __raise('a matrix that is singular, or nearly so, is not supported');
   end
-end
-
-% __least_squares reflects a to a triangle, by Householder's method.
-function x = __least_squares(a, b)
-  [m, n] = size(a);
-  if m < n
-    __raise('a system with fewer equations than unknowns is not supported');
-  end
-  a = [a, b];
-  for k = 1:n
-    v = a(k:m, k);
-    v(1) += __copysign(__length2(v), v(1));
-    a(k:m, k:end) -= v * ((v.' * a(k:m, k:end)) * (2 / dot(v, v)));
-  end
-  x = __solve(triu(a(1:n, 1:n)), a(1:n, n + 1:end));
 end
 
 % __solve also solves for a vector of alternating signs, which shows how large the inverse is.
@@ -338,6 +268,10 @@ function r = mldivide(a, b)
     r = __shaped(__solve(__dense(a), __dense(b)), __joint_form(a, b));
   else
     r = __least_squares(__dense(a), __dense(b));
+    % Octave goes by the singular values here, so its rounding errors are not these.
+    if any((abs(r) .* vecnorm(+a, 2.0, 1).' < 1e-10 * vecnorm(+b, 2.0, 1))(:))
+      __raise('a least-squares solution with an element that is only rounding error is not supported');
+    end
   end
 end
 
@@ -370,16 +304,17 @@ function r = inv(a)
   a = __dense(__doubles(a, 'inv'));
   n = rows(a);
   kind = __structure(a);
-  ok = false;
+  failed = 1;
   if kind == 3
-    [factor, ok] = __cholesky(a);
+    factor = __converted(1, a);
+    failed = __cholesky_upper(factor, 1, n);
   end
   if kind == 1
     r = __invert_upper(__own(a));
   elseif kind == 2
-    r = __invert_upper(__own(a.')).';
-  elseif ok
-    r = __invert_upper(triu(factor.'));
+    r = __invert_upper(__own(a(n:-1:1, n:-1:1)))(n:-1:1, n:-1:1);
+  elseif !failed
+    r = __invert_upper(triu(factor));
     r = r * r.';
   else
     [factor, order] = __lu(a);
@@ -393,7 +328,7 @@ function r = inv(a)
     r(:, order) = x;
   end
   __check_condition(__largest_sum(a, 1) * __largest_sum(r, 1));
-  r = __shaped(r, __form(a));
+  r = __shaped(__own(r), __form(a));
 end
 
 function r = det(a)
@@ -402,26 +337,19 @@ function r = det(a)
   end
   a = __dense(__doubles(a, 'det'));
   kind = __structure(a);
-  ok = false;
+  failed = 1;
   r = 1.0;
   factor = a;
   if kind == 3
-    [factor, ok] = __cholesky(a);
+    [factor, failed] = __cholesky(a);
   end
-  if !ok && kind != 1 && kind != 2
+  if failed && kind != 1 && kind != 2
     [factor, ~, r] = __lu(a);
   end
   for k = 1:rows(a)
     r *= factor(k, k);
   end
-  if ok
+  if !failed
     r *= r;
   end
-end
-
-function p = polyfit(x, y, n)
-  if numel(x) != numel(y)
-    __raise('polyfit: X and Y must have the same number of points');
-  end
-  p = __least_squares(__dense(x(:) .^ (__scalar(n):-1:0)), __dense(y(:))).';
 end

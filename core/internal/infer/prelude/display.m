@@ -1,12 +1,29 @@
 % How Octave shows a value, on a terminal that is 80 columns wide.
 
-function format(style)
-  is_long = nargin == 1 && strcmp(style, 'long');
-  if nargin == 1 && !is_long && !strcmp(style, 'short')
-    __raise('format: only "short" and "long" are supported');
+% The format is the sum of 1 for long, 2 for "g", 4 for "e" and 8 for compact.
+function format(first, second)
+  now = __peek(__globals() + 32);
+  words = '';
+  if nargin == 2
+    words = lower([first, second]);
+  elseif nargin == 1
+    words = lower(first);
   end
-  __poke(__globals() + 32, +is_long);
+  switch words
+    case '', now = 0;
+    case 'loose', now = bitand(now, 7);
+    case 'compact', now = bitor(now, 8);
+    case {'short', 'long', 'shortg', 'longg', 'shorte', 'longe'}
+      now = bitand(now, 8) + (words(1) == 'l') + 2 * (words(end) == 'g' && numel(words) > 4) + 4 * (words(end) == 'e');
+    otherwise
+      __fail('format %s is not supported', words);
+  end
+  __poke(__globals() + 32, now);
 end
+
+function r = __is_format(bit), r = bitand(__peek(__globals() + 32), bit) != 0; end
+
+function out = __blank_line(out), out = __repeat(out, 10, +!__is_format(8)); end
 
 function clc(), end
 function close(what), end
@@ -52,7 +69,7 @@ end
 
 % __style chooses one conversion for all the elements, and the width of a column.
 function [conversion, precision, width] = __style(a)
-  is_long = __peek(__globals() + 32) != 0;
+  is_long = __is_format(1);
   significant = 5 + 11 * is_long;
   is_range = numel(a) > 1 && (__form(a) == 1 || __form(a) == 2);
   [smallest, largest, integers, finite] = __extremes(a, numel(a) > 1);
@@ -73,9 +90,11 @@ function [conversion, precision, width] = __style(a)
   end
   if __class(a) == 0
     width = 3;
-  elseif needed > 8 + 9 * is_long
+  elseif __is_format(2)
+    [conversion, precision, width] = deal(103, significant, significant + 8);
+  elseif __is_format(4) || needed > 8 + 9 * is_long
     [conversion, precision] = deal(101, significant - 1);
-    width = significant + 8 + is_range + (most > 100 || least < -99);
+    width = significant + 8 + is_range + (most > 99 + (integers && !is_range) || least < -99);
   end
 end
 
@@ -83,18 +102,25 @@ function out = __element(out, x, conversion, precision, width)
   if x == 0
     out = __padded(out, 0, '0', 0, width);
   else
-    out = __number(__repeat(out, 32, 2 * (width > 0)), x, conversion, 0, width - 2, precision);
+    out = __number(__repeat(out, 32, 2), x, conversion, 0, width - 2, precision);
   end
+end
+
+% __lone_element pads only in the formats "g" and "e".
+function out = __lone_element(out, x, class, conversion, precision)
+  width = (class == 1) * (__is_format(2) * precision + __is_format(4) * (x == 0) * (precision + 6));
+  out = __number(out, x + 0.0, __choice(x == 0, 100, conversion), 0, width, __choice(x == 0, -1, precision));
 end
 
 function out = __column_header(out, first, last)
   if first == last
-    out = __append(out, sprintf(" Column %d:\n\n", first));
+    out = __append(out, sprintf(" Column %d:\n", first));
   elseif last == first + 1
-    out = __append(out, sprintf(" Columns %d and %d:\n\n", first, last));
+    out = __append(out, sprintf(" Columns %d and %d:\n", first, last));
   else
-    out = __append(out, sprintf(" Columns %d through %d:\n\n", first, last));
+    out = __append(out, sprintf(" Columns %d through %d:\n", first, last));
   end
+  out = __blank_line(out);
 end
 
 % __shown appends the lines that disp prints.
@@ -114,18 +140,18 @@ function out = __shown(out, a)
   end
   [conversion, precision, width] = __style(a);
   if isscalar(a)
-    out = __push(__element(out, __get(a, 1), conversion, precision, 0), 10);
+    out = __push(__lone_element(out, __get(a, 1), __class(a), conversion, precision), 10);
     return
   elseif __form(a) == 4
     __raise('displaying what may be a permutation matrix is not supported: display full(...) of it');
-  elseif __form(a) == 3
-    out = __append(out, "Diagonal Matrix\n\n");
+  elseif __is_structured(__form(a))
+    out = __blank_line(__append(out, __choice(__form(a) == 3, "Diagonal Matrix\n", "Permutation Matrix\n")));
   end
   across = __div(80, width);
   for first = 1:across:n
     last = min(first + across - 1, n);
     if n > across
-      out = __column_header(__repeat(out, 10, +(first > 1)), first, last);
+      out = __column_header(__repeat(out, 10, +(first > 1 && !__is_format(8))), first, last);
     end
     for i = 1:m
       for j = first:last
@@ -152,12 +178,14 @@ function text = disp(a_)
   end
 end
 
+function fdisp(stream, a), __emit(__stream(stream), disp(a)); end
+
 function __display(name, a_)
   a = __showable(a_);
   if isscalar(a) || isempty(a) && !ischar(a) || ischar(a) && rows(a) <= 1
     __emit(1, __shown(__append(__own(name), ' = '), a));
   else
-    __emit(1, __push(__shown(__append(__own(name), " =\n\n"), a), 10));
+    __emit(1, __push(__shown(__blank_line(__append(__own(name), " =\n")), a), 10));
   end
 end
 

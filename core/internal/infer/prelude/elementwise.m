@@ -52,13 +52,15 @@ end
 
 % __shaped gives a result, which is new, the structure that its operand had.
 function r = __shaped(r, form)
-  if !__unboxed(r) && (form == 3 || form == 4)
+  if !__unboxed(r) && __is_structured(form)
     if form == 3
       __clear_off_diagonal(r);
     end
-    __set_field(r, 0, 8 + form);
+    __set_field(r, 0, 8 + min(form, 4));
   end
 end
+
+function r = __is_structured(form), r = form == 3 || form == 4 || form == 6; end
 
 function __clear_off_diagonal(a)
   for j = 1:columns(a)
@@ -70,6 +72,7 @@ function __clear_off_diagonal(a)
   end
 end
 
+% __numbers refuses a string, and __doubles a logical too.
 function a = __numbers(a, name)
   if __class(a) == 2
     __fail('%s: argument must be numeric', name);
@@ -112,7 +115,7 @@ function r = eq(a, b), r = __zip(@eq, 0, a, b, 'mx_el_eq'); end
 function r = ne(a, b), r = __zip(@ne, 0, a, b, 'mx_el_ne'); end
 function r = and(a, b), r = __zip(@(x, y) __truth(x) & __truth(y), 0, a, b, 'mx_el_and'); end
 function r = or(a, b), r = __zip(@(x, y) __truth(x) | __truth(y), 0, a, b, 'mx_el_or'); end
-function r = xor(a, b), r = __zip(@(x, y) __truth(x) != __truth(y), 0, a, b, 'xor'); end
+function r = xor(a, b), r = __zip(@(x, y) __truth(x) != __truth(y), 0, __numbers(a, 'xor'), __numbers(b, 'xor'), 'xor'); end
 function r = not(a), r = __map(@(x) !__truth(x), 0, a); end
 function r = logical(a), r = __map(@__truth, 0, __numbers(a, 'logical')); end
 
@@ -210,10 +213,12 @@ function r = round(a), r = __map(@round, 1, a); end
 function r = fix(a), r = __map(@fix, 1, a); end
 function r = abs(a), r = __shaped(__map(@abs, 1, a), __form(a)); end
 function r = real(a), r = double(a); end
+function r = conj(a), r = __map(@double, 1, __doubles(a, 'conj')); end
+function r = imag(a), r = __shaped(__map(@(x) 0.0, 1, a), __form(a)); end
 function r = isnan(a), r = __map(@isnan, 0, a); end
 function r = isinf(a), r = __map(@isinf, 0, a); end
 function r = isfinite(a), r = __map(@isfinite, 0, a); end
-function r = sign(a), r = __map(@__sign, 1, a); end
+function r = sign(a), r = __map(@__sign, 1, __numbers(a, 'sign')); end
 
 function r = __sign(x)
   r = x;
@@ -222,65 +227,12 @@ function r = __sign(x)
   end
 end
 
-% __within is x, for a function that is real only between two bounds.
-function x = __within(x, low, high, name)
-  if x < low || x > high
-    __complex(name);
-  end
-end
+function r = __is_integer(x), r = x == floor(x) && isfinite(x); end
 
-function r = __negative_root(x), __complex('sqrt'); end
-function r = sqrt(a), r = __shaped(__map(@sqrt, 1, __numbers(a, 'sqrt')), __form(a)); end
-function r = exp(a), r = __map(@__exp, 1, __numbers(a, 'exp')); end
-function r = expm1(a), r = __map(@__expm1, 1, __numbers(a, 'expm1')); end
-function r = sin(a), r = __map(@__sin, 1, __numbers(a, 'sin')); end
-function r = cos(a), r = __map(@__cos, 1, __numbers(a, 'cos')); end
-function r = tan(a), r = __map(@__tan, 1, __numbers(a, 'tan')); end
-function r = atan(a), r = __map(@__atan, 1, __numbers(a, 'atan')); end
-function r = sinh(a), r = __map(@__sinh, 1, __numbers(a, 'sinh')); end
-function r = cosh(a), r = __map(@__cosh, 1, __numbers(a, 'cosh')); end
-function r = tanh(a), r = __map(@__tanh, 1, __numbers(a, 'tanh')); end
-function r = asinh(a), r = __map(@__asinh, 1, __numbers(a, 'asinh')); end
-function r = log(a), r = __map(@(x) __log(__within(x, 0.0, Inf, 'log')), 1, __numbers(a, 'log')); end
-function r = log2(a), r = __map(@(x) __log2(__within(x, 0.0, Inf, 'log2')), 1, __numbers(a, 'log2')); end
-function r = log10(a), r = __map(@(x) __log10(__within(x, 0.0, Inf, 'log10')), 1, __numbers(a, 'log10')); end
-function r = log1p(a), r = __map(@(x) __log1p(__within(x, -1.0, Inf, 'log1p')), 1, __numbers(a, 'log1p')); end
-function r = asin(a), r = __map(@(x) __asin(__within(x, -1.0, 1.0, 'asin')), 1, __numbers(a, 'asin')); end
-function r = acos(a), r = __map(@(x) __acos(__within(x, -1.0, 1.0, 'acos')), 1, __numbers(a, 'acos')); end
-function r = acosh(a), r = __map(@(x) __acosh(__within(x, 1.0, Inf, 'acosh')), 1, __numbers(a, 'acosh')); end
-function r = atanh(a), r = __map(@(x) __atanh(__within(x, -1.0, 1.0, 'atanh')), 1, __numbers(a, 'atanh')); end
-function r = atan2(a, b), r = __zip(@__atan2, 1, __numbers(a, 'atan2'), __numbers(b, 'atan2'), 'atan2'); end
-function r = hypot(a, b), r = __zip(@__hypot, 1, __numbers(a, 'hypot'), __numbers(b, 'hypot'), 'hypot'); end
-function r = deg2rad(a), r = a * (pi / 180); end
-function r = rad2deg(a), r = a * (180 / pi); end
-function r = sind(a), r = __map(@__sind, 1, __numbers(a, 'sind')); end
-function r = cosd(a), r = sind(a + 90.0); end
-function r = asind(a), r = asin(a) * 180.0 / pi; end
-function r = acosd(a), r = acos(a) * 180.0 / pi; end
-function r = atand(a), r = 180 / pi * atan(a); end
-function r = gamma(a), r = __map(@__gamma, 1, __numbers(a, 'gamma')); end
-function r = factorial(a), r = __map(@__factorial, 1, a); end
-
-function r = __sind(x)
-  turned = __mod(x - 180, 360.0) - 180;
-  r = 0.0;
-  if turned != -180
-    r = __sin(turned / 180 * pi);
+function r = __choice(condition, r, other)
+  if !condition
+    r = other;
   end
-end
-
-function r = __gamma(x)
-  r = Inf;
-  if !(x < 0 && x == floor(x))
-    r = __tgamma(x);
-  end
-end
-
-function r = __factorial(n)
-  if !(n >= 0 && n == floor(n))
-    __raise('factorial: all N must be real non-negative integers');
-  end
-  r = round(__tgamma(n + 1));
 end
 
 function r = eps(a), r = __map(@__spacing, 1, __doubles(a, 'eps')); end
@@ -292,44 +244,6 @@ function r = __spacing(x)
   end
 end
 
-function n = __natural(x, name)
-  if !(x >= 0 && x < 9007199254740992.0 && x == floor(x))
-    __fail('%s: only integers from 0 to 2^53 - 1 are supported', name);
-  end
-  n = __int(x);
-end
-
-function r = bitand(a, b), r = __zip(@(x, y) __real(bitand(__natural(x, 'bitand'), __natural(y, 'bitand'))), 1, a, b, 'bitand'); end
-function r = bitor(a, b), r = __zip(@(x, y) __real(bitor(__natural(x, 'bitor'), __natural(y, 'bitor'))), 1, a, b, 'bitor'); end
-function r = bitxor(a, b), r = __zip(@(x, y) __real(bitxor(__natural(x, 'bitxor'), __natural(y, 'bitxor'))), 1, a, b, 'bitxor'); end
-function r = bitshift(a, n), r = __zip(@__shifted, 1, a, n, 'bitshift'); end
-
-function r = __shifted(x, by)
-  bits = __natural(x, 'bitshift');
-  n = __natural(abs(by), 'bitshift');
-  if n > 53
-    r = 0.0;
-  elseif by < 0
-    r = __real(__shr(bits, n));
-  else
-    r = __real(__shr(__shl(__shl(bits, n), 11), 11));
-  end
-end
-
-function r = gcd(a, b), r = __zip(@__gcd, 1, a, b, 'gcd'); end
-function r = lcm(a, b), r = __zip(@(x, y) abs(x * (y / max(1.0, __gcd(x, y)))), 1, a, b, 'lcm'); end
-
-function r = __gcd(x, y)
-  p = __natural(abs(x), 'gcd');
-  q = __natural(abs(y), 'gcd');
-  while q != 0
-    [p, q] = deal(q, rem(p, q));
-  end
-  r = __real(p);
-end
-
-function r = isprime(a), r = __map(@__isprime, 0, a); end
-
 function r = __isprime(x)
   n = __natural(x, 'isprime');
   r = n >= 2;
@@ -340,30 +254,20 @@ function r = __isprime(x)
   end
 end
 
-function r = primes(n)
-  r = __nonzero(isprime(1:max(2.0, __scalar(n))));
-  r = r(r <= n);
-  r = __reshaped(r, 1, numel(r));
-end
-
-function r = nchoosek(n, k)
-  n = __natural(__scalar(n), 'nchoosek');
-  k = __natural(__scalar(k), 'nchoosek');
-  r = __real(k <= n);
-  for i = 1:min(k, n - k)
-    common = __gcd(r, __real(i));
-    r = r / common * ((n - i + 1) / (i / common));
-    __natural(r, 'nchoosek');
-  end
-end
-
-function r = arrayfun(f, a)
+function r = arrayfun(f, a, b)
   f = __callable(f);
-  out = __new(1, rows(a), columns(a));
+  if nargin == 3 && (ischar(b) || !size_equal(a, b))
+    __raise('arrayfun: only one matrix, or two of one size, are supported');
+  end
+  out = __new(1, rows(__data(a)), columns(a));
   class = 1;
   for k = 1:numel(a)
-    x = f(__as(__class(a), __get(a, k)));
-    if numel(x) != 1 || k > 1 && __class(x) != class
+    if nargin == 2
+      x = f(__as(__class(a), __get(a, k)));
+    else
+      x = f(__as(__class(a), __get(a, k)), __as(__class(b), __get(b, k)));
+    end
+    if numel(__data(x)) != 1 || k > 1 && __class(x) != class
       __raise('arrayfun: all values must be scalars of one class');
     end
     class = __class(x);

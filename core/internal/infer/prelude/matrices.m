@@ -1,12 +1,14 @@
 % Making, measuring and rearranging matrices.
 
 function n = __dimension(x)
-  x = __scalar(x);
+  x = __scalar(__numbers(x, 'a dimension'));
   if x != floor(x)
     __fail('conversion of %g to octave_idx_type value failed', x);
   end
   n = __int(min(max(x, 0.0), 1e15));
 end
+
+function n = __offset(x), n = __dimension(x) - __dimension(-x); end
 
 function [m, n] = __dimensions(a, b)
   if nargin == 2
@@ -29,7 +31,7 @@ function r = __generated(CLASS, f, a, b)
     r = f();
     return
   elseif __defined(b)
-    [m, n] = __dimensions(a, __numbers(b, 'a dimension'));
+    [m, n] = __dimensions(a, b);
   else
     [m, n] = __dimensions(a);
   end
@@ -68,6 +70,13 @@ function r = randi(bounds, a, b)
     __raise('randi: the bounds must be integers, in order');
   end
   r = low + floor((high - low + 1) * __generated(1, @__uniform, __given(a), __given(b)));
+end
+
+function r = randperm(n, count)
+  [~, r] = sort(rand(1, n));
+  if nargin == 2
+    r = r(1:count);
+  end
 end
 
 function r = eye(a, b)
@@ -118,12 +127,82 @@ function [x, y] = meshgrid(a, b)
   if nargin == 1
     b = a;
   end
+  if !isvector(a) || !isvector(b)
+    __raise('meshgrid: X and Y must be vectors');
+  end
   x = repmat(a(:).', numel(b), 1);
   y = repmat(b(:), 1, numel(a));
 end
 
+function [x, y] = ndgrid(a, b)
+  if nargin == 1 && nargout == 2
+    b = a;
+  end
+  [y, x] = meshgrid(b, a);
+end
+
+function r = hilb(n), r = 1.0 ./ ((1:n).' + (0:__scalar(n) - 1)); end
+
+function r = vander(x, n)
+  if nargin == 1
+    n = numel(x);
+  end
+  r = ones(numel(__vector(x, 'vander')), n);
+  for j = columns(r) - 1:-1:1
+    r(:, j) = r(:, j + 1) .* x(:);
+  end
+end
+
+function r = toeplitz(down, across)
+  if nargin == 1
+    across = down;
+  end
+  [m, n] = deal(numel(__vector(down, 'toeplitz')), numel(__vector(across, 'toeplitz')));
+  if down(1) != across(1)
+    warning('toeplitz: column wins diagonal conflict');
+  end
+  diagonals = [across(end:-1:2)(:); down(:)];
+  r = reshape(diagonals((0:m - 1).' + (n:-1:1)), m, n);
+end
+
+% __vector insists on a row or a column of doubles that is not empty.
+function a = __vector(a, name)
+  if !isvector(__doubles(a, name)) || isempty(a)
+    __fail('%s: only a vector is supported', name);
+  end
+end
+
+% magic gives the squares that MATLAB does: by the Siamese method, by complementing a pattern, or by Strachey's method.
+function r = magic(order)
+  n = __dimension(order);
+  [i, j] = deal((1:n).', 1:n);
+  if n < 3
+    __raise('magic: an order below 3 is not supported');
+  elseif rem(n, 2) == 1
+    r = __odd_magic(n);
+  elseif rem(n, 4) == 0
+    r = (i - 1) * n + j;
+    r += (floor(mod(i, 4) / 2) == floor(mod(j, 4) / 2)) .* (n * n + 1 - 2 * r);
+  else
+    half = __div(n, 2);
+    k = __div(half, 2);
+    r = repmat(__odd_magic(half), 2, 2) + kron([0, 2; 3, 1], ones(half)) * half * half;
+    is_middle = mod(i, half) == k + 1;
+    swapped = j > is_middle & j <= k + is_middle | j > n - k + 1;
+    r += swapped .* (circshift(r, half) - r);
+  end
+end
+
+function r = __odd_magic(n)
+  [i, j] = deal((1:n).', 1:n);
+  r = n * mod(i + j - (n + 3) / 2, n) + mod(i + 2 * j - 2, n) + 1;
+end
+
 function r = repmat(a, p, q)
   if nargin == 2
+    if isscalar(p) && p < 0
+      __raise('repmat: invalid dimensions');
+    end
     [p, q] = __dimensions(p);
   else
     [p, q] = __dimensions(p, q);
@@ -182,16 +261,17 @@ function r = transpose(a)
   r = __shaped(out, __form(a));
 end
 
-function [m, n] = size(a, dim)
+function r = ctranspose(a), r = a.'; end
+
+function [m, n, pages] = size(a, dim)
   if nargin == 2
-    dim = __scalar(dim);
+    dim = __scalar(__numbers(dim, 'size'));
     if dim < 1 || dim != floor(dim)
       __fail('size: requested dimension DIM (= %d) out of range', dim);
     end
     m = __count(1 + (dim == 1) * (rows(a) - 1) + (dim == 2) * (columns(a) - 1));
-  elseif nargout == 2
-    m = rows(a);
-    n = columns(a);
+  elseif nargout >= 2
+    [m, n, pages] = deal(rows(a), columns(a), 1);
   else
     m = [rows(a), columns(a)];
   end
@@ -203,6 +283,8 @@ function r = iscolumn(a), r = columns(a) == 1; end
 function r = isvector(a), r = rows(a) == 1 || columns(a) == 1; end
 function r = ismatrix(a), r = true; end
 function r = issquare(a), r = rows(a) == columns(a); end
+function r = size_equal(a, b), r = rows(a) == rows(b) && columns(a) == columns(b); end
+function r = issymmetric(a), r = isequal(__numbers(a, 'issymmetric'), a.'); end
 function r = islogical(a), r = __class(a) == 0; end
 function r = isbool(a), r = __class(a) == 0; end
 function r = isnumeric(a), r = __class(a) == 1; end
@@ -210,6 +292,11 @@ function r = isfloat(a), r = __class(a) == 1; end
 function r = ischar(a), r = __class(a) == 2; end
 function r = isreal(a), r = __class(a) < 3; end
 function r = is_function_handle(a), r = __class(a) == 3; end
+function r = isinteger(a), r = false; end
+function r = iscomplex(a), r = false; end
+function r = iscell(a), r = false; end
+function r = isstruct(a), r = false; end
+function r = isa(a, name), r = strcmp(class(a), __string(name, 'isa')) || isnumeric(a) && (strcmp(name, 'numeric') || strcmp(name, 'float')); end
 
 function r = class(a)
   switch __class(a)
@@ -220,8 +307,8 @@ function r = class(a)
   end
 end
 
-function r = isequal(a, b)
-  r = rows(__data(a)) == rows(__data(b)) && columns(a) == columns(b);
+function r = isequal(a, b, c)
+  r = size_equal(__data(a), __data(b)) && (nargin == 2 || isequal(a, c));
   for k = 1:numel(a) * r
     if __get(a, k) != __get(b, k)
       r = false;
@@ -233,29 +320,82 @@ end
 function r = fliplr(a), r = a(:, end:-1:1); end
 function r = flipud(a), r = a(end:-1:1, :); end
 
-function r = flip(a)
-  if rows(a) == 1
-    r = fliplr(a);
+% __slices takes some of the rows, or of the columns.
+function r = __slices(a, dim, which)
+  if dim == 1
+    r = a(which, :);
   else
-    r = flipud(a);
+    r = a(:, which);
   end
 end
 
-function r = circshift(a, by)
-  by = __scalar(by);
+function r = flip(a, dim)
+  dim = __first_long(a, __given(dim));
+  r = __slices(a, dim, size(a, dim):-1:1);
+end
+
+function r = rot90(a, turns)
+  if nargin == 1
+    turns = 1;
+  end
+  r = a;
+  for k = 1:mod(__offset(turns), 4)
+    r = flipud(r.');
+  end
+end
+
+function r = circshift(a, by, dim)
   if isempty(a)
     r = __own(a);
-  elseif rows(a) == 1
-    r = a(:, mod((0:columns(a) - 1) - by, columns(a)) + 1.0);
+  elseif nargin == 2 && numel(by) == 2
+    r = circshift(circshift(a, __get(by, 1), 1), __get(by, 2), 2);
   else
-    r = a(mod((0:rows(a) - 1) - by, rows(a)) + 1.0, :);
+    dim = __first_long(a, __given(dim));
+    r = __slices(a, dim, mod((0:size(a, dim) - 1) - __offset(by), size(a, dim)) + 1.0);
+  end
+end
+
+function r = cat(dim, a, b, c)
+  if __first_long(a, dim) == 1
+    r = [__numbers(a, 'cat'); __numbers(b, 'cat')];
+  else
+    r = [a, b];
+  end
+  if nargin == 4
+    r = cat(dim, r, c);
+  end
+end
+
+function r = sub2ind(extents, i, j)
+  [m, n] = __dimensions(__vector(extents, 'sub2ind')(1), extents(2:end));
+  if !size_equal(i, j) || !__is_within(i, m) || !__is_within(j, n)
+    __raise('sub2ind: the subscripts must have one size, and be in range');
+  end
+  r = i + (j - 1.0) * m;
+end
+
+function [i, j] = ind2sub(extents, k)
+  [m, n] = __dimensions(__vector(extents, 'ind2sub')(1), extents(2:end));
+  if !__is_within(k, m * n)
+    __raise('ind2sub: index out of range');
+  elseif nargout < 2
+    i = full(k);
+  else
+    [i, j] = deal(mod(k - 1.0, m) + 1.0, floor((k - 1.0) / m) + 1.0);
+  end
+end
+
+function r = __is_within(a, extent)
+  r = __class(a) == 1;
+  for k = 1:numel(a)
+    r &= __is_integer(__get(a, k)) && __get(a, k) >= 1 && __get(a, k) <= extent;
   end
 end
 
 function r = diag(a, k)
   offset = 0;
   if nargin == 2
-    offset = __dimension(k) - __dimension(-k);
+    offset = __offset(k);
   end
   down = max(0, -offset);
   right = max(0, offset);
@@ -276,9 +416,9 @@ end
 
 % __triangle keeps the elements on one side of a diagonal.
 function r = __triangle(a, k, side)
-  offset = 0.0;
+  offset = 0;
   if __defined(k)
-    offset = __scalar(k);
+    offset = __offset(k);
   end
   r = __own(a);
   for j = 1:columns(r)
@@ -293,12 +433,13 @@ end
 function r = triu(a, k), r = __triangle(a, __given(k), 1); end
 function r = tril(a, k), r = __triangle(a, __given(k), -1); end
 
-function [i, j] = find(a, most, direction)
+function [i, j, values] = find(a, most, direction)
   found = __nonzero(__data(a));
-  if nargin > 1 && numel(found) > __dimension(most)
+  if nargin > 1
     n = __dimension(most);
     if n < 1 || nargin == 3 && !strcmp(direction, 'first') && !strcmp(direction, 'last')
       __raise('find: N must be a positive integer, and DIRECTION "first" or "last"');
+    elseif numel(found) <= n
     elseif nargin == 3 && strcmp(direction, 'last')
       found = found(end - n + 1:end);
     else
@@ -311,11 +452,14 @@ function [i, j] = find(a, most, direction)
     i = __simple(mod(found - 1.0, rows(a)) + 1.0);
     j = __simple(floor((found - 1.0) / rows(a)) + 1.0);
   end
+  if nargout == 3
+    values = reshape(a(found), size(found));
+  end
 end
 
 function r = kron(a, b)
-  [m, n] = size(b);
-  r = __new(1, rows(a) * m, columns(a) * n);
+  [m, n] = size(__numbers(b, 'kron'));
+  r = __new(1, rows(__numbers(a, 'kron')) * m, columns(a) * n);
   for j = 0:columns(r) - 1
     for i = 0:rows(r) - 1
       x = __get(a, 1 + __div(i, m) + __div(j, n) * rows(a));

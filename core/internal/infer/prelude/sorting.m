@@ -1,0 +1,140 @@
+% Sorting, and sets.
+
+% __ordered is a stable merge sort of the n positions in order. NaN is the largest value.
+function order = __ordered(keys, order, descends)
+  n = numel(order);
+  spare = __new(1, 1, n);
+  width = 1;
+  while width < n
+    k = 1;
+    while k <= n
+      p = k;
+      middle = min(k + width, n + 1);
+      q = middle;
+      stop = min(middle + width, n + 1);
+      while k < stop
+        from_right = p == middle;
+        if p < middle && q < stop
+          x = __get(keys, __at(order, p));
+          y = __get(keys, __at(order, q));
+          if descends
+            [x, y] = deal(y, x);
+          end
+          from_right = y < x || isnan(x) && !isnan(y);
+        end
+        __put(spare, k, __get(order, p + from_right * (q - p)));
+        p += !from_right;
+        q += from_right;
+        k += 1;
+      end
+    end
+    [order, spare] = deal(spare, order);
+    width *= 2;
+  end
+end
+
+function [sorted, places] = sort(a, dim, mode)
+  if nargin == 2 && ischar(dim)
+    [sorted, places] = __sort(a, __nothing(), dim);
+  elseif nargin == 3
+    [sorted, places] = __sort(a, dim, mode);
+  else
+    [sorted, places] = __sort(a, __given(dim), 'ascend');
+  end
+end
+
+function [sorted, places] = __sort(a, given, mode)
+  descends = strcmp(mode, 'descend');
+  if !descends && !strcmp(mode, 'ascend')
+    __raise('sort: MODE must be either "ascend" or "descend"');
+  end
+  [~, runs, len, stride, gap] = __along(a, given);
+  sorted = __new(__class(a), rows(a), columns(a));
+  places = __new(1, rows(a), columns(a));
+  for j = 0:runs - 1
+    first = 1 + j * gap;
+    order = __new(1, 1, len);
+    for i = 0:len - 1
+      __put(order, i + 1, first + i * stride);
+    end
+    order = __ordered(a, order, descends);
+    for i = 0:len - 1
+      from = __at(order, i + 1);
+      __put(sorted, first + i * stride, __get(a, from));
+      __put(places, first + i * stride, __div(from - first, stride) + 1);
+    end
+  end
+end
+
+function r = issorted(a)
+  r = true;
+  for k = 2:numel(__vector(a, 'issorted'))
+    r &= __get(a, k - 1) <= __get(a, k) || isnan(__get(a, k));
+  end
+end
+
+% sortrows sorts by each key in turn, from the last. A negative one means descending order.
+function [sorted, order] = sortrows(a, keys)
+  if nargin == 1
+    keys = 1:columns(a);
+  end
+  order = __own((1:rows(a)).');
+  for k = numel(keys):-1:1
+    order = __ordered(a(:, abs(keys(k))), order, __truth(keys(k) < 0));
+  end
+  order = order(:);
+  sorted = a(order, :);
+end
+
+function [r, first, places] = unique(a)
+  if isempty(a) && nargout < 2
+    r = __new(__class(a), 0, +(rows(a) + columns(a) > 0));
+    return
+  end
+  [r, order] = sort(a(:));
+  is_new = [true; r(2:end) != r(1:end - 1)];
+  r = r(is_new);
+  if rows(a) == 1
+    r = r.';
+  end
+  if nargout > 1
+    first = order(is_new);
+    places = order;
+    places(order) = cumsum(is_new);
+  end
+end
+
+function [found, place] = ismember(a, set)
+  [set, order] = sort(__data(set)(:));
+  place = __map(@(x) __place_in(set, order, x), 1, a);
+  found = place > 0;
+end
+
+function r = __place_in(sorted, order, x)
+  k = __last_at_most(sorted, x);
+  r = 0.0;
+  if k > 0 && __get(sorted, k) == x
+    r = __get(order, k);
+  end
+end
+
+function r = union(a, b), r = __set([a(:); b(:)], a, b, isrow(a) && isrow(b)); end
+function r = setdiff(a, b), r = __set(a(!ismember(a, b)), __vector(a, 'setdiff'), b, isrow(a)); end
+
+function r = intersect(a, b)
+  r = __set(a(ismember(a, b)), __vector(a, 'intersect'), __vector(b, 'intersect'), isrow(a) && isrow(b));
+  if isempty(r) && (isscalar(a) || isscalar(b))
+    __raise('intersect: an empty intersection with a scalar is not supported');
+  end
+end
+
+% __set lists what an operation kept of two sets.
+function r = __set(kept, a, b, is_row)
+  if __class(a) != 1 || __class(b) != 1
+    __raise('only sets of doubles are supported');
+  end
+  r = unique(kept(:));
+  if is_row
+    r = r.';
+  end
+end

@@ -1,0 +1,17 @@
+% Statistics, differences, integrals and filters.
+A = [1 5 3;4 2 6]; cummax(A), cummin(A, 2), cummax([NaN 1 NaN 0]), median(A), median(A, 2), median([3 1 2 8])
+mode([1 2 2 3 3]), [m, f] = mode(A), mode(A, 2), range(A), meansq(A), cov(A), cov([1 2 4], [2 1 7])
+corr([1 2 4]', [2 1 7]'), corr(A')
+histc([1 2 2.5 3 9], 1:3), histc([1;2;2], [0 2 4 6 8]), accumarray([1;3;1], [5 6 7])
+accumarray([1;2;1], 1, [4 1]), histc(2, 1:3)
+A = [1 5 3;4 2 9]; diff(A), diff(A, 1, 2), diff([1 4 9 16], 2), diff([1 2], 1, 1), diff(5), trapz(A)
+trapz([0 1 3], A, 2), trapz(0.5, [1 2 3]), trapz(A, 2), cumtrapz([1 2 3]), cumtrapz([0 1 3], [1 2 3])
+cumtrapz(A), gradient([1 4 9 16]), gradient([1 4 9]', 0.5), gradient([1 4 9], [0 1 3])
+[gx, gy] = gradient(A), [gx, gy] = gradient(A, 2, 4)
+interp1([1 2 4], [10 20 0], [1 1.5 3 4]), interp1([1 2], [3 4], 5, 'linear', 'extrap')
+interp1([1 2], [3 4], [0;1.5], 'linear', 0), interp1([1 2]', [3 4]', 1.25), polyder([1 2 3]), polyder(5)
+polyint([3 2 1]), polyint([1 1], 2)
+conv([1 2 3], [1 1], 'same'), conv([1 2 3]', [1 1]), conv([1 2 3 4], [1 1], 'valid')
+conv2([1 2;3 4], [1 1;1 -1]), conv2(magic(4), ones(3), 'same'), conv2(magic(4), [1 2;3 4], 'same')
+conv2(magic(4), ones(3), 'valid'), filter(1, [1 -0.5], [1 2 3]), filter(ones(1,3)/3, 1, [1 2;3 4;5 6])
+assert([1 2], [1 2]); assert(1, 1.05, 0.1); assert(100, 101, -0.02); assert(NaN, NaN);
