@@ -71,6 +71,7 @@ func TestFastLoopsChangeNothing(t *testing.T) {
 		"value": words("i | {place} | {place} + {place} | {place} * s | q({at})"),
 		"do": words("{place} = {value}; | s += {value}; | {place} = {value}; | {place} += 1; | q({at}) = i > 2; | E({at}) = i; | x = u; | C = A; | u = v; | " +
 			"v(i+1) = v(i) + {value}; | v(i) = v(i+1) / 2; | A(i,h) = A(i-1,h) - {value}; | B(2,p) += {value}; | " +
+			"s = v(i); if {test}, v(i+1) = s + 1; else v(i+1) = v(i) * {value}; end; | " +
 			"[u, v] = deal(v, u); | f = @() u; | printf('%g,', {value}); | if {test}, {do} end; | if {test}, {do} else {do} end; | " +
 			"if {test}, break; end; | if {test}, continue; end; | if i == 4, u(2) = []; end;"),
 		"test": words("i > 2 | i < 5 | {place} > 2 | h < 0"),
@@ -95,6 +96,7 @@ func TestLoopsGrowShareAndFailInTime(t *testing.T) {
 		`a = ones(1, 9); for i = 1:8, a(i+1) = 2 * a(i); end; printf("%d ", a)`:                                                 {"1 2 4 8 16 32 64 128 256 ", "", 0},
 		`x = []; y = [0; 0]; for i = 1:9, z = x; x = [x, i]; y(end+1) = i; y = [y; 0]; end; printf("%d", x, z, size(y))`:        {"12345678912345678201", "", 0},
 		`a = 1:6; n = numel(a); if a(1) > 1, m = n + 1; end; for i = 1:6, if a(i) > 9, a(mod(n, m) + 1) = 0; end; end; disp(n)`: {"6\n", "", 0},
+		`a = ones(1, 9); for i = 1:8, y = a(i); if y > 3, a(i+1) = 1; else a(i+1) = 2 * y; end; end; printf("%d", a)`:           {"124124124", "", 0},
 		`u = [1 2 3 4]; for k = 1:2, u(2:4) = u(1:3) * 2; end; printf("%d", u)`:                                                 {"1248", "", 0},
 	} {
 		if got := run(t, source); got != want {

@@ -10,45 +10,83 @@ import (
 // carry is an element that each iteration of a fast loop stores and the next reads, as
 // in "y(i+1) = y(i) + h". It also goes round in a register, so that no read waits for the store.
 type carry struct {
-	store access
-	reads []*script.Inst
+	origin *script.Value
+	reads  []*script.Inst
+	stored map[*script.Block]ssa.Value // what the iteration has stored last, as far as each block has been emitted
 }
 
-// findCarries looks at each unshared matrix that has just one store, which every iteration makes.
+// findCarries looks at each unshared matrix in which every iteration stores one element, perhaps in several places.
 func (e *emitter) findCarries() (carries []carry) {
-	l, stores := e.loop, map[*script.Value]int{}
-	for _, b := range l.blocks {
-		for _, inst := range b.Insts {
-			if inst.Builtin == "__assign" {
-				stores[l.factOf(inst.Args[0]).origin]++
-			}
-		}
-	}
+	l, seen := e.loop, map[*script.Value]bool{}
 	for i, store := range l.accesses {
-		args := store.inst.Args
-		if !e.isUnshared(store) || stores[store.origin] != 1 || e.types[store.origin.ID] != arrayOf(doubleClass) ||
-			len(store.proven) != len(args)-3 || !e.types[args[2].ID].isScalar() || e.maySkip(store.inst.Block) {
+		if !e.isUnshared(store) || seen[store.origin] || e.types[store.origin.ID] != arrayOf(doubleClass) {
 			continue
 		}
-		c := carry{store: store}
-		for _, read := range l.accesses[:i] {
-			if read.origin == store.origin && len(read.proven) == len(read.inst.Args)-2 && slices.EqualFunc(read.inst.Args[2:], args[3:], e.trails) {
+		seen[store.origin] = true
+		c, place := carry{origin: store.origin, stored: map[*script.Block]ssa.Value{}}, store.inst.Args[3:]
+		candidates := l.accesses[:i]
+		if slices.ContainsFunc(place, func(v *script.Value) bool { return l.factOf(v).degree == linear }) {
+			candidates = l.accesses // the store moves on, so a read may also come after it
+		}
+		for _, read := range candidates {
+			if read.inst.Builtin == "__index" && read.origin == c.origin && len(read.proven) == len(read.inst.Args)-2 && slices.EqualFunc(read.inst.Args[2:], place, e.trails) {
 				c.reads = append(c.reads, read.inst)
 			}
 		}
-		if c.reads != nil {
+		if c.reads != nil && e.alwaysStores(c.origin, place) {
 			carries = append(carries, c)
 		}
 	}
 	return carries
 }
 
-// maySkip reports whether an iteration of the current loop can reach the next without running b.
-func (e *emitter) maySkip(b *script.Block) bool {
-	first := e.loop.blocks[0].ID
-	return slices.ContainsFunc(e.loop.blocks[b.ID-first+1:], func(later *script.Block) bool {
-		return slices.ContainsFunc(later.Preds, func(edge *script.Edge) bool { return edge.From.ID < b.ID && e.isLive(edge) })
-	})
+// storesIn reports whether an instruction stores an element of a matrix with the given origin.
+func (l *fastLoop) storesIn(inst *script.Inst, origin *script.Value) bool {
+	return inst.Builtin == "__assign" && l.factOf(inst.Args[0]).origin == origin
+}
+
+// alwaysStores reports whether each iteration that is followed by another stores a scalar at a place, and nowhere else in that matrix.
+func (e *emitter) alwaysStores(origin *script.Value, place []*script.Value) bool {
+	l, hasStored := e.loop, map[*script.Block]bool{}
+	storedOnEntry := func(b *script.Block) bool {
+		return !slices.ContainsFunc(b.Preds, func(edge *script.Edge) bool { return l.contains(edge.From) && e.isLive(edge) && !hasStored[edge.From] })
+	}
+	isSame := func(a, b *script.Value) bool {
+		x, m := e.withoutAddends(a)
+		y, n := e.withoutAddends(b)
+		return x == y && m == n
+	}
+	for i, b := range l.blocks {
+		hasStored[b] = i > 0 && storedOnEntry(b)
+		for _, inst := range b.Insts {
+			if !l.storesIn(inst, origin) {
+				continue
+			}
+			isProven := slices.ContainsFunc(l.accesses, func(a access) bool { return a.inst == inst && len(a.proven) == len(place) })
+			if !isProven || !e.types[inst.Args[2].ID].isScalar() || !slices.EqualFunc(inst.Args[3:], place, isSame) {
+				return false
+			}
+			hasStored[b] = true
+		}
+	}
+	return storedOnEntry(l.blocks[0])
+}
+
+// noteStored records what the current instruction stores, if that is carried.
+func (e *emitter) noteStored() {
+	for _, c := range e.loop.carries {
+		if e.loop.storesIn(e.inst, c.origin) {
+			c.stored[e.inst.Block] = e.asReal(e.vals[e.inst.Args[2].ID])
+		}
+	}
+}
+
+// carriesInto returns the carries for which a block has parameters, ahead of its own.
+func (l *fastLoop) carriesInto(b *script.Block) []carry {
+	if !l.contains(b) {
+		return nil
+	}
+	return l.carries
 }
 
 // trails reports whether one subscript is always what another was in the iteration before.
@@ -56,7 +94,7 @@ func (e *emitter) trails(read, stored *script.Value) bool {
 	x, m := e.withoutAddends(read)
 	y, n := e.withoutAddends(stored)
 	if loop := e.loop.blocks[0].Insts[0]; x == loop.Results[0] {
-		return x == y && e.types[loop.Args[1].ID].is(n-m)
+		return x == y && m != n && e.types[loop.Args[1].ID].is(n-m)
 	}
 	return x == y && m == n && (x == nil || e.loop.factOf(x).degree == fixed)
 }
@@ -85,6 +123,6 @@ func (e *emitter) firstCarried(c carry) ssa.Value {
 	for _, v := range c.reads[0].Args[2:] {
 		subscripts = append(subscripts, val{typ: intType, x: at.integer(v), isProven: true})
 	}
-	column, place := e.position(e.vals[c.store.origin.ID], subscripts)
+	column, place := e.position(e.vals[c.origin.ID], subscripts)
 	return e.loadElement(column, doubleClass, place)
 }

@@ -177,10 +177,8 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 			return found
 		}
 		var args []ssa.Value
-		if e.loop != nil && to == e.loop.blocks[0] {
-			for _, c := range e.loop.carries {
-				args = append(args, e.asReal(e.vals[c.store.inst.Args[2].ID]))
-			}
+		for _, c := range e.loop.carriesInto(to) {
+			args = append(args, c.stored[edge.From])
 		}
 		for j, v := range edge.Args {
 			arg := e.value(v)
@@ -196,6 +194,9 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 		}
 		if e.blocks[to.ID] == 0 {
 			e.blocks[to.ID], e.pending = e.NewBlock(), append(e.pending, to)
+			for _, c := range e.loop.carriesInto(to) {
+				c.stored[to] = e.AddParam(e.blocks[to.ID], ssa.F64)
+			}
 			for _, p := range to.Params {
 				e.vals[p.ID] = e.param(e.blocks[to.ID], e.types[p.ID])
 			}
@@ -304,6 +305,7 @@ func (e *emitter) applyOverload(p *plan, t typ) val {
 	}
 	if isGuarded {
 		e.applyGuards(args)
+		e.noteStored()
 	}
 	e.slow = 0
 	result := e.attempt(p, args)

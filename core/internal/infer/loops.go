@@ -269,6 +269,7 @@ func (e *emitter) emitTwice(l *fastLoop) {
 	for _, c := range l.carries {
 		args = append(args, e.firstCarried(c))
 		element := val{typ: realType, x: e.AddParam(fast, ssa.F64)}
+		c.stored[header] = element.x
 		for _, read := range c.reads {
 			l.hoisted[read.Results[0]] = e.cast(element, e.types[read.Results[0].ID])
 		}

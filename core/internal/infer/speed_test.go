@@ -32,20 +32,23 @@ func fastest(f *ssa.Func) tally {
 func TestFastLoops(t *testing.T) {
 	// One branch is the loop's own test. A store that may fall back on a call has another, for its status.
 	for body, want := range map[string]tally{
-		"a(i) = b(i+1) + b(2*i-1);":                 {1, 2},
-		"a(i, n) = b(n-i, i);":                      {1, 1},
-		"a((x-1)*n + i) = b(x);":                    {1, 0}, // b(x) is read ahead of the loop
-		"a(i - b(2)) = 1;":                          {1, 0},
-		"a(i+1) = a(i) * 2;":                        {1, 0}, // carried
-		"a(n, 2) += b(i);":                          {1, 1},
-		"a(i+2) = a(i) * 2;":                        {1, 1},
-		"a(i+1) = a(i) * 2; a(n) = 0;":              {1, 1},
-		"if b(i) > 0, a(i+1) = a(i); end":           {2, 2},
-		"a(i) = b(i*i);":                            {3, 1}, // not linear
-		"if i < n, a(i) = b(i+1); end":              {3, 1}, // the test is there for a reason
-		"c = a; a(i) = 1; x += c(i);":               {3, 1}, // shared afresh
-		"a(numel(a) - i) = 1;":                      {4, 0},
-		"a(i) = 1; if b(i) > 0, a = b; end; x += 1": {5, 1},
+		"a(i) = b(i+1) + b(2*i-1);":                               {1, 2},
+		"a(i, n) = b(n-i, i);":                                    {1, 1},
+		"a((x-1)*n + i) = b(x);":                                  {1, 0}, // b(x) is read ahead of the loop
+		"a(i - b(2)) = 1;":                                        {1, 0},
+		"a(i+1) = a(i) * 2;":                                      {1, 0}, // carried
+		"a(n, 2) += b(i);":                                        {1, 1},
+		"a(i+2) = a(i) * 2;":                                      {1, 1},
+		"a(i+1) = a(i) * 2; a(n) = 0;":                            {1, 1},
+		"if b(i) > 0, a(i+1) = a(i); end":                         {2, 2},
+		"a(n) = b(i); x += a(n);":                                 {1, 2},
+		"if b(i) > 0, a(i+1) = 0; else a(i+1) = a(i); end":        {2, 1},
+		"y = a(i); if b(i) > 0, a(i+1) = y; else a(i+2) = 0; end": {2, 2},
+		"a(i) = b(i*i);":                                          {3, 1}, // not linear
+		"if i < n, a(i) = b(i+1); end":                            {3, 1}, // the test is there for a reason
+		"c = a; a(i) = 1; x += c(i);":                             {3, 1}, // shared afresh
+		"a(numel(a) - i) = 1;":                                    {4, 0},
+		"a(i) = 1; if b(i) > 0, a = b; end; x += 1":               {5, 1},
 	} {
 		m, _ := compile(t, "1;\nfunction [a, x] = f(a, b, n, x)\nfor i = 1:n\n"+body+";\nend\nend\n[a, x] = f(rand(9), rand(9), 5, 2.5);")
 		if got := fastest(versionsOf(m, "f")[0]); got != want {
