@@ -91,3 +91,13 @@ func TestFusion(t *testing.T) {
 		}
 	}
 }
+
+// Every script compiles printf, if only for its errors, so that must not bring in the general operations.
+func TestPrintingStaysSmall(t *testing.T) {
+	m, _ := compile(t, `printf("%d\n", time());`)
+	for _, name := range strings.Fields("__concatenate __index __range __zip __real_pow") {
+		if versionsOf(m, name) != nil {
+			t.Errorf("printf needs %s", name)
+		}
+	}
+}

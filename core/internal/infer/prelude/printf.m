@@ -59,7 +59,7 @@ function out = __number(out, x, conversion, flags, width, precision)
     elseif conversion == 99
       __raise('printing a number that is not the code of an ASCII character with %c is not supported');
     end
-  elseif x == floor(x) && (is_signed && x <= 2.0 ^ 63 || is_unsigned && x >= 0 && x <= 2.0 ^ 64)
+  elseif x == floor(x) && (is_signed && x <= 9223372036854775808.0 || is_unsigned && x >= 0 && x <= 18446744073709551616.0)
     text = __integer(x, conversion, is_signed, precision, flags >= 16);
     flags = bitand(flags, 1 + 8 * (precision < 0));
     out = __padded(out, __choice(x < 0, 45, plus * is_signed), text, flags, width);
@@ -81,13 +81,13 @@ function r = __is_character(x), r = x == floor(x) && x >= 0 && x <= 255; end
 function text = __integer(x, conversion, is_signed, precision, is_marked)
   if x == 0 && precision == 0
     text = '';
-  elseif is_signed && x == 2.0 ^ 63
+  elseif is_signed && x == 9223372036854775808.0
     text = '9223372036854775807';
-  elseif conversion == 117 && x == 2.0 ^ 64
+  elseif conversion == 117 && x == 18446744073709551616.0
     text = '18446744073709551615';
   elseif is_signed || conversion == 117
-    text = __digits(abs(max(x, -2.0 ^ 63)), 102, 0);
-  elseif x == 2.0 ^ 64 || is_marked
+    text = __digits(abs(max(x, -9223372036854775808.0)), 102, 0);
+  elseif x == 18446744073709551616.0 || is_marked
     __raise('printing 2^64, or with the flag "#", in octal or hexadecimal is not supported');
   else
     text = __in_base(x, 16 - 8 * (conversion == 111), 65 + bitand(conversion, 32));
@@ -110,7 +110,11 @@ function text = __with_point(x, conversion, precision)
   text = __digits(x, conversion, precision);
   if precision == 0
     point = __choice(conversion == 102, numel(text), 1);
-    text = [text(1:point), '.', text(point + 1:end)];
+    text = __push(text, 46);
+    for k = numel(text):-1:point + 2
+      __put(text, k, __get(text, k - 1));
+    end
+    __put(text, point + 1, 46);
   end
 end
 
