@@ -1,16 +1,18 @@
 // Package regalloc is the register allocator, for every target and level.
 //
-// It works in five steps, each in a file of its own:
+// It works in six steps, each in a file of its own:
 //
 //  1. Liveness finds, for each block, the live values and how far off their next uses are.
 //  2. Spilling walks the blocks and evicts the value needed last whenever
 //     pressure exceeds the registers (Braun and Hack). This cuts each value into
 //     pieces, one for each stay in a register. A piece is a [reg].
-//  3. Grouping builds the interference graph, which is linear in size now that
+//  3. Costing leaves in memory the pieces that cost more than they save, and
+//     stores each value at its definition or at its evictions, whichever is rarer.
+//  4. Grouping builds the interference graph, which is linear in size now that
 //     at most K pieces are live at once, and unites pieces that prefer each
 //     other and do not interfere.
-//  4. Slots are shared among the spilled values whose lives do not overlap.
-//  5. Colouring walks the blocks in dominance order and gives each piece the
+//  5. Slots are shared among the spilled values whose lives do not overlap.
+//  6. Colouring walks the blocks in dominance order and gives each piece the
 //     free register with the best score. One is always free. Fixed registers,
 //     clobbers and disagreements along an edge are repaired with parallel moves.
 //

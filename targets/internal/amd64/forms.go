@@ -51,6 +51,13 @@ var forms []form
 
 func formOf(op mach.Op) *form { return &forms[op-firstForm] }
 
+// The words of a form's syntax and encoding.
+var (
+	immediateWords = map[string]immediate{"ib": byteImmediate, "id": fullImmediate, "i": shortImmediate}
+	prefixWords    = map[string]uint8{"66": 1, "F3": 2, "F2": 3}
+	escapeWords    = map[string]uint8{"0F": 1, "0F38": 2, "0F3A": 3}
+)
+
 // define adds a form. The syntax lists the operands in Intel's order: r is in
 // ModRM.reg, m in ModRM.rm, v in VEX.vvvv and x in the upper half of an immediate.
 // The encoding is written as in Intel's manual, with W where the size sets VEX.W.
@@ -58,7 +65,7 @@ func define(syntax, encoding string) mach.Op {
 	name, operands, _ := strings.Cut(syntax, " ")
 	f := form{name: name, sized: !strings.HasPrefix(encoding, "VEX")}
 	for operand := range strings.SplitSeq(operands, ",") {
-		if imm, ok := map[string]immediate{"ib": byteImmediate, "id": fullImmediate, "i": shortImmediate}[operand]; ok {
+		if imm, ok := immediateWords[operand]; ok {
 			f.immediate = imm
 			continue
 		}
@@ -67,8 +74,8 @@ func define(syntax, encoding string) mach.Op {
 	}
 	prefixes, opcode, _ := strings.Cut(encoding, ":")
 	for word := range strings.FieldsSeq(prefixes) {
-		f.prefix += map[string]uint8{"66": 1, "F3": 2, "F2": 3}[word]
-		f.escape += map[string]uint8{"0F": 1, "0F38": 2, "0F3A": 3}[word]
+		f.prefix += prefixWords[word]
+		f.escape += escapeWords[word]
 		f.vex, f.sized = f.vex || word == "VEX", f.sized || word == "W"
 		f.wide = f.wide || word == "256"
 	}
