@@ -222,6 +222,9 @@ const (
 	NumOps
 )
 
+// IsLowered reports whether only lowering makes the operation.
+func (op Op) IsLowered() bool { return Context <= op && op <= ReturnAddress || op == CallForeign }
+
 // LineSize is the bytes that CopyLine and FillLine write, with the widest accesses that a CPU has.
 const LineSize = 64
 

@@ -183,6 +183,8 @@ func (b *body) statement() (s statement) {
 		b.failAt(word.start, "there is no instruction %.40q", name)
 	}
 	switch info := s.Op.Info(); {
+	case s.Op.IsLowered():
+		b.failAt(word.start, notForInput, name)
 	case info.Shapes != 0:
 		if s.Shape = shapeNames[suffix]; !info.Shapes.Has(s.Shape) {
 			b.failAt(word.start, "%s: expected a suffix with the shape %s", name, info.Shapes)
@@ -196,12 +198,16 @@ func (b *body) statement() (s statement) {
 	}
 	b.operandsOf(&s)
 	for b.flag() != 0 {
-		s.Flags |= b.flag()
+		if s.Flags |= b.flag(); s.Flags&ssa.Bounces != 0 {
+			b.failAt(b.tok.start, notForInput, b.tok.text)
+		}
 		b.next()
 	}
 	s.pos = b.position(word.start)
 	return s
 }
+
+const notForInput = "%s is left by the pass lower for a code generator, and cannot be input"
 
 func (b *body) flag() ssa.Flags {
 	for _, f := range flagNames {

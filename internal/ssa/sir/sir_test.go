@@ -77,6 +77,12 @@ func TestSummaryAndPositions(t *testing.T) {
 func TestErrors(t *testing.T) {
 	body := func(text string) string { return "func @f(%x: i32, %y: i64) {\n" + text + "\nreturn\n}" }
 	for src, want := range map[string]string{
+		body("%c = ^context"):                            "cannot be input",
+		body("%c = ^return_address"):                     "cannot be input",
+		body("^call_foreign %y, %y() : ()"):              "cannot be input",
+		body("^copy_line %y, %y"):                        "cannot be input",
+		body("^fill_line %y, i32x4(0)"):                  "cannot be input",
+		body("call @f(%x, %y) ^bounces"):                 "cannot be input",
 		"sir ^2":                                         "version 2",
 		"^fun @f() {}":                                   "expected func",
 		"func @f() { ^}":                                 "to end the block",

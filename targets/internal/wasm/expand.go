@@ -186,8 +186,6 @@ func (e *encoder) expandInst(v ssa.Value, fr *frame) {
 		e.leaveFrame(&c, fr)
 	case ssa.MulHighS, ssa.MulHighU:
 		f.Replace(v, mulHigh(&c, in.Op == ssa.MulHighS, f.Arg(v, 0), f.Arg(v, 1)))
-	case ssa.Context, ssa.CallForeign, ssa.CopyLine, ssa.FillLine, ssa.ReturnAddress:
-		e.refuse(v, "%s is only for a CPU's code generator", in.Op)
 	}
 }
 
