@@ -107,7 +107,7 @@ func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
 			}
 			return j.runOutput(load, program)
 		}
-		if slices.ContainsFunc(j.module.Tags, func(t ssa.Tag) bool { return t.Imported }) {
+		if importsTag(j.module) {
 			return nil, errors.New("the module imports a tag, for which that engine has no stand-in")
 		}
 		engine, err := load(j.ctx, foreign.Guest{Binary: j.binary, Module: j.module})
@@ -125,6 +125,30 @@ func (j *job) runWasmtime() (*trial.Outcome, error) {
 		return nil, why
 	}
 	return onForeign(foreign.Wasmtime)(j)
+}
+
+// needsWasm3 reports whether the wasm target has written more than wazero accepts.
+func (j *job) needsWasm3(program *core.Program) bool {
+	_, err := core.Parse(j.ctx, "output.wasm", (*compiled.Program)(program).Bytecode().Bytes, core.Options{Features: core.Wasm2, Jobs: 1})
+	return err != nil
+}
+
+// loadWasm3 prepares a guest for Wasmtime if it can, and otherwise for the interpreter.
+func (j *job) loadWasm3(ctx context.Context, guest foreign.Guest) (foreign.Engine, error) {
+	if !importsTag(guest.Module) {
+		if engine, err := foreign.Wasmtime(ctx, guest); err == nil {
+			return engine, nil
+		}
+	}
+	return interpreted{j.interpreter(guest.Module)}, nil
+}
+
+type interpreted struct{ *trial.Own }
+
+func (interpreted) Close() {}
+
+func importsTag(m *ssa.Module) bool {
+	return slices.ContainsFunc(m.Tags, func(t ssa.Tag) bool { return t.Imported })
 }
 
 // runOutput runs what the wasm target has written.
@@ -202,6 +226,8 @@ func (j *job) runCompiled(m *ssa.Module, o core.Options) (*trial.Outcome, error)
 		return nil, err
 	}
 	switch {
+	case o.Target == wasmTarget && j.needsWasm3(program):
+		return j.runOutput(j.loadWasm3, program)
 	case o.Target == wasmTarget && j.fuel > 0:
 		return j.runOutput(foreign.Wazero, program)
 	case o.Target == wasmTarget: // it may run for long

@@ -125,6 +125,27 @@ var faults = []struct {
 		}
 		return false
 	})},
+	{"takes any tag for the right one", "dse", "dse", rewrite(func(f *ssa.Func, v ssa.Value, in *ssa.Inst) bool {
+		if in.Op != ssa.ExceptionIs || len(f.Module.TagSig(in.Aux).Params) > 0 {
+			return false
+		}
+		f.Replace(v, f.Int(ssa.I32, 1))
+		return true
+	})},
+	{"forgets the arguments of a tail call", "dse", "dse", rewrite(func(f *ssa.Func, v ssa.Value, in *ssa.Inst) bool {
+		if in.Op != ssa.Call || in.Flags&ssa.Tail == 0 {
+			return false
+		}
+		f.SetArgs(v, f.Zeros(nil, f.Module.FuncSig(in.Aux).Params)...)
+		return true
+	})},
+	{"throws the wrong payload", "lower", "codegen", rewrite(func(f *ssa.Func, v ssa.Value, in *ssa.Inst) bool {
+		if in.Op != ssa.Store || in.Imm != 8 || f.Op(f.Arg(v, 0)) != ssa.SlotAddr || len(f.Module.Tags) == 0 {
+			return false
+		}
+		f.SetArg(v, 1, f.Zero(f.Type(f.Arg(v, 1))))
+		return true
+	})},
 	{"loses a sign", "cleanup", "cleanup", mistake(ssa.ShrS, ssa.ShrU)},
 	{"raises the wrong trap", "lower", "lower", rewrite(func(_ *ssa.Func, _ ssa.Value, in *ssa.Inst) bool {
 		if in.Op != ssa.TrapIf || in.Aux != uint32(ssa.TrapDivideByZero) {

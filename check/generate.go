@@ -21,10 +21,7 @@ import (
 // but for NaNs, whatever its arguments. A seed may stand for another program in another version of Sinter.
 // Every eighth needs WebAssembly 3.0.
 func Generate(seed uint64) (name string, source []byte) {
-	if seed%8 == 0 {
-		return gen.Program3(seed)
-	}
-	return gen.Program(seed)
+	return gen.Program(seed, true)
 }
 
 // generatedCalls is how often a generated program is called.
@@ -36,7 +33,7 @@ const briefTimeout = 10 * time.Second
 // CheckGenerated checks the programs that [Generate] makes of n seeds, from the given one
 // on. It also compiles each with [core.Options.Stress], unless another level than O2 was
 // asked for. It stops at the first mismatch, which is the same for any number of jobs.
-// With [core.Wasm2], or for the target "wasm", other programs stand in for those that need 3.0.
+// With [core.Wasm2], other programs stand in for those that need 3.0.
 func (c *Checker) CheckGenerated(ctx context.Context, n int, seed uint64) (*Summary, error) {
 	if n < 1 {
 		return nil, fmt.Errorf("the number of programs is %d: expected at least 1", n)
@@ -72,11 +69,7 @@ type finding struct {
 
 func (c *Checker) checkSeed(ctx context.Context, seed uint64) (f finding) {
 	j := &job{Checker: c, ctx: ctx, timeout: briefTimeout, jobs: 1, stress: true, fuel: libraryFuel, brief: true}
-	generate := Generate
-	if o := &c.options.Compiler; o.Features == core.Wasm2 || o.Target == wasmTarget {
-		generate = gen.Program
-	}
-	if err := j.read(generate(seed)); err != nil {
+	if err := j.read(gen.Program(seed, c.options.Compiler.Features != core.Wasm2)); err != nil {
 		return finding{err: fmt.Errorf("a generated program was refused: %w", err)}
 	}
 	random, calls := gen.Random(^seed), make([]trial.Call, generatedCalls)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sinter/sinter/check/internal/foreign"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/mach"
@@ -110,5 +111,25 @@ func TestFaultInWasmTargetIsFound(t *testing.T) {
 	}
 	if host.CheckNative() == nil { // then it is the other engines that disagree
 		expect(targets.Host(), "state")
+	}
+}
+
+func TestWasmtimeRunsLaterOutput(t *testing.T) {
+	if !foreign.HasWasmtime {
+		t.Skip("this needs the build tag wasmtime")
+	}
+	c := checkerWithoutReactor(wasmTarget)
+	for seed := uint64(0); seed < 400; seed += 8 {
+		f := c.checkSeed(t.Context(), seed)
+		if f.err != nil || f.got != nil {
+			t.Fatalf("seed %d: %v, %+v", seed, f.err, f.report)
+		}
+		program, err := f.job.compile(f.job.module, core.Options{Target: wasmTarget})
+		if err == nil {
+			_, err = f.job.runOutput(foreign.Wasmtime, program) // the check falls back on the interpreter
+		}
+		if err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
 	}
 }

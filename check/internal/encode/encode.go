@@ -76,6 +76,19 @@ func TypeCode(t ssa.Type) byte { return typeCodes[t] }
 // Type appends a type.
 func (b *Bytes) Type(t ssa.Type) *Bytes { return b.Raw(typeCodes[t]) }
 
+// ValType appends a type of WebAssembly's own.
+func (b *Bytes) ValType(t wasm.ValType) *Bytes {
+	switch {
+	case !t.IsRef():
+		return b.Raw(byte(t))
+	case t.Heap().IsIndex():
+		return b.Raw(byte(t)).Int(int64(t.Heap()))
+	case t.Nullable():
+		return b.Raw(byte(t.Heap()))
+	}
+	return b.Raw(byte(t), byte(t.Heap()))
+}
+
 // Sig appends a function's type.
 func (b *Bytes) Sig(sig ssa.Sig) *Bytes {
 	b.Raw(0x60)

@@ -90,13 +90,16 @@ func (inst *outputInstance) Call(ctx context.Context, function uint32, stack []u
 	return inst.Instance.Call(ctx, inst.of.code.Funcs[function], stack)
 }
 
-// State relies on there being one memory at most, which is all that the engines allow.
+func (inst *outputInstance) rawMemory() []byte {
+	return inst.Instance.State(trial.Memory, uint32(len(inst.of.input.Memories)))
+}
+
 func (inst *outputInstance) State(kind trial.Kind, index uint32) []byte {
 	switch kind {
 	case trial.Global:
 		return inst.Instance.State(kind, inst.of.code.Globals[index])
 	case trial.Data:
-		return inst.Instance.State(trial.Memory, 0)[inst.of.data[index].Start:][:inst.of.data[index].Size]
+		return inst.rawMemory()[inst.of.data[index].Start:][:inst.of.data[index].Size]
 	}
 	return inst.Instance.State(kind, index)
 }
@@ -108,7 +111,7 @@ func (inst *outputInstance) WriteArgv(argv []string) (address uint64, err error)
 		return 0, errNoRoom
 	}
 	if len(inst.of.Engine.Module().Memories) > len(inst.of.input.Memories) { // otherwise nothing reads them
-		copy(inst.Instance.State(trial.Memory, 0)[free.Start:], bytes)
+		copy(inst.rawMemory()[free.Start:], bytes)
 	}
 	return free.Start, nil
 }

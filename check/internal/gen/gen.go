@@ -20,20 +20,17 @@ import (
 )
 
 // Program returns the program that a seed stands for, and a file name whose
-// extension tells its language. It exports one function, "run".
-func Program(seed uint64) (name string, source []byte) { return program(seed, false) }
-
-// Program3 is like Program, but the program is WebAssembly and uses what version 3.0 adds.
-func Program3(seed uint64) (name string, source []byte) { return program(seed, true) }
-
-func program(seed uint64, later bool) (name string, source []byte) {
+// extension tells its language. It exports one function, "run". With allow3,
+// every eighth is WebAssembly that uses what version 3.0 adds.
+func Program(seed uint64, allow3 bool) (name string, source []byte) {
+	later := allow3 && seed%8 == 0
 	g := &generator{Random: Random(seed), later: later}
 	g.Random = Random(g.bits())
 	extension := "wasm"
 	if !later && g.oneIn(3) {
 		g.writer, g.catalogue, extension = &irWriter{generator: g}, irCatalogue(), "sir"
-	} else {
-		g.writer, g.catalogue = &wasmWriter{generator: g}, wasmCatalogue()
+	} else if g.writer, g.catalogue = (&wasmWriter{generator: g}), wasmCatalogue(); later {
+		g.catalogue = laterCatalogue()
 	}
 	g.chooseStyle()
 	g.declare()
@@ -215,7 +212,11 @@ func (g *generator) declare() {
 	for range g.leaves {
 		g.funcs = append(g.funcs, function{Sig: shared})
 	}
-	for range pick(&g.Random, 0, 0, 1, 1, 2) {
+	others := pick(&g.Random, 0, 0, 1, 1, 2)
+	if g.later {
+		others += 2
+	}
+	for range others {
 		f := function{Sig: g.signature(), recursive: g.oneIn(3)}
 		if f.recursive {
 			f.Params = append([]ssa.Type{ssa.I32}, f.Params...)
@@ -299,6 +300,9 @@ func (g *generator) function(index int) {
 	}
 	for g.remaining > 0 {
 		g.statement()
+	}
+	if g.later {
+		g.writer.(*wasmWriter).endLaterBody()
 	}
 	for i := range index {
 		if isEntry && !g.funcs[i].called {

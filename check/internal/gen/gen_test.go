@@ -14,15 +14,8 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-func programOf(seed uint64) (string, []byte) {
-	if seed%8 == 0 {
-		return Program3(seed)
-	}
-	return Program(seed)
-}
-
 func parse(t *testing.T, seed uint64) (*ssa.Module, []byte) {
-	name, source := programOf(seed)
+	name, source := Program(seed, true)
 	m, err := core.Parse(t.Context(), name, source, core.Options{Jobs: 1})
 	if err != nil {
 		t.Fatal(err)
@@ -33,12 +26,12 @@ func parse(t *testing.T, seed uint64) (*ssa.Module, []byte) {
 func TestReachesEveryOperation(t *testing.T) {
 	want := []string{"irreducible loop", "recursion", "many live values", "many arguments", "raw memory_copy", "raw memory_fill"}
 	for op := range wasm.Op(wasm.NumOps) {
-		if info := op.Info(); info.Name != "" && info.Feature == 0 {
+		if info := op.Info(); info.Name != "" && info.Feature&^wasm.RelaxedSIMD == 0 {
 			want = append(want, "wasm "+info.Name)
 		}
 	}
 	for op := ssa.Result; op < ssa.NumOps; op++ {
-		if !slices.Contains([]ssa.Op{ssa.Context, ssa.ReturnAddress, ssa.CallForeign, ssa.CopyLine, ssa.FillLine}, op) { // which only lowering makes
+		if !op.IsLowered() {
 			want = append(want, op.String())
 		}
 	}
@@ -49,7 +42,7 @@ func TestReachesEveryOperation(t *testing.T) {
 	for seed := uint64(0); seed < 10_000 && len(want) > 0; seed++ {
 		m, source := parse(t, seed)
 		noteIR(m, seen)
-		if binary, err := wasm.Decode(source, wasm.Features2); err == nil {
+		if binary, err := wasm.Decode(source, wasm.Features3); err == nil {
 			var r wasm.Reader
 			var in wasm.Instr
 			for _, f := range binary.Funcs[len(imports):] {
@@ -108,9 +101,13 @@ func noteIR(m *ssa.Module, seen map[string]bool) {
 
 func TestProgramsEndAndHaveOneBehaviour(t *testing.T) {
 	notes, calls := map[string]int{}, 0
+	seeds := []uint64{80676, 114854} // these have a bulk access at the greatest index and offset
 	for seed := range uint64(1500) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		m, source := parse(t, seed)
-		if _, again := programOf(seed); !bytes.Equal(source, again) {
+		if _, again := Program(seed, true); !bytes.Equal(source, again) {
 			t.Fatalf("seed %d stands for two programs", seed)
 		}
 		random, call := Random(seed), trial.Call{Export: "run"}

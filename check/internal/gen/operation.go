@@ -41,7 +41,8 @@ type catalogue struct {
 }
 
 var (
-	arithmetic = strings.Fields("add sub mul div min max sqrt ceil floor trunc nearest promote demote promote_low demote_zero")
+	arithmetic = strings.Fields("add sub mul div min max sqrt ceil floor trunc nearest promote demote promote_low demote_zero " +
+		"relaxed_madd relaxed_nmadd relaxed_min relaxed_max")
 	comparison = strings.Fields("eq ne lt le gt ge")
 )
 
@@ -58,12 +59,18 @@ var wasmTypes = map[wasm.ValType]ssa.Type{
 	wasm.I32: ssa.I32, wasm.I64: ssa.I64, wasm.F32: ssa.F32, wasm.F64: ssa.F64, wasm.V128: ssa.V128, wasm.Address: pointer,
 }
 
-var wasmCatalogue = sync.OnceValue(func() *catalogue {
+var (
+	wasmCatalogue  = sync.OnceValue(func() *catalogue { return wasmOperations(0) })
+	laterCatalogue = sync.OnceValue(func() *catalogue { return wasmOperations(wasm.RelaxedSIMD) })
+)
+
+// wasmOperations lists those of WebAssembly 2.0, and those of one more feature.
+func wasmOperations(feature wasm.Features) *catalogue {
 	c := &catalogue{named: map[[2]string]*operation{}}
 	detail := regexp.MustCompile(`_([if]\d+(x\d+)?|lane)`)
 	for code := range wasm.Op(wasm.NumOps) {
 		info := code.Info()
-		if info.In.Len() == 0 || info.Feature != 0 {
+		if info.In.Len() == 0 || info.Feature&^feature != 0 {
 			continue
 		}
 		op := operation{wasm: code, out: wasmTypes[info.Out]}
@@ -80,7 +87,7 @@ var wasmCatalogue = sync.OnceValue(func() *catalogue {
 		c.add(op)
 	}
 	return c
-})
+}
 
 var irCatalogue = sync.OnceValue(func() *catalogue {
 	c := &catalogue{named: map[[2]string]*operation{}}

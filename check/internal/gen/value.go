@@ -117,6 +117,8 @@ func (g *generator) compute(op *operation, depth int) {
 		case op.blind && depth > 1 && g.oneIn(2) && g.looseOperand(op, t, depth-1):
 		case i == 1 && t.IsInt() && (strings.HasPrefix(op.verb, "div") || strings.HasPrefix(op.verb, "rem")) && !g.risk():
 			g.divisor(t, depth-1)
+		case i < 2 && strings.HasSuffix(op.verb, "madd"), i == 1 && strings.HasPrefix(op.verb, "relaxed_dot"):
+			g.narrowFactor(op, depth-1)
 		case i > 0 && t <= ssa.V128 && g.oneIn(4):
 			g.literal(t)
 		default:
@@ -245,7 +247,7 @@ func (g *generator) addIndex(t ssa.Type, shift int) {
 // address pushes the address for an access of a size, and returns the offset to add.
 // There are few of them, so accesses overlap in every way.
 func (g *generator) address(size int) int64 {
-	offset := pick(&g.Random, 0, size*g.Below(4), g.Below(12), g.Below(maxOffset))
+	offset := pick(&g.Random, 0, min(size, maxOffset/4)*g.Below(4), g.Below(12), g.Below(maxOffset))
 	switch n := g.Below(8); {
 	case n < 2 && size <= 16:
 		return g.cell(size)

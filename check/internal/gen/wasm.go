@@ -20,7 +20,8 @@ type wasmWriter struct {
 	tags [][]ssa.Type // their payloads
 
 	code     encode.Bytes
-	lastCall int // where in code the latest call starts
+	callee   variable // of the type leafReference, if the function has it
+	lastCall int      // where in code the latest call starts
 	locals   []ssa.Type
 	labels   []wasmLabel
 	depth    int // of the blocks that are open
@@ -68,8 +69,8 @@ func (w *wasmWriter) beginFunc() {
 		w.literal(ssa.V128)
 		w.apply(w.find(ssa.V128, "store"), immediates{})
 	}
-	if w.later && w.isEntry() {
-		w.beginCatchingAll()
+	if w.later {
+		w.beginLaterFunc()
 	}
 }
 
@@ -80,7 +81,11 @@ func (w *wasmWriter) endFunc() {
 	w.module.Add(encode.Funcs).Uint(w.typeIndex(w.funcs[w.current].Sig))
 	body := new(encode.Bytes).Uint(len(w.locals))
 	for _, t := range w.locals {
-		body.Uint(1).Type(t)
+		if body.Uint(1); t == leafReference {
+			w.leafType(body)
+		} else {
+			body.Type(t)
+		}
 	}
 	w.module.Add(encode.Code).Sized(*body.Raw(w.code...).Op(wasm.OpEnd))
 }

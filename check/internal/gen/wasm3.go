@@ -28,7 +28,7 @@ func (w *wasmWriter) declareLater() {
 	for range w.between(1, 3) {
 		var payload []ssa.Type
 		for range w.Below(4) {
-			payload = append(payload, pick(&w.Random, ssa.I32, ssa.I64))
+			payload = append(payload, w.anyType())
 		}
 		w.tags = append(w.tags, payload)
 		w.module.Add(encode.Tags).Raw(0).Uint(w.typeIndex(ssa.Sig{Params: payload}))
@@ -54,6 +54,29 @@ func (w *wasmWriter) endCatchingAll() {
 
 func (w *wasmWriter) laterStatement() {
 	pick(&w.Random, w.try, w.try, w.try, w.throw, w.throw, w.tailCall, w.tailCall, w.useWideMemory)()
+}
+
+// endLaterBody sees to it that most programs have exceptions that cross calls, and tail calls.
+func (w *wasmWriter) endLaterBody() {
+	if w.isEntry() {
+		w.try()
+		w.try()
+	} else {
+		pick(&w.Random, w.throw, w.throw, w.try)()
+		w.tailCall()
+	}
+}
+
+// show passes on the value on top of the stack: to an import if it is an integer, and otherwise to a variable.
+func (w *wasmWriter) show(t ssa.Type) {
+	if t == ssa.I32 {
+		w.do(ssa.I64, "extend_u")
+	}
+	if t.IsInt() {
+		w.call(0)
+		t = ssa.I32
+	}
+	w.receive(t)
 }
 
 func (w *wasmWriter) throw() {
@@ -87,7 +110,11 @@ func (w *wasmWriter) try() {
 		}
 		w.code.Uint(0)
 		w.sequence()
-		pick(&w.Random, w.callSomething, w.callSomething, w.throw)()
+		if callee := w.current - 1 - w.Below(2); callee >= len(imports) && w.affords(callee) && !w.oneIn(4) {
+			w.callAndKeep(callee)
+		} else {
+			w.throw()
+		}
 		w.close(body)
 		w.jump(end)
 		w.close(handler)
@@ -97,7 +124,7 @@ func (w *wasmWriter) try() {
 			exception = w.keep(ssa.ExnRef)
 		}
 		for _, t := range slices.Backward(payload) {
-			w.receive(t)
+			w.show(t)
 		}
 		if w.sequence(); withRef {
 			w.condition(1)
@@ -127,8 +154,48 @@ func (w *wasmWriter) tailCall() {
 	w.throw()
 }
 
+// leafReference is the type of a local that refers to functions with the signature of the leaves.
+const leafReference = ssa.NumTypes
+
+func (w *wasmWriter) leafType(b *encode.Bytes) {
+	b.ValType(wasm.Ref(wasm.HeapType(w.typeIndex(w.funcs[len(imports)].Sig)), true))
+}
+
+// beginLaterFunc gives a function that is no leaf a variable for its calls by reference.
+func (w *wasmWriter) beginLaterFunc() {
+	if w.callee = (variable{}); w.leaves > 0 && w.current >= len(imports)+w.leaves {
+		w.code.Op(wasm.OpRefFunc, w.leaf())
+		w.callee = w.keep(leafReference)
+	}
+	if w.isEntry() {
+		w.beginCatchingAll()
+	}
+}
+
+// narrowFactor pushes an operand of a relaxed product, so small that every engine must give the same result.
+func (g *generator) narrowFactor(op *operation, depth int) {
+	g.value(ssa.V128, depth)
+	if op.prefix[0] == 'i' {
+		g.number(ssa.I32, 1)
+		g.do(ssa.I8x16, "shr_u")
+		return
+	}
+	g.number(ssa.I32, 21)
+	if g.do(ssa.I32x4, "shr_s"); op.prefix == ssa.F32x4.String() {
+		g.do(ssa.F32x4, "convert_s")
+	} else {
+		g.do(ssa.F64x2, "convert_low_s")
+	}
+}
+
 func (w *wasmWriter) callByReference(index int) {
-	if w.code.Op(wasm.OpRefFunc, index); w.oneIn(2) {
+	if w.code.Op(wasm.OpRefFunc, index); w.callee.typ == leafReference && w.oneIn(2) {
+		w.get(w.callee)
+		w.condition(0)
+		w.leafType(w.code.Op(wasm.OpSelectTyped, 1))
+		w.code.Op(wasm.OpLocalTee, w.callee.index)
+	}
+	if w.oneIn(2) {
 		w.code.Op(wasm.OpRefAsNonNull)
 	}
 	w.lastCall = len(w.code)

@@ -63,11 +63,7 @@ func Binary(ctx context.Context, binary []byte, plan *trial.Plan, fails func([]b
 func readBody(m *wasm.Module, f *wasm.Func, binary []byte) (b body) {
 	b.locals.Uint(len(f.Locals))
 	for _, group := range f.Locals {
-		code := byte(group.Type)
-		if group.Type == wasm.FuncRef || group.Type == wasm.ExternRef {
-			code = byte(group.Type >> 8)
-		}
-		b.locals.Uint(int(group.Count)).Raw(code)
+		b.locals.Uint(int(group.Count)).ValType(group.Type)
 	}
 	var reader wasm.Reader
 	var in wasm.Instr
@@ -81,6 +77,7 @@ func readBody(m *wasm.Module, f *wasm.Func, binary []byte) (b body) {
 var untypedPushes = map[wasm.Op]int{
 	wasm.OpLocalGet: 1, wasm.OpGlobalGet: 1, wasm.OpMemorySize: 1, wasm.OpTableSize: 1, wasm.OpRefNull: 1, wasm.OpRefFunc: 1,
 	wasm.OpLocalSet: -1, wasm.OpGlobalSet: -1, wasm.OpDrop: -1, wasm.OpIf: -1, wasm.OpBrIf: -1, wasm.OpBrTable: -1, wasm.OpTableGrow: -1,
+	wasm.OpThrowRef: -1, wasm.OpBrOnNonNull: -1,
 	wasm.OpSelect: -2, wasm.OpSelectTyped: -2, wasm.OpTableSet: -2,
 	wasm.OpMemoryCopy: -3, wasm.OpMemoryFill: -3, wasm.OpMemoryInit: -3, wasm.OpTableCopy: -3, wasm.OpTableFill: -3, wasm.OpTableInit: -3,
 }
@@ -89,7 +86,16 @@ func pushes(m *wasm.Module, in *wasm.Instr) int {
 	switch info := in.Op.Info(); {
 	case in.Op == wasm.OpCall:
 		return len(m.FuncType(in.Index).Results) - len(m.FuncType(in.Index).Params)
-	case in.Op == wasm.OpCallIndirect:
+	case in.Op == wasm.OpReturnCall:
+		return -len(m.FuncType(in.Index).Params)
+	case in.Op == wasm.OpReturnCallIndirect, in.Op == wasm.OpReturnCallRef:
+		return -len(m.Types[in.Index].Params) - 1
+	case in.Op == wasm.OpThrow:
+		return -len(m.Types[m.Tags[in.Index].Type].Params)
+	case info.Imm == wasm.ImmBlock, info.Imm == wasm.ImmTryTable:
+		params, results := m.BlockSignature(in.Block)
+		return len(results) - len(params) + untypedPushes[in.Op]
+	case in.Op == wasm.OpCallIndirect, in.Op == wasm.OpCallRef:
 		return len(m.Types[in.Index].Results) - len(m.Types[in.Index].Params) - 1
 	case info.Out != 0:
 		return 1 - info.In.Len()
@@ -156,10 +162,8 @@ func (r *binaryReducer) shrinkAt(index, start int) bool {
 			height += code[i].pushes
 		}
 		switch code[i].op {
-		case wasm.OpBlock, wasm.OpLoop, wasm.OpIf:
-			if depth++; depth == 1 && code[i].bytes[1] > encode.TypeCode(ssa.Void) {
-				height++
-			}
+		case wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTryTable:
+			depth++
 		case wasm.OpEnd:
 			depth--
 		}
@@ -171,14 +175,14 @@ func (r *binaryReducer) shrinkAt(index, start int) bool {
 		if heights[end] == 0 && r.try(index, start, end) {
 			return true
 		}
-		for t := ssa.I32; t <= ssa.ExternRef && heights[end] == 1 && end > start+1; t++ {
+		for t := ssa.I32; t <= ssa.ExnRef && heights[end] == 1 && end > start+1; t++ {
 			if r.try(index, start, end, instruction{*new(encode.Bytes).Const(t, ssa.Bits{}), wasm.OpNop, 1}) {
 				return true
 			}
 		}
 	}
 	switch op := code[start].op; {
-	case len(ends) > 0 && (op == wasm.OpBlock || op == wasm.OpLoop):
+	case len(ends) > 0 && (op == wasm.OpBlock || op == wasm.OpLoop || op == wasm.OpTryTable):
 		return r.try(index, start, ends[0], code[start+1:ends[0]-1]...)
 	case len(ends) > 0 && op == wasm.OpIf:
 		return r.try(index, start, ends[0], slices.Concat([]instruction{plainInstruction(wasm.OpDrop, -1)}, code[start+1:ends[0]-1])...)

@@ -20,7 +20,7 @@ func (r *reducer) fewerDeclarations() (progress bool) {
 		m.HasStart, m.Start = false, 0
 		progress = r.try(m) || progress
 	}
-	for _, kind := range []ssa.Entity{ssa.OfElem, ssa.OfSegment, ssa.OfData, ssa.OfFunc, ssa.OfGlobal, ssa.OfTable, ssa.OfMemory} {
+	for _, kind := range []ssa.Entity{ssa.OfElem, ssa.OfSegment, ssa.OfData, ssa.OfFunc, ssa.OfGlobal, ssa.OfTable, ssa.OfMemory, ssa.OfTag} {
 		unused := r.unused(kind)
 		progress = minimize(r.ctx, len(unused), func(start, end int) bool { return r.try(r.without(kind, unused[start:end])) }) || progress
 	}
@@ -74,6 +74,8 @@ func (r *reducer) without(kind ssa.Entity, gone []uint32) *ssa.Module {
 		drop(&m.Tables, gone)
 	case ssa.OfMemory:
 		drop(&m.Memories, gone)
+	case ssa.OfTag:
+		drop(&m.Tags, gone)
 	case ssa.OfFunc:
 		drop(&m.Funcs, gone)
 		for i, decl := range m.Funcs {
