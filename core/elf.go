@@ -49,7 +49,7 @@ func (p *Program) WriteELF(w io.Writer) error {
 }
 
 // CHeader returns the C header of an object that was made from WebAssembly, from an Octave function
-// file, or from IR that has a memory, a table or a global.
+// file, or from IR that has a memory, a table, a global or exceptions.
 // For any other program it returns "": the exports of plain IR are ordinary C symbols.
 func (p *Program) CHeader() string {
 	if native := (*compiled.Program)(p).Native(); native != nil && native.File != nil {

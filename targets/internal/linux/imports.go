@@ -107,7 +107,7 @@ func checkImport(m *ssa.Module, x ssa.Import, spec compiled.FileSpec) string {
 	switch {
 	case spec.HasInstance && !spec.Executable && x.Kind != ssa.OfData:
 		if isFunc && m.FuncSig(x.Index).Variadic {
-			return "a module with a memory, a table or a global cannot import a variadic function into an object"
+			return "a module with a memory, a table, a global or exceptions cannot import a variadic function into an object"
 		}
 	case x.Module == wasiModule && !spec.HasInstance:
 		return "WASI needs a module with a memory"
@@ -120,7 +120,7 @@ func checkImport(m *ssa.Module, x ssa.Import, spec compiled.FileSpec) string {
 	case spec.Executable && libraryOf(x) == "":
 		return `libc and libm have no such symbol; name its library, as in from "libz.so.1", or make an object`
 	case spec.HasInstance && isFunc && hasFuncPointers(m):
-		return "C could not call back a module that has a memory, a table or a global, and this one takes the address of a function"
+		return "C could not call back a module that has a memory, a table, a global or exceptions, and this one takes the address of a function"
 	}
 	return ""
 }
