@@ -14,10 +14,7 @@ import (
 // linker cannot leave them out. The runtime takes any of them to be optional. A
 // trace still names the functions, and the native build repeats a fault with lines.
 
-// knownLinker is the release whose layout this file follows: see pcHeader, moduledata
-// and _func in its package runtime. A module from any other is left as it is.
-const knownLinker = "go1.26"
-
+// The layout is that of pcHeader, moduledata and _func in package runtime.
 const (
 	headerMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
 

@@ -9,9 +9,14 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-// shrink rewrites the linker's module with less data, in one segment. The linker
-// cuts the data at every short run of zeros, into tens of thousands of segments,
-// whose headers compress badly and take each instance time to go through.
+// knownLinker is the release whose output is understood well enough to edit its code and tables.
+const knownLinker = "go1.26"
+
+const codeSection, dataSection = 10, 11
+
+// shrink rewrites the linker's module with shorter jumps, and with less data, in one
+// segment. The linker cuts the data at every short run of zeros, into tens of thousands
+// of segments, whose headers compress badly and take each instance time to go through.
 func shrink(module []byte) ([]byte, error) {
 	m, err := wasm.Decode(module, wasm.Features2)
 	if err != nil || len(m.Datas) == 0 {
@@ -21,15 +26,31 @@ func shrink(module []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	sections := map[byte][]byte{}
 	if slices.ContainsFunc(m.Customs, func(c wasm.Custom) bool {
 		return c.Name == "producers" && bytes.Contains(c.Bytes, []byte(knownLinker))
 	}) {
 		if err := clearPositions(memory); err != nil {
 			return nil, err
 		}
+		sections[codeSection] = shortenedCode(m)
 	}
 	data := wasm.AppendSigned(wasm.OpI32Const.Append([]byte{1, 0}), int64(start))
-	return withData(module, appendSized(wasm.OpEnd.Append(data), memory[start:])), nil
+	sections[dataSection] = appendSized(wasm.OpEnd.Append(data), memory[start:])
+	return withSections(module, sections), nil
+}
+
+func shortenedCode(m *wasm.Module) []byte {
+	defined := slices.DeleteFunc(slices.Clone(m.Funcs), func(f wasm.Func) bool { return f.Body.Code == nil })
+	section := binary.AppendUvarint(nil, uint64(len(defined)))
+	for _, f := range defined {
+		code := binary.AppendUvarint(nil, uint64(len(f.Locals)))
+		for _, group := range f.Locals {
+			code = append(binary.AppendUvarint(code, uint64(group.Count)), byte(group.Type)) // Go has no references
+		}
+		section = appendSized(section, append(code, shortenJumps(m, f.Body)...))
+	}
+	return section
 }
 
 // initialMemory returns what the data segments put in memory, and the first address that they write.
@@ -52,15 +73,15 @@ func initialMemory(m *wasm.Module) (memory []byte, start int, err error) {
 	return memory, start, nil
 }
 
-// withData returns a module with another data section.
-func withData(module, data []byte) []byte {
-	const preambleSize, dataSection = 8, 11
+// withSections returns a module with other contents for some sections.
+func withSections(module []byte, sections map[byte][]byte) []byte {
+	const preambleSize = 8
 	result := slices.Clone(module[:preambleSize])
 	for rest := module[preambleSize:]; len(rest) > 0; {
 		size, n := binary.Uvarint(rest[1:])
 		id, content := rest[0], rest[1+n:][:size]
-		if rest = rest[1+n:][size:]; id == dataSection {
-			content = data
+		if rest = rest[1+n:][size:]; sections[id] != nil {
+			content = sections[id]
 		}
 		result = appendSized(append(result, id), content)
 	}

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,39 @@ import (
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
 	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/text"
 )
+
+func TestShortenJumps(t *testing.T) {
+	assemble := func(second string) *wasm.Module {
+		binary, err := text.Assemble([]byte(`(func (param i32)
+			loop block block block block local.get 0 br_table 0 1 1 2 3 end nop end `+second+` end nop end end)`), wasm.Features2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m, err := wasm.Decode(binary.Bytes, wasm.Features2)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m
+	}
+	for _, c := range []struct{ before, after string }{
+		{"i32.const 3 local.set 0 br 2", "br 0"},
+		{"i32.const 4 local.set 0 br 2", "br 1"},
+		{"global.get 0 if i32.const 4 local.set 0 br 3 end", "global.get 0 br_if 1"},
+		{"global.get 0 if br 0 end", ""},
+		{"i32.const 2 local.set 0 br 2", ""}, // to its own start
+		{"i32.const 0 local.set 0 br 2", ""}, // backward
+		{"i32.const 4 local.set 1 br 2", ""},
+		{"i32.const 4 local.set 0 br 0", ""},
+	} {
+		m, want := assemble(c.before), assemble(cmp.Or(c.after, c.before))
+		if got := shortenJumps(m, m.Funcs[0].Body); !bytes.Equal(got, want.Funcs[0].Body.Code) {
+			t.Errorf("%s: got % x, want % x", c.before, got, want.Funcs[0].Body.Code)
+		}
+	}
+}
 
 func TestShrunkProgramWalksItsStack(t *testing.T) {
 	check := func(err error) {
