@@ -96,7 +96,7 @@ test("a thousand compiles do not grow its memory", (t) => {
   // Each source is 100 kB, so keeping them would take 100 MB.
   const script = `import { compile } from "sinter-compiler";
     const sizes = [];
-    for (const count of [300, 1000]) {
+    for (const count of [600, 1000]) {
       for (let i = 0; i < count; i++) {
         await compile('(func (export "f") (result i32) i32.const ' + i + ");;" + "x".repeat(1e5), { emit: "asm" });
         if (i % 100 === 99) gc();

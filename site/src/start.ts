@@ -2,4 +2,6 @@
 
 import "./compiler.js";
 
-import("./main.js");
+const load = () => import("./main.js");
+if (document.readyState === "loading") addEventListener("DOMContentLoaded", load);
+else load();

@@ -8,7 +8,7 @@ const bar = byId<HTMLProgressElement>("progress");
 const cancel = byId("cancel");
 
 /** Work that is over within this many milliseconds never shows. */
-const grace = 150;
+const grace = 400;
 
 const shown = new Set<Work>();
 let message = text.textContent;

@@ -57,7 +57,7 @@ func shortenJumps(m *wasm.Module, body wasm.Expr) (code []byte) {
 			}
 		case wasm.OpBrTable:
 			if last := endsWith(wasm.OpBlock, wasm.OpLocalGet); last != nil && last[1].operand == 0 && table == nil {
-				for _, label := range in.Labels {
+				for _, label := range append(in.Labels, in.Index) { // the default is the last
 					table = append(table, depth-int(label))
 				}
 				open = depth

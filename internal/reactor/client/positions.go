@@ -21,8 +21,11 @@ const (
 	// Fields of the header, of 64 bits.
 	headerFuncCount, headerPCTables, headerFuncTable, headerSize = 8, 56, 64, 72
 
-	// moduleFuncData is where moduledata has the address of the records' data.
-	moduleFuncData = 320
+	// Fields of moduledata: the addresses of the index of the records, and of their data.
+	moduleIndex, moduleFuncData = 152, 320
+
+	// The index has a bucket for every 4,096 of the 65,536 resume points that a function could have.
+	bucketSize, bucketsPerFunc = 20, 16
 
 	// Fields of a record, of 32 bits but for the count of its data. The offsets of
 	// its further tables follow them, and then those of its data.
@@ -40,7 +43,7 @@ var (
 
 var errLayout = errors.New("the runtime's tables are not laid out as in " + knownLinker)
 
-// clearPositions finds the records in a Go program's memory, and zeroes what only a stack trace reads.
+// clearPositions finds the records in a Go program's memory, and zeroes what only a stack trace reads, or nothing does.
 func clearPositions(memory []byte) error {
 	start := bytes.Index(memory, []byte(headerMagic))
 	pointers, _ := binary.Append(nil, binary.LittleEndian, []int64{int64(start), int64(start) + headerSize})
@@ -83,6 +86,12 @@ func clearPositions(memory []byte) error {
 	}
 	clearUnneeded(header[field(headerPCTables):], tables)
 	clearUnneeded(memory[funcData:], data)
+
+	// On wasm the runtime searches by function alone, so it reads only the first bucket of each.
+	index := memory[binary.LittleEndian.Uint64(memory[module+moduleIndex:]):]
+	for f := range field(headerFuncCount) - 1 {
+		clear(index[f*bucketsPerFunc*bucketSize:][bucketSize : bucketsPerFunc*bucketSize])
+	}
 	return nil
 }
 

@@ -14,15 +14,13 @@ const knownLinker = "go1.26"
 
 const codeSection, dataSection = 10, 11
 
-// shrink rewrites the linker's module with shorter jumps, and with less data, in one
-// segment. The linker cuts the data at every short run of zeros, into tens of thousands
-// of segments, whose headers compress badly and take each instance time to go through.
+// shrink rewrites the linker's module with shorter jumps, and with less data.
 func shrink(module []byte) ([]byte, error) {
 	m, err := wasm.Decode(module, wasm.Features2)
 	if err != nil || len(m.Datas) == 0 {
 		return module, err
 	}
-	memory, start, err := initialMemory(m)
+	memory, err := initialMemory(m)
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +33,7 @@ func shrink(module []byte) ([]byte, error) {
 		}
 		sections[codeSection] = shortenedCode(m)
 	}
-	data := wasm.AppendSigned(wasm.OpI32Const.Append([]byte{1, 0}), int64(start))
-	sections[dataSection] = appendSized(wasm.OpEnd.Append(data), memory[start:])
+	sections[dataSection] = segmentsOf(memory)
 	return withSections(module, sections), nil
 }
 
@@ -53,24 +50,35 @@ func shortenedCode(m *wasm.Module) []byte {
 	return section
 }
 
-// initialMemory returns what the data segments put in memory, and the first address that they write.
-func initialMemory(m *wasm.Module) (memory []byte, start int, err error) {
+// initialMemory returns what the data segments put in memory.
+func initialMemory(m *wasm.Module) (memory []byte, err error) {
 	var (
 		reader wasm.Reader
 		offset wasm.Instr
 	)
-	for i, d := range m.Datas {
+	for _, d := range m.Datas {
 		if reader.Reset(m, d.At); d.Mode != wasm.Active || !reader.Next(&offset) || offset.Op != wasm.OpI32Const {
-			return nil, 0, errors.New("a data segment has no constant address")
+			return nil, errors.New("a data segment has no constant address")
 		}
 		at := int(offset.Imm)
 		memory = append(memory, make([]byte, max(0, at+len(d.Bytes)-len(memory)))...)
 		copy(memory[at:], d.Bytes)
-		if i == 0 || at < start {
-			start = at
-		}
 	}
-	return memory, start, nil
+	return memory, nil
+}
+
+// segmentsOf returns a data section that leaves out the long runs of zeros. The linker
+// cuts at every short one, into tens of thousands of segments, whose headers compress badly.
+func segmentsOf(memory []byte) []byte {
+	gap, count := make([]byte, 256), 0
+	var segments []byte
+	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; count++ {
+		content, after, _ := bytes.Cut(rest, gap)
+		segments = wasm.AppendSigned(wasm.OpI32Const.Append(append(segments, 0)), int64(len(memory)-len(rest)))
+		segments = appendSized(wasm.OpEnd.Append(segments), content)
+		rest = bytes.TrimLeft(after, "\x00")
+	}
+	return append(binary.AppendUvarint(nil, uint64(count)), segments...)
 }
 
 // withSections returns a module with other contents for some sections.
