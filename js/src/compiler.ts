@@ -10,6 +10,8 @@ interface Task {
   onEvent(event: Event): void;
   resolve(result: unknown): void;
   reject(reason: unknown): void;
+  /** It has been rejected, but the worker has it already. */
+  unwanted?: true;
 }
 
 interface Hooks {
@@ -26,7 +28,7 @@ let loading: Promise<WebAssembly.Module> | undefined;
  * things at the same time. The worker starts with the first call, and does not keep Node alive while it is idle.
  */
 export class Compiler {
-  /** The first is in progress. */
+  /** The first is in progress. A ready worker has been sent them all, so that it need not wait for this thread. */
   #tasks: Task[] = [];
   #thread: Thread | undefined;
   #ready = false;
@@ -93,15 +95,17 @@ export class Compiler {
         reject,
       };
       signal?.addEventListener("abort", () => this.#abandon(task, signal.reason), { signal: settled.signal });
-      if (this.#tasks.push(task) === 1) this.#startTask();
+      this.#tasks.push(task);
+      if (this.#ready) this.#thread?.post(task.request);
+      this.#advance();
     }).finally(() => settled.abort());
   }
 
-  #startTask(): void {
-    const [task] = this.#tasks;
-    if (task && !this.#thread) this.#startThread();
-    else if (task && this.#ready) this.#thread?.post(task.request);
-    this.#thread?.setBusy(task !== undefined);
+  /** Sees to it that the first task is being worked on. Nothing can interrupt WebAssembly but the end of its worker. */
+  #advance(): void {
+    if (this.#tasks[0]?.unwanted) this.#stopThread();
+    if (this.#tasks.length > 0 && !this.#thread) this.#startThread();
+    this.#thread?.setBusy(this.#tasks.length > 0);
   }
 
   #startThread(): void {
@@ -109,7 +113,7 @@ export class Compiler {
       if (this.#thread !== thread) return;
       this.#stopThread();
       this.#tasks.shift()?.reject(fail("other", `the compiler did not start, or its worker failed: ${error}`));
-      this.#startTask();
+      this.#advance();
     };
     const thread = platform.spawn((message) => this.#thread === thread && this.#receive(message), broke);
     this.#thread = thread;
@@ -119,7 +123,7 @@ export class Compiler {
         if (this.#thread !== thread) return;
         thread.post({ module });
         this.#ready = true;
-        this.#startTask();
+        for (const { request } of this.#tasks) thread.post(request);
       },
       (error) => {
         loading = undefined;
@@ -132,6 +136,7 @@ export class Compiler {
     this.#thread?.terminate();
     this.#thread = undefined;
     this.#ready = false;
+    this.#tasks = this.#tasks.filter((task) => !task.unwanted);
   }
 
   #receive(message: FromWorker): void {
@@ -148,18 +153,14 @@ export class Compiler {
       return;
     }
     this.#tasks.shift();
-    this.#startTask();
+    this.#advance();
   }
 
-  /** Nothing can interrupt running WebAssembly but the end of its worker. */
   #abandon(task: Task, reason: unknown): void {
-    const place = this.#tasks.indexOf(task);
-    if (place < 0) return;
-    this.#tasks.splice(place, 1);
     task.reject(reason);
-    if (place > 0) return;
-    if (this.#ready) this.#stopThread();
-    this.#startTask();
+    if (this.#ready) task.unwanted = true;
+    else this.#tasks = this.#tasks.filter((other) => other !== task);
+    this.#advance();
   }
 }
 

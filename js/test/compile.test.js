@@ -135,6 +135,15 @@ test("a signal stops one call, and the others go on", async () => {
     assert.equal(getEventListeners(unused.signal, "abort").length, 0);
   }
   await assert.rejects(compiler.describe({ signal: AbortSignal.abort() }), { name: "AbortError" });
+  const late = new AbortController(); // a call that the worker already has, behind one that ends by itself
+  await compiler.describe();
+  const queued = [compiler.describe(), compiler.run(endless, { signal: late.signal }), compiler.describe()];
+  late.abort();
+  assert.deepEqual(
+    (await Promise.allSettled(queued)).map(({ status }) => status),
+    ["fulfilled", "rejected", "fulfilled"],
+  );
+
   const pending = compiler.run(endless);
   compiler.close();
   await assert.rejects(pending, { name: "AbortError" });

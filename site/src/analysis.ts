@@ -21,9 +21,8 @@ export interface Analysis {
 const needsGraphs = ({ view }: State) => view === "flow" || view === "regions";
 const cpusOf = ({ view, target }: State) => (view === "assembly" ? cpus : [target]);
 
-const sameProgram = (a: State, b: State) => a.source === b.source && a.name === b.name;
 const choicesOf = (state: State) => JSON.stringify([optionsOf(state), state.func, state.target]);
-const sameWork = (a: State, b: State) => sameProgram(a, b) && choicesOf(a) === choicesOf(b);
+const sameWork = (a: State, b: State) => a.source === b.source && choicesOf(a) === choicesOf(b);
 
 function serves({ state, analysis }: { state: State; analysis: Analysis }, wanted: State): boolean {
   const hasViews = cpusOf(wanted).every((cpu) => analysis.byCPU[cpu]) && (analysis.hasGraphs || !needsGraphs(wanted));
@@ -72,8 +71,6 @@ export class Analyst {
   async #analyse(state: State, { signal }: Work): Promise<Analysis> {
     const started = performance.now();
     const options = { ...optionsOf(state), signal };
-    const known = this.#latest && sameProgram(this.#latest.state, state) ? this.#latest.analysis.outline : undefined;
-    const outline = known ?? (await compiler.outline(state.source, options));
     const hasGraphs = needsGraphs(state);
     const explain = (target: CPU, func: State["func"]): Promise<Explanation> =>
       compiler
@@ -83,9 +80,14 @@ export class Analyst {
           if (func !== "" && error instanceof SinterError && error.kind === "usage") return explain(target, "");
           throw error;
         });
-    const explanation = await explain(state.target, state.func);
-    const byCPU = { [state.target]: explanation };
-    for (const cpu of cpusOf(state)) byCPU[cpu] ??= await explain(cpu, explanation.func?.index ?? "");
+    // All are asked for at once, so that the worker goes on while the page is busy with the keystroke.
+    const targets = cpusOf(state);
+    const [outline, ...explanations] = await Promise.all([
+      compiler.outline(state.source, options),
+      ...targets.map((cpu) => explain(cpu, state.func)),
+    ]);
+    const byCPU: Analysis["byCPU"] = Object.fromEntries(targets.map((cpu, i) => [cpu, explanations[i]]));
+    const explanation = byCPU[state.target] as Explanation;
     return { outline, explanation, byCPU, hasGraphs, milliseconds: performance.now() - started };
   }
 }

@@ -17,6 +17,7 @@ function render(): void {
   const work = [...shown].at(-1);
   text.textContent = work ? `${work.label}…` : message;
   bar.hidden = cancel.hidden = !work;
+  document.body.classList.toggle("working", work !== undefined);
   if (work?.progress) bar.value = work.progress.done / work.progress.total;
   else bar.removeAttribute("value");
 }
