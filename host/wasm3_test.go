@@ -155,3 +155,31 @@ func TestTypedReferencesAreChecked(t *testing.T) {
 		}
 	})
 }
+
+// A Go function has another context than its caller, and after a tail call no frame is left to restore that.
+func TestGoThrowsThroughTailCalls(t *testing.T) {
+	const text = throwing + `
+		(type $one (func (param i32)))
+		(table funcref (elem $go $direct $wide_first))
+		(global $own (mut i32) (i32.const 100))
+		(func $direct (param i32) (return_call $go (local.get 0)))
+		(func $wide (param i32 i64 i64 i64 i64 i64 i64 i64) (return_call_ref $one (local.get 0) (ref.func $go)))
+		(type $wide (func (param i32 i64 i64 i64 i64 i64 i64 i64)))
+		(table $far funcref (elem $wide))
+		(func $wide_first (param i32)
+			(return_call_indirect $far (type $wide) (local.get 0) (i64.const 1) (i64.const 2) (i64.const 3)
+				(i64.const 4) (i64.const 5) (i64.const 6) (i64.const 7) (i32.shr_u (local.get 0) (i32.const 8))))
+		(func (export "through") (param $way i32) (param $how i32) (result i32)
+			(global.set $own (i32.const 100))
+			(block $h (result i32) (try_table (catch $tag $h) (call_indirect (type $one) (local.get $how) (local.get $way))) (i32.const -1))
+			(i32.add (global.get $own)))`
+	onEachEngine(t, text, linkThrowing, func(t *testing.T, _ *host.Store, inst *host.Instance) {
+		for way := range 3 {
+			for how, want := range map[int]string{0: "[110] <nil>", 1: "[111] <nil>", 2: "[] plain", 4: "[99] <nil>"} {
+				if results, err := inst.Call(t.Context(), "through", way, how); fmt.Sprint(results, " ", err) != want {
+					t.Errorf("way %d, how %d: got %v, %v; want %s", way, how, results, err, want)
+				}
+			}
+		}
+	})
+}
