@@ -82,7 +82,7 @@ func load(t *testing.T, binary []byte) *host.Instance {
 }
 
 func TestTrapsKeepTheirKinds(t *testing.T) {
-	for kind := ssa.TrapUnreachable; kind <= ssa.TrapStack; kind++ { // the later kinds are refused
+	for kind := ssa.TrapUnreachable; kind < ssa.NumTrapKinds; kind++ {
 		for _, declarations := range []string{"", "memory @heap 1\ntable @t funcref 1\n"} {
 			inst := load(t, build(t, fmt.Sprintf(`%s
 				export func @always(%%c: i32) { trap %s }
