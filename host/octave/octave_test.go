@@ -174,17 +174,28 @@ func TestRefusals(t *testing.T) {
 		"sqrt([1 -1])":                      "sqrt: the result would be complex",
 		"log(-1)":                           "log: the result would be complex",
 		"2 * i":                             "a complex number is not supported",
-		"plot(1:3)":                         "'plot' undefined, and not a built-in function that Sinter supports",
+		"plot(1:3)":                         "the function 'plot' is not supported",
 		"zeros(2, 2, 2)":                    "zeros: a call with 3 arguments and 0 results is not supported",
 		"a = 1:2; a(1, 1, 2) = 1":           "indexing in more than two dimensions",
 		"rand('seed', 1)":                   "seeding the random numbers is not supported",
 		"[1 2; 2 4] \\ [1; 2]":              "singular",
-		"f = @sin":                          "displaying a function handle",
-		"eye(2)([2 1], :)":                  "permutation matrix",
-		"x = @sin; x + 1":                   "function handle",
-		"zeros(1e6)":                        "out of memory",
-		"__peek(0)":                         "'__peek' undefined",
-		"f(1)\nfunction f(x), disp(x), end": "must define a function before it calls it",
+		"try, sqrt(-1), catch, end":         "the result would be complex",
+		"try, helper(v), catch, end":        "'helper' undefined (catching this error is not supported)",
+		"try, sortrows(v, 5), catch, end":   "catching this error is not supported",
+		"try, v^2, catch e, e.message, end": "reading the caught error",
+		"try, v^2, end, lasterr":            "lasterr is not supported after this error",
+		"try, v(4), catch e, e, end":        "using a caught error other than by its message",
+		"unwind_protect, exit, unwind_protect_cleanup, v, end": "exit inside unwind_protect",
+		"for k = 1:NaN, k, end":                                "a loop from an integer to NaN",
+		"[1 1; 1 2; 1 3] \\ [2; 4; 6]":                         "only rounding error",
+		"norm([1 2; 2 1])":                                     "within rounding of an integer",
+		"roots([1 0 1])":                                       "complex",
+		"interp1(v, v, 4)":                                     "NA",
+		"eye(2)([2 1], :)":                                     "permutation matrix",
+		"x = @sin; x + 1":                                      "function handle",
+		"zeros(1e6)":                                           "out of memory",
+		"__peek(0)":                                            "'__peek' undefined",
+		"f(1)\nfunction f(x), disp(x), end":                    "must define a function before it calls it",
 	} {
 		if got := run(t, "v = 1:3;\n"+source+"\ndisp(v)"); got.status != 1 || got.stdout != "" || !strings.HasPrefix(got.stderr, "t.m:2: error: ") || !strings.Contains(got.stderr, message) {
 			t.Errorf("%s: got %+v, want %q", source, got, message)
@@ -195,6 +206,9 @@ func TestRefusals(t *testing.T) {
 func TestExit(t *testing.T) {
 	if got := run(t, "v = 1:3; fprintf(stderr, 'bye\\n'); exit(3); disp(v)"); got != (outcome{"", "bye\n", 3}) {
 		t.Errorf("got %+v", got)
+	}
+	if got := run(t, "global g; g = 1:3; try, exit(4); catch, disp(g), end"); got != (outcome{status: 4}) {
+		t.Errorf("inside try: got %+v", got)
 	}
 }
 
@@ -209,6 +223,9 @@ func TestCopiesOnlyWhatIsShared(t *testing.T) {
 		"for k = 1:9, a = bump(a); a(2:3) = k; end; disp(a(1))":                    {1, "9\n"},
 		"b = a; disp(b(1)); a(1) = 5; disp(a(1))":                                  {1, "0\n5\n"},
 		"b = a; for k = 1:9, a(1) = k; end; disp([a(1) b(1)])":                     {2, "   9   0\n"},
+		"try, for k = 1:9, a(k) = k; a(1:2) = k; end; a(0) = 1; end; disp(a(9))":   {2, "9\n"}, // only the store that fails
+		"try, for k = 1:9, a(k) = k; a(1:2) = k; end; end; disp(a(9))":             {1, "9\n"},
+		"global g; g = a; clear a; for k = 1:9, g(k) = k; end; disp(g(9))":         {1, "9\n"},
 		"f = @() a(1); a(1) = 2; disp(f() + a(1))":                                 {2, "2\n"},
 		"for k = 1:999, a(end+1) = k; end; disp(numel(a))":                         {1, "100999\n"},
 		"b = a + 1; disp(b(1)); c = a + 2; disp(c(1)); d = a + 3; disp(d(a(1)+1))": {2, "1\n2\n3\n"},

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sinter/sinter/core/internal/script"
 	"github.com/sinter/sinter/internal/scratch"
@@ -113,6 +114,8 @@ func (e *emitter) emitInst(inst *script.Inst) {
 		e.emitCall(inst, &e.state[inst.ID].plan)
 	case script.Jump, script.Branch:
 		e.emitEdges(inst)
+	case script.Check:
+		e.emitEdge(inst.Edges[0], true)
 	case script.Return:
 		var results []ssa.Value
 		for i, v := range inst.Args {
@@ -171,38 +174,43 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 	owned := e.owned
 	for i, edge := range edges {
 		e.Block, e.owned = starts[i], slices.Clone(owned)
-		to := edge.To
-		livesOn := func(v *script.Value) bool {
-			_, found := slices.BinarySearchFunc(e.liveIn[to.ID], v.ID, func(v *script.Value, id int) int { return v.ID - id })
-			return found
-		}
-		var args []ssa.Value
-		for _, c := range e.loop.carriesInto(to) {
-			args = append(args, c.stored[edge.From])
-		}
-		for j, v := range edge.Args {
-			arg := e.value(v)
-			if livesOn(v) || !e.disown(v) {
-				e.noteShared(v)
-				e.retained(arg)
-			}
-			args = append(args, e.cast(arg, e.types[to.Params[j].ID]).machine(true)...)
-		}
-		if e.releaseUnless(livesOn); len(to.Preds) == 1 && len(args) == 0 && (e.loop == nil || e.loop.contains(to)) {
-			e.blocks[to.ID], e.pending = e.Block, append(e.pending, to)
-			continue
-		}
-		if e.blocks[to.ID] == 0 {
-			e.blocks[to.ID], e.pending = e.NewBlock(), append(e.pending, to)
-			for _, c := range e.loop.carriesInto(to) {
-				c.stored[to] = e.AddParam(e.blocks[to.ID], ssa.F64)
-			}
-			for _, p := range to.Params {
-				e.vals[p.ID] = e.param(e.blocks[to.ID], e.types[p.ID])
-			}
-		}
-		e.Jump(e.blocks[to.ID], args...)
+		e.emitEdge(edge, true)
 	}
+}
+
+// emitEdge ends the current block. If this is the only place where the edge is taken, its target may go on in that block.
+func (e *emitter) emitEdge(edge *script.Edge, isOnly bool) {
+	to := edge.To
+	livesOn := func(v *script.Value) bool {
+		_, found := slices.BinarySearchFunc(e.liveIn[to.ID], v.ID, func(v *script.Value, id int) int { return v.ID - id })
+		return found
+	}
+	var args []ssa.Value
+	for _, c := range e.loop.carriesInto(to) {
+		args = append(args, c.stored[edge.From])
+	}
+	for j, v := range edge.Args {
+		arg := e.value(v)
+		if livesOn(v) || !e.disown(v) {
+			e.noteShared(v)
+			e.retained(arg)
+		}
+		args = append(args, e.cast(arg, e.types[to.Params[j].ID]).machine(true)...)
+	}
+	if e.releaseUnless(livesOn); isOnly && len(to.Preds) == 1 && len(args) == 0 && (e.loop == nil || e.loop.contains(to)) {
+		e.blocks[to.ID], e.pending = e.Block, append(e.pending, to)
+		return
+	}
+	if e.blocks[to.ID] == 0 {
+		e.blocks[to.ID], e.pending = e.NewBlock(), append(e.pending, to)
+		for _, c := range e.loop.carriesInto(to) {
+			c.stored[to] = e.AddParam(e.blocks[to.ID], ssa.F64)
+		}
+		for _, p := range to.Params {
+			e.vals[p.ID] = e.param(e.blocks[to.ID], e.types[p.ID])
+		}
+	}
+	e.Jump(e.blocks[to.ID], args...)
 }
 
 func (e *emitter) emitCall(inst *script.Inst, p *plan) {
@@ -261,6 +269,9 @@ func (e *emitter) invoke(callee *version, args ...ssa.Value) []ssa.Value {
 		if theirs := results[len(results)-1]; callee.reachesUser {
 			status = e.Select(e.BinaryInt(ssa.Eq, theirs, inPrelude), status, theirs)
 		}
+		if e.hidesErrorOf(callee) {
+			e.store(e.address(e.globals), catchableGlobal, e.integer(0))
+		}
 		e.fail(status)
 	}
 	switch {
@@ -273,6 +284,20 @@ func (e *emitter) invoke(callee *version, args ...ssa.Value) []ssa.Value {
 		e.onlyIf(e.not(results[len(results)-1]), fail)
 	}
 	return results
+}
+
+// hidesErrorOf reports whether the prelude calls a built-in function or an operator for its own ends.
+// An error there is not what Octave would say, so it must not be caught.
+func (e *emitter) hidesErrorOf(callee *version) bool {
+	if !e.hasHandler || !e.isLibrary() || callee.reachesUser || e.inst.Builtin == "__index" && e.types[e.inst.Args[0].ID].kind == handle {
+		return false
+	}
+	name := e.inst.Builtin
+	isOperation := name != "" && !strings.HasPrefix(name, "__") || slices.Contains([]string{"__index", "__assign", "__delete", "__hcat", "__vcat"}, name)
+	// These do the user's own operations.
+	return isOperation && !slices.ContainsFunc([]string{"__fused", "__apply", "__hcat_one", "__vcat_one"}, func(prefix string) bool {
+		return strings.HasPrefix(e.version.Func.Name, prefix)
+	})
 }
 
 // ownStatus returns the status for a failure of the current instruction.

@@ -65,11 +65,12 @@ type version struct {
 	isNeeded    bool
 	callees     []*version
 	mayFail     bool
-	reachesUser bool // it is the user's code, or may call some
+	reachesUser bool // it is the user's code, or may call some, or passes on an error from some
 }
 
 type instState struct {
 	reached, queued bool
+	returns, fails  bool // of a Check: what its call may do
 	plan            plan
 }
 
@@ -186,9 +187,12 @@ func (in *inferrer) evaluate(t task) {
 		results = []typ{stringType}
 	case script.Handle:
 		results = []typ{in.handleTo(inst.Callee, v.typesOf(inst.Args))}
+		if !v.Func.Library {
+			in.sites[in.siteOf[inst.Callee]].text = inst.Text
+		}
 	case script.Call:
 		results = in.evaluateCall(t)
-	case script.Jump, script.Branch:
+	case script.Jump, script.Branch, script.Check:
 		for _, e := range v.liveEdges(inst) {
 			in.follow(v, e)
 		}
@@ -199,25 +203,45 @@ func (in *inferrer) evaluate(t task) {
 		value := inst.Results[i]
 		in.setType(v, value, in.join(v.types[value.ID], result))
 	}
-	if results != nil {
+	if isChecked(inst) {
+		check, p := &v.state[inst.Next.ID], &v.state[inst.ID].plan
+		check.reached = true
+		check.returns = check.returns || results != nil
+		check.fails = check.fails || p.callee != nil || p.mayFail()
+		in.enqueue(task{v, inst.Next})
+	} else if results != nil {
 		in.reach(v, inst.Next)
 	}
 }
 
+// isChecked reports whether a failure of inst is handled in its function.
+func isChecked(inst *script.Inst) bool {
+	return inst != nil && inst.Op == script.Call && inst.Next.Op == script.Check
+}
+
 func numberType(inst *script.Inst) typ {
-	if x := inst.Number; !inst.IsReal && x <= maxInt && x == float64(int64(x)) {
+	if x := inst.Number; !inst.IsReal && x <= maxStart && x == float64(int64(x)) {
 		return ints(int64(x), int64(x))
 	}
 	return realType
 }
 
-// liveEdges returns the edges that a terminator can take, going by the type of its condition.
+// liveEdges returns the edges that a terminator can take, going by the type of its condition or the plan of its call.
 func (v *version) liveEdges(inst *script.Inst) []*script.Edge {
-	if inst.Op == script.Branch {
+	edges := inst.Edges
+	switch inst.Op {
+	case script.Branch:
 		cond := v.types[inst.Args[0].ID]
-		return inst.Edges[1-cond.hi : 2-cond.lo]
+		edges = edges[1-cond.hi : 2-cond.lo]
+	case script.Check:
+		if !v.state[inst.ID].fails {
+			edges = edges[:1]
+		}
+		if !v.state[inst.ID].returns {
+			edges = edges[1:]
+		}
 	}
-	return inst.Edges
+	return edges
 }
 
 func (in *inferrer) follow(v *version, e *script.Edge) {
@@ -300,6 +324,7 @@ func (in *inferrer) summarize(roots []*version) (needed []*version, isRecursive 
 		v.reachesUser = !v.Func.Library
 		for inst := range v.reachedInsts {
 			p := &v.state[inst.ID].plan
+			v.reachesUser = v.reachesUser || inst.Builtin == "__raise_at"
 			v.mayFail = v.mayFail || p.mayFail() || inst.Op == script.Handle && len(inst.Args) > 0
 			if p.callee != nil {
 				need(p.callee)

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sinter/sinter/core/internal/script"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
@@ -146,7 +148,7 @@ func TestKnownHandleIsCalledDirectly(t *testing.T) {
 	}
 }
 
-// TestPrelude builds every function, and checks that what each calls exists and that the manual lists it.
+// TestPrelude builds every function, and checks that what each calls exists and that the manual lists it and no other.
 func TestPrelude(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/octave.md")
 	if err != nil {
@@ -182,6 +184,18 @@ func TestPrelude(t *testing.T) {
 			t.Errorf("docs/octave.md does not list %s", name)
 		}
 	}
+	// The builder answers these itself.
+	names = append(names, strings.Fields("horzcat vertcat feval deal clear clearvars exist narginchk display rethrow")...)
+	_, table, _ := strings.Cut(string(manual), "## Built-in functions")
+	listed := regexp.MustCompile("`(\\w+)[`(]").FindAllStringSubmatch(strings.Split(table, "\n\n")[1], -1)
+	for _, match := range listed {
+		if !slices.Contains(names, match[1]) || !script.IsOctaveFunction(match[1]) {
+			t.Errorf("docs/octave.md lists %s, which Sinter or Octave does not have", match[1])
+		}
+	}
+	if len(listed) < 200 {
+		t.Errorf("found only %d functions in the manual's table", len(listed))
+	}
 }
 
 // TestMutatedScripts expects valid SSA or a positioned error, whatever words are swapped into a script.
@@ -201,6 +215,9 @@ func TestMutatedScripts(t *testing.T) {
 		}
 		words := append(word.FindAllString(string(text), -1), extra...)
 		rate := len(words)
+		if random.IntN(4) == 0 && !bytes.Contains(text, []byte("function")) {
+			text = fmt.Appendf(nil, "try\n%s\ncatch err\ndisp(err.message), x, k\nend", text)
+		}
 		source := word.ReplaceAllStringFunc(string(text), func(w string) string {
 			if random.IntN(rate) > 2 {
 				return w

@@ -177,9 +177,25 @@ func intrinsics() map[string][]overload {
 			e.fail(e.ownStatus())
 			return val{}
 		}}},
-		"__adopt":   {{params: "i", result: always(stringType), emit: func(e *emitter, _ *query, a []val) val { return e.arrayAt(a[0].x) }}},
-		"__abandon": {{params: "a", result: integers, consumes: true, emit: sameValue}},
-		"__malloc":  {scalar("i", integers, func(e *emitter, a []val) ssa.Value { return e.host("malloc", ssa.I64, a[0].x) })},
+		"__raise_at": {{params: "ai", result: always(typ{}), raises: true, mayFail: true, consumes: true, emit: func(e *emitter, _ *query, a []val) val { // a line
+			e.store(e.address(e.globals), messageGlobal, a[0].x)
+			e.fail(e.Unary(ssa.Wrap, ssa.I32, a[1].x))
+			return val{}
+		}}},
+		"__slot_count": {scalar("", integers, func(e *emitter, _ []val) ssa.Value { return e.field(e.address(e.slots), numelField) })},
+		"__slot": {{params: "i", result: always(anyType), emit: func(e *emitter, _ *query, a []val) val {
+			return e.retained(e.loadItem(e.address(e.slots), a[0].x))
+		}}},
+		"__set_slot": {{params: "i_", result: func(q *query) typ { q.box(q.args[1]); return nothingType }, emit: func(e *emitter, _ *query, a []val) val {
+			old := e.loadItem(e.address(e.slots), a[0].x)
+			e.fill(e.Binary(ssa.Add, e.address(e.slots), e.BinaryInt(ssa.Mul, e.offset(a[0].x, -1), itemSize)), []val{e.retained(a[1])})
+			e.release(old.x)
+			return val{}
+		}}},
+		"__handle_text": {{params: "v", result: always(stringType), emit: handleText}},
+		"__adopt":       {{params: "i", result: always(stringType), emit: func(e *emitter, _ *query, a []val) val { return e.arrayAt(a[0].x) }}},
+		"__abandon":     {{params: "a", result: integers, consumes: true, emit: sameValue}},
+		"__malloc":      {scalar("i", integers, func(e *emitter, a []val) ssa.Value { return e.host("malloc", ssa.I64, a[0].x) })},
 		"__write": {scalar("ivii", integers, func(e *emitter, a []val) ssa.Value {
 			return e.host("write", ssa.I64, e.Unary(ssa.Wrap, ssa.I32, a[0].x), e.bytesOf(a[1], a[2].x), a[3].x)
 		})},
@@ -196,6 +212,20 @@ func intrinsics() map[string][]overload {
 		table["__"+name] = []overload{scalar("rr", reals, func(e *emitter, a []val) ssa.Value { return e.host(name, ssa.F64, a[0].x, a[1].x) })}
 	}
 	return table
+}
+
+// handleText chooses among the texts of all the handles that the user's code makes.
+func handleText(e *emitter, _ *query, a []val) val {
+	handle, text := e.cast(e.retained(a[0]), anyType), e.staticArray(charClass, "", 0).x
+	for i, site := range e.sites {
+		if site.text != "" {
+			text = e.Select(e.BinaryInt(ssa.Eq, e.field(handle.x, siteField), int64(i)), e.staticArray(charClass, site.text, 0).x, text)
+		}
+	}
+	e.release(handle.x)
+	v := e.arrayAt(text)
+	v.typ = stringType
+	return e.retained(v)
 }
 
 func capturedType(q *query) typ { return q.args[0].closure.captures[q.args[1].lo-1] }

@@ -111,7 +111,7 @@ func (e *emitter) planLoop(header *script.Block) *fastLoop {
 	return l
 }
 
-// isCopyable reports whether a loop is small and innermost, works on scalars, and lets values out only along its edges.
+// isCopyable reports whether a loop is small and innermost, works on scalars, catches nothing, and lets values out only along its edges.
 func (e *emitter) isCopyable(l *fastLoop) bool {
 	size := 0
 	escapes := func(v *script.Value) bool {
@@ -123,7 +123,7 @@ func (e *emitter) isCopyable(l *fastLoop) bool {
 		}
 		for _, inst := range b.Insts {
 			p := &e.state[inst.ID].plan
-			if slices.ContainsFunc(inst.Results, escapes) || p.overload == nil && p.callee != nil && e.types[inst.Results[0].ID].kind == array {
+			if inst.Op == script.Check || slices.ContainsFunc(inst.Results, escapes) || p.overload == nil && p.callee != nil && e.types[inst.Results[0].ID].kind == array {
 				return false
 			}
 		}

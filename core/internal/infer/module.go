@@ -65,9 +65,10 @@ type assembler struct {
 	source      *compiled.Source
 	module      *ssa.Module
 	isRecursive bool
+	hasHandler  bool
 	indices     map[string]uint32 // of imports and constants
 
-	globals, scalarHeaders uint32
+	globals, slots, scalarHeaders uint32
 
 	// These are reused from one function to the next.
 	body ssa.Func
@@ -110,9 +111,10 @@ func (a *assembler) assemble(file *script.File) *compiled.Script {
 	}
 	a.fuse(roots, about.Export != nil)
 	versions, isRecursive := a.summarize(roots)
-	a.isRecursive = isRecursive
+	a.isRecursive, a.hasHandler = isRecursive, file.HasHandler
 
 	a.globals = a.addData("globals", globalsSize, nil)
+	a.slots = a.addData("slots", headerSize+itemSize*file.NumSlots(), header(listClass, 1, int64(file.NumSlots()), 0, 0))
 	var headers []byte
 	for class := range int64(handleClass + 2) {
 		headers = append(headers, header(class-scalarTag, 1, 1, 0, 0)...)

@@ -151,8 +151,16 @@ type exitKey struct {
 	next    ssa.Block
 }
 
-// fail leaves the function with a status, after releasing all that it owns.
+// fail leaves the function with a status, after releasing all that it owns. Inside "try" it goes to the handler instead.
 func (e *emitter) fail(status ssa.Value) {
+	if isChecked(e.inst) {
+		owned := e.owned
+		e.owned = slices.Clone(owned)
+		e.store(e.address(e.globals), lineGlobal, e.Unary(ssa.ExtendS, ssa.I64, status))
+		e.emitEdge(e.inst.Next.Edges[1], false)
+		e.Block, e.owned = ssa.NoBlock, owned
+		return
+	}
 	from := e.Block
 	next := e.exit(exitKey{}, func(status ssa.Value) {
 		var results []ssa.Value

@@ -88,7 +88,7 @@ func (in *inferrer) resolve(t task) plan {
 	case misuse != "" && f.Library:
 		f = in.fails("%s: a call with %d arguments and %d results is not supported", describe(f.Name), given, wanted)
 	case misuse != "":
-		f = in.fails("%s: function %s", f.Name, misuse)
+		f = in.failsBy(script.Reject, "%s: function %s", f.Name, misuse)
 	}
 	if f.Name == script.FailingName {
 		types, wanted = nil, 0
@@ -132,10 +132,15 @@ func (in *inferrer) builtin(name string, args []typ, call *script.Inst) *script.
 	if overloads[name] != nil {
 		return in.fails("%s: these arguments are not supported: %s", describe(name), typeList(args))
 	}
-	if call.IsAssigned {
-		return in.fails("'%s' undefined", name)
+	switch isOctaves := script.IsOctaveFunction(name); {
+	case isOctaves && call.IsAssigned:
+		return in.fails("'%s' undefined as a variable, and not supported as a function", name)
+	case isOctaves:
+		return in.fails("the function '%s' is not supported", name)
+	case call.IsAssigned:
+		return in.failsBy(script.Reject, "'%s' undefined", name)
 	}
-	return in.fails("'%s' undefined, and not a built-in function that Sinter supports", name)
+	return in.fails("'%s' undefined", name) // Octave might find it in another file, so this cannot be caught
 }
 
 func describe(name string) string {
@@ -158,11 +163,15 @@ func typeList(types []typ) string {
 }
 
 func (in *inferrer) fails(format string, args ...any) *script.Func {
+	return in.failsBy(script.Stop, format, args...)
+}
+
+func (in *inferrer) failsBy(how, format string, args ...any) *script.Func {
 	message := fmt.Sprintf(format, args...)
-	if in.failing[message] == nil {
-		in.failing[message] = script.Failing("%s", message)
+	if in.failing[how+message] == nil {
+		in.failing[how+message] = script.Failing(how, "%s", message)
 	}
-	return in.failing[message]
+	return in.failing[how+message]
 }
 
 // dispatcher writes the function that applies a boxed value to arguments: it calls the handle that the value is, or indexes it.

@@ -59,6 +59,9 @@ func realConstant(x float64) []overload {
 
 // fit returns the type of integers between two bounds, or the zero type if they may not be exact.
 func (q *query) fit(lo, hi float64, clamp bool) typ {
+	if !q.library && (lo > maxStart || hi < -maxStart) {
+		return typ{}
+	}
 	return when(clamp || q.library || -maxInt <= lo && hi <= maxInt, ints(int64(min(max(lo, -maxInt), maxInt)), int64(max(min(hi, maxInt), -maxInt))))
 }
 

@@ -46,6 +46,8 @@ const (
 	// that moves by at most maxStride at a time would need weeks to use up the rest.
 	maxInt    = 1 << 52
 	maxStride = 4
+	// maxStart bounds a constant, which leaves a counter room to move before it reaches maxInt.
+	maxStart = maxInt / 2
 	// maxCount bounds the dimensions and the number of elements of a matrix.
 	maxCount = 1<<31 - 1
 	// maxNesting is how deep the types of captured handles go.
@@ -67,6 +69,7 @@ type closure struct {
 	id       int
 	depth    int
 	captures []typ
+	text     string // of a site in the user's code: how it is displayed
 }
 
 var (

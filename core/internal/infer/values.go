@@ -31,10 +31,12 @@ const (
 	firstPointer = 16
 )
 
-// The prelude keeps its state in globalsSize bytes, with the message of an error at this offset.
+// The prelude keeps its state in globalsSize bytes, with what concerns an error at these offsets.
 const (
-	messageGlobal = 0
-	globalsSize   = 512
+	messageGlobal   = 0
+	catchableGlobal = 408
+	lineGlobal      = 416
+	globalsSize     = 512
 )
 
 // val is a value of the source as machine values.

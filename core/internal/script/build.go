@@ -24,8 +24,10 @@ type builder struct {
 	usesAns          bool
 	subscripts       []subscript
 	loop             *loop
+	region           *region
 	exit             join
-	checked          map[*Func]bool // functions that are defined in time, with all that they mention
+	globals          map[string]float64 // the slots of the variables that have been declared
+	checked          map[*Func]bool     // functions that are defined in time, with all that they mention
 }
 
 type slot struct{ value, defined *Value }
@@ -92,6 +94,9 @@ func (b *builder) function() {
 	for _, name := range f.Params[:b.given] {
 		b.assign(name, b.addParam(b.block))
 	}
+	for _, name := range f.Params[b.given:] {
+		b.place(name)
+	}
 	if f.anonymous {
 		b.emit(&Inst{Op: Return, Args: b.values(f.syntax, b.wanted)}, 0)
 		return
@@ -147,7 +152,9 @@ func (b *builder) emit(in *Inst, results int) []*Value {
 }
 
 func (b *builder) callFor(wanted int, callee Callee, args ...*Value) []*Value {
-	return b.emit(&Inst{Op: Call, Callee: callee, Args: slices.Clone(args), Wanted: wanted}, max(1, wanted))
+	results := b.emit(&Inst{Op: Call, Callee: callee, Args: slices.Clone(args), Wanted: wanted}, max(1, wanted))
+	b.check()
+	return results
 }
 
 // call calls a built-in function for one result, and do for none.
@@ -175,6 +182,9 @@ func (b *builder) place(name string) int {
 }
 
 func (b *builder) lookup(name string) slot {
+	if k, ok := b.globals[name]; ok {
+		return slot{b.call("__slot", b.integer(k)), b.yes}
+	}
 	if i, ok := b.places[name]; ok {
 		return b.slotIn(b.env, i)
 	}
@@ -193,8 +203,25 @@ func (b *builder) set(name string, s slot) {
 	b.env[i] = s
 }
 
+// forget makes a variable undefined.
+func (b *builder) forget(name string) {
+	if b.set(name, slot{b.nothing, b.no}); b.Func.file.catches[name] {
+		b.set(errorVariable(name), slot{b.nothing, b.no})
+	}
+}
+
+// rebind is assign for a value whose type is not to be reported.
+func (b *builder) rebind(name string, v *Value) {
+	if k, ok := b.globals[name]; ok {
+		b.do("__set_slot", b.integer(k), v)
+	} else {
+		b.forget(name)
+		b.set(name, slot{v, b.yes})
+	}
+}
+
 func (b *builder) assign(name string, v *Value) {
-	b.set(name, slot{v, b.yes})
+	b.rebind(name, v)
 	if !b.Func.Library && name != "~" && !strings.HasPrefix(name, " ") {
 		b.Bindings = append(b.Bindings, Binding{name, b.pos, v})
 	}
@@ -204,17 +231,27 @@ func (b *builder) assign(name string, v *Value) {
 func (b *builder) variable(name string) *Value {
 	s := b.lookup(name)
 	if s.defined != b.yes {
-		b.choose(s.defined, func() *Value { return nil }, func() *Value {
-			if b.Func.Library {
-				b.do("__raise", b.text(b.Func.Name+": these arguments are not supported"))
-			} else {
-				b.do("__raise", b.text("'"+name+"' undefined"))
-			}
-			return nil
-		})
+		switch {
+		case b.Func.Library:
+			b.require(s.defined, Stop, b.Func.Name+": these arguments are not supported")
+		case b.isCaught(name):
+			b.require(s.defined, Stop, misusedError)
+		case b.isFunction(name):
+			b.require(s.defined, Stop, "'"+name+"' undefined")
+		default:
+			b.require(s.defined, Reject, "'"+name+"' undefined")
+		}
 		b.set(name, slot{s.value, b.yes})
 	}
 	return s.value
+}
+
+// require raises an error unless a condition holds.
+func (b *builder) require(cond *Value, how, message string) {
+	b.choose(cond, func() *Value { return nil }, func() *Value {
+		b.do(how, b.text(message))
+		return nil
+	})
 }
 
 func (b *builder) addPath(to *join, from *Inst, value *Value) {

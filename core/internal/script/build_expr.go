@@ -39,7 +39,7 @@ func (b *builder) values(n *node, wanted int) []*Value {
 		return b.apply(n.kids[0], n.kids[1:], wanted)
 	case wanted > 1:
 		b.value(n)
-		return b.callFor(wanted, Callee{Func: Failing("some elements undefined in return list")})
+		return b.callFor(wanted, Callee{Func: Failing(Stop, "some elements undefined in return list")})
 	}
 	return []*Value{b.single(n)}
 }
@@ -76,6 +76,8 @@ func (b *builder) single(n *node) *Value {
 		return b.value(n.kids[0])
 	case handleNode:
 		return b.handle(n)
+	case fieldNode:
+		return b.field(n)
 	case assignNode:
 		return b.assignment(n, func(string, *Value) {})
 	case incrementNode:
@@ -101,14 +103,14 @@ func (b *builder) callee(name string) Callee {
 	f := file.funcs[name]
 	switch {
 	case f == nil && strings.HasPrefix(name, "__") && !b.Func.Library:
-		return Callee{Func: Failing("'%s' undefined", name)}
+		return Callee{Func: Failing(Stop, "'%s' undefined", name)}
 	case f == nil:
 		return Callee{Builtin: name}
 	case file.IsScript && b.Func == file.Main && f.Pos > b.pos:
-		return Callee{Func: Failing("'%s' undefined: a script must define a function before it calls it", name)}
+		return Callee{Func: Failing(Stop, "'%s' undefined: a script must define a function before it calls it", name)}
 	case file.IsScript && b.Func == file.Main:
 		if late := b.definedLate(f); late != nil {
-			return Callee{Func: Failing("'%s' undefined: a script must define a function before it calls it", late.Name)}
+			return Callee{Func: Failing(Stop, "'%s' undefined: a script must define a function before it calls it", late.Name)}
 		}
 	}
 	return Callee{Func: f}
@@ -141,7 +143,7 @@ func (f *Func) binds(name string) bool {
 func (b *builder) apply(head *node, args []*node, wanted int) []*Value {
 	name := head.text
 	if head.kind != nameNode {
-		return b.index(b.value(head), "index ", args, wanted)
+		return b.index(b.value(head), b.indexedName(head), args, wanted)
 	}
 	use := func(v *Value) []*Value {
 		if args == nil && wanted <= 1 {
@@ -150,15 +152,28 @@ func (b *builder) apply(head *node, args []*node, wanted int) []*Value {
 		return b.index(v, name, args, wanted)
 	}
 	switch s := b.lookup(name); {
-	case s.defined == b.no:
+	case s.defined == b.yes:
+		return use(s.value)
+	case s.defined == b.no && !b.isCaught(name):
 		return b.invoke(name, args, wanted)
-	case s.defined == b.yes || wanted > 1 || b.Func.Library || slices.ContainsFunc(args, isCompound):
+	case b.isCaught(name) || wanted > 1 || b.Func.Library || slices.ContainsFunc(args, isCompound):
 		return use(b.variable(name))
 	default: // as in a loop that says "e = e + 1"
 		return []*Value{b.choose(s.defined,
 			func() *Value { return use(s.value)[0] },
 			func() *Value { return b.invoke(name, args, wanted)[0] })}
 	}
+}
+
+// indexedName is what Octave's errors call an expression that is subscripted: the variable that a chain of subscripts starts from.
+func (b *builder) indexedName(n *node) string {
+	for n.kind == applyNode {
+		n = n.kids[0]
+	}
+	if n.kind == nameNode && b.lookup(n.text).defined != b.no {
+		return n.text
+	}
+	return "index "
 }
 
 // isCompound reports whether an argument is fit only to be built once, as a subscript.
@@ -169,42 +184,20 @@ func isCompound(arg *node) (compound bool) {
 	return compound
 }
 
-// invoke calls the function of a name. A few are answered here.
+// invoke calls the function of a name.
 func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
 	callee := b.callee(name)
-	var v *Value
-	switch own := callee.Builtin; {
-	case own == "end" && len(b.subscripts) == 0:
-		panic(faultf(b.pos, `"end" must be among the subscripts of a variable`))
-	case own == "size" && wanted == 2 && len(args) == 1:
-		of := b.value(args[0])
-		return []*Value{b.call("rows", of), b.call("columns", of)}
-	case wanted > 1:
-	case own == "end" && args == nil:
-		s := b.subscripts[len(b.subscripts)-1]
-		if s.count == 1 {
-			v = b.call("numel", s.of)
-		} else {
-			v = b.call("size", s.of, b.integer(float64(s.place+1)))
+	if wanted <= 1 {
+		if v := b.answer(callee.Builtin, args, wanted == 0); v != nil {
+			return []*Value{v}
 		}
-	case own == "nargin" && args == nil && b.Func.Name != "script":
-		v = b.integer(float64(b.given))
-	case own == "nargout" && args == nil && b.Func.Name != "script":
-		v = b.integer(float64(b.wanted))
-	case own == "__statement": // for its argument, no result is asked
-		v = b.values(args[0], 0)[0]
-	case own == "__given": // a parameter, or nothing if it was not given
-		v = b.lookup(args[0].text).value
-	case own == "horzcat" || own == "vertcat":
-		v = b.concatenate("__"+own[:1]+"cat", b.each(args, b.value))
-	case own == "feval" && len(args) > 0 && args[0].kind == stringNode:
-		return b.invoke(args[0].text, args[1:], wanted)
-	case own == "exist" && len(args) == 2 && args[0].kind == stringNode && args[1].kind == stringNode && args[1].text == "var":
-		v = b.call("uplus", b.lookup(args[0].text).defined)
 	}
 	switch {
-	case v != nil:
-		return []*Value{v}
+	case callee.Builtin == "size" && wanted == 2 && len(args) == 1:
+		of := b.value(args[0])
+		return []*Value{b.call("rows", of), b.call("columns", of)}
+	case callee.Builtin == "feval" && len(args) > 0 && args[0].kind == stringNode:
+		return b.invoke(args[0].text, args[1:], wanted)
 	case callee.Builtin == "feval" && len(args) > 0:
 		return b.index(b.call("__callable", b.value(args[0])), name, args[1:], wanted)
 	case callee.Builtin == "deal" && len(args) == max(1, wanted):
@@ -212,7 +205,7 @@ func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
 	case callee.Builtin == "deal" && len(args) == 1:
 		return slices.Repeat(b.each(args, b.value), wanted)
 	case slices.ContainsFunc(args, func(n *node) bool { return n.kind == colonNode }) && callee.Func == nil:
-		return b.callFor(wanted, Callee{Func: Failing("'%s' undefined", name)})
+		return b.callFor(wanted, Callee{Func: Failing(Stop, "'%s' undefined", name)})
 	}
 	// An undefined variable's subscripts may use "end".
 	b.subscripts = append(b.subscripts, b.enclosingSubscript())
@@ -222,6 +215,69 @@ func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
 	return results
 }
 
+// answer builds the built-in functions that need the syntax of their arguments, or the caller's variables. For others it returns nil.
+func (b *builder) answer(name string, args []*node, isStatement bool) *Value {
+	isScript := b.Func.file.IsScript && b.Func == b.Func.file.Main
+	statement := func(name string, args ...*Value) *Value { return b.callFor(0, Callee{Builtin: name}, args...)[0] }
+	switch {
+	case name == "end" && len(b.subscripts) == 0:
+		panic(faultf(b.pos, `"end" must be among the subscripts of a variable`))
+	case name == "end" && args == nil:
+		s := b.subscripts[len(b.subscripts)-1]
+		if s.count == 1 {
+			return b.call("numel", s.of)
+		}
+		return b.call("size", s.of, b.integer(float64(s.place+1)))
+	case name == "nargin" && args == nil && !isScript:
+		return b.integer(float64(b.given))
+	case name == "nargout" && args == nil && !isScript:
+		return b.integer(float64(b.wanted))
+	case name == "__statement": // for its argument, no result is asked
+		return b.values(args[0], 0)[0]
+	case name == "__given": // a parameter, or nothing if it was not given
+		return b.lookup(args[0].text).value
+	case name == "horzcat" || name == "vertcat":
+		return b.concatenate("__"+name[:1]+"cat", b.each(args, b.value))
+	case name == "exist":
+		return b.exist(args)
+	case !isStatement:
+	case name == "narginchk" && len(args) == 2 && !isScript:
+		return statement("__narginchk", b.integer(float64(b.given)), b.value(args[0]), b.value(args[1]))
+	case name == "assert" && len(args) == 1:
+		return statement("__assert", b.value(args[0]), b.text(printed(args[0])))
+	case name == "display" && len(args) == 1 && args[0].kind == nameNode && b.lookup(args[0].text).defined != b.no:
+		return statement("__display", b.text(args[0].text), b.variable(args[0].text))
+	case name == "display" && len(args) == 1:
+		return statement("disp", b.value(args[0]))
+	case name == "rethrow" && len(args) == 1 && args[0].kind == nameNode:
+		return statement("__rethrow", b.caught(args[0].text))
+	}
+	return nil
+}
+
+// exist answers for variables, and for the name by which portable scripts recognize Octave.
+func (b *builder) exist(args []*node) *Value {
+	if len(args) == 0 || len(args) > 2 || slices.ContainsFunc(args, func(n *node) bool { return n.kind != stringNode }) || b.isCaught(args[0].text) {
+		return nil
+	}
+	name, kind := args[0].text, ""
+	if len(args) == 2 {
+		kind = args[1].text
+	}
+	defined := b.lookup(name).defined
+	switch {
+	case name == "OCTAVE_VERSION" && defined == b.no && (kind == "" || kind == "builtin"):
+		return b.integer(5)
+	case kind == "var" || kind == "" && (defined == b.yes || b.Func.binds(name) && !b.isFunction(name)):
+		return b.call("uplus", defined)
+	}
+	return nil
+}
+
+func (b *builder) isFunction(name string) bool {
+	return b.Func.file.funcs[name] != nil || IsOctaveFunction(name)
+}
+
 func (b *builder) enclosingSubscript() subscript {
 	if len(b.subscripts) == 0 {
 		return subscript{of: b.nothing, count: 1}
@@ -229,8 +285,11 @@ func (b *builder) enclosingSubscript() subscript {
 	return b.subscripts[len(b.subscripts)-1]
 }
 
-// index subscripts a value, or calls it if it is a handle. The name is for errors.
+// index subscripts a value, or calls it if it is a handle. The name is for errors, and gets a "*" if it hides a function.
 func (b *builder) index(v *Value, name string, args []*node, wanted int) []*Value {
+	if !b.Func.Library && b.isFunction(name) {
+		name += "*"
+	}
 	return b.callFor(wanted, Callee{Builtin: "__index"}, append([]*Value{v, b.text(name)}, b.subscriptsOf(v, args)...)...)
 }
 
@@ -254,14 +313,23 @@ func (b *builder) handle(n *node) *Value {
 		if callee.Func == nil {
 			callee = b.callee(n.text)
 		}
-		return b.emit(&Inst{Op: Handle, Callee: callee, Text: n.text}, 1)[0]
+		return b.emit(&Inst{Op: Handle, Callee: callee, Text: printed(n)}, 1)[0]
 	}
 	f := *n.fn
 	in := &Inst{Op: Handle, Callee: Callee{Func: &f}}
+	if !f.Library {
+		in.Text = printed(n)
+	}
 	seen := map[string]bool{}
 	f.syntax.walk(true, func(n *node) {
-		if s := b.lookup(n.text); n.kind == nameNode && s.defined != b.no && !seen[n.text] && !f.binds(n.text) {
-			seen[n.text] = true
+		if n.kind != nameNode || seen[n.text] || f.binds(n.text) {
+			return
+		}
+		seen[n.text] = true
+		if b.isCaught(n.text) {
+			b.variable(n.text)
+		}
+		if s := b.lookup(n.text); s.defined != b.no {
 			f.captures = append(f.captures, capture{n.text, s.defined != b.yes})
 			if in.Args = append(in.Args, s.value); s.defined != b.yes {
 				in.Args = append(in.Args, s.defined)
@@ -301,13 +369,13 @@ func (b *builder) assignment(n *node, done func(name string, v *Value)) *Value {
 			old := b.variable(name)
 			args := append([]*Value{old, b.text(name)}, b.subscriptsOf(old, target.kids[1:])...)
 			values[i] = b.call(n.text, b.call("__index", args...), values[i])
-			b.assign(name, b.call("__assign", slices.Insert(args, 2, values[i])...))
+			b.assign(name, b.store(name, slices.Insert(args, 2, values[i])))
 		case deletes:
 			old := b.variable(name)
 			b.assign(name, b.call("__delete", append([]*Value{old, b.text(name)}, b.subscriptsOf(old, target.kids[1:])...)...))
 		default:
 			old := b.storeTarget(target, values[i])
-			b.assign(name, b.call("__assign", append([]*Value{old, b.text(name), values[i]}, b.subscriptsOf(old, target.kids[1:])...)...))
+			b.assign(name, b.store(name, append([]*Value{old, b.text(name), values[i]}, b.subscriptsOf(old, target.kids[1:])...)))
 		}
 		done(name, b.lookup(name).value)
 	}

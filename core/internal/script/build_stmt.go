@@ -3,7 +3,6 @@ package script
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // loop is the innermost loop that is being built.
@@ -34,8 +33,12 @@ func (b *builder) statement(n *node) {
 		}
 	case showNode, quietNode:
 		b.evaluate(n.kids[0], n.kind == showNode)
-	case commandNode:
-		b.evaluate(&node{kind: applyNode, pos: n.pos, kids: append([]*node{{kind: nameNode, pos: n.pos, text: n.text}}, n.kids...)}, false)
+	case declareNode:
+		b.declare(n)
+	case tryNode:
+		b.try(n)
+	case unwindNode:
+		b.unwindProtect(n)
 	case ifNode:
 		b.cascade(n.kids, b.test)
 	case switchNode:
@@ -68,11 +71,11 @@ func (b *builder) statement(n *node) {
 	case jumpNode:
 		switch n.text {
 		case "break":
-			b.leave(&b.loop.done, nil)
+			b.jump(&b.loop.done, false)
 		case "continue":
-			b.leave(&b.loop.again, nil)
+			b.jump(&b.loop.again, false)
 		default:
-			b.leave(&b.exit, nil)
+			b.jump(&b.exit, true)
 		}
 	}
 }
@@ -153,32 +156,45 @@ func (b *builder) shortCircuit(n *node) *Value {
 // enterLoop starts a header with a parameter for each variable that n assigns, and for the others named.
 func (b *builder) enterLoop(n *node, others ...string) *loop {
 	l := &loop{outer: b.loop}
-	seen := map[string]bool{}
-	carry := func(name string) {
-		if !seen[name] {
-			seen[name] = true
-			i := b.place(name)
-			if l.carried = append(l.carried, carried{i, false}); b.env[i].defined != b.yes {
-				l.carried = append(l.carried, carried{i, true})
-			}
+	seen := map[carried]bool{}
+	add := func(c carried) {
+		if !seen[c] {
+			seen[c], l.carried = true, append(l.carried, c)
+		}
+	}
+	carry := func(name string, mayForget bool) {
+		i := b.place(name)
+		if add(carried{i, false}); mayForget || b.env[i].defined != b.yes {
+			add(carried{i, true})
+		}
+		if b.Func.file.catches[name] {
+			i := b.place(errorVariable(name))
+			add(carried{i, false})
+			add(carried{i, true})
 		}
 	}
 	n.walk(false, func(n *node) {
-		switch b.work++; {
-		case n.kind == forNode:
-			carry(n.kids[0].text)
-		case n.kind == assignNode:
+		switch b.work++; n.kind {
+		case forNode:
+			carry(n.kids[0].text, false)
+		case tryNode:
+			carry(n.text, true)
+		case assignNode:
 			for _, target := range targetsOf(n.kids[0]) {
-				carry(assignedName(target))
+				carry(assignedName(target), false)
 			}
-		case n.kind == quietNode || n.kind == showNode:
-			if b.usesAns {
-				carry("ans")
+		case quietNode, showNode:
+			if names, ok := b.clearedNames(n.kids[0]); ok {
+				for _, name := range names {
+					carry(name.text, true)
+				}
+			} else if b.usesAns {
+				carry("ans", false)
 			}
 		}
 	})
 	for _, name := range others {
-		carry(name)
+		carry(name, false)
 	}
 	var entry join
 	b.leave(&entry, nil)
@@ -249,7 +265,7 @@ func (b *builder) forLoop(n *node) {
 	var some, none, skipped, back join
 	b.branch(b.call("gt", trips, b.integer(0)), &some, &none)
 	b.arrive(none)
-	b.set(name, slot{empty(), b.yes})
+	b.rebind(name, empty())
 	b.leave(&skipped, nil)
 
 	b.arrive(some)
@@ -278,6 +294,8 @@ func (b *builder) evaluate(n *node, show bool) {
 	switch inner := ungrouped(n); {
 	case inner.kind == assignNode:
 		b.assignment(inner, display)
+	case inner.isCommand && b.lookup(inner.kids[0].text).defined != b.no:
+		panic(faultf(n.pos, "the variable %s is used as a command: put a blank on both sides of an operator, or on neither", inner.kids[0].text))
 	case inner.kind == nameNode && b.lookup(inner.text).defined != b.no:
 		display(inner.text, b.variable(inner.text))
 	case !b.clear(n):
@@ -291,38 +309,4 @@ func (b *builder) evaluate(n *node, show bool) {
 			return nil
 		}, func() *Value { return nil })
 	}
-}
-
-// clear builds a call of "clear", if n is one.
-func (b *builder) clear(n *node) bool {
-	words := []*node{n}
-	if n.kind == applyNode {
-		words = n.kids
-	}
-	if name := words[0].text; words[0].kind != nameNode || name != "clear" && name != "clearvars" || b.Func.file.funcs[name] != nil {
-		return false
-	}
-	if b.loop != nil {
-		panic(unsupported(n.pos, "clear inside a loop"))
-	}
-	everything := len(words) == 1
-	for _, w := range words[1:] {
-		switch name := strings.TrimPrefix(w.text, "-"); {
-		case w.kind == stringNode && (name == "all" || name == "variables"):
-			for _, f := range b.Func.file.funcs {
-				if name == "all" && f.Pos < n.pos {
-					panic(unsupported(n.pos, "clear all after a function's definition"))
-				}
-			}
-			everything = true
-		case w.kind != stringNode || b.Func.file.funcs[name] != nil || strings.ContainsAny(w.text, "-*?["):
-			panic(unsupported(w.pos, "clearing anything but variables, by name,"))
-		default:
-			b.set(name, slot{b.nothing, b.no})
-		}
-	}
-	if everything {
-		b.env = nil
-	}
-	return true
 }

@@ -66,7 +66,7 @@ func lex(src string) []token {
 		t.beforeBlank = isBlank(l.peek(0))
 		isCommand := t.kind == identifier && l.startsStatement()
 		l.tokens = append(l.tokens, t)
-		if isCommand {
+		if isCommand && l.startsCommand() {
 			l.scanWords()
 		}
 	}
@@ -129,6 +129,9 @@ func (l *lexer) skipBlanks() {
 func (l *lexer) skipComment() {
 	before := strings.TrimRight(l.src[:l.at], " \t")
 	if before != "" && before != diag.BOM && !strings.ContainsAny(before[len(before)-1:], "\r\n") {
+		if comment := strings.TrimSpace(l.restOfLine()); comment == "%{" || comment == "#{" {
+			panic(unsupported(l.at, "a block comment that starts after a statement"))
+		}
 		l.at += len(l.restOfLine())
 		return
 	}
@@ -154,7 +157,7 @@ func (l *lexer) last() token {
 
 func (l *lexer) startsStatement() bool {
 	t := l.last()
-	return len(l.open) == 0 && (t.kind == newline || t.is(";") || t.is(","))
+	return len(l.open) == 0 && (t.kind == newline || t.is(";") || t.is(",") || t.is("else") || t.is("try") || t.is("do") || t.is("otherwise"))
 }
 
 func (t token) is(text string) bool { return t.text == text && (t.kind == symbol || t.kind == keyword) }
@@ -283,26 +286,48 @@ func (l *lexer) appendEscape(text []byte) []byte {
 	return append(text, c)
 }
 
-// scanWords takes the arguments of a command, if a word follows the name that starts a statement.
-func (l *lexer) scanWords() {
-	start := l.at
-	l.skipWhile(isBlank)
-	isOption := l.peek(0) == '-' && isLetter(l.peek(1)) && l.last().text == "clear"
-	if l.at == start || !isLetter(l.peek(0)) && !isOption {
-		l.at = start
-		return
+// constants are the names that never start a command.
+var constants = strings.Fields("e pi I i Inf inf J j NaN nan")
+
+// startsCommand reports whether the rest of a statement is words, after its first name and a blank.
+// So it is unless what follows is "=", "(", a keyword, or an operator with a blank after it.
+func (l *lexer) startsCommand() bool {
+	ahead := lexer{src: l.src, at: l.at}
+	blanks := ahead.skipWhile(isBlank)
+	rest := l.src[ahead.at:]
+	if blanks == "" || rest == "" || slices.Contains(constants, l.last().text) || strings.HasPrefix(rest, "...") {
+		return false
 	}
-	for {
-		pos := l.at
-		text := l.skipWhile(func(c byte) bool { return strings.IndexByte(" \t\r\n,;%#", c) < 0 })
-		if text == "" {
+	if c := rest[0]; isInName(c) || c == '\'' || c == '"' {
+		return !slices.Contains(keywords, ahead.skipWhile(isInName))
+	}
+	for _, s := range symbols {
+		if after, ok := strings.CutPrefix(rest, s); ok {
+			return !strings.Contains(`=(),;\`, s) && (after == "" || !isBlank(after[0]))
+		}
+	}
+	return false
+}
+
+const wordEnders, maxWord = " \t\r\n,;%#", 1000
+
+// scanWords takes the arguments of a command.
+func (l *lexer) scanWords() {
+	for l.skipWhile(isBlank); ; l.skipWhile(isBlank) {
+		t := token{kind: word, pos: l.at}
+		for l.at < len(l.src) && strings.IndexByte(wordEnders, l.peek(0)) < 0 {
+			if c := l.peek(0); c == '\'' || c == '"' {
+				t.text += l.scanString()
+				continue
+			}
+			plain := l.skipWhile(func(c byte) bool { return strings.IndexByte(wordEnders+`'"`, c) < 0 })
+			if t.text += plain; strings.ContainsAny(plain, "([{") || strings.Contains(plain, "...") || len(t.text) > maxWord {
+				panic(unsupported(t.pos, `a command with a bracket, "..." or a very long word`))
+			}
+		}
+		if l.at == t.pos {
 			return
 		}
-		if pos <= start+1 && slices.Contains(keywords, text) {
-			l.at = start
-			return
-		}
-		l.tokens = append(l.tokens, token{kind: word, text: text, pos: pos})
-		l.skipWhile(isBlank)
+		l.tokens = append(l.tokens, t)
 	}
 }

@@ -1,18 +1,21 @@
 package script
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 )
 
 // parser descends recursively, to a bounded depth. It panics with a *diag.Error at the first fault.
 type parser struct {
-	tokens   []token
-	file     *File
-	library  bool
-	depth    int
-	loops    int
-	inMatrix bool // blanks separate elements
+	tokens    []token
+	file      *File
+	library   bool
+	depth     int
+	loops     int
+	current   *Func // the named function that is being parsed
+	inCleanup bool
+	inMatrix  bool // blanks separate elements
 }
 
 func (p *parser) peek() token { return p.tokens[0] }
@@ -44,7 +47,6 @@ func (p *parser) expect(text string) {
 
 // refused names the constructs that a token is enough to recognize.
 var refused = map[string]string{
-	"try": "try", "unwind_protect": "unwind_protect", "global": "a global variable", "persistent": "a persistent variable",
 	"classdef": "classdef", "parfor": "parfor", "{": "a cell array", ".": "a structure",
 }
 
@@ -132,7 +134,9 @@ func (p *parser) function() *Func {
 	if p.peek().is("(") {
 		f.Params = p.parameters()
 	}
+	p.current = f
 	f.syntax = p.statements()
+	p.current = nil
 	if !p.accept("end", "endfunction") && p.peek().kind != endOfFile && !p.peek().is("function") {
 		p.unexpected(`"end" or "endfunction"`)
 	}
@@ -213,12 +217,24 @@ func (p *parser) statement() *node {
 	case p.accept("break", "continue", "return"):
 		if n.kind, n.text = jumpNode, t.text; p.loops == 0 && t.text != "return" {
 			panic(faultf(t.pos, "%s must be inside a loop", t.text))
+		} else if p.inCleanup && t.text == "return" {
+			panic(unsupported(t.pos, "return inside unwind_protect_cleanup"))
 		}
+	case p.accept("try"):
+		p.try(n, t)
+	case p.accept("unwind_protect"):
+		p.unwindProtect(n, t)
+	case p.accept("global", "persistent"):
+		p.declaration(n, t)
 	case t.kind == keyword || t.kind == endOfFile:
 		return nil
 	case p.ahead().kind == word:
-		for n.kind, n.text = commandNode, p.next().text; p.peek().kind == word; {
-			n.kids = append(n.kids, &node{kind: stringNode, pos: p.peek().pos, text: p.next().text})
+		call := &node{kind: applyNode, isCommand: true, pos: t.pos, kids: []*node{p.primary()}}
+		for p.peek().kind == word {
+			call.kids = append(call.kids, &node{kind: stringNode, pos: p.peek().pos, text: p.next().text})
+		}
+		if n.kind, n.kids = showNode, []*node{call}; p.peek().is(";") {
+			n.kind = quietNode
 		}
 	default:
 		n.kind, n.kids = showNode, []*node{p.expression()}
@@ -238,8 +254,58 @@ func (p *parser) end(opener token) {
 	if p.peek().kind == endOfFile {
 		panic(faultf(opener.pos, `this %q has no "end"`, opener.text))
 	}
-	if !p.accept("end", "end"+opener.text) {
-		p.unexpected(`"end" or "end` + opener.text + `"`)
+	closer := cmp.Or(closers[opener.text], "end"+opener.text)
+	if !p.accept("end", closer) {
+		p.unexpected(`"end" or ` + strconv.Quote(closer))
+	}
+}
+
+var closers = map[string]string{"try": "end_try_catch", "unwind_protect": "end_unwind_protect"}
+
+// try takes a name for the error if that stands alone after "catch", on its line.
+func (p *parser) try(n *node, opener token) {
+	n.kind, n.kids, p.file.HasHandler = tryNode, []*node{p.statements(), {kind: listNode}}, true
+	if p.accept("catch") {
+		if after := p.ahead(); p.peek().kind == identifier && (after.kind == newline || after.is(";") || after.is(",")) {
+			n.text = p.name()
+			p.file.catches[n.text] = true
+		}
+		n.kids[1] = p.statements()
+	}
+	p.end(opener)
+}
+
+func (p *parser) unwindProtect(n *node, opener token) {
+	n.kind, n.kids, p.file.HasHandler = unwindNode, []*node{p.statements(), {kind: listNode}}, true
+	if p.accept("unwind_protect_cleanup") {
+		loops, inCleanup := p.loops, p.inCleanup
+		p.loops, p.inCleanup = 0, true
+		n.kids[1] = p.statements()
+		p.loops, p.inCleanup = loops, inCleanup
+	}
+	p.end(opener)
+}
+
+// declaration parses what follows "global" or "persistent". It must not be conditional, so that what a name means is known.
+func (p *parser) declaration(n *node, opener token) {
+	owner := ""
+	if p.current != nil {
+		owner = p.current.Name
+	} else if opener.text == "persistent" {
+		panic(unsupported(n.pos, "persistent outside a function"))
+	}
+	if p.depth > 1 {
+		panic(unsupported(n.pos, opener.text+" inside another statement"))
+	}
+	for n.kind, n.text = declareNode, opener.text; len(n.kids) == 0 || p.peek().kind == identifier; {
+		item := &node{kind: nameNode, pos: p.peek().pos, text: p.name()}
+		if key := slotKey(n.text, owner, item.text); p.file.slots[key] == 0 {
+			p.file.slots[key] = p.file.NumSlots() + 1
+		}
+		if p.accept("=") {
+			item = assignment("", item.pos, item, p.expression())
+		}
+		n.kids = append(n.kids, item)
 	}
 }
 

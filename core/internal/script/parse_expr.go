@@ -34,8 +34,8 @@ var infix = map[string]struct {
 
 var prefix = map[string]string{"-": "uminus", "+": "uplus", "!": "not"}
 
-func operator(name string, pos int, operands ...*node) *node {
-	return &node{kind: operatorNode, text: name, pos: pos, kids: operands}
+func operator(name string, t token, operands ...*node) *node {
+	return &node{kind: operatorNode, text: name, spelling: t.text, pos: t.pos, kids: operands}
 }
 
 func constant(x float64, pos int) *node { return &node{kind: numberNode, number: x, pos: pos} }
@@ -94,15 +94,17 @@ func (p *parser) binary(level int) *node {
 		right := p.binary(op.level + 1)
 		switch {
 		case op.level == rangeLevel:
-			step := constant(1, t.pos)
+			left = &node{kind: rangeNode, pos: t.pos, kids: []*node{left, constant(1, t.pos), right}}
 			if p.accept(":") {
-				step, right = right, p.binary(sumLevel)
+				left.spelling, left.kids[1], left.kids[2] = ":", right, p.binary(sumLevel)
 			}
-			left = &node{kind: rangeNode, pos: t.pos, kids: []*node{left, step, right}}
+			if p.peek().is(":") {
+				panic(faultf(p.peek().pos, "a range has at most three parts"))
+			}
 		case op.level <= andLevel:
-			left = &node{kind: logicNode, text: op.name, pos: t.pos, kids: []*node{left, right}}
+			left = &node{kind: logicNode, text: op.name, spelling: t.text, pos: t.pos, kids: []*node{left, right}}
 		default:
-			left = operator(op.name, t.pos, left, right)
+			left = operator(op.name, t, left, right)
 		}
 	}
 	return left
@@ -115,7 +117,7 @@ func (p *parser) unary(operand func(powers bool) *node) *node {
 	case t.is("!") && p.inMatrix && (p.ahead().is(",") || p.ahead().is("]")):
 		return &node{kind: ignoredNode, pos: p.next().pos}
 	case p.accept("-", "+", "!"):
-		return operator(prefix[t.text], t.pos, p.unary(operand))
+		return operator(prefix[t.text], t, p.unary(operand))
 	case p.accept("++", "--"):
 		n := assignment(infix[t.text[:1]].name, t.pos, p.unary(operand), constant(1, t.pos))
 		return &node{kind: incrementNode, text: "before", pos: t.pos, kids: []*node{n}}
@@ -132,14 +134,17 @@ func (p *parser) postfix(powers bool) *node {
 		switch t := p.peek(); {
 		case p.accept("("):
 			n = &node{kind: applyNode, pos: n.pos, kids: append([]*node{n}, p.arguments()...)}
+		case t.is(".") && n.kind == nameNode && p.file.catches[n.text] && slices.Contains(errorFields, p.ahead().text):
+			p.next()
+			n = &node{kind: fieldNode, pos: n.pos, text: p.name(), kids: []*node{n}}
 		case t.is("{") || t.is("."):
 			p.unexpected("")
 		case !powers:
 			return n
 		case p.accept("'", ".'"):
-			n = operator("transpose", t.pos, n)
+			n = operator("transpose", t, n)
 		case p.accept("^", ".^"):
-			n = operator(infix[t.text].name, t.pos, n, p.unary(func(bool) *node { return p.postfix(false) }))
+			n = operator(infix[t.text].name, t, n, p.unary(func(bool) *node { return p.postfix(false) }))
 		case p.accept("++", "--"):
 			n = assignment(infix[t.text[:1]].name, t.pos, n, constant(1, t.pos))
 			n = &node{kind: incrementNode, text: "after", pos: t.pos, kids: []*node{n}}

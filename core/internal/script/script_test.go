@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,11 +19,17 @@ func build(source string) (*Body, error) {
 func TestFaults(t *testing.T) {
 	// The fault is where the "§" stands.
 	for source, message := range map[string]string{
-		"x = §{1, 2}":              "a cell array is not supported",
-		"s§.a = 1":                 "a structure is not supported",
-		"x = 1 + §2i":              "a complex number is not supported",
-		"§try, x = 1; end":         "try is not supported",
-		"§global g":                "a global variable is not supported",
+		"x = §{1, 2}":                 "a cell array is not supported",
+		"s§.a = 1":                    "a structure is not supported",
+		"x = 1 + §2i":                 "a complex number is not supported",
+		"if 1, §global g, end":        "global inside another statement is not supported",
+		"g = 1; global §g":            "making a variable global after it has a value is not supported",
+		"try, catch e, e§.stack, end": "a structure is not supported",
+		"§try, x = 1;":                `this "try" has no "end"`,
+		"unwind_protect, unwind_protect_cleanup, §return, end": "return inside unwind_protect_cleanup",
+		"a = 3; §a -1":             "the variable a is used as a command",
+		"x = 1:2:3§:4":             "a range has at most three parts",
+		"x = 1 §%{\ny = 2\n%}":     "a block comment that starts after a statement",
 		"function f(§varargin)":    "varargin is not supported",
 		"§for i = 1:3\n x = i;":    `this "for" has no "end"`,
 		"while 1, §endif":          `expected "end" or "endwhile", found "endif"`,
@@ -33,7 +40,7 @@ func TestFaults(t *testing.T) {
 		"x = §“a”":                 "unexpected character",
 		"§1 = x":                   "cannot assign to this",
 		"§break":                   "break must be inside a loop",
-		"for i = 1:2, §clear, end": "clear inside a loop is not supported",
+		"for i = 1:2, §clear, end": "clearing everything inside a loop",
 		"f = @() x §= 1":           "an anonymous function cannot assign",
 	} {
 		_, err := build(strings.Replace(source, "§", "", 1))
@@ -66,5 +73,11 @@ func TestOnlyNeededParametersRemain(t *testing.T) {
 	}
 	if len(params) != 1 || !params[0].Block.IsLoop || len(params[0].Users) != 4 {
 		t.Errorf("found %d parameters: expected only that of s, with four users", len(params))
+	}
+}
+
+func TestOctaveFunctionsAreSorted(t *testing.T) {
+	if !slices.IsSorted(octaveNames()) || !IsOctaveFunction("plot") || !IsOctaveFunction("Inf") || IsOctaveFunction("x") {
+		t.Error("the list must be sorted, and have plot and Inf but not x")
 	}
 }

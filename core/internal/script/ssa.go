@@ -32,7 +32,7 @@ type Value struct {
 	same *Value // what a trivial parameter stands for
 }
 
-// Block is a basic block. Its last instruction is a Jump, Branch or Return.
+// Block is a basic block. Its last instruction is a Jump, Branch, Check or Return.
 type Block struct {
 	ID     int
 	Params []*Value
@@ -54,10 +54,11 @@ type Op uint8
 const (
 	Number Op = iota
 	String    // Text
-	Handle    // to the Callee, capturing Args
+	Handle    // to the Callee, capturing Args; Text is how Octave shows it
 	Call      // of the Callee
 	Jump
 	Branch // along the first edge if the argument, a logical scalar, is true
+	Check  // along the first edge if the call before it returned, and along the second if it failed
 	Return
 )
 

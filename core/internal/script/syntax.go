@@ -37,28 +37,33 @@ const (
 	matrixNode             // rows, each a listNode
 	groupNode              // an expression in parentheses
 	handleNode             // the function's name, unless it is anonymous
+	fieldNode              // the field of a caught error; its name
 	assignNode             // the function of a "+=", if any; the target, the value
 	incrementNode          // "x++": an assignNode
 	listNode               // statements, a row, labels or targets
 	showNode               // an expression with no semicolon
 	quietNode              // an expression with one
-	commandNode            // the name; stringNodes
+	declareNode            // "global" or "persistent"; names and assignNodes
 	ifNode                 // conditions and lists by turns, and perhaps a last list
 	switchNode             // the value, then labels and lists by turns, and perhaps a last list
 	whileNode              // condition, list
 	untilNode              // condition, list
 	forNode                // name, values, list
+	tryNode                // the error's name, if any; two lists
+	unwindNode             // the body and the cleanup
 	jumpNode               // "break", "continue" or "return"
 )
 
 type node struct {
-	kind    nodeKind
-	escaped bool // a string was in double quotes
-	pos     int
-	text    string
-	number  float64
-	kids    []*node
-	fn      *Func // an anonymous function
+	kind      nodeKind
+	escaped   bool // a string was in double quotes
+	isCommand bool // a call was written as words
+	pos       int
+	text      string
+	spelling  string // an operator's symbol; for a range, set if it has a step
+	number    float64
+	kids      []*node
+	fn        *Func // an anonymous function
 }
 
 // walk visits n and all below it. It enters anonymous functions only if deep is set.
@@ -78,8 +83,12 @@ type File struct {
 	Main *Func
 	// IsScript is false for a function file.
 	IsScript bool
+	// HasHandler is set if it has a "try" or an "unwind_protect".
+	HasHandler bool
 
-	funcs map[string]*Func
+	funcs   map[string]*Func
+	slots   map[string]int  // of global and persistent variables
+	catches map[string]bool // the names given to errors
 }
 
 // Func is a function as it was written.
@@ -113,7 +122,7 @@ func Parse(source []byte) (file *File, err error) {
 		return nil, faultf(0, "the script is larger than the limit of %d bytes", maxSource)
 	}
 	defer catch(&err)
-	p := parser{tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}}}
+	p := parser{tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}, slots: map[string]int{}, catches: map[string]bool{}}}
 	return p.parseFile(), nil
 }
 
@@ -152,9 +161,17 @@ func (l *Library) Lookup(name string) *Func {
 // FailingName is the name of each function that Failing makes.
 const FailingName = "__failing"
 
-// Failing returns a library function that ignores its arguments and raises an error.
-func Failing(format string, args ...any) *Func {
-	call := &node{kind: applyNode, kids: []*node{{kind: nameNode, text: "__raise"}, {kind: stringNode, text: fmt.Sprintf(format, args...)}}}
+// The functions of the library that raise an error.
+const (
+	// Stop ends the program.
+	Stop = "__raise"
+	// Reject is for an error that Octave raises too, in other words. It can be caught.
+	Reject = "__reject"
+)
+
+// Failing returns a library function that ignores its arguments and raises an error, by Stop or Reject.
+func Failing(how, format string, args ...any) *Func {
+	call := &node{kind: applyNode, kids: []*node{{kind: nameNode, text: how}, {kind: stringNode, text: fmt.Sprintf(format, args...)}}}
 	return &Func{Name: FailingName, Library: true, anonymous: true, file: &File{}, syntax: call}
 }
 

@@ -62,7 +62,7 @@ function r = mpower(a, b)
   if isscalar(a) && isscalar(b)
     r = __real_pow(__get(__data(a), 1), __get(__data(b), 1));
   elseif !issquare(a) || !issquare(b) || !isscalar(a) && !isscalar(b)
-    __raise('for x^y, only square matrix arguments are permitted and one argument must be scalar.  Use .^ for elementwise power.');
+    __reject('for x^y, only square matrix arguments are permitted and one argument must be scalar.  Use .^ for elementwise power.');
   elseif isscalar(b) && __get(b, 1) < 0
     r = __matrix_power(inv(a), b);
   else
@@ -299,7 +299,7 @@ end
 
 function r = inv(a)
   if !issquare(a)
-    __raise('inverse: A must be a square matrix');
+    __reject('inverse: A must be a square matrix');
   end
   a = __dense(__doubles(a, 'inv'));
   n = rows(a);
@@ -333,7 +333,7 @@ end
 
 function r = det(a)
   if !issquare(a)
-    __raise('det: A must be a square matrix');
+    __reject('det: A must be a square matrix');
   end
   a = __dense(__doubles(a, 'det'));
   kind = __structure(a);

@@ -162,11 +162,19 @@ function out = __shown(out, a)
   end
 end
 
+% __showable makes a handle into its text.
 function a = __showable(a)
   if __class(a) == 3
-    __raise('displaying a function handle is not supported: end the statement with a semicolon');
+    a = __handle_text(a);
   end
   a = __unless_handle(a);
+end
+
+function text = func2str(f_)
+  text = __handle_text(__callable(f_));
+  if __byte(text, 2) != 40
+    text = text(2:end);
+  end
 end
 
 function text = disp(a_)
@@ -182,7 +190,8 @@ function fdisp(stream, a), __emit(__stream(stream), disp(a)); end
 
 function __display(name, a_)
   a = __showable(a_);
-  if isscalar(a) || isempty(a) && !ischar(a) || ischar(a) && rows(a) <= 1
+  is_anonymous = __class(a_) == 3 && __get(a, 2) == 40;
+  if !is_anonymous && (isscalar(a) || isempty(a) && !ischar(a) || ischar(a) && rows(a) <= 1)
     __emit(1, __shown(__append(__own(name), ' = '), a));
   else
     __emit(1, __push(__shown(__blank_line(__append(__own(name), " =\n")), a), 10));

@@ -132,7 +132,7 @@ end
 
 function r = __factorial(x)
   if !(x >= 0 && x == floor(x))
-    __raise('factorial: all N must be real non-negative integers');
+    __throw('', 'factorial: all N must be real non-negative integers');
   end
   r = round(__gamma(x + 1));
 end

@@ -115,7 +115,7 @@ function r = eq(a, b), r = __zip(@eq, 0, a, b, 'mx_el_eq'); end
 function r = ne(a, b), r = __zip(@ne, 0, a, b, 'mx_el_ne'); end
 function r = and(a, b), r = __zip(@(x, y) __truth(x) & __truth(y), 0, a, b, 'mx_el_and'); end
 function r = or(a, b), r = __zip(@(x, y) __truth(x) | __truth(y), 0, a, b, 'mx_el_or'); end
-function r = xor(a, b), r = __zip(@(x, y) __truth(x) != __truth(y), 0, __numbers(a, 'xor'), __numbers(b, 'xor'), 'xor'); end
+function r = xor(a, b), r = logical(a) != logical(b); end
 function r = not(a), r = __map(@(x) !__truth(x), 0, a); end
 function r = logical(a), r = __map(@__truth, 0, __numbers(a, 'logical')); end
 
@@ -124,7 +124,7 @@ function r = __truth(a)
   for k = 1:numel(a)
     x = __get(a, k);
     if isnan(x)
-      __raise('invalid conversion from NaN to logical');
+      __throw('', 'invalid conversion from NaN to logical');
     end
     r = r & (x != 0);
   end

@@ -1,4 +1,72 @@
 % Errors and warnings.
+%
+% __raise and __fail stop the program: they are for what is not supported, and for whatever Octave may
+% not treat alike. An error that Octave is sure to raise can be caught: __throw has its very words,
+% and __reject has others, which the script is not allowed to see.
+%
+% The globals are, by offset: 400 whether warnings are off, 408 the kind of the pending error
+% (0 raised, 1 thrown, 2 rejected), and 416 its line once it reaches a handler.
+% Slot 1 holds its identifier, and slot 2 the message that was last caught, or false if that was rejected.
+
+function __fail(template, varargin), __raise(__sprintf(template, varargin, 1)); end
+
+function __throw(identifier, text)
+  __set_slot(1, identifier);
+  __poke(__globals() + 408, 1);
+  __raise(text);
+end
+
+function __reject(text)
+  __poke(__globals() + 408, 2);
+  __raise(text);
+end
+
+function list = __list(varargin), list = varargin; end
+
+% __catch returns the pending error: its message, identifier, kind and line.
+function caught = __catch()
+  [text, kind, line] = deal(__adopt(__peek(__globals())), __peek(__globals() + 408), __peek(__globals() + 416));
+  if kind == 0
+    if isempty(strfind(text, 'support'))
+      text = __append(__own(text), ' (catching this error is not supported)');
+    end
+    __raise_at(text, line);
+  end
+  __poke(__globals() + 408, 0);
+  caught = __list(text, __slot(1), kind, line);
+  __set_slot(2, __choice(kind == 1, text, false));
+end
+
+function __rethrow(caught)
+  __set_slot(1, __item(caught, 2));
+  __poke(__globals() + 408, __int(__get(__item(caught, 3), 1)));
+  __raise_at(__as_string(__item(caught, 1)), __int(__get(__item(caught, 4), 1)));
+end
+
+function __refuse_exit()
+  if __peek(__globals() + 16) != 0
+    __poke(__globals() + 16, 0);
+    __release(__peek(__globals()));
+    __raise('exit inside unwind_protect is not supported');
+  end
+end
+
+function text = __error_field(caught, PLACE)
+  if __get(__item(caught, 3), 1) != 1
+    __fail('reading the caught error "%s" is not supported: Octave words it differently', __item(caught, 1));
+  end
+  text = __as_string(__item(caught, PLACE));
+end
+
+function text = lasterr()
+  text = '';
+  if __defined(__slot(2))
+    if !ischar(__slot(2))
+      __raise('lasterr is not supported after this error: Octave words it differently');
+    end
+    text = __as_string(__slot(2));
+  end
+end
 
 % __message is the text for error or warning. An identifier may come first, and a lone argument is not a template.
 function text = __message(args)
@@ -35,7 +103,8 @@ function __error_of(args)
   elseif !isempty(__item(args, 1))
     text = __message(args);
     if !isempty(text)
-      __raise(__chomped(text));
+      first = __string(__item(args, 1), 'error');
+      __throw(__choice(numel(args) > 1 && __is_identifier(first), first, ''), __chomped(text));
     end
   end
 end
@@ -54,18 +123,26 @@ function warning(varargin)
   end
 end
 
+% __assert is assert for a condition alone, with its source.
+function __assert(condition, source)
+  if !__holds(condition)
+    __throw('', sprintf('assert (%s) failed', source));
+  end
+end
+
+function r = __holds(condition), r = __class(condition) < 2 && !isempty(condition) && nnz(condition) == numel(condition); end
+
 function assert(observed_, varargin)
-  if numel(varargin) == 0 || __class(observed_) == 0 && __class(__item(varargin, 1)) == 2
-    if __class(observed_) < 2 && !isempty(observed_) && all(observed_(:))
-    elseif numel(varargin) == 0
-      __raise('assert (cond) failed');
-    else
+  if numel(varargin) == 0 || numel(varargin) > 2 && __class(observed_) != 0
+    __raise('assert: these arguments are not supported');
+  elseif __class(observed_) == 0 && ischar(__item(varargin, 1))
+    if !__holds(observed_)
       __error_of(varargin);
     end
   elseif numel(varargin) == 1
     __assert_near(observed_, __item(varargin, 1), 0.0, __class(observed_) == __class(__item(varargin, 1)));
   else
-    __assert_near(observed_, __item(varargin, 1), __scalar(__item(varargin, 2)), numel(varargin) == 2 && __class(observed_, __item(varargin, 1)) == 1);
+    __assert_near(__doubles(observed_, 'assert'), __doubles(__item(varargin, 1), 'assert'), __scalar(__item(varargin, 2)), true);
   end
 end
 
@@ -81,6 +158,14 @@ function __assert_near(observed, expected, tolerance, ok)
     ok &= x == y || isnan(x) && isnan(y) || isfinite(difference) && difference <= abs(tolerance);
   end
   if !ok
-    __raise('assert (observed, expected) failed');
+    __reject('assert (observed, expected) failed');
+  end
+end
+
+function __narginchk(given, least, most)
+  if given < __scalar(least)
+    __throw('', 'narginchk: not enough input arguments');
+  elseif given > __scalar(most)
+    __throw('', 'narginchk: too many input arguments');
   end
 end

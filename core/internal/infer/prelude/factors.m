@@ -126,7 +126,7 @@ function [r, failed] = chol(a, triangle)
     r = tril(r);
   end
   if failed && nargout < 2
-    __raise('chol: input matrix must be positive definite');
+    __throw('', 'chol: input matrix must be positive definite');
   end
   n = __choice(failed > 0, failed - 1, rows(a));
   r = r(1:n, 1:n);
@@ -159,6 +159,23 @@ function r = __column_length(a, j, k)
   r = __sqrt(r);
 end
 
+function r = __pythagoras(x, y)
+  [large, small] = deal(max(abs(x), abs(y)), min(abs(x), abs(y)));
+  r = __choice(small == 0, large, large * __sqrt(1 + (small / large) ^ 2));
+end
+
+% __householder turns a vector into that of the reflection which leaves only its first element, and returns what that becomes.
+function [v, tau, beta] = __householder(v)
+  v = __own(v);
+  [tau, beta, rest] = deal(0.0, v(1), __column_length(v, 1, 2));
+  if rest != 0
+    beta = -__copysign(__pythagoras(v(1), rest), v(1));
+    tau = (beta - v(1)) / beta;
+    __scale_column(v, 1, 1 / (v(1) - beta), 2, rows(v));
+  end
+  v(1) = 1;
+end
+
 % __reflect applies the reflection that column k of v holds below its diagonal to the columns of a from first on.
 function __reflect(a, first, v, k, tau)
   for j = first:columns(a) * (tau != 0)
@@ -186,15 +203,9 @@ function [q, r, order] = __qr(a, width, pivots)
       a(:, [k, p]) = a(:, [p, k]);
       order([k, p]) = order([p, k]);
     end
-    [alpha, below] = deal(a(k, k), __column_length(a, k, k + 1));
-    if below != 0
-      [large, small] = deal(max(abs(alpha), below), min(abs(alpha), below));
-      beta = -__copysign(large * __sqrt(1 + (small / large) ^ 2), alpha);
-      taus(k) = (beta - alpha) / beta;
-      a(k, k) = beta;
-      __scale_column(a, k, 1 / (alpha - beta), k + 1, m);
-      __reflect(a, k + 1, a, k, taus(k));
-    end
+    [a(k:m, k), taus(k), beta] = __householder(a(k:m, k));
+    a(k, k) = beta;
+    __reflect(a, k + 1, a, k, taus(k));
   end
   q = __own(eye(m, width));
   for k = min(m, n):-1:1

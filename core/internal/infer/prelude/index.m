@@ -18,25 +18,39 @@ function top = __highest(s, extent, who, place)
   end
 end
 
-function text = __where(who, place, x)
-  template = '%s(%d)';
-  if place == 1
-    template = '%s(%d,_)';
-  elseif place == 2
-    template = '%s(_,%d)';
+% __index_error says what is wrong with a subscript x. A "*" ends the name of a variable that hides a function.
+function __index_error(identifier, who, place, x, complaint)
+  hides = __byte(who, numel(who)) == 42;
+  name = __reshaped(__own(who), 1, numel(who) - hides);
+  text = __append(__push(__own(name), 40), __choice(place == 2, '_,', ''));
+  if isfinite(x)
+    number = sprintf('%d', x);
+  else
+    number = __choice(isnan(x), 'nan', __choice(x > 0, 'inf', '-inf'));
   end
-  text = sprintf(template, who, x);
+  text = __append(text, number);
+  if x != floor(x) && !isnan(x) && __place(46, number) == 0
+    text = __append(text, sprintf('%+g', x - round(x)));
+  end
+  text = __append(__append(text, __choice(place == 1, ',_): ', '): ')), complaint);
+  if hides
+    text = __append(text, sprintf(' (note: variable ''%s'' shadows function)', name));
+  end
+  if abs(x) >= 1e15 && isfinite(x)
+    __reject(text);
+  end
+  __throw(identifier, text);
 end
 
 function __bad_subscript(who, place, x)
   if x == 58
     __raise('the string ":" as a subscript is not supported');
   end
-  __fail('%s: subscripts must be either integers 1 to (2^63)-1 or logicals', __where(who, place, x));
+  __index_error('Octave:invalid-index', who, place, x, 'subscripts must be either integers 1 to (2^63)-1 or logicals');
 end
 
 function __past_end(who, place, top, extent, m, n)
-  __fail('%s: out of bound %d (dimensions are %dx%d)', __where(who, place, __real(top)), extent, m, n);
+  __index_error('Octave:index-out-of-bounds', who, place, __real(top), sprintf('out of bound %d (dimensions are %dx%d)', extent, m, n));
 end
 
 function __check_read(m, n, who, i, j)
@@ -169,7 +183,7 @@ function a = __grow_linear(a, top)
     elseif columns(a) == 1
       a = __resize(a, top, 1);
     else
-      __raise('Invalid resizing operation or ambiguous assignment to an out-of-bounds array element');
+      __throw('Octave:invalid-resize', 'Invalid resizing operation or ambiguous assignment to an out-of-bounds array element');
     end
   end
 end
@@ -192,6 +206,9 @@ function a = __store(a, who, x, i, j)
   a = __own(a);
   if nargin == 4
     k = __highest(i, 0, who, 0);
+    if was_diagonal && k > before && !isvector(a)
+      __reject('Invalid resizing operation or ambiguous assignment to an out-of-bounds array element');
+    end
     a = __grow_linear(a, k);
   else
     p = __highest(i, 0, who, 1);
@@ -227,8 +244,35 @@ function r = __assign(a, who, x, i, j)
   end
 end
 
+% __can_store reports whether __assign is sure to succeed. It may be false even so.
+function r = __can_store(a, x, i, j)
+  if __class(a, x) > 2 || isempty(a) || __class(a) != 1 && __class(a) != __class(x) && !(isscalar(x) && __class(x) < 2 && __is_character(__get(x, 1)))
+    r = false;
+  elseif nargin == 3
+    [count, top] = __reach(i, numel(a));
+    r = (isscalar(x) || numel(x) == count) && (top <= numel(a) || isvector(a) && top < Inf);
+  else
+    [m, top] = __reach(i, rows(a));
+    [n, right] = __reach(j, columns(a));
+    r = top * right < Inf && (isscalar(x) || numel(x) == m * n && (rows(x) == m || isvector(x) && min(m, n) == 1));
+  end
+end
+
+% __reach gives the number of positions in a subscript and the highest, which is Inf if one is not valid.
+function [count, top] = __reach(s, extent)
+  [count, top] = deal(extent, __real(extent));
+  if !__iscolon(s)
+    s = __numeric_subscript(s);
+    [count, top] = deal(numel(s), __choice(__class(s) == 1, 0.0, Inf));
+    for k = 1:count
+      x = __get(s, k);
+      top = max(top, __choice(x >= 1 && x == floor(x) && x < 2e9, x, Inf));
+    end
+  end
+end
+
 function __mismatch(operation, m, n, p, q)
-  __fail('%s: nonconformant arguments (op1 is %dx%d, op2 is %dx%d)', operation, m, n, p, q);
+  __throw('Octave:nonconformant-args', sprintf('%s: nonconformant arguments (op1 is %dx%d, op2 is %dx%d)', operation, m, n, p, q));
 end
 
 function a = __write_linear(a, who, x, i)
@@ -287,7 +331,7 @@ function kept = __others(s, n, who, template)
   s = __numeric_subscript(s);
   top = __highest(s, n, who, 0);
   if top > n
-    __fail(template, top, n);
+    __reject(sprintf(template, top, n));
   end
   mask = __new(0, 1, n);
   __fill(mask, 0, 1, n);
@@ -309,17 +353,21 @@ function r = __delete(a, who, i, j)
       r = a;
     elseif rows(a) == 1 || columns(a) == 1
       r = a(kept);
+    elseif __class(i) == 1 && (isscalar(i) || __form(i) == 1 && __get(i, 2) == __get(i, 1) + 1)
+      r = a(kept);
+    elseif __class(i) == 0 && __get(__nonzero(i), nnz(i)) == nnz(i) || __form(i) == 1
+      __raise('deleting a leading mask, or a range with a step, from a matrix is not supported');
     else
-      __raise('deleting elements of a matrix by one subscript is not supported');
+      r = a(kept.');
     end
   elseif __iscolon(j)
     r = a(__others(i, rows(a), who, in_two), :);
   elseif __iscolon(i)
     r = a(:, __others(j, columns(a), who, in_two));
-  elseif isempty(i) || isempty(j)
+  elseif isempty(__numeric_subscript(i)) || isempty(__numeric_subscript(j))
     r = a;
   else
-    __raise('a null assignment can only have one non-colon index');
+    __reject('a null assignment can only have one non-colon index');
   end
 end
 
@@ -370,6 +418,9 @@ function n = __trips(base, step, limit, COUNTS)
   step = __real(step);
   limit = __real(limit);
   if isnan(base) || isnan(step) || isnan(limit)
+    if COUNTS
+      __raise('a loop from an integer to NaN is not supported');
+    end
     n = 1;
   elseif step == 0 || step > 0 && base > limit || step < 0 && base < limit
     n = 0;
@@ -475,6 +526,10 @@ function r = __concatenate(CLASS, across, parts)
   m = 0;
   n = 0;
   form = 5;
+  are_strings = CLASS == 2;
+  for k = 1:numel(parts) * are_strings
+    are_strings &= __class(__item(parts, k)) == 2;
+  end
   for k = 1:numel(parts)
     a = __data(__item(parts, k));
     p = rows(a);
@@ -485,7 +540,7 @@ function r = __concatenate(CLASS, across, parts)
     if p == 0 && q == 0
     elseif across && p == m
       n += q;
-    elseif !across && (q == n || CLASS == 2 && __class(a) == 2 && m * n * p * q > 0)
+    elseif !across && (q == n || are_strings && m * n * p * q > 0)
       m += p;
       n = max(n, q);
     elseif m + n == 1 && p + q == 1
@@ -494,10 +549,8 @@ function r = __concatenate(CLASS, across, parts)
     elseif m + n <= 1
       m = p;
       n = q;
-    elseif p + q != 1 && across
-      __fail('horizontal dimensions mismatch (%dx%d vs %dx%d)', m, n, p, q);
     elseif p + q != 1
-      __fail('vertical dimensions mismatch (%dx%d vs %dx%d)', m, n, p, q);
+      __misfit(CLASS, sprintf('%s dimensions mismatch (%dx%d vs %dx%d)', __choice(across, 'horizontal', 'vertical'), m, n, p, q));
     end
   end
   r = __new(CLASS, m, n);
@@ -528,4 +581,11 @@ function r = __concatenate(CLASS, across, parts)
       at += p + across * (numel(a) - p);
     end
   end
+end
+
+function __misfit(CLASS, text)
+  if CLASS == 2
+    __raise(text);
+  end
+  __throw('', text);
 end

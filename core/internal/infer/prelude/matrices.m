@@ -240,7 +240,7 @@ function r = reshape(a, p, q)
     [m, n] = __dimensions(p, q);
   end
   if __real(m) * n != numel(a) || max(m, n) > 2147483647
-    __fail('reshape: can''t reshape %dx%d array to %dx%d array', rows(a), columns(a), m, n);
+    __reject(sprintf('reshape: can''t reshape %dx%d array to %dx%d array', rows(a), columns(a), m, n));
   end
   r = __reshaped(__own(a), m, n);
 end

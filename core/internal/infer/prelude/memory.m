@@ -6,12 +6,12 @@
 % - A parameter in capitals keeps its exact value in each version, and one that ends in "_" is boxed.
 % - Classes are 0 logical, 1 double, 2 char, 3 handle and 4 list.
 % - The form of an array changes how it is displayed: 0 plain, 1 a range of integers, 2 any other
-%   range, 3 diagonal, 4 diagonal or a permutation, 5 a string that was in double quotes.
+%   range, 3 diagonal, 4 diagonal or a permutation, 5 a string that was in double quotes, 6 a permutation.
 %
 % This file has memory, and how a program starts and ends. values.go lays out an object.
 % The globals are, by offset: 0 the message of an error, 8 the objects in use, 16 one more than
-% the status given to exit, 24 the time of tic, 32 whether the format is long, 40 the random
-% state, 48 a timespec, 64 the last error for C, and from 72 a list of free blocks for each size.
+% the status given to exit, 24 the time of tic, 32 the format, 40 the random state, 48 a timespec,
+% 64 the last error for C, from 72 a list of free blocks for each size, and from 400 those of errors.m.
 
 function p = __allocate(class, r, c)
   n = r * c;
@@ -143,10 +143,6 @@ function __main(f)
   f();
 end
 
-function __fail(template, varargin)
-  __raise(__sprintf(template, varargin, 1));
-end
-
 % __located takes the message of the error, and says where it was.
 function text = __located(line, file)
   text = __append(__push(__own(file), 58), __digits(__real(line), 102, 0));
@@ -161,6 +157,9 @@ function status = __finish(line, file)
   elseif line != 0
     __emit(2, __push(__located(line, file), 10));
     status = 1;
+  end
+  for k = 1:__slot_count()
+    __set_slot(k, __nothing());
   end
   if __peek(__globals() + 8) != 0
     __emit(2, "internal error: a matrix was not released\n");
@@ -202,6 +201,7 @@ end
 function status = __keep_error(line, file)
   status = line;
   if line != 0
+    __poke(__globals() + 408, 0);
     __release(__peek(__globals() + 64));
     __poke(__globals() + 64, __abandon(__push(__located(line, file), 0)));
   end
