@@ -30,6 +30,7 @@ for (let i = 0; i < 7; i++) {
   await page?.context().close();
   page = await site.browser.newPage({ viewport: { width: 1440, height: 900 } }); // with an empty cache
   await page.addInitScript(watch);
+  await page.waitForTimeout(2000); // a new window keeps Chromium busy with its own interface for about a second
   await page.goto(site.url, { waitUntil: "commit" });
   first.push(await (await page.waitForFunction(() => window.shown, null, { polling: 250 })).jsonValue());
 }
