@@ -25,7 +25,7 @@ export const platform: Platform = {
     try {
       return await WebAssembly.compileStreaming(fetch(url));
     } catch (error) {
-      throw `${url}: ${(error as Error).message}${prebundled(url)}`;
+      throw `cannot load ${url} (${(error as Error).message})${prebundled(url)}`;
     }
   },
   spawn(onMessage, onError) {
