@@ -8,13 +8,16 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/infer"
+	"github.com/sinter/sinter/core/internal/libm"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
 func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ssa.Module, err error) {
 	err = guard("infer", func() (err error) {
-		m, source.Script, err = infer.Compile(ctx, source)
+		if m, source.Script, err = infer.Compile(ctx, source); err == nil {
+			source.Script.ForLibc, m = m, libm.Link(m)
+		}
 		return err
 	})
 	return m, err

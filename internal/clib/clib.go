@@ -52,12 +52,12 @@ var Funcs = map[string]Func{
 	"strfromd":      {sig(ssa.I32, ssa.I64, ssa.I64, ssa.I64, ssa.F64), (*System).strfromd},
 	"clock_gettime": {sig(ssa.I32, ssa.I32, ssa.I64), (*System).clockGettime},
 
-	"sin": unary(sin), "cos": unary(cos), "tan": unary(tan), "asin": unary(asin), "acos": unary(acos), "atan": unary(atan),
+	"sin": unary(sin), "cos": unary(cos), "tan": unary(tan), "asin": unary(math.Asin), "acos": unary(math.Acos), "atan": unary(math.Atan),
 	"sinh": unary(math.Sinh), "cosh": unary(math.Cosh), "tanh": unary(math.Tanh),
 	"asinh": unary(math.Asinh), "acosh": unary(math.Acosh), "atanh": unary(math.Atanh),
-	"exp": unary(exp), "expm1": unary(math.Expm1), "log1p": unary(math.Log1p), "tgamma": unary(math.Gamma),
-	"log": unary(log), "log2": unary(log2), "log10": unary(log10),
-	"pow": dyadic(pow), "atan2": dyadic(atan2), "hypot": dyadic(hypot),
+	"exp": unary(math.Exp), "expm1": unary(math.Expm1), "log1p": unary(math.Log1p), "tgamma": unary(math.Gamma),
+	"log": unary(math.Log), "log2": unary(math.Log2), "log10": unary(math.Log10),
+	"pow": dyadic(pow), "atan2": dyadic(math.Atan2), "hypot": dyadic(math.Hypot),
 }
 
 // Serves reports whether m is a compiled script, going by its imports: malloc, and nothing that is not here.

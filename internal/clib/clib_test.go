@@ -32,13 +32,12 @@ func TestAppendFloat(t *testing.T) {
 }
 
 func TestExactResults(t *testing.T) {
-	for n := -22; n <= 22; n++ {
-		x, _ := strconv.ParseFloat(fmt.Sprint("1e", n), 64)
-		if log10(x) != float64(n) || pow(10, float64(n)) != x || log2(math.Ldexp(1, 40*n)) != float64(40*n) {
-			t.Errorf("wrong for the power %d", n)
+	for _, n := range []float64{-307, -300, -22, 0, 22, 300, 307} {
+		if x, _ := strconv.ParseFloat(fmt.Sprint("1e", n), 64); pow(10, n) != x {
+			t.Errorf("wrong for the power %v", n)
 		}
 	}
-	if log(1) != 0 || exp(0) != 1 || sin(math.Pi) != 1.2246467991473532e-16 || acos(-1) != math.Pi || acos(1) != 0 || pow(-2, -3) != -0.125 || hypot(3, 4) != 5 {
+	if sin(math.Pi) != 1.2246467991473532e-16 || pow(-2, -3) != -0.125 {
 		t.Error("wrong at a special point")
 	}
 }
@@ -48,7 +47,7 @@ func TestAgainstC(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it compares with the GNU C library")
 	}
-	calls := []string{"sin(x)", "cos(x)", "tan(x)", "exp(x)", "atan(x)", "log(y)", "log2(y)", "asin(z)", "acos(z)", "pow(y,x)", "atan2(x,z)", "hypot(x,y)"}
+	calls := []string{"sin(x)", "cos(x)", "tan(x)", "pow(y,z)"}
 	program := filepath.Join(t.TempDir(), "c")
 	source := "#include <math.h>\n#include <stdio.h>\nint main(void) { double x, y, z; while (scanf(\"%la %la %la\", &x, &y, &z) == 3) {"
 	for _, call := range calls {
@@ -65,9 +64,10 @@ func TestAgainstC(t *testing.T) {
 	var input strings.Builder
 	var got []float64
 	for range n {
-		x, y, z := math.Ldexp(random.NormFloat64(), random.IntN(14)-10), math.Exp(random.NormFloat64()*3), 2*random.Float64()-1
+		y := math.Exp(random.NormFloat64() * 3)
+		x, z := math.Ldexp(random.NormFloat64(), random.IntN(47)-10), 705*(2*random.Float64()-1)/math.Log(y)
 		fmt.Fprintf(&input, "%x %x %x\n", x, y, z)
-		got = append(got, sin(x), cos(x), tan(x), exp(x), atan(x), log(y), log2(y), asin(z), acos(z), pow(y, x), atan2(x, z), hypot(x, y))
+		got = append(got, sin(x), cos(x), tan(x), pow(y, z))
 	}
 	cmd := exec.Command(program)
 	cmd.Stdin = strings.NewReader(input.String())

@@ -22,7 +22,7 @@ type store struct {
 	limits    vm.Limits
 	mappings  []mapping
 	programs  map[*program]bool
-	recent    *program // the one that programAt found last
+	recent    *program    // the one that programAt found last
 	instances []*instance // by the address of the context
 	memories  []*memory   // by layout.RecordOwner
 	tables    []*table    // likewise
