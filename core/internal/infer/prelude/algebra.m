@@ -267,11 +267,7 @@ function r = mldivide(a, b)
   elseif issquare(a)
     r = __shaped(__solve(__dense(a), __dense(b)), __joint_form(a, b));
   else
-    r = __least_squares(__dense(a), __dense(b));
-    % Octave goes by the singular values here, so its rounding errors are not these.
-    if any((abs(r) .* vecnorm(+a, 2.0, 1).' < 1e-10 * vecnorm(+b, 2.0, 1))(:))
-      __raise('a least-squares solution with an element that is only rounding error is not supported');
-    end
+    r = __unless_noise(__least_squares(__dense(a), __dense(b)), __dense(a), __dense(b));
   end
 end
 

@@ -22,6 +22,13 @@ function [vectors, values] = eig(a)
   end
 end
 
+% __householder turns a column into the vector of the reflection that leaves only its first element, and returns what that becomes.
+function [v, tau, beta] = __householder(v)
+  v = __own(v);
+  tau = __reflector(v, 1);
+  [beta, v(1)] = deal(v(1), 1.0);
+end
+
 % __tridiagonal reflects a symmetric matrix, from its last column, to the diagonal d with e beside it. q is the product of the reflections.
 function [d, e, q] = __tridiagonal(a)
   n = rows(a);
@@ -308,9 +315,9 @@ function [re, im] = __shifts(h, l, i, steps)
   if steps > 300
     __raise('eig: failed to converge');
   elseif rem(steps, 10) == 0
-    [top, end_] = deal(__choice(rem(steps, 20) == 0, i - 2, l), __choice(rem(steps, 20) == 0, i, l));
+    [top, corner_at] = deal(__choice(rem(steps, 20) == 0, i - 2, l), __choice(rem(steps, 20) == 0, i, l));
     s = abs(h(top + 1, top)) + abs(h(top + 2, top + 1));
-    corner = [0.75 * s + h(end_, end_), -0.4375 * s; s, 0.75 * s + h(end_, end_)];
+    corner = [0.75 * s + h(corner_at, corner_at), -0.4375 * s; s, 0.75 * s + h(corner_at, corner_at)];
   end
   s = __scalar(sum(abs(corner.')(:)));
   c = corner / s;

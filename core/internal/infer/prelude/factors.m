@@ -16,6 +16,15 @@ function __scale_column(a, j, x, first, last)
   end
 end
 
+function __swap_columns(a, j, k)
+  for i = 1:rows(a)
+    [p, q] = deal(i + (j - 1) * rows(a), i + (k - 1) * rows(a));
+    x = __get(a, p);
+    __put(a, p, __get(a, q));
+    __put(a, q, x);
+  end
+end
+
 % __structure is 1 for an upper triangular matrix, 2 for a lower one, 3 for one that may be positive definite, else 0.
 function kind = __structure(a)
   n = rows(a);
@@ -149,11 +158,12 @@ end
 
 % __column_length is that of column j from row k down.
 function r = __column_length(a, j, k)
-  r = 0.0;
-  for i = k:rows(a)
-    r += a(i, j) * a(i, j);
+  [r, is_zero] = deal(0.0, true);
+  for i = (j - 1) * rows(a) + k:j * rows(a)
+    r += __get(a, i) ^ 2;
+    is_zero &= __get(a, i) == 0;
   end
-  if r > 1e290 || r < 1e-290 && any(a(k:end, j))
+  if r > 1e290 || r < 1e-290 && !is_zero
     __raise('a matrix with elements this large or small is not supported');
   end
   r = __sqrt(r);
@@ -164,16 +174,15 @@ function r = __pythagoras(x, y)
   r = __choice(small == 0, large, large * __sqrt(1 + (small / large) ^ 2));
 end
 
-% __householder turns a vector into that of the reflection which leaves only its first element, and returns what that becomes.
-function [v, tau, beta] = __householder(v)
-  v = __own(v);
-  [tau, beta, rest] = deal(0.0, v(1), __column_length(v, 1, 2));
+% __reflector finds the reflection that clears column k below the diagonal, and stores it there.
+function tau = __reflector(a, k)
+  [tau, first, rest] = deal(0.0, a(k, k), __column_length(a, k, k + 1));
   if rest != 0
-    beta = -__copysign(__pythagoras(v(1), rest), v(1));
-    tau = (beta - v(1)) / beta;
-    __scale_column(v, 1, 1 / (v(1) - beta), 2, rows(v));
+    beta = -__copysign(__pythagoras(first, rest), first);
+    tau = (beta - first) / beta;
+    __scale_column(a, k, 1 / (first - beta), k + 1, rows(a));
+    __put(a, k + (k - 1) * rows(a), beta);
   end
-  v(1) = 1;
 end
 
 % __reflect applies the reflection that column k of v holds below its diagonal to the columns of a from first on.
@@ -200,14 +209,16 @@ function [q, r, order] = __qr(a, width, pivots)
       for j = k + 1:n
         p = __choice(__column_length(a, j, k) > __column_length(a, p, k), j, p);
       end
-      a(:, [k, p]) = a(:, [p, k]);
-      order([k, p]) = order([p, k]);
+      __swap_columns(a, k, p);
+      __swap_columns(order, k, p);
     end
-    [a(k:m, k), taus(k), beta] = __householder(a(k:m, k));
-    a(k, k) = beta;
+    __put(taus, k, __reflector(a, k));
     __reflect(a, k + 1, a, k, taus(k));
   end
-  q = __own(eye(m, width));
+  q = __zeros(1, m, width);
+  for k = 1:width
+    __put(q, k + (k - 1) * m, 1);
+  end
   for k = min(m, n):-1:1
     __reflect(q, k, a, k, taus(k));
   end
@@ -226,8 +237,26 @@ function x = __least_squares(a, b)
     __raise('a system with fewer equations than unknowns is not supported');
   end
   [q, r, order] = __qr(a, columns(a), true);
-  x = __solve(r, __product(q.', b));
-  x(order, :) = x;
+  x = __own(__solve(r, __product(q.', b)));
+  pivoted = __own(x);
+  for j = 0:columns(x) - 1
+    for i = 1:rows(x)
+      __put(x, __at(order, i) + j * rows(x), __get(pivoted, i + j * rows(x)));
+    end
+  end
+end
+
+% __unless_noise refuses a least-squares solution in which an element is only rounding error. Octave
+% solves by the singular values, so its errors are not these.
+function x = __unless_noise(x, a, b)
+  for j = 1:columns(x)
+    noise = 1e-10 * __column_length(b, j, 1);
+    for i = 1:rows(x)
+      if abs(x(i, j)) * __column_length(a, i, 1) < noise
+        __raise('a least-squares solution with an element that is only rounding error is not supported');
+      end
+    end
+  end
 end
 
 % __singular_values rotates pairs of columns until all are orthogonal, by Jacobi's method. Their lengths are then the values.

@@ -20,21 +20,16 @@ end
 
 % __index_error says what is wrong with a subscript x. A "*" ends the name of a variable that hides a function.
 function __index_error(identifier, who, place, x, complaint)
-  hides = __byte(who, numel(who)) == 42;
-  name = __reshaped(__own(who), 1, numel(who) - hides);
-  text = __append(__push(__own(name), 40), __choice(place == 2, '_,', ''));
-  if isfinite(x)
-    number = sprintf('%d', x);
-  else
+  length = numel(who) - (__byte(who, numel(who)) == 42);
+  number = sprintf('%d', x);
+  if !isfinite(x)
     number = __choice(isnan(x), 'nan', __choice(x > 0, 'inf', '-inf'));
+  elseif x != floor(x) && __place(46, number) == 0
+    number = sprintf('%d%+g', x, x - round(x));
   end
-  text = __append(text, number);
-  if x != floor(x) && !isnan(x) && __place(46, number) == 0
-    text = __append(text, sprintf('%+g', x - round(x)));
-  end
-  text = __append(__append(text, __choice(place == 1, ',_): ', '): ')), complaint);
-  if hides
-    text = __append(text, sprintf(' (note: variable ''%s'' shadows function)', name));
+  text = sprintf('%.*s(%.*s%s%.*s): %s', length, who, 2 * (place == 2), '_,', number, 2 * (place == 1), ',_', complaint);
+  if length < numel(who)
+    text = sprintf('%s (note: variable ''%.*s'' shadows function)', text, length, who);
   end
   if abs(x) >= 1e15 && isfinite(x)
     __reject(text);

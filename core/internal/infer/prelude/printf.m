@@ -99,10 +99,10 @@ end
 function text = __with_point(x, conversion, precision)
   if bitor(conversion, 32) == 103
     precision = max(precision, 1) - 1;
-    text = __digits(x, 101, precision);
-    [sign, i] = __sign_at(text, __place(101, text) + 1);
-    exponent = sign * __int(__digits_at(text, i, 0.0));
     conversion -= 2;
+    text = __digits(x, 101, precision);
+    [exponent, ~] = __field_size(text, __place(101, text) + 2);
+    exponent *= 1 - 2 * (__place(45, text) > 0);
     if exponent >= -4 && exponent <= precision
       [conversion, precision] = deal(102, precision - exponent);
     end
@@ -110,10 +110,8 @@ function text = __with_point(x, conversion, precision)
   text = __digits(x, conversion, precision);
   if precision == 0
     point = __choice(conversion == 102, numel(text), 1);
-    text = __push(text, 46);
-    for k = numel(text):-1:point + 2
-      __put(text, k, __get(text, k - 1));
-    end
+    text = __push(text, 0);
+    __move(text, point + 1, text, point, numel(text) - point - 1);
     __put(text, point + 1, 46);
   end
 end
@@ -158,11 +156,10 @@ function [c, flags, width, precision, i] = __conversion(t, i)
 end
 
 function [n, i] = __field_size(t, i)
-  if __peek_at(t, i) == 42
-    [n, i] = deal(-2, i + 1);
-  else
-    [x, ~, i] = __digits_at(t, i, 0.0);
-    n = __int(min(x, 1e9));
+  n = -2 * (__peek_at(t, i) == 42);
+  i += n < 0;
+  while n >= 0 && __peek_at(t, i) >= 48 && __peek_at(t, i) <= 57
+    [n, i] = deal(min(10 * n + __byte(t, i) - 48, 1000000000), i + 1);
   end
 end
 
