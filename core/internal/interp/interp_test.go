@@ -24,6 +24,20 @@ func parse(t testing.TB, src string) *ssa.Module {
 	return m
 }
 
+func TestLoweredCodeIsRefused(t *testing.T) {
+	m := parse(t, "func @f() { return }")
+	f := m.Funcs[0].Body
+	at := f.AheadOf(f.Last(ssa.Entry))
+	at.Emit(ssa.Inst{Op: ssa.Context, Type: ssa.I64}) // which no text can have
+	b, err := Start(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err = b.Call(0); err == nil || !strings.Contains(err.Error(), "only in machine code") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestUndefinedBehaviour(t *testing.T) {
 	const others = "\nreturn\n}\nfunc @leak() -> i64 {\nslot $s 8\nreturn $s\n}\ndata @d = zero 8"
 	for body, want := range map[string]string{
@@ -36,7 +50,6 @@ func TestUndefinedBehaviour(t *testing.T) {
 		"call_ptr @leak() : ()":              "another type",
 		"div_u.i32 1, 0 safe":                "div_u is marked safe",
 		"rem_s.i32 -0x80000000, -1 safe":     "rem_s is marked safe",
-		"context":                            "only in machine code",
 		"jump again\nagain: jump again\nno:": ErrFuel.Error(),
 	} {
 		b, err := Start(parse(t, "func @f() {\nslot $a 8\nslot $b 8\n"+body+others))
