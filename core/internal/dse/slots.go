@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/alias"
+	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -92,8 +93,8 @@ func (p *Pass) replaceCells(cells []slotCell) {
 	for _, c := range cells {
 		slices.SortFunc(c.accesses, func(a, b slotAccess) int { return cmp.Compare(a.seq, b.seq) })
 		first := c.accesses[0]
-		p.env.Applied(f.Pos(first.inst), "made a value of the %s at byte %d of slot %d: %d accesses",
-			p.vars.Type(c.variable), c.start, first.Object, len(c.accesses))
+		p.env.Applied(f.Pos(first.inst), "made a value of the %s at byte %d of slot %d: %s",
+			p.vars.Type(c.variable), c.start, first.Object, pass.Count(len(c.accesses), "access", "accesses"))
 		for _, a := range c.accesses {
 			if b := f.BlockOf(a.inst); f.Op(a.inst).IsStore() {
 				p.vars.Set(b, c.variable, storedValue(f, a.inst))

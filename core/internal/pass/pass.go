@@ -43,3 +43,18 @@ func (e *Env) Declined(pos ssa.Pos, format string, args ...any) {
 		e.OnRemark(pos, false, fmt.Sprintf(format, args...))
 	}
 }
+
+// Count puts a number of things into words, for a remark.
+func Count(n int, one, many string) fmt.Stringer { return count{n, one, many} }
+
+type count struct {
+	n         int
+	one, many string
+}
+
+func (c count) String() string {
+	if c.n == 1 {
+		return "1 " + c.one
+	}
+	return fmt.Sprint(c.n, " ", c.many)
+}

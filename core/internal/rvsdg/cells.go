@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/alias"
+	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -104,10 +105,10 @@ func (o *optimizer) promote(sunk []id, r regionID, t id, c cell) []id {
 	last := o.carry(o.arm(t, 0), &c, v)
 	o.setArg(v, 1, last)
 	if !c.sink {
-		o.gain(t, "kept what %s reads in a register; its %d stores stay, for a trap may observe them", c.load.Op, c.stores)
+		o.gain(t, "kept what %s reads in a register; a trap may observe memory, so its stores stay", c.load.Op)
 		return sunk
 	}
-	o.gain(t, "kept what %s reads in a register, and made its %d stores one after the loop", c.load.Op, c.stores)
+	o.gain(t, "kept what %s reads in a register, and replaced %s by one after the loop", c.load.Op, pass.Count(c.stores, "store", "stores"))
 	o.nodes[t].region = r
 	n := o.emit(r, store, c.pos, append(operands, o.port(t, last))...)
 	o.regions[r].nodes = o.regions[r].nodes[:len(o.regions[r].nodes)-1]

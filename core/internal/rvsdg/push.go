@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/alias"
+	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -188,7 +189,7 @@ func (o *optimizer) isWorthPushing(n id) bool {
 		return false
 	}
 	if left < 0 && left < room[bank(x.Type)] && price != dear {
-		o.note(n, false, "left %s in its loop, which is %d registers short", x.Op, -left)
+		o.note(n, false, "left %s in its loop, which is %s short", x.Op, pass.Count(int(-left), "register", "registers"))
 		return false
 	}
 	for _, arg := range o.args(n) {

@@ -13,7 +13,7 @@ import (
 
 func TestFiles(t *testing.T) { passtest.Files(t, new(Pass)) }
 
-var transformations = []string{"pushed", "pulled", "peeled", "inverted", "unswitched", "unrolled", "merged two", "stores stay", "cover 1 checks", "2 streams", "versioned", "made a counter"}
+var transformations = []string{"pushed", "pulled", "peeled", "inverted", "unswitched", "unrolled", "merged two", "stores stay", "cover 1 check ", "2 streams", "versioned", "made a counter"}
 
 func TestRandomFunctions(t *testing.T) {
 	for _, mode := range []struct{ force, simplify bool }{{false, false}, {true, false}, {false, true}, {true, true}} {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -33,12 +34,13 @@ func (o *optimizer) unroll(r regionID, t id) {
 	}
 	s, first := *o.structure(t), o.firstValues(t)
 	var results []id
+	streams := pass.Count(len(p.streams), "stream", "streams")
 	if p.watches {
-		o.gain(t, "versioned a loop of %d nodes, saving %d; each iteration guards %d streams of addresses", o.loop.summary.size, p.saved, len(p.streams))
+		o.gain(t, "versioned a loop of %d nodes, saving %d; each iteration guards %s of addresses", o.loop.summary.size, p.saved, streams)
 		results = o.watchedLoop(r, t, p, first)
 	} else {
-		o.gain(t, "unrolled a loop of %d nodes by %d, saving %d; guards cover %d checks and %d streams of addresses",
-			o.loop.summary.size, p.factor, p.saved, len(p.checks), len(p.streams))
+		o.gain(t, "unrolled a loop of %d nodes by %d, saving %d; guards cover %s and %s of addresses",
+			o.loop.summary.size, p.factor, p.saved, pass.Count(len(p.checks), "check", "checks"), streams)
 		guards, inner, end := o.guardUnrolled(r, p, first)
 		results = o.fastLoop(inner, t, p, first, end)
 		for _, guard := range slices.Backward(guards) {
