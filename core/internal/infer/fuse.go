@@ -208,7 +208,8 @@ func (g *group) takes(v *script.Value, r role) bool {
 var elementOps = map[string]int{
 	"plus": 2, "minus": 2, "times": 2, "rdivide": 2, "mtimes": 2, "mrdivide": 2, "power": 2,
 	"lt": 2, "le": 2, "gt": 2, "ge": 2, "eq": 2, "ne": 2,
-	"uminus": 1, "abs": 1, "sqrt": 1, "floor": 1, "ceil": 1, "round": 1, "fix": 1, "exp": 1, "sin": 1, "cos": 1, "tanh": 1,
+	"uminus": 1, "abs": 1, "sqrt": 1, "floor": 1, "ceil": 1, "round": 1, "fix": 1,
+	"exp": 1, "sin": 1, "cos": 1, "tan": 1, "atan": 1, "sinh": 1, "cosh": 1, "tanh": 1,
 }
 
 func (v *version) roleOf(inst *script.Inst) role {

@@ -15,6 +15,9 @@ func init() {
 	for _, part := range []map[string][]overload{scalarOverloads(), loopOverloads, arrayOverloads(), intrinsics()} {
 		maps.Copy(overloads, part)
 	}
+	for name, domain := range elementary {
+		overloads[name] = []overload{domain.call(name)}
+	}
 }
 
 func always(t typ) func(*query) typ { return func(*query) typ { return t } }

@@ -92,6 +92,14 @@ func TestFusion(t *testing.T) {
 	}
 }
 
+func TestElementaryFunctionOfANumberIsOneCall(t *testing.T) {
+	for source, needsPrelude := range map[string]bool{"x = sin(time());": false, "x = sin([1 time()]);": true} {
+		if m, _ := compile(t, source); (versionsOf(m, "sin") != nil) != needsPrelude {
+			t.Errorf("%s: want the prelude's sin: %t", source, needsPrelude)
+		}
+	}
+}
+
 // Every script compiles printf, if only for its errors, so that must not bring in the general operations.
 func TestPrintingStaysSmall(t *testing.T) {
 	m, _ := compile(t, `printf("%d\n", time());`)
