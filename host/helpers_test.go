@@ -121,6 +121,8 @@ func (e engine) try(inst *host.Instance, name string, args ...any) error {
 
 func errorOf[T any](_ T, err error) error { return err }
 
+var underRaceDetector bool
+
 func must[T any](x T, err error) T {
 	if err != nil {
 		panic(err)

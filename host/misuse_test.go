@@ -1,5 +1,3 @@
-//go:build !race
-
 package host_test
 
 import (
@@ -12,6 +10,9 @@ import (
 )
 
 func TestSecondGoroutineInAStorePanics(t *testing.T) {
+	if underRaceDetector {
+		t.Skip("the test is a data race")
+	}
 	e := nativeEngine(t, core.O2)
 	inst := e.instantiate(e.store(), `(module (memory (export "memory") 1)
 		(func (export "spin") (i32.store8 (i32.const 0) (i32.const 1)) (loop br 0))
