@@ -123,14 +123,10 @@ function r = __read_linear(a, who, i)
   for k = 1:m * n
     __put(out, k, __get(a, __at(i, k)));
   end
-  __keep_quotes(a, out);
-  r = out;
-end
-
-function __keep_quotes(a, part)
-  if __class(a) == 2
-    __set_field(part, 0, 8 + __form(a));
+  if __class(a) == 2 % it keeps its kind of quotes
+    __set_field(out, 0, 8 + __form(a));
   end
+  r = out;
 end
 
 function r = __read_block(a, who, i, j)
@@ -151,8 +147,9 @@ function r = __read_block(a, who, i, j)
   end
   if __form(a) >= 3 && __class(a) == 1
     __set_field(out, 0, 8 + __block_form(a, out, __is_leading(i) && __is_leading(j)));
+  elseif __class(a) == 2
+    __set_field(out, 0, 8 + __form(a));
   end
-  __keep_quotes(a, out);
   r = out;
 end
 
