@@ -68,13 +68,13 @@ function change(fields: Partial<State>): void {
   if (old.source !== state.source) runner.markStale(true);
   if (location.hash && old.source !== state.source && old !== defaults)
     history.replaceState(null, "", location.pathname + location.search);
-  // Merely looking at a link must not lose the visitor's own program.
-  if (!location.hash && state.source.length <= maxSharedSource) stored("draft", toJSON(state));
   renderControls();
   if (pipeline && Object.keys(fields).some((key) => !["entry", "args", "stdin"].includes(key))) {
     output.ariaBusy = "true";
     analyst.request(state);
   }
+  // Merely looking at a link must not lose the visitor's own program.
+  if (!location.hash && state.source.length <= maxSharedSource) stored("draft", toJSON(state));
 }
 
 /** Shows another program. */

@@ -41,13 +41,15 @@ for (const view of ["Assembly", "Passes"]) {
   await page.getByRole("tab", { name: view }).click();
   await settled(page);
   await page.focus(".cm-content");
-  const edits = [];
+  const [edits, compiles] = [[], []];
   for (let i = 0; i < 21; i++) {
     await page.keyboard.press("Space");
     edits.push(
       await (await page.waitForFunction(() => window.shown - window.edited, null, { polling: 200 })).jsonValue(),
     );
+    compiles.push(Number((await page.getByText(/^Compiled in \d+ ms$/).textContent()).match(/\d+/)[0]));
   }
+  report(`recompiling for the ${view} view, 100 lines`, compiles);
   report(`from a key to the new ${view} view, 100 lines`, edits);
 }
 await site.close();

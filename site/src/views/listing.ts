@@ -7,7 +7,7 @@ import { type Rules, tokens } from "../languages.js";
 /** A gap stands for lines that are left out. */
 export type Row = Line & { change?: "added" | "removed" | "gap" };
 
-const chunkSize = 100;
+const chunkSize = 50;
 
 /** Where rows come from: a line of text, or in a binary an offset, negated. */
 export const originOf = ({ line, offset }: { line?: number; offset?: number }) =>
@@ -68,11 +68,20 @@ export function listing(
       chunk.append(...part.map((row) => render(row, rules)));
       decorate?.(chunk, from, from + part.length);
     };
-    if (from < 2 * chunkSize) fill();
+    if (from === 0) fill();
     else {
       fillers.set(chunk, fill);
       observer.observe(chunk);
     }
   }
+  // The observer reports only after a frame, so what that frame shows is made ahead of it.
+  requestAnimationFrame(() => {
+    const { top, bottom } = scroller.getBoundingClientRect();
+    const inSight = [...fillers].filter(([chunk]) => {
+      const box = chunk.getBoundingClientRect();
+      return box.top < bottom && box.bottom > top;
+    });
+    for (const [, fill] of inSight) fill();
+  });
   return scroller;
 }
