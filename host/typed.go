@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
 )
 
 // Void stands for no parameters, or no results, in [Wrap] and [Bind].
@@ -46,14 +47,26 @@ func Bind[P, R any](f *Func) (func(ctx context.Context, params P) (R, error), er
 	case !typ.accepts(f.Type()):
 		return nil, fmt.Errorf("cannot bind %v as %v", f.Type(), typ)
 	}
+	b := &bound{f.store, f.impl, params, results, make([]uint64, f.slots)}
 	return func(ctx context.Context, p P) (r R, err error) {
-		stack := f.store.stack(f.slots)
-		params.pack(stack, unsafe.Pointer(&p))
-		if err = f.store.call(ctx, f.impl, stack); err == nil {
-			results.unpack(unsafe.Pointer(&r), stack)
+		stack := b.outermost
+		if b.store.depth > 0 {
+			stack = b.store.stack(len(stack))
+		}
+		b.params.pack(stack, unsafe.Pointer(&p))
+		if err = b.store.call(ctx, b.impl, stack); err == nil {
+			b.results.unpack(unsafe.Pointer(&r), stack)
 		}
 		return r, err
 	}, nil
+}
+
+// bound is what a typed function needs, behind one pointer so that a call need not load it all.
+type bound struct {
+	store           *Store
+	impl            vm.Func
+	params, results tuple
+	outermost       []uint64 // the stack of a call that no guest has led to
 }
 
 // tuple says, for each slot of a stack, which part of a Go value it carries.

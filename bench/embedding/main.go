@@ -147,11 +147,12 @@ func measureCommands(files []string) {
 	const n = 40 // enough for an engine to meet the collector, if it leaves much garbage
 	var largest []byte
 	var largestName string
+	var mostFuncs int
 	heading("Instantiating and closing (µs)")
 	for _, file := range files {
 		binary, name := must(os.ReadFile(file)), strings.TrimSuffix(filepath.Base(file), ".wasm")
-		if len(binary) > len(largest) {
-			largest, largestName = binary, name
+		if n := len(must(wasm.Decode(binary, wasm.Features3)).Funcs); n > mostFuncs {
+			largest, largestName, mostFuncs = binary, name, n
 		}
 		commands := each(func(e engine) command { return e.compile(binary, "") })
 		var runs []func()

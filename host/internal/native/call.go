@@ -93,32 +93,70 @@ func (f *function) Ref() uint64   { return uint64(f.ref) }
 
 func (f *function) Call(ctx context.Context, stack []uint64) error {
 	s := f.store
-	if f.adapter == 0 {
-		if err := f.prepare(); err != nil {
-			return err
-		}
+	if ctx.Done() != s.watched || f.adapter == 0 {
+		return f.prepareAndCall(ctx, stack)
 	}
-	c := s.control
-	c.checkIdle()
-	if done := ctx.Done(); done != s.canceller.innermost {
+	c := f.start(stack)
+	if run(c); c.reason == leftByReturn {
+		runtime.KeepAlive(stack)
+		return nil
+	}
+	return s.finish(ctx, stack)
+}
+
+// prepareAndCall is Call for the first time, or with another context than the last.
+func (f *function) prepareAndCall(ctx context.Context, stack []uint64) error {
+	s := f.store
+	if err := f.prepare(); err != nil {
+		return err
+	}
+	s.control.checkIdle()
+	if done := ctx.Done(); done != s.watched {
 		if s.sp == s.stack.top() {
-			s.canceller.truncate(0)
+			s.unwatch(0)
 		} else {
-			defer s.canceller.truncate(len(s.canceller.watches))
+			defer s.unwatch(len(s.canceller.watches))
 		}
 		if done != nil {
 			s.canceller.push(ctx)
+			s.watched = done
 		}
 	}
+	run(f.start(stack))
+	return s.finish(ctx, stack)
+}
+
+func (s *store) unwatch(keep int) { s.watched = s.canceller.truncate(keep) }
+
+// start readies the control to call f.
+func (f *function) start(stack []uint64) *control {
+	s, c := f.store, f.store.control
+	c.checkIdle()
 	s.buffer = unsafe.SliceData(stack)
 	c.guestSP, c.adapter, c.code, c.context = s.sp, f.adapter, f.descriptor.code, f.descriptor.context
 	c.buffer = addressOf(s.buffer)
-	for run(c); c.reason == leftToCall; run(c) {
-		if err := s.serve(c); err != nil && err != ctx.Err() {
+	return c
+}
+
+// finish calls the Go functions that a guest leaves for, and resumes it, until it ends.
+func (s *store) finish(ctx context.Context, stack []uint64) error {
+	c, outer := s.control, s.sp
+	defer func() { s.sp = outer }() // if one panics
+	for ; c.reason == leftToCall; run(c) {
+		f, suspended := at[hostFunc](c.context), c.guestSP
+		s.sp = suspended &^ 15
+		err := f.fn(unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
+		c.checkIdle()
+		c.guestSP, c.adapter = suspended, 0
+		if e, ok := err.(*vm.Exception); ok {
+			err = s.unwind(e, outer)
+		}
+		s.sp = outer
+		if err != nil && err != ctx.Err() {
 			return err
 		}
 		// A Go function may have returned because ctx is done, before the watch has heard of it.
-		if s.canceller.innermost != nil && ctx.Err() != nil {
+		if s.watched != nil && ctx.Err() != nil {
 			s.canceller.cancel(s.canceller.watches[len(s.canceller.watches)-1])
 		}
 	}
@@ -136,20 +174,6 @@ func (f *function) prepare() error {
 	adapters, err := f.sig.adapters()
 	if err == nil {
 		f.adapter = adapters.address(entryAdapter)
-	}
-	return err
-}
-
-// serve calls the Go function that the guest has left for, and readies c to resume the guest.
-func (s *store) serve(c *control) error {
-	f, suspended, outer := at[hostFunc](c.context), c.guestSP, s.sp
-	s.sp = suspended &^ 15
-	defer func() { s.sp = outer }()
-	err := f.fn(unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
-	c.checkIdle()
-	c.guestSP, c.adapter = suspended, 0
-	if e, ok := err.(*vm.Exception); ok {
-		return s.unwind(e, outer)
 	}
 	return err
 }

@@ -19,8 +19,6 @@ import (
 // Watching a context costs more than a call, so the outermost watch stays in place after its call,
 // and the next call with the same context pays only to compare a channel.
 type canceller struct {
-	innermost <-chan struct{} // of the last watch, or nil; only the store's goroutine uses it
-
 	mu      sync.Mutex
 	control *control // nil once the store is closed
 	watches []*watch // outermost first
@@ -38,23 +36,25 @@ func (c *canceller) push(ctx context.Context) {
 	defer c.mu.Unlock()
 	w := &watch{ctx: ctx}
 	w.stop = context.AfterFunc(ctx, func() { c.fire(w, true) })
-	c.watches, c.innermost = append(c.watches, w), ctx.Done()
+	c.watches = append(c.watches, w)
 }
 
-// truncate keeps only the first n watches, and forgets what the others have seen.
-func (c *canceller) truncate(n int) {
+// truncate keeps only the first n watches, and forgets what the others have seen. It returns the
+// channel of the last that is left, if any.
+func (c *canceller) truncate(n int) (innermost <-chan struct{}) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, w := range c.watches[n:] {
 		w.stop()
 	}
-	c.watches, c.innermost = slices.Delete(c.watches, n, len(c.watches)), nil
+	c.watches = slices.Delete(c.watches, n, len(c.watches))
 	if n > 0 {
-		c.innermost = c.watches[n-1].ctx.Done()
+		innermost = c.watches[n-1].ctx.Done()
 	}
 	if c.firedContext() == nil {
 		c.control.cancelled.Store(0)
 	}
+	return innermost
 }
 
 func (c *canceller) close() {

@@ -18,6 +18,7 @@ type store struct {
 	sp        uintptr // where the next call's frames start
 	buffer    *uint64 // of the latest call, whose values are thus on the heap, and do not move
 	canceller *canceller
+	watched   <-chan struct{} // of the canceller's last watch, or nil
 
 	limits    vm.Limits
 	mappings  []mapping
