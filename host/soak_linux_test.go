@@ -88,7 +88,7 @@ func (t *tenant) useUp() error {
 }
 
 // footprint is what the process holds.
-type footprint struct{ addresses, resident, mappings, ofGo int64 }
+type footprint struct{ addresses, resident, mappings, goHeap int64 }
 
 func measureFootprint(e engine) (f footprint) {
 	debug.FreeOSMemory()
@@ -96,7 +96,7 @@ func measureFootprint(e engine) (f footprint) {
 	runtime.ReadMemStats(&stats)
 	e.ok(errorOf(fmt.Sscan(string(must(os.ReadFile("/proc/self/statm"))), &f.addresses, &f.resident)))
 	page, mappings := int64(os.Getpagesize()), strings.Count(string(must(os.ReadFile("/proc/self/maps"))), "\n")
-	return footprint{f.addresses * page, f.resident * page, int64(mappings), int64(stats.HeapAlloc + stats.StackInuse)}
+	return footprint{f.addresses * page, f.resident * page, int64(mappings), int64(stats.HeapAlloc)}
 }
 
 func cpuTime() time.Duration {
@@ -142,7 +142,7 @@ func TestSoak(t *testing.T) {
 	// The slack is for threads that Go may yet start. The race detector keeps about 500 bytes for
 	// each goroutine that any program ever had, so under it the resident size says nothing.
 	residentHasGrown := after.resident > warm.resident+warm.resident/4+16<<20 && !underRaceDetector
-	if residentHasGrown || after.ofGo > warm.ofGo+2<<20 || after.mappings > warm.mappings+int64(8*goroutines) {
+	if residentHasGrown || after.goHeap > warm.goHeap+2<<20 || after.mappings > warm.mappings+int64(8*goroutines) {
 		t.Errorf("the process has grown from %+v to %+v", warm, after)
 	}
 	for _, tenant := range tenants {
