@@ -1,15 +1,10 @@
 package infer
 
 import (
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/sinter/sinter/internal/ssa"
-)
-
-// The functions of C's library that take and return doubles, and that a host must supply.
-const (
-	unaryImports  = "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp expm1 log log2 log10 log1p tgamma"
-	binaryImports = "pow atan2 hypot"
 )
 
 func effect(params string, emit func(e *emitter, a []val)) []overload {
@@ -205,10 +200,11 @@ func intrinsics() map[string][]overload {
 		})},
 		"__clock_gettime": effect("i", func(e *emitter, a []val) { e.host("clock_gettime", ssa.I32, e.Int(ssa.I32, 0), a[0].x) }),
 	}
-	for _, name := range strings.Fields(unaryImports) {
+	// The functions of C's library that take and return doubles, and that a host must supply.
+	for _, name := range append(slices.Collect(maps.Keys(elementary)), "tgamma") {
 		table["__"+name] = []overload{scalar("r", reals, func(e *emitter, a []val) ssa.Value { return e.host(name, ssa.F64, a[0].x) })}
 	}
-	for _, name := range strings.Fields(binaryImports) {
+	for _, name := range []string{"pow", "atan2", "hypot"} {
 		table["__"+name] = []overload{scalar("rr", reals, func(e *emitter, a []val) ssa.Value { return e.host(name, ssa.F64, a[0].x, a[1].x) })}
 	}
 	return table

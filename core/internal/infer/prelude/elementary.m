@@ -1,4 +1,4 @@
-% The elementary and special functions. Those with no definition here, such as __sin, are the host's.
+% The elementary and special functions. Those with no definition here, such as __sin, are C's: imported, or written by package libm.
 
 % __within is x, for a function that is real only between two bounds.
 function x = __within(x, low, high, name)
