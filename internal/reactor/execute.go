@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/sinter/sinter/core"
@@ -13,6 +12,7 @@ import (
 	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial"
 )
 
 func mapped[T, U any](items []T, convert func(T) U) []U {
@@ -251,16 +251,9 @@ func slots(types []host.ValueType) int {
 
 // writeArgv lays out strings as C's main expects them.
 func writeArgv(store *host.Store, argv []string) (address uint64, err error) {
-	text := strings.Join(argv, "\x00") + "\x00"
-	next := uint64(8 * (len(argv) + 1))
-	data, err := store.NewData(next + uint64(len(text)))
+	data, err := store.NewData(uint64(len(trial.ArgvBytes(argv, 0))))
 	if err != nil {
 		return 0, err
 	}
-	var pointers []byte
-	for _, arg := range argv {
-		pointers = binary.LittleEndian.AppendUint64(pointers, data.Address()+next)
-		next += uint64(len(arg)) + 1
-	}
-	return data.Address(), store.WriteRaw(data.Address(), append(binary.LittleEndian.AppendUint64(pointers, 0), text...))
+	return data.Address(), store.WriteRaw(data.Address(), trial.ArgvBytes(argv, data.Address()))
 }
