@@ -58,7 +58,7 @@ lint-go:
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/sinter
 	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/sinter
 
-# Records additions to the public API in api/. "make test" fails for a change that is not recorded.
+# Records changes to the public API in api/. "make test" fails for a change that is not recorded.
 .PHONY: api
 api:
 	go test -count 1 -run IsRecorded ./api ./cmd/sinter -update

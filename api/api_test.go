@@ -1,7 +1,7 @@
 // Package api_test keeps the record of the public Go API, which is in the text files here: one for
-// each package, with a line for each name. "make api" adds to them.
+// each package, with a line for each name. "make api" rewrites them.
 //
-// A line that is added is a promise. One that changes or goes breaks somebody's program.
+// They are a diff to review: a line that changes or goes needs an upgrade step in CHANGELOG.md.
 package api_test
 
 import (

@@ -102,7 +102,7 @@ func BenchmarkBulkMemory(b *testing.B) {
 			(br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))`, op, to, from)
 	}
 	inst := e.instantiate(e.store(), `(module (memory (export "memory") 64)`+loop("copy")+loop("fill")+`)`, nil)
-	memory := inst.Memory("memory").Bytes()
+	memory := inst.Memory("memory").UnsafeBytes()
 	for _, size := range []int{7, 24, 100, 1000, 16 << 10, 1 << 20} {
 		run := func(name string, body func(n int)) {
 			b.Run(fmt.Sprint(size, "/", name), func(b *testing.B) { b.SetBytes(int64(size)); body(b.N) })

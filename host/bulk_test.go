@@ -32,7 +32,7 @@ func TestCopyAndFill(t *testing.T) {
 				s, r := e.store(), rand.New(rand.NewPCG(5, 6))
 				inst := e.instantiate(s, text.String()+")", externs{"memory": must(s.NewMemory(host.MemoryType{Min: 1}))})
 				const start = host.PageSize - window
-				got, want, noise := inst.Memory("memory").Bytes()[start:], make([]byte, window), make([]byte, window)
+				got, want, noise := inst.Memory("memory").UnsafeBytes()[start:], make([]byte, window), make([]byte, window)
 				rand.NewChaCha8([32]byte{}).Read(noise)
 				for range 40_000 {
 					n, to := r.IntN(longest), r.IntN(window+2)
@@ -98,7 +98,7 @@ func TestSegmentsAreCopiedInOrderUntilOneDoesNotFit(t *testing.T) {
 			(data (i32.const 0) "aaaaaa") (data (i32.const 1) "bbbbb") (data "passive") (data (global.get 0) "cccc")
 			(data (i32.const 3) "ddd") (data (i32.const 0) "") (data (i32.const 4) "e") (data (i32.const 65535) "xx") (data (i32.const 5) "f"))`)
 		e.traps(errorOf(s.Instantiate(background, m, host.Imports{"env": {"memory": memory, "base": base}})), host.TrapMemory)
-		e.equal(string(memory.Bytes()[:6]), "abcded")
-		e.equal(memory.Bytes()[65535], byte(0))
+		e.equal(string(memory.UnsafeBytes()[:6]), "abcded")
+		e.equal(memory.UnsafeBytes()[65535], byte(0))
 	})
 }

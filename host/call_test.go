@@ -192,7 +192,7 @@ func TestCaller(t *testing.T) {
 	onEngines(t, func(e engine) {
 		var seen []string
 		look := action(func(c *host.Caller) error {
-			text, err := c.Memory().Slice(0, 2)
+			text, err := c.Memory().Read(0, 2)
 			seen = append(seen, fmt.Sprint(c.Context().Value(key{}), " ", string(text), " ", err != nil, " ", len(c.Instance().Exports())))
 			return nil
 		})

@@ -47,7 +47,7 @@ func instantiate(store *host.Store, text string, imports host.Imports) *host.Ins
 func ExampleWrap() {
 	type span struct{ Address, Size uint32 }
 	print := host.Wrap(func(c *host.Caller, s span) (host.Void, error) {
-		text, err := c.Memory().Slice(uint64(s.Address), uint64(s.Size))
+		text, err := c.Memory().Read(uint64(s.Address), uint64(s.Size))
 		fmt.Printf("%s\n", text)
 		return host.Void{}, err
 	})

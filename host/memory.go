@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/sinter/sinter/internal/ssa"
@@ -37,23 +38,42 @@ func (m *Memory) Type() MemoryType {
 	return memoryType(m.impl.Type())
 }
 
-// Bytes returns the memory itself, not a copy, or nil if the store is closed. The slice
-// is valid until the memory grows, as any call of a guest may make it. Touching it after
-// the store is closed crashes the program.
-func (m *Memory) Bytes() []byte {
+// Size returns the length of the memory in bytes, which is 0 once the store is closed.
+func (m *Memory) Size() uint64 { return uint64(len(m.UnsafeBytes())) }
+
+// Read returns a copy of the bytes that a guest names by address and size. If they are
+// out of bounds, the error is a [*Trap].
+func (m *Memory) Read(address, size uint64) ([]byte, error) {
+	view, err := m.UnsafeSlice(address, size)
+	return bytes.Clone(view), err
+}
+
+// Write copies data to an address. If that is out of bounds, it writes nothing, and the
+// error is a [*Trap].
+func (m *Memory) Write(address uint64, data []byte) error {
+	view, err := m.UnsafeSlice(address, uint64(len(data)))
+	copy(view, data)
+	return err
+}
+
+// UnsafeBytes returns the memory itself, not a copy, or nil if the store is closed. The
+// slice is valid only until the memory grows, as any call of a guest may make it, or the
+// store is closed or unreachable. After that it may crash the program, or read and write
+// the memory of another store.
+func (m *Memory) UnsafeBytes() []byte {
 	if m == nil || m.store.closed {
 		return nil
 	}
 	return m.impl.Bytes()
 }
 
-// Slice returns the part of [Memory.Bytes] that a guest names by address and size. If
-// that is out of bounds, the error is a [*Trap].
-func (m *Memory) Slice(address, size uint64) ([]byte, error) {
+// UnsafeSlice is [Memory.Read] without the copy. The slice is part of [Memory.UnsafeBytes],
+// and as dangerous to keep.
+func (m *Memory) UnsafeSlice(address, size uint64) ([]byte, error) {
 	if m != nil && m.store.closed {
 		return nil, ErrClosed
 	}
-	all := m.Bytes()
+	all := m.UnsafeBytes()
 	if address > uint64(len(all)) || size > uint64(len(all))-address {
 		return nil, &Trap{Kind: TrapMemory}
 	}
@@ -70,7 +90,7 @@ func (m *Memory) Grow(pages uint64) (uint64, error) {
 			return old, nil
 		}
 	}
-	return 0, fmt.Errorf("%w: a memory of %d pages cannot grow by %d", ErrLimit, len(m.Bytes())/PageSize, pages)
+	return 0, fmt.Errorf("%w: a memory of %d pages cannot grow by %d", ErrLimit, m.Size()/PageSize, pages)
 }
 
 func (m *Memory) externType() ExternType {

@@ -20,7 +20,7 @@ func TestSecondGoroutineInAStorePanics(t *testing.T) {
 	memory, nothing, ended := inst.Memory("memory"), inst.Func("nothing"), make(chan error)
 	ctx, cancel := context.WithCancel(background)
 	go func() { ended <- errorOf(inst.Call(ctx, "spin")) }()
-	for memory.Bytes()[0] == 0 {
+	for memory.UnsafeBytes()[0] == 0 {
 		runtime.Gosched()
 	}
 	defer func() {

@@ -88,7 +88,7 @@ func (s *Store) open() error {
 	return nil
 }
 
-// Close frees everything in the store. Slices from [Memory.Bytes] must not be touched
+// Close frees everything in the store. Slices from [Memory.UnsafeBytes] must not be touched
 // afterwards. If a function that a guest has called closes the store, the guest does
 // not go on, and its call returns [ErrClosed].
 func (s *Store) Close() error {

@@ -75,15 +75,15 @@ func TestSharedState(t *testing.T) {
 		e.traps(e.try(a, "call", 1001), host.TrapNullElement)
 		e.traps(table.Set(1002, nil), host.TrapTable)
 
-		e.equal(string(memory.Bytes()[:4]), "\x00ab\x00")
+		e.equal(string(memory.UnsafeBytes()[:4]), "\x00ab\x00")
 		e.traps(e.try(b, "load", host.PageSize), host.TrapMemory)
 		e.equal(e.call(a, "grow"), int32(1))
 		e.equal(must(memory.Grow(1)), uint64(2))
-		memory.Bytes()[3*host.PageSize-1] = 9
+		memory.UnsafeBytes()[3*host.PageSize-1] = 9
 		e.equal(e.call(b, "load", 3*host.PageSize-1), int32(9))
 		e.equal(e.call(b, "grow"), int32(-1))
 		e.equal(memory.Type(), host.MemoryType{Min: 3, Max: 3, HasMax: true})
-		e.traps(errorOf(memory.Slice(1, 1<<64-1)), host.TrapMemory)
+		e.traps(errorOf(memory.Read(1, 1<<64-1)), host.TrapMemory)
 	})
 }
 
@@ -138,14 +138,14 @@ func TestUseAfterClose(t *testing.T) {
 		memory, table, global := inst.Memory("m"), inst.Table("t"), inst.Global("g")
 		for _, err := range []error{
 			e.try(inst, "f"), errorOf(must(host.Bind[host.Void, host.Void](inst.Func("f")))(background, host.Void{})),
-			errorOf(memory.Grow(0)), errorOf(memory.Slice(0, 0)),
+			errorOf(memory.Grow(0)), errorOf(memory.Read(0, 0)),
 			errorOf(table.Get(0)), table.Set(0, nil), errorOf(table.Grow(0, nil)),
 			errorOf(global.Get()), global.Set(1), s.ReadRaw(1, nil),
 			errorOf(s.NewMemory(host.MemoryType{})), errorOf(s.Instantiate(background, e.compile("(module)"), nil)),
 		} {
 			e.is(err, host.ErrClosed)
 		}
-		e.equal(len(memory.Bytes()), 0)
+		e.equal(len(memory.UnsafeBytes()), 0)
 		e.equal(fmt.Sprint(memory.Type(), table.Type(), global.Type()), "memory 1 table 1 funcref global (mut i32)")
 	})
 }

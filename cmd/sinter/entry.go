@@ -120,10 +120,10 @@ func writeArgv(store *host.Store, inst *host.Instance, argv []string) (address u
 	const hostStart, hostEnd = 4096, host.PageSize
 	bytes := trial.ArgvBytes(argv, hostStart)
 	if memory, ok := inst.Export("memory").(*host.Memory); ok && inst.Global("__heap_base") != nil {
-		if len(bytes) > min(hostEnd, len(memory.Bytes()))-hostStart {
+		if len(bytes) > min(hostEnd, len(memory.UnsafeBytes()))-hostStart {
 			return 0, errors.New("the arguments do not fit in the part of the module's memory that is kept for them")
 		}
-		copy(memory.Bytes()[hostStart:], bytes)
+		copy(memory.UnsafeBytes()[hostStart:], bytes)
 		return hostStart, nil
 	}
 	data, err := store.NewData(uint64(len(bytes)))

@@ -140,12 +140,9 @@ func (r *runCommand) system(file string, args []string) (wasi.Config, error) {
 		Args:  append([]string{filepath.Base(file)}, args...),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}
-	for _, dir := range r.dirs {
-		path, guest, renamed := strings.Cut(dir, "::")
-		if path == "" || renamed && guest == "" {
-			return config, usagef("invalid --dir %q: expected HOST or HOST::GUEST", dir)
-		}
-		config.Dirs = append(config.Dirs, wasi.Dir{Host: path, Guest: guest})
+	var err error
+	if config.Dirs, err = parseDirs(r.dirs); err != nil {
+		return config, err
 	}
 	for _, variable := range r.env {
 		name, value, given := strings.Cut(variable, "=")

@@ -21,9 +21,9 @@ var plugin []byte
 // span is how the plugin passes text: two i32 values.
 type span struct{ Address, Size uint32 }
 
-// in returns the bytes themselves. A guest may pass anything, so Slice checks.
+// in returns a copy of the bytes. A guest may pass anything, so Read checks.
 func (s span) in(memory *host.Memory) ([]byte, error) {
-	return memory.Slice(uint64(s.Address), uint64(s.Size))
+	return memory.Read(uint64(s.Address), uint64(s.Size))
 }
 
 // imports is all of the world that the plugin can reach. Any number of stores can share it.
@@ -56,17 +56,16 @@ func shout(ctx context.Context, module *host.Module, text string) (string, error
 	if buffer.Address, err = allocate(ctx, buffer.Size); err != nil {
 		return "", err
 	}
-	bytes, err := buffer.in(instance.Memory("memory"))
-	if err != nil {
+	memory := instance.Memory("memory")
+	if err := memory.Write(uint64(buffer.Address), []byte(text)); err != nil {
 		return "", err
 	}
-	copy(bytes, text)
 
 	if _, err := instance.Call(ctx, "shout", buffer.Address, buffer.Size); err != nil {
 		return "", err
 	}
-	bytes, err = buffer.in(instance.Memory("memory")) // again, because a call may grow the memory
-	return string(bytes), err
+	reply, err := buffer.in(memory)
+	return string(reply), err
 }
 
 func run(requests []string) error {

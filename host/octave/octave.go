@@ -58,7 +58,7 @@ func valueTypes(types []ssa.Type) (converted []host.ValueType) {
 }
 
 func linear(m *host.Memory) clib.Linear {
-	return clib.Linear{Bytes: m.Bytes, AddPages: func(pages uint64) (uint64, bool) {
+	return clib.Linear{Bytes: m.UnsafeBytes, AddPages: func(pages uint64) (uint64, bool) {
 		before, err := m.Grow(pages)
 		return before, err == nil
 	}}

@@ -104,7 +104,7 @@ func (s *System) Imports() host.Imports {
 	module := make(map[string]host.Extern, len(wasip1.Funcs))
 	for i, f := range wasip1.Funcs {
 		module[f.Name] = host.NewFunc(funcTypes[i], func(c *host.Caller, stack []uint64) error {
-			errno, err := f.Call(c.Context(), s.state, c.Memory().Bytes(), stack)
+			errno, err := f.Call(c.Context(), s.state, c.Memory().UnsafeBytes(), stack)
 			if exit, ok := err.(*wasip1.ExitError); ok {
 				return &ExitError{exit.Code}
 			}

@@ -1,37 +1,30 @@
-// Package promise holds a test's description of a public interface to the record of it in api/.
+// Package promise holds a test's description of a public interface to the record of it in api/,
+// so that every change to the interface shows in a diff.
 package promise
 
 import (
 	"flag"
 	"os"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
-var update = flag.Bool("update", false, "add what is new to the record of the API")
+var update = flag.Bool("update", false, "rewrite the record of the API")
 
-// Keep fails unless now has just the lines of a file. With -update it first records
-// new lines, but never drops one.
-func Keep(t *testing.T, file string, now []string) {
+// Keep fails unless a file holds just the given lines. With -update it writes them there.
+func Keep(t *testing.T, file string, lines []string) {
 	t.Helper()
-	text, _ := os.ReadFile(file) // a new interface has none
-	recorded := strings.FieldsFunc(string(text), func(c rune) bool { return c == '\n' || c == '\r' })
-	lost := without(recorded, now)
-	for _, line := range lost {
-		t.Errorf("%s: this is gone, which breaks its users: %s", file, line)
-	}
-	if *update && len(lost) == 0 {
-		if err := os.WriteFile(file, []byte(strings.Join(now, "\n")+"\n"), 0o666); err != nil {
+	now := strings.Join(lines, "\n") + "\n"
+	if *update {
+		if err := os.WriteFile(file, []byte(now), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		return
 	}
-	for _, line := range without(now, recorded) {
-		t.Errorf("%s: this is new; if it is to stay forever, run make api: %s", file, line)
+	recorded, _ := os.ReadFile(file) // a new interface has none
+	if diff := cmp.Diff(strings.ReplaceAll(string(recorded), "\r\n", "\n"), now); diff != "" {
+		t.Errorf("%s is out of date; if this change is meant, run make api (-recorded +now):\n%s", file, diff)
 	}
-}
-
-func without(lines, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return slices.Contains(others, line) })
 }

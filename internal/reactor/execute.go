@@ -124,7 +124,7 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 		}
 		switch e := inst.Export(export.Name).(type) {
 		case *host.Memory:
-			c.Out = append(c.Out, e.Bytes())
+			c.Out = append(c.Out, e.UnsafeBytes())
 		case *host.Global:
 			result.Globals = append(result.Globals, slotsOf(e))
 		}
@@ -205,7 +205,7 @@ func (c *Call) forwardImports(module *host.Module) host.Imports {
 		number := binary.LittleEndian.AppendUint32(nil, uint32(i))
 		imports[imported.Module][imported.Name] = host.NewFunc(typ, func(caller *host.Caller, stack []uint64) error {
 			slots, _ := binary.Append(nil, binary.LittleEndian, stack)
-			if !c.Ask("import", number, slots, caller.Memory().Bytes()) {
+			if !c.Ask("import", number, slots, caller.Memory().UnsafeBytes()) {
 				return errRefused
 			}
 			_, err := binary.Decode(slots, binary.LittleEndian, stack)

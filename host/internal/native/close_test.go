@@ -46,7 +46,7 @@ func useAndClose(t *testing.T) []byte {
 			}
 		}
 	}
-	return memory.Bytes()
+	return memory.UnsafeBytes()
 }
 
 func TestCloseReturnsEveryMapping(t *testing.T) {

@@ -101,7 +101,7 @@ func TestSameBytesWhenCompiledByItself(t *testing.T) {
 	must(inst.Call(ctx, "_initialize"))
 	call := func(name string, args ...any) []byte {
 		address := must(inst.Call(ctx, name, args...))[0].(int32)
-		return inst.Memory("memory").Bytes()[uint32(address):]
+		return inst.Memory("memory").UnsafeBytes()[uint32(address):]
 	}
 	sameBytes(t, func(r client.Request) (files [][]byte) {
 		for _, part := range partsOf(r) {
@@ -110,7 +110,7 @@ func TestSameBytesWhenCompiledByItself(t *testing.T) {
 		table := call("sinter_call")
 		word := func(i uint32) uint32 { return binary.LittleEndian.Uint32(table[4*i:]) }
 		for i := uint32(1); i < word(0); i++ {
-			files = append(files, inst.Memory("memory").Bytes()[word(1+2*i):][:word(2+2*i)])
+			files = append(files, inst.Memory("memory").UnsafeBytes()[word(1+2*i):][:word(2+2*i)])
 		}
 		return files
 	})

@@ -88,7 +88,7 @@ func TestRunPatterns(t *testing.T) {
 			t.Run(fmt.Sprint("seed ", seed, " at O", int(level-core.O0)), func(t *testing.T) {
 				text, g := generate(seed, funcs), generator{rand.New(rand.NewPCG(seed, 2))}
 				p := newPair(t, text, level)
-				got, want := p.native.Memory("memory").Bytes(), p.reference.Memory("memory").Bytes()
+				got, want := p.native.Memory("memory").UnsafeBytes(), p.reference.Memory("memory").UnsafeBytes()
 				for _, at := range []int{0, 1 << 25} {
 					rand.NewChaCha8([32]byte{}).Read(want[at:][:200_000])
 					copy(got[at:], want[at:][:200_000])

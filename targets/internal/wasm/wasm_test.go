@@ -164,7 +164,7 @@ func TestDataAndAddresses(t *testing.T) {
 		t.Errorf("main gives %v", got)
 	}
 	record, heap := must(inst.Global("record").Get()).(int64), must(inst.Global("__heap_base").Get()).(int64)
-	memory := inst.Export("memory").(*host.Memory).Bytes()
+	memory := inst.Export("memory").(*host.Memory).UnsafeBytes()
 	if record%4096 != 0 || string(memory[record+32:][:3]) != "end" || heap < record+35 || memory[outside+4] != 20 {
 		t.Errorf("the record is at %d, and the heap at %d", record, heap)
 	}
