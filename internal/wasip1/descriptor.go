@@ -21,6 +21,8 @@ type descriptor struct {
 	preopened bool
 	names     []string // the listing that fd_readdir is part way through
 
+	view string // its name, if it is a view for Go's library
+
 	file     *os.File
 	appends  bool // the host's file is in append mode
 	seekable bool
@@ -229,35 +231,5 @@ func (s *System) fdFdstatSetRights(c call) error {
 		return errNotCapable
 	}
 	d.rights, d.inheriting = base, inheriting
-	return nil
-}
-
-func (s *System) preopenName(c call) (string, error) {
-	d, err := s.get(c, 0, 0)
-	if err != nil || !d.preopened {
-		return "", errBadF
-	}
-	return d.mount.name, nil
-}
-
-func (s *System) fdPrestatGet(c call) error {
-	name, err := s.preopenName(c)
-	if err != nil {
-		return err
-	}
-	c.put64(1, uint64(len(name))<<32) // after the tag 0, a directory
-	return nil
-}
-
-func (s *System) fdPrestatDirName(c call) error {
-	name, err := s.preopenName(c)
-	if err != nil {
-		return err
-	}
-	buf := c.array(1, 1)
-	if len(buf) < len(name) {
-		return errNameTooLong
-	}
-	copy(buf, name)
 	return nil
 }

@@ -21,22 +21,13 @@ const (
 	maxDepth = 512
 )
 
-// A mount is one of the folders that the guest was given.
-type mount struct {
-	root     *os.Root
-	name     string
-	readOnly bool
-	sameName bool // it has one absolute path for guest and host
-}
-
 // within returns an absolute link target as a path from d. That works only
 // where guest and host would read the link alike, and it points into d.
 func (d *descriptor) within(target string) (string, bool) {
 	if !d.preopened || !d.mount.sameName {
 		return "", false
 	}
-	rest, ok := strings.CutPrefix(target, strings.TrimSuffix(path.Clean(d.mount.name), "/"))
-	return "." + rest, ok && (rest == "" || rest[0] == '/')
+	return beneath(path.Clean(d.mount.name), target)
 }
 
 // A lookup says what to do when the last name of a path is a link.
@@ -99,12 +90,18 @@ func (p *place) isLink() bool { return p.info != nil && p.info.Mode()&fs.ModeSym
 
 // resolve finds the path in argument pathArg from the directory in argument fdArg.
 func (s *System) resolve(c call, fdArg, pathArg int, need rights, mode lookup) (*place, error) {
-	base, err := s.get(c, fdArg, need)
+	base, err := s.get(c, fdArg, 0)
 	if err != nil {
 		return nil, err
 	}
 	text, err := pathText(c, pathArg)
+	if err == nil && base.view != "" {
+		base, text, err = s.throughView(base.view, text)
+	}
 	if err != nil {
+		return nil, err
+	}
+	if err := base.allow(need); err != nil {
 		return nil, err
 	}
 	if path.IsAbs(text) {

@@ -6,7 +6,6 @@
 package wasip1
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -53,6 +51,11 @@ type System struct {
 
 	fds  []*descriptor // nil where a number is free
 	wake chan struct{} // signalled when a background operation ends
+
+	preopens      []*descriptor
+	askedForNames bool
+	showViews     bool // Go's library is asking for the names
+	mountPoints   []mountPoint
 
 	vectors [][]byte // scratch for the buffers of one read or write
 	gather  []byte   // scratch for joining them
@@ -99,36 +102,12 @@ func New(cfg Config) (*System, error) {
 			s.Close()
 			return nil, fmt.Errorf("wasi: %w", err)
 		}
-		s.fds = append(s.fds, d)
+		s.fds, s.preopens = append(s.fds, d), append(s.preopens, d)
 	}
 	for _, l := range cfg.Listeners {
 		s.fds = append(s.fds, &descriptor{kind: kindSocketStream, rights: listenerRights, inheriting: socketRights, listener: l})
 	}
 	return s, nil
-}
-
-func preopen(dir Dir) (*descriptor, error) {
-	var root *os.Root
-	var err error
-	switch {
-	case dir.Root != nil && dir.Host != "":
-		return nil, fmt.Errorf("folder %q has both Host and Root set", dir.Host)
-	case dir.Root != nil:
-		dir.Host = dir.Root.Name()
-		root, err = dir.Root.OpenRoot(".")
-	default:
-		root, err = os.OpenRoot(dir.Host)
-	}
-	if err != nil {
-		return nil, err
-	}
-	m := &mount{root: root, name: cmp.Or(dir.Guest, filepath.ToSlash(dir.Host)), readOnly: dir.ReadOnly}
-	host, err := filepath.Abs(dir.Host)
-	m.sameName = err == nil && host == filepath.Clean(m.name) && strings.HasPrefix(m.name, "/")
-	return &descriptor{
-		kind: kindDirectory, rights: directoryRights, inheriting: directoryRights | fileRights,
-		root: root, mount: m, preopened: true, closer: root,
-	}, nil
 }
 
 // Close closes everything that the guest holds open, apart from the standard
