@@ -3,10 +3,10 @@
 import { byId } from "./dom.js";
 
 /** Storage may be full, or forbidden. The page works without it. */
-export function stored(key: string, value?: string): string | null {
+export function stored(area: "localStorage" | "sessionStorage", key: string, value?: string): string | null {
   try {
-    if (value !== undefined) localStorage.setItem(`sinter.${key}`, value);
-    return localStorage.getItem(`sinter.${key}`);
+    if (value !== undefined) window[area].setItem(`sinter.${key}`, value);
+    return window[area].getItem(`sinter.${key}`);
   } catch {
     return null;
   }
@@ -14,12 +14,12 @@ export function stored(key: string, value?: string): string | null {
 
 export function offerThemes(): void {
   const { dataset } = document.documentElement;
-  dataset.theme = stored("theme") ?? "";
+  dataset.theme = stored("localStorage", "theme") ?? "";
   byId("theme").onclick = () => {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     const wanted = (dataset.theme || system) === "dark" ? "light" : "dark";
     dataset.theme = wanted === system ? "" : wanted;
-    stored("theme", dataset.theme);
+    stored("localStorage", "theme", dataset.theme);
   };
 }
 

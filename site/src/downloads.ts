@@ -12,8 +12,8 @@ const outputs: [label: string, detail: string, suffix: string, CompileOptions][]
   ["Module", "WebAssembly", ".opt.wasm", { emit: "module", target: "wasm" }],
 ];
 
-function save(name: string, content: BlobPart): void {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+export function save(name: string, content: State["source"]): void {
+  const href = URL.createObjectURL(new Blob([content as BlobPart], { type: "application/octet-stream" }));
   h("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

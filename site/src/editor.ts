@@ -2,7 +2,7 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { Compartment, countColumn, StateEffect, StateField } from "@codemirror/state";
+import { Compartment, countColumn, EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -70,44 +70,43 @@ function support({ rules, comment }: Language) {
 
 export class Editor {
   readonly #view: EditorView;
+  readonly #extensions: Extension;
   readonly #language = new Compartment();
   readonly #linked = layer();
   readonly #notes = layer();
 
   constructor(parent: HTMLElement, listener: Listener) {
-    this.#view = new EditorView({
-      parent,
-      extensions: [
-        lineNumbers(),
-        history(),
-        bracketMatching(),
-        highlightSelectionMatches(),
-        placeholder("Type a program, pick an example, or drop a .wasm file here."),
-        syntaxHighlighting(classHighlighter),
-        // Tab is left to move the focus, and Ctrl+Enter to run.
-        keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-        this.#language.of([]),
-        this.#linked.field,
-        this.#notes.field,
-        EditorView.contentAttributes.of({ "aria-label": "Source" }),
-        EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
-          if (docChanged) listener.onEdit(state.doc.toString());
-          else if (selectionSet)
-            queueMicrotask(() => listener.onCursor(state.doc.lineAt(state.selection.main.head).number));
-        }),
-        EditorView.domEventHandlers({
-          mousemove: (event, view) => listener.onHover(view.state.doc.lineAt(view.posAtCoords(event, false)).number),
-          mouseleave: () => listener.onHover(undefined),
-          drop: (event) => Boolean(event.dataTransfer?.files.length), // the page opens files
-        }),
-      ],
-    });
+    this.#extensions = [
+      lineNumbers(),
+      history(),
+      bracketMatching(),
+      highlightSelectionMatches(),
+      placeholder("Type a program, pick an example, or drop a .wasm file here."),
+      syntaxHighlighting(classHighlighter),
+      // Tab is left to move the focus, and Ctrl+Enter to run.
+      keymap.of([{ key: "Mod-Enter", run: () => true }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      this.#linked.field,
+      this.#notes.field,
+      EditorView.contentAttributes.of({ "aria-label": "Source" }),
+      EditorView.updateListener.of(({ docChanged, selectionSet, state }) => {
+        if (docChanged) listener.onEdit(state.doc.toString());
+        else if (selectionSet)
+          queueMicrotask(() => listener.onCursor(state.doc.lineAt(state.selection.main.head).number));
+      }),
+      EditorView.domEventHandlers({
+        mousemove: (event, view) => listener.onHover(view.state.doc.lineAt(view.posAtCoords(event, false)).number),
+        mouseleave: () => listener.onHover(undefined),
+        drop: (event) => Boolean(event.dataTransfer?.files.length), // the page opens files
+      }),
+    ];
+    this.#view = new EditorView({ parent, extensions: this.#extensions });
   }
 
-  /** Replaces the text, in a way that can be undone. */
-  setText(text: string): void {
-    const changes = { from: 0, to: this.#view.state.doc.length, insert: text };
-    this.#view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true });
+  /** Shows another program. Its history starts here, so that undoing cannot bring in the text of the one before. */
+  load(doc: string, language: Language): void {
+    const extensions = [this.#extensions, this.#language.of(support(language))];
+    this.#view.setState(EditorState.create({ doc, extensions }));
+    this.#view.dispatch({ effects: EditorView.scrollIntoView(0) });
   }
 
   setLanguage(language: Language): void {

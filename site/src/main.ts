@@ -6,6 +6,7 @@ import { offerFiles, offerResizing, offerThemes, stored } from "./chrome.js";
 import { description } from "./compiler.js";
 import { arrowKeys, button, byId, count, h, messageOf, notice } from "./dom.js";
 import { offerDownloads } from "./downloads.js";
+import { type Draft, Drafts, newDraft } from "./drafts.js";
 import { Editor } from "./editor.js";
 import { examples } from "./examples.js";
 import { FuncList, ownFirst } from "./functions.js";
@@ -13,21 +14,16 @@ import { languageOf, languages, stemOf } from "./languages.js";
 import { Links } from "./linking.js";
 import { Pipeline, partOf } from "./pipeline.js";
 import { Runner } from "./runner.js";
-import {
-  defaults,
-  fromFragment,
-  fromJSON,
-  maxSharedSource,
-  type State,
-  toFragment,
-  toJSON,
-  viewNames,
-} from "./state.js";
+import { offerDrafts } from "./shelf.js";
+import { defaults, fromFragment, type State, toFragment, viewNames } from "./state.js";
 import { say } from "./status.js";
 import { stopDrawing } from "./views/graph.js";
 import { views } from "./views/index.js";
 
 const maxFileSize = 256 << 20;
+/** A larger file becomes a draft only once it is edited. */
+const maxKeptFile = 16 << 20;
+const firstExample = examples[0]?.state ?? defaults;
 const exampleMenu = byId<HTMLSelectElement>("examples");
 const languageMenu = byId<HTMLSelectElement>("language");
 const levelMenu = byId<HTMLSelectElement>("level");
@@ -35,6 +31,8 @@ const chooser = byId<HTMLDialogElement>("chooser");
 const [view, problem, output] = [byId("view"), byId("problem"), byId("output")];
 
 let state = defaults;
+/** Where the state is kept. An example or a link has none until it is edited. */
+let draft: Draft | undefined;
 let pipeline: Pipeline | undefined;
 let funcs: FuncInfo[] = [];
 /** What the view was last drawn for, apart from the analysis. */
@@ -42,6 +40,18 @@ let drawn = "";
 /** Something to say along with the next result. */
 let news = "";
 
+const drafts = new Drafts({
+  onRefusal(isRefused) {
+    byId("unsaved").hidden = !isRefused;
+  },
+  onFork(forked) {
+    if (forked !== draft) return;
+    bookmark(forked.id);
+    news = "Another tab has changed this draft, so yours is kept as a new one.";
+    say(news, true);
+  },
+});
+const recovered = drafts.recover();
 const analyst = new Analyst(showAnalysis, showFailure);
 const runner = new Runner(() => state, change);
 const editor: Editor = new Editor(byId("editor"), {
@@ -64,31 +74,58 @@ const tabs = viewNames.map((name) =>
 function change(fields: Partial<State>): void {
   const old = state;
   state = { ...state, ...fields };
-  if (languageOf(old.name) !== languageOf(state.name) || old === defaults) editor.setLanguage(languageOf(state.name));
+  if (languageOf(old.name) !== languageOf(state.name)) editor.setLanguage(languageOf(state.name));
   if (old.source !== state.source) runner.markStale(true);
-  if (location.hash && old.source !== state.source && old !== defaults)
-    history.replaceState(null, "", location.pathname + location.search);
+  if (old.source !== state.source || old.stdin !== state.stdin || old.args !== state.args) keep();
+  else if (draft) drafts.adjust(draft, state);
   renderControls();
-  if (pipeline && Object.keys(fields).some((key) => !["entry", "args", "stdin"].includes(key))) {
-    output.ariaBusy = "true";
-    analyst.request(state);
-  }
-  // Merely looking at a link must not lose the visitor's own program.
-  if (!location.hash && state.source.length <= maxSharedSource) stored("draft", toJSON(state));
+  if (Object.keys(fields).some((key) => !["entry", "args", "stdin"].includes(key))) analyse();
+}
+
+function analyse(): void {
+  if (!pipeline) return;
+  output.ariaBusy = "true";
+  analyst.request(state);
+}
+
+/** Stores the user's text. An example or a link becomes a new draft. */
+function keep(): void {
+  if (!draft) navigator.storage?.persist?.().catch(() => {}); // or the browser may drop drafts when the disk fills
+  draft ??= newDraft(state);
+  drafts.edit(draft, state);
+  bookmark(draft.id);
+}
+
+/** Has a reload of this tab show a draft or an example, and not the link that it came from. */
+function bookmark(idOrName: string): void {
+  stored("sessionStorage", "shown", idOrName);
+  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
 }
 
 /** Shows another program. */
-function open(next: State): void {
+function open(next: State, itsDraft?: Draft): void {
+  [state, draft] = [next, itsDraft];
   runner.reset();
   runner.setOutline(undefined);
+  runner.markStale(false);
   showFuncs([], undefined);
-  editor.annotate([]);
   drawn = "";
   if (pipeline) view.replaceChildren();
   moduleSummary.textContent = "";
-  change(next);
-  if (typeof next.source === "string") editor.setText(next.source);
-  runner.markStale(false);
+  editor.load(typeof state.source === "string" ? state.source : "", languageOf(state.name));
+  renderControls();
+  analyse();
+}
+
+function openDraft(chosen: Draft): void {
+  open(chosen.state, chosen);
+  bookmark(chosen.id);
+}
+
+/** Shows an example, or another program that holds nothing of the user's. */
+function openFresh(fresh: State): void {
+  open(fresh);
+  bookmark(fresh.name);
 }
 
 function renderControls(): void {
@@ -187,6 +224,8 @@ async function openFile(file: File): Promise<void> {
   const isBinary = /\.wasm$/i.test(file.name) || (await file.slice(0, 4).text()) === "\0asm";
   const source = isBinary ? new Uint8Array(await file.arrayBuffer()) : await file.text();
   open({ ...defaults, name: file.name, source, level: state.level, view: state.view });
+  if (file.size <= maxKeptFile) keep();
+  else bookmark("");
 }
 
 async function share(): Promise<void> {
@@ -198,20 +237,21 @@ async function share(): Promise<void> {
   say(copied ? "The link is on your clipboard. It holds the whole program." : "The link is in the address bar.");
 }
 
-/** Opens the link's program, or else the last one shown. Neither is run. */
+/** Opens the link's program, or else the one that this tab last showed, or else the latest draft. None is run. */
 async function start(): Promise<void> {
-  const first = examples[0]?.state ?? defaults;
-  const draft = stored("draft");
-  const fallback = await (async () => (draft ? fromJSON(draft) : first))().catch(() => first);
-  const fragment = location.hash.slice(1);
-  state = defaults;
-  if (!fragment) return open(fallback);
-  const shared = await fromFragment(fragment).catch((error) => {
+  await recovered;
+  try {
+    if (location.hash.length > 1) return open(await fromFragment(location.hash.slice(1)));
+  } catch (error) {
     news = messageOf(error);
     say(news, true);
-    return fallback;
-  });
-  open(shared);
+  }
+  const shown = stored("sessionStorage", "shown") ?? "";
+  const example = examples.find(({ state }) => state.name === shown);
+  if (example) return open(example.state);
+  const found = (await drafts.get(shown)) ?? (await drafts.get((await drafts.list())[0]?.id ?? ""));
+  if (found) stored("sessionStorage", "shown", found.id);
+  open(found?.state ?? firstExample, found);
 }
 
 const report = (error: unknown) => say(messageOf(error), true);
@@ -220,7 +260,7 @@ exampleMenu.append(
   h("option", { value: "", hidden: true }, "Examples"),
   ...examples.map(({ title, state }) => new Option(title, state.name)),
 );
-exampleMenu.onchange = () => open(examples[exampleMenu.selectedIndex - 1]?.state ?? state);
+exampleMenu.onchange = () => openFresh(examples[exampleMenu.selectedIndex - 1]?.state ?? firstExample);
 languageMenu.append(...languages.map(({ title, extension }) => new Option(title, extension)));
 languageMenu.onchange = () => change({ name: stemOf(state.name) + languageMenu.value });
 levelMenu.onchange = () => change({ level: Number(levelMenu.value) as State["level"] });
@@ -237,6 +277,12 @@ offerThemes();
 offerResizing();
 offerFiles((file) => openFile(file).catch(report));
 offerDownloads(() => state);
+offerDrafts(drafts, {
+  shown: () => draft?.id,
+  open: openDraft,
+  openEmpty: () => openFresh(defaults),
+  onDelete: (id) => id === draft?.id && openFresh(firstExample),
+});
 
 Promise.all([description, start()]).then(
   ([{ passes }]) => {

@@ -38,7 +38,7 @@ export class Runner {
     readonly state: () => State,
     change: (fields: Partial<State>) => void,
   ) {
-    this.#entry.onchange = () => change({ entry: this.#entry.value, args: "" });
+    this.#entry.onchange = () => change({ entry: this.#entry.value });
     this.#args.oninput = () => change({ args: this.#args.value });
     this.#stdin.oninput = () => change({ stdin: this.#stdin.value });
     (this.#button.form as HTMLFormElement).onsubmit = (event) => {

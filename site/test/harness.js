@@ -12,6 +12,8 @@ export const executablePath =
     .map((folder) => join(folder, "chromium"))
     .find(existsSync);
 
+export const skip = !executablePath && !process.env.SINTER_REQUIRE_TOOLS && "chromium is not installed";
+
 export async function launch(root = fileURLToPath(new URL("..", import.meta.url))) {
   if (!executablePath) throw new Error("chromium is not installed");
   const server = await preview({ root, logLevel: "silent", preview: { host: "127.0.0.1", port: 0 } });

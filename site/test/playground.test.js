@@ -5,9 +5,7 @@ import { after, afterEach, before, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { deflateRawSync } from "node:zlib";
 import { compile } from "sinter-compiler";
-import { executablePath, launch, settled } from "./harness.js";
-
-const skip = !executablePath && !process.env.SINTER_REQUIRE_TOOLS && "chromium is not installed";
+import { launch, settled, skip } from "./harness.js";
 
 describe("the playground", { skip }, () => {
   let site;
