@@ -53,7 +53,7 @@ func stages(o core.Options) (list []stage) {
 
 // blame finds the first stage whose result differs from want.
 func (j *job) blame(want, got *run) culprit {
-	if fault, ok := errors.AsType[*core.InternalError](got.err); ok {
+	if fault, ok := errors.AsType[*core.InternalError](got.Err); ok {
 		return culprit{stage: stage{fault.Pass, got.options}, function: fault.Func}
 	}
 	all := stages(got.options)
@@ -89,7 +89,7 @@ func (j *job) narrow(c culprit, o core.Options) culprit {
 func (j *job) spoils(s stage, want *run) bool {
 	if s.options.StopAfter == "" {
 		got := j.runLevel(s.options)
-		return got.err == nil && j.differs(want, got)
+		return got.Err == nil && j.differs(want, got)
 	}
 	program, err := j.compile(j.module, s.options)
 	return err == nil && j.misbehaves(s, (*compiled.Program)(program).Final(), want)
@@ -111,10 +111,7 @@ func (j *job) misbehaves(s stage, m *ssa.Module, want *run) bool {
 		}
 		return j.runOn(engine)
 	})
-	if isSlow {
-		got.options = s.options
-	}
-	return got.err == nil && (strings.HasPrefix(got.Unfinished, trial.Undefined) || j.differs(want, got))
+	return got.Err == nil && (strings.HasPrefix(got.Unfinished, trial.Undefined) || j.differs(want, got))
 }
 
 // plain returns the options that only generate code.
@@ -160,7 +157,7 @@ func (j *job) after(s stage) (m *ssa.Module, kept []uint32, err error) {
 // findFunc names the function that a culprit spoils.
 func (j *job) findFunc(c culprit, want *run) string {
 	if own := j.rehearsed; own == nil || own.Unfinished == "" {
-		if r := j.runReference(plainInterpreter); r.finished() {
+		if r := j.runReference(plainInterpreter); r.Finished() {
 			want = r
 		}
 	}
@@ -214,13 +211,14 @@ func (j *job) traceFuncs(s stage) string {
 	traced.fuel *= 4
 	want := traced.runReference(plainInterpreter)
 	got, err := traced.runCompiled(traced.module, plain(s.options))
-	if err != nil || !want.finished() {
+	if err != nil || !want.Finished() {
 		return j.onlyFunc()
 	}
-	traced.weigh(want, &run{Outcome: got, options: s.options})
+	traced.judge().Compare(&want.Run, &trial.Run{Outcome: got})
+	parting := traced.judge().Parting(want.Outcome, got)
 	var running []uint32
 	for i, f := range want.Facts {
-		if i == len(got.Facts) || !alike(&f, &got.Facts[i], nil) || !equalOutside(f.Bytes, got.Facts[i].Bytes, traced.freeBits()[i]) {
+		if i == parting {
 			if len(running) == 0 {
 				break
 			}

@@ -69,6 +69,7 @@ type Input struct {
 
 	// These give the guest its WASI, as in [wasi.Config]. One run is made with them
 	// and recorded, and all others replay it. So input is read once, and files change once.
+	// Argv starts with the program's name. More is [ErrUnusedArguments] if the program cannot read it.
 	Argv, Env []string
 	Stdin     io.Reader
 	Dirs      []wasi.Dir

@@ -13,13 +13,13 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/check"
-	"github.com/sinter/sinter/check/internal/foreign"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
 	"github.com/sinter/sinter/internal/fault"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/trial/foreign"
 	"github.com/sinter/sinter/targets"
 )
 
@@ -91,8 +91,8 @@ func TestGenerated(t *testing.T) {
 			if s.Failure != nil {
 				t.Fatalf("%s: %s in %s\n%s\n%s", s.Failure.File, s.Failure.Mismatch.Pass, s.Failure.Mismatch.Func, s.Failure.Mismatch.Diff, s.Failure.Mismatch.Reproducer)
 			}
-			forWazero := n - n/8 // it lacks 3.0
-			if s.Verdict != check.Equal || done != n || s.References[0].Finished != n || s.References[1].Finished != forWazero {
+			forWazero := n - n/8 // it lacks some of 3.0
+			if s.Verdict != check.Equal || done != n || s.References[0].Finished != n || s.References[1].Finished < forWazero {
 				t.Errorf("got %+v after progress to %d", s, done)
 			}
 		})
@@ -194,6 +194,15 @@ func TestInconclusive(t *testing.T) {
 		{"start.wat", `(func $f (loop (br 0))) (start $f)`, "the start of the instance"},
 		{"deep.wat", `(func $f (export "_start") (call $f))`, "stack"},
 		{"spin.wat", `(func (export "f") (param i32) (loop (br_if 0 (i32.eq (local.get 0) (i32.const 0x7fffffff)))))`, "f(2147483647): it ran too long"},
+		{"trap.wat", `(func $s unreachable) (start $s) (func (export "f") (param i32))`, "instantiation ends with trap: unreachable"},
+		{"only-trap.wat", `(func $s unreachable) (start $s)`, "instantiation ends with trap: unreachable"},
+		{"exit.wat", `(import "wasi_snapshot_preview1" "proc_exit" (func (param i32))) (func $s (call 0 (i32.const 0))) (start $s)
+			(func (export "f"))`, "instantiation ends with exit status 0"},
+		{"data.wat", `(memory 0) (data (i32.const 0) "x") (func (export "f"))`, "out of bounds memory"},
+		{"elem.wat", `(table 1 funcref) (elem (i32.const 1) $f) (func $f (export "f"))`, "out of bounds table"},
+		{"empty-elem.wat", `(table 1 funcref) (elem (offset (i32.add (i32.const 1) (i32.const 1)))) (func (export "f"))`, "out of bounds table"},
+		{"both.wat", `(table 0 funcref) (elem (i32.const 0) $f) (memory 0) (data (i32.const 0) "x") (func $f (export "f"))`, "out of bounds table"},
+		{"ref.wat", `(type $t (func)) (func (export "f") (param (ref $t)) (call_ref $t (local.get 0)))`, "may not be null"},
 		{"grow.wat", `(memory 0) (func (export "f") (drop (memory.grow (i32.const 60000))))`, "too much memory"},
 		{"wild.sir", "export func @f(%p: i64) {\nstore.i32 [%p], 1\nreturn\n}", "undefined"},
 		{"fresh.sir", "export func @f() -> i64 {\nslot $s 8\n%x = to_int_sat_s.i64 f64 1\n%p = rem_u $s, 1000003\nreturn %p\n}", "addresses"},
@@ -201,6 +210,82 @@ func TestInconclusive(t *testing.T) {
 		r := checkInput(t, c, check.Input{Name: test.name, Source: []byte(test.source)})
 		if r.Verdict != check.Inconclusive || !strings.Contains(strings.Join(r.Doubts, "\n"), test.doubt) {
 			t.Errorf("%s: got %+v, want a doubt about %q", test.name, r, test.doubt)
+		}
+		if ranSome := test.name == "spin.wat" || test.name == "fresh.sir"; !ranSome && r.Calls != 0 {
+			t.Errorf("%s: %d calls count as compared", test.name, r.Calls)
+		}
+	}
+}
+
+func TestStartFunctionIsTheCallOfAProgramWithNoOther(t *testing.T) {
+	const source = `(memory 1) (func $s (i32.store (i32.const 0) (i32.const 7))) (start $s)`
+	r := checkInput(t, quickChecker(t, check.Options{}), check.Input{Name: "start.wat", Source: []byte(source)})
+	if r.Verdict != check.Equal || r.Calls != 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestForeignReferencesTakeWasm3(t *testing.T) {
+	c := quickChecker(t, check.Options{})
+	for _, source := range []string{
+		`(func $g (result i32) i32.const 1) (func (export "f") (result i32) return_call $g)`,
+		`(global $g i32 (i32.mul (i32.const 6) (i32.const 7))) (func (export "f") (result i32) global.get $g)`,
+		`(tag $t (param i32)) (func (export "f") (param i32) (result i32)
+			(block $b (result i32) (try_table (catch $t $b) (throw $t (local.get 0))) unreachable))`,
+		`(tag $t) (func (export "f") (throw $t))`,
+		`(func (export "f") (param exnref) (throw_ref (local.get 0)))`,
+		`(func (export "f") (result exnref) (ref.null exn))`,
+		`(type $t (func)) (func (export "f") (param (ref null $t)) (call_ref $t (local.get 0)))`,
+		`(type $t (func)) (import "m" "g" (global (mut (ref null $t)))) (func (export "f") (drop (ref.as_non_null (global.get 0))))`,
+	} {
+		r := checkInput(t, c, check.Input{Name: "later.wat", Source: []byte(source)})
+		got := verdicts(r.References)
+		if r.Verdict != check.Equal || !slices.Contains(got, "wazero: equal") || foreign.HasWasmtime && !slices.Contains(got, "wasmtime: equal") {
+			t.Errorf("%s: got %+v", source, r)
+		}
+	}
+}
+
+// TestWhatEnginesMayChoose has programs on which a foreign reference is right to differ.
+func TestWhatEnginesMayChoose(t *testing.T) {
+	c := quickChecker(t, check.Options{})
+	for _, source := range []string{
+		`(table 0 funcref) (func (export "main") (result i32) (table.grow (ref.null func) (i32.const 10_000_001)))`,
+		`(func (export "main") (result v128)
+			(f64x2.relaxed_madd (v128.const f64x2 0.1 0.1) (v128.const f64x2 10 10) (v128.const f64x2 -1 -1)))`,
+	} {
+		if r := checkInput(t, c, check.Input{Name: "open.wat", Source: []byte(source)}); r.Verdict == check.Different {
+			t.Errorf("%s: got %+v", source, r)
+		}
+	}
+}
+
+func TestArgumentsMustReachTheProgram(t *testing.T) {
+	c, dir := quickChecker(t, check.Options{}), t.TempDir()
+	other := filepath.Join(dir, "b.wat")
+	if err := os.WriteFile(other, []byte("(module)"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, in := range []check.Input{
+		{Name: "library.wat", Source: []byte(`(func (export "f"))`), Argv: []string{"a", other}},
+		{Name: "library.wat", Source: []byte(`(func (export "f") (param i32))`), Args: []any{1}},
+		{Name: "command.wat", Source: []byte(`(func (export "_start"))`), Argv: []string{"a", other}},
+		{Name: "main.sir", Source: []byte("export func @main() -> i32 { return 0 }"), Argv: []string{"a", "1"}},
+		{Name: "script.m", Source: []byte("x = 1;"), Argv: []string{"a", "1"}},
+	} {
+		if _, err := c.Check(t.Context(), in); !errors.Is(err, check.ErrUnusedArguments) {
+			t.Errorf("%s: got %v", in.Source, err)
+		}
+	}
+	const opener = `(import "wasi_snapshot_preview1" "args_get" (func (param i32 i32) (result i32)))
+		(import "wasi_snapshot_preview1" "path_open" (func $open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
+		(memory (export "memory") 1) (data (i32.const 0) "%s")
+		(func (export "_start") (drop (call $open (i32.const 3) (i32.const 0) (i32.const 0) (i32.const 5)
+			(i32.const 0) (i64.const 2) (i64.const 0) (i32.const 0) (i32.const 8))))`
+	for opened, want := range map[string]check.Verdict{"b.wat": check.Equal, "c.txt": check.Inconclusive} {
+		in := check.Input{Name: "a.wat", Source: fmt.Appendf(nil, opener, opened), Argv: []string{"a", other}, Dirs: []wasi.Dir{{Host: dir}}}
+		if r := checkInput(t, c, in); r.Verdict != want {
+			t.Errorf("a guest that gets b.wat and opens %s: got %+v", opened, r)
 		}
 	}
 }
@@ -237,6 +322,7 @@ func TestBadInput(t *testing.T) {
 		"takes 1 arguments":  {Source: f, Invoke: "f"},
 		"cannot use 1.5":     {Source: f, Invoke: "f", Args: []any{1.5}},
 		"no such file":       {Source: f, Dirs: []wasi.Dir{{Host: filepath.Join(t.TempDir(), "none")}}},
+		"has no stand-in":    {Source: []byte(`(import "m" "g" (global (ref func))) (func (export "f"))`)},
 		"script is damaged":  {Name: "r.sir", Source: script("{")},
 		"version 9":          {Name: "r.sir", Source: script(`{"version":9}`)},
 		"do not fit its par": {Name: "r.sir", Source: script(`{"version":1,"sessions":[{"calls":[{"export":"f","args":[1]}]}]}`)},

@@ -4,65 +4,60 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/sinter/sinter/check/internal/foreign"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/reactor"
 	"github.com/sinter/sinter/internal/reactor/client"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/foreign"
+	"github.com/sinter/sinter/internal/trial/harness"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets"
 )
 
 // reference is an engine to compare machine code with.
 type reference struct {
-	name      string
-	run       func(*job) (*trial.Outcome, error)
-	isForeign bool           // it shares no code with Sinter
-	confuses  []ssa.TrapKind // the traps that it reports as ssa.TrapTable
+	name string
+	role trial.Role
+	run  func(*job) (*trial.Outcome, error)
 }
 
 var (
-	wazeroConfuses = []ssa.TrapKind{ssa.TrapUndefinedElement, ssa.TrapNullElement}
-
 	references = []*reference{
-		{"interpreter under wazero", (*job).runReactor, false, nil},
-		{"wazero", onForeign(foreign.Wazero), true, wazeroConfuses},
-		{"wasmtime", (*job).runWasmtime, true, []ssa.TrapKind{ssa.TrapUndefinedElement}},
+		{"interpreter under wazero", trial.Witness, (*job).runReactor},
+		{"wazero", trial.Foreign, onForeign(foreign.Wazero)},
+		{"wasmtime", trial.Foreign, (*job).runWasmtime},
 	}
 
 	// The first stands in for the interpreter under wazero, and the second for all that are too slow.
-	plainInterpreter = &reference{"interpreter", (*job).runInterpreter, false, nil}
-	wazeroCompiler   = &reference{"wazero compiler", onForeign(foreign.WazeroCompiler), true, wazeroConfuses}
+	plainInterpreter = &reference{"interpreter", trial.Witness, (*job).runInterpreter}
+	wazeroCompiler   = &reference{"wazero compiler", trial.Foreign, onForeign(foreign.WazeroCompiler)}
 )
 
 // run is the outcome of the plan on one engine.
 type run struct {
-	Run
-	*trial.Outcome // nil if there is an error
-	err            error
+	trial.Run
+	seconds float64
 
 	reference *reference   // or else
 	options   core.Options // how the code was compiled
 }
 
-func (r *run) finished() bool { return r.err == nil && r.Unfinished == "" }
-
 func timed(name string, do func() (*trial.Outcome, error)) *run {
-	r, start := &run{Run: Run{Name: name}}, time.Now()
-	r.Outcome, r.err = do()
-	r.Seconds = time.Since(start).Seconds()
+	r, start := &run{Run: trial.Run{Name: name}}, time.Now()
+	r.Outcome, r.Err = do()
+	_, r.Faulty = errors.AsType[*core.InternalError](r.Err)
+	r.seconds = time.Since(start).Seconds()
 	return r
 }
 
 func (j *job) runReference(ref *reference) *run {
 	j.say("running " + ref.name)
 	r := timed(ref.name, func() (*trial.Outcome, error) { return ref.run(j) })
-	r.reference = ref
+	r.reference, r.Role = ref, ref.role
 	return r
 }
 
@@ -98,7 +93,7 @@ var wasmTarget, _ = targets.Lookup("wasm")
 // asWasm returns the options that only translate to WebAssembly.
 func (j *job) asWasm() core.Options { return plain(core.Options{Target: wasmTarget, Jobs: j.jobs}) }
 
-func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
+func onForeign(load harness.Loader) func(*job) (*trial.Outcome, error) {
 	return func(j *job) (*trial.Outcome, error) {
 		if j.binary == nil {
 			program, err := j.compile(j.module, j.asWasm())
@@ -107,10 +102,7 @@ func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
 			}
 			return j.runOutput(load, program)
 		}
-		if importsTag(j.module) {
-			return nil, errors.New("the module imports a tag, for which that engine has no stand-in")
-		}
-		engine, err := load(j.ctx, foreign.Guest{Binary: j.binary, Module: j.module})
+		engine, err := load(j.ctx, harness.Guest{Binary: j.binary, Module: j.module})
 		if err != nil {
 			return nil, err
 		}
@@ -121,22 +113,22 @@ func onForeign(load foreign.Loader) func(*job) (*trial.Outcome, error) {
 
 func (j *job) runWasmtime() (*trial.Outcome, error) {
 	if !foreign.HasWasmtime {
-		_, why := foreign.Wasmtime(j.ctx, foreign.Guest{})
+		_, why := foreign.Wasmtime(j.ctx, harness.Guest{})
 		return nil, why
 	}
 	return onForeign(foreign.Wasmtime)(j)
 }
 
-// needsWasm3 reports whether the wasm target has written more than wazero accepts.
+// needsWasm3 reports whether the wasm target has written more than WebAssembly 2.0.
 func (j *job) needsWasm3(program *core.Program) bool {
 	_, err := core.Parse(j.ctx, "output.wasm", (*compiled.Program)(program).Bytecode().Bytes, core.Options{Features: core.Wasm2, Jobs: 1})
 	return err != nil
 }
 
-// loadWasm3 prepares a guest for Wasmtime if it can, and otherwise for the interpreter.
-func (j *job) loadWasm3(ctx context.Context, guest foreign.Guest) (foreign.Engine, error) {
-	if !importsTag(guest.Module) {
-		if engine, err := foreign.Wasmtime(ctx, guest); err == nil {
+// loadWasm3 prepares a guest for the first foreign engine that takes it, or else for the interpreter.
+func (j *job) loadWasm3(ctx context.Context, guest harness.Guest) (harness.Engine, error) {
+	for _, load := range []harness.Loader{foreign.Wasmtime, foreign.Wazero} {
+		if engine, err := load(ctx, guest); err == nil {
 			return engine, nil
 		}
 	}
@@ -147,13 +139,9 @@ type interpreted struct{ *trial.Own }
 
 func (interpreted) Close() {}
 
-func importsTag(m *ssa.Module) bool {
-	return slices.ContainsFunc(m.Tags, func(t ssa.Tag) bool { return t.Imported })
-}
-
 // runOutput runs what the wasm target has written.
-func (j *job) runOutput(load foreign.Loader, program *core.Program) (*trial.Outcome, error) {
-	engine, err := foreign.Output(j.ctx, load, (*compiled.Program)(program))
+func (j *job) runOutput(load harness.Loader, program *core.Program) (*trial.Outcome, error) {
+	engine, err := harness.Output(j.ctx, load, (*compiled.Program)(program))
 	if err != nil {
 		return nil, err
 	}
@@ -164,14 +152,8 @@ func (j *job) runOutput(load foreign.Loader, program *core.Program) (*trial.Outc
 // interpreter returns the engine for the job's module, or for what has become of it.
 func (j *job) interpreter(m *ssa.Module) *trial.Own {
 	e := trial.Interpreter(m)
-	if e.Fuel = j.fuel; j.fuel > 0 {
-		e.Limits.MemoryPages, e.Limits.TableElements, e.Limits.StackBytes = libraryPages, libraryElements, 64<<10
-		for _, memory := range m.Memories {
-			e.Limits.MemoryPages = min(max(e.Limits.MemoryPages, memory.Min+libraryPages), trial.DefaultLimits.MemoryPages)
-		}
-		for _, table := range m.Tables {
-			e.Limits.TableElements = min(max(e.Limits.TableElements, table.Min+libraryElements), trial.DefaultLimits.TableElements)
-		}
+	if j.fuel > 0 {
+		e.Ration(j.fuel)
 	}
 	return e
 }
@@ -181,6 +163,16 @@ func (j *job) runInterpreter() (outcome *trial.Outcome, err error) {
 		j.rehearsed, err = j.runOn(j.interpreter(j.module))
 	}
 	return j.rehearsed, err
+}
+
+// runVaried is runInterpreter, with other choices where the language leaves some.
+func (j *job) runVaried(v vm.Variation) (*trial.Outcome, error) {
+	if v == (vm.Variation{}) {
+		return j.runInterpreter()
+	}
+	engine := j.interpreter(j.module)
+	engine.Variation = v
+	return j.runOn(engine)
 }
 
 // levels lists the ways in which to compile.

@@ -9,10 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/sinter/sinter/check/internal/gen"
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/trial"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasip1"
 )
 
@@ -68,18 +67,12 @@ type finding struct {
 }
 
 func (c *Checker) checkSeed(ctx context.Context, seed uint64) (f finding) {
-	j := &job{Checker: c, ctx: ctx, timeout: briefTimeout, jobs: 1, stress: true, fuel: libraryFuel, brief: true}
+	j := &job{Checker: c, ctx: ctx, timeout: briefTimeout, jobs: 1, stress: true, fuel: trial.LibraryFuel, brief: true}
 	if err := j.read(gen.Program(seed, c.options.Compiler.Features != core.Wasm2)); err != nil {
 		return finding{err: fmt.Errorf("a generated program was refused: %w", err)}
 	}
-	random, calls := gen.Random(^seed), make([]trial.Call, generatedCalls)
-	for i := range calls {
-		calls[i].Export = j.module.Exports[0].Name
-		for _, t := range j.exportSig(calls[i].Export).Params {
-			bits := random.Value(t)
-			calls[i].Args = append(calls[i].Args, bits[:vm.Slots(t)]...)
-		}
-	}
+	random := gen.Random(^seed)
+	calls := random.Calls(j.module, j.module.Exports[0], generatedCalls)
 	if f.job, f.err = j, j.rehearse(nil, calls, wasip1.Config{}); f.err == nil {
 		f.report, f.want, f.got = j.compare()
 		f.err = ctx.Err()

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/sinter/sinter/check/internal/reduce"
 	"github.com/sinter/sinter/core"
@@ -15,16 +18,16 @@ import (
 // investigate describes a mismatch, finds its cause, and shrinks the program.
 func (j *job) investigate(want, got *run) *Mismatch {
 	m := &Mismatch{Got: got.Name, InputInstructions: reduce.Size(j.module)}
-	if got.err != nil {
-		m.Diff = got.err.Error()
+	if got.Err != nil {
+		m.Diff = got.Err.Error()
 	} else {
-		m.Want, m.Diff = want.Name, j.difference(want.Outcome, got.Outcome)
+		m.Want, m.Diff = want.Name, showDifferences(j.judge().Differences(want.Outcome, got.Outcome))
 	}
 	j.say("looking for the pass at fault")
 	if j.binary == nil && got.reference != nil { // which ran what the wasm target wrote
-		got = &run{Run: got.Run, Outcome: got.Outcome, err: got.err, options: j.asWasm()}
+		got = &run{Run: got.Run, options: j.asWasm()}
 	}
-	reading := got.reference != nil || j.binary != nil && want != nil && want.reference != nil && want.reference.isForeign && j.readsWrongly(want)
+	reading := got.reference != nil || j.binary != nil && want != nil && want.Role == trial.Foreign && j.readsWrongly(want)
 	small := j
 	if reading {
 		foreign := want
@@ -48,15 +51,31 @@ func (j *job) investigate(want, got *run) *Mismatch {
 	return m
 }
 
+// view holds the text of facts by what they are about, for cmp to show.
+type view map[string]string
+
+func showDifferences(list []trial.Difference) string {
+	want, got := view{}, view{}
+	for _, d := range list {
+		if d.Want != "" {
+			want[d.Subject] = d.Want
+		}
+		if d.Got != "" {
+			got[d.Subject] = d.Got
+		}
+	}
+	return strings.ReplaceAll(cmp.Diff(want, got), "\u00a0", " ") // which cmp uses at random
+}
+
 // readsWrongly reports whether the program differs from a foreign reference before any pass has run.
 func (j *job) readsWrongly(foreign *run) bool {
 	own := j.runReference(plainInterpreter)
-	return own.finished() && j.differs(own, foreign)
+	return own.Finished() && j.differs(own, foreign)
 }
 
 func (j *job) differs(want, got *run) bool {
-	j.judge(want, got)
-	return got.Verdict == Different
+	j.judge().Compare(&want.Run, &got.Run)
+	return got.Verdict == trial.Different
 }
 
 // shrinking returns a job for a smaller program, which gets little time since it may
@@ -64,7 +83,7 @@ func (j *job) differs(want, got *run) bool {
 func (j *job) shrinking(ctx context.Context, m *ssa.Module, plan *trial.Plan, patience time.Duration) (*job, *run) {
 	d := j.derive(m, plan)
 	d.ctx, d.timeout = ctx, patience
-	if want := d.runReference(plainInterpreter); want.finished() {
+	if want := d.runReference(plainInterpreter); want.Finished() {
 		return d, want
 	}
 	return d, nil
@@ -75,7 +94,7 @@ func (j *job) patience() time.Duration {
 	if outcome, err := j.runInterpreter(); err != nil || outcome.Unfinished != "" {
 		return 0
 	}
-	seconds := j.derive(j.module, j.plan).runReference(plainInterpreter).Seconds
+	seconds := j.derive(j.module, j.plan).runReference(plainInterpreter).seconds
 	if j.fuel > 0 {
 		seconds += 0.1 // fuel ends nearly all that would go on
 	}
@@ -86,7 +105,7 @@ func (j *job) patience() time.Duration {
 // at most twice the timeout. If it cannot even start, it returns j.
 func (j *job) shrink(c culprit, got *run) *job {
 	patience := j.patience()
-	if patience == 0 && got.err == nil {
+	if patience == 0 && got.Err == nil {
 		return j
 	}
 	ctx, cancel := context.WithTimeout(j.ctx, 2*j.options.Timeout)
@@ -94,7 +113,7 @@ func (j *job) shrink(c culprit, got *run) *job {
 	asIR := j.derive(j.module, j.plan)
 	asIR.binary, asIR.brief = nil, j.brief && c.hangs
 	fails := func(m *ssa.Module, plan *trial.Plan) bool {
-		if got.err != nil {
+		if got.Err != nil {
 			_, err := j.compile(m, got.options)
 			fault, ok := errors.AsType[*core.InternalError](err)
 			return ok && fault.Pass == c.pass && (patience == 0 || isDefined(asIR.shrinking(ctx, m, plan, patience)))

@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -36,8 +35,9 @@ type job struct {
 	brief bool  // each call ends at once, so code that does not is wrong
 
 	doubts    []string
-	rehearsed *trial.Outcome // of the interpreter in this process, once it has run
-	freedom   *freedom       // once it has been needed
+	opened    map[string]bool // the last parts of the paths that the first run tried to open
+	rehearsed *trial.Outcome  // of the interpreter in this process, once it has run
+	arbiter   *trial.Judge    // once it has been needed
 }
 
 // parse is core.Parse. Tests replace it, to have a faulty front end.
@@ -67,7 +67,7 @@ func (j *job) read(name string, source []byte) error {
 // derive returns a quiet job like j, for another module and plan.
 func (j *job) derive(m *ssa.Module, plan *trial.Plan) *job {
 	d := *j
-	d.module, d.plan, d.alone, d.doubts, d.rehearsed, d.freedom = m, plan, false, nil, nil, nil
+	d.module, d.plan, d.alone, d.doubts, d.rehearsed, d.arbiter = m, plan, false, nil, nil, nil
 	return &d
 }
 
@@ -91,46 +91,39 @@ func (j *job) check() (*Report, error) {
 
 // compare runs the plan everywhere. If that shows a mismatch, it also returns the runs that do.
 func (j *job) compare() (report *Report, want, got *run) {
-	report = &Report{File: j.name, Target: j.options.Compiler.Target.Name(), Verdict: Equal, Doubts: j.doubts}
-	for _, s := range j.plan.Sessions {
-		report.Calls += len(s.Calls)
-	}
 	refs, levels := j.runAll()
 	all := slices.Concat(refs, levels)
-	if i := slices.IndexFunc(all, (*run).finished); i >= 0 {
-		want = all[i]
+	runs := make([]*trial.Run, len(all))
+	for i, r := range all {
+		runs[i] = &r.Run
 	}
-	for _, r := range all {
-		j.judge(want, r)
+	ruling := j.judge().Rule(runs, j.doubts)
+	if ruling.Want >= 0 {
+		want = all[ruling.Want]
 	}
-	for _, r := range refs {
-		report.References = append(report.References, r.Run)
+	if ruling.Got >= 0 {
+		got = all[ruling.Got]
 	}
-	for _, r := range levels {
-		if report.Levels = append(report.Levels, r.Run); r.Verdict == Different {
-			got = cmp.Or(got, r)
-		} else if r.Verdict != Equal && len(j.plan.Sessions) > 0 {
-			report.Doubts = append(report.Doubts, r.Name+": "+r.Reason)
-		}
+	return &Report{
+		File: j.name, Target: j.options.Compiler.Target.Name(),
+		Verdict: Verdict(ruling.Verdict), Calls: ruling.Calls, Doubts: ruling.Doubts,
+		References: reported(refs), Levels: reported(levels),
+	}, want, got
+}
+
+func reported(runs []*run) (list []Run) {
+	for _, r := range runs {
+		list = append(list, Run{r.Name, Verdict(r.Verdict), r.Reason, r.seconds})
 	}
-	// A reference that stands alone against Sinter and another is taken to be wrong itself.
-	if !slices.ContainsFunc(refs, func(r *run) bool { return r.reference.isForeign && r.Verdict == Equal }) {
-		if i := slices.IndexFunc(refs, func(r *run) bool { return r.Verdict == Different }); i >= 0 {
-			got = cmp.Or(got, refs[i])
-		}
+	return list
+}
+
+// judge returns the judge of the job's plan, which keeps what it learns of the program.
+func (j *job) judge() *trial.Judge {
+	if j.arbiter == nil {
+		j.arbiter = &trial.Judge{Module: j.module, Binary: j.binary, Plan: j.plan, Brief: j.brief, Interpret: j.runVaried}
 	}
-	switch {
-	case want != nil && want.reference == nil:
-		report.Doubts = append(report.Doubts, "no reference finished, so the levels were compared only with one another")
-	case want != nil && slices.ContainsFunc(want.Facts, func(f trial.Fact) bool { return f.Note == trial.LeftTape }):
-		report.Doubts = append(report.Doubts, want.Name+" "+trial.LeftTape)
-	}
-	if got != nil {
-		report.Verdict = Different
-	} else if len(report.Doubts) > 0 {
-		report.Verdict = Inconclusive
-	}
-	return report, want, got
+	return j.arbiter
 }
 
 var errNoCalls = errors.New("the first run finished no call")
@@ -138,10 +131,10 @@ var errNoCalls = errors.New("the first run finished no call")
 func (j *job) runAll() (refs, levels []*run) {
 	if len(j.plan.Sessions) == 0 {
 		for _, ref := range references {
-			refs = append(refs, &run{Run: Run{Name: ref.name}, err: errNoCalls, reference: ref})
+			refs = append(refs, &run{Run: trial.Run{Name: ref.name, Role: ref.role, Err: errNoCalls}, reference: ref})
 		}
 		for _, o := range j.levels() {
-			levels = append(levels, &run{Run: Run{Name: levelName(o)}, err: errNoCalls})
+			levels = append(levels, &run{Run: trial.Run{Name: levelName(o), Err: errNoCalls}})
 		}
 		return refs, levels
 	}
@@ -158,27 +151,11 @@ func (j *job) runAll() (refs, levels []*run) {
 		}
 	}
 	slow.Wait()
-	if refs[0].err != nil || j.rehearsed != nil && !refs[0].finished() {
+	if refs[0].Err != nil || j.rehearsed != nil && !refs[0].Finished() {
 		refs = slices.Insert(refs, 1, j.runReference(plainInterpreter))
 	}
-	if !slices.ContainsFunc(refs, (*run).finished) {
+	if !slices.ContainsFunc(refs, (*run).Finished) {
 		refs = append(refs, j.runReference(wazeroCompiler))
 	}
 	return refs, levels
-}
-
-// judge gives a run its verdict.
-func (j *job) judge(want, got *run) {
-	switch _, isFault := errors.AsType[*core.InternalError](got.err); {
-	case isFault:
-		got.Verdict, got.Reason = Different, "the compiler failed"
-	case got.err != nil:
-		got.Verdict, got.Reason = NotRun, got.err.Error()
-	case got.Unfinished == "":
-		got.Verdict, got.Reason = j.weigh(want, got)
-	case got.reference == nil && want != nil && (j.brief || got.Unfinished == trial.Crashed):
-		got.Verdict, got.Reason = Different, got.Unfinished
-	default:
-		got.Verdict, got.Reason = Inconclusive, got.Unfinished
-	}
 }

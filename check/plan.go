@@ -7,15 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"path"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/check/internal/gen"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
@@ -23,54 +25,85 @@ import (
 	"github.com/sinter/sinter/targets"
 )
 
-// A call with made-up arguments is left out if it takes more than this.
-const (
-	libraryFuel     = 200_000 // instructions
-	libraryPages    = 256     // beyond those that a memory starts with
-	libraryElements = 1 << 16 // likewise for a table
-)
-
-// Each export of a library gets this many calls, unless it has no parameters.
-const (
-	boundaryCalls = 36
-	randomCalls   = 24
-)
-
-// initializer is the export with which a WASI library sets itself up.
-const initializer = "_initialize"
+// ErrUnusedArguments is the error for an [Input] with arguments that its program cannot receive.
+var ErrUnusedArguments = errors.New("nothing can receive the arguments")
 
 // prepare makes the plan. Its first run is the only one that meets the real world.
 func (j *job) prepare(in *Input) error {
-	exports := func(name string) bool { return j.exportSig(name) != nil }
-	replay, err := readScript(j.source)
-	var prelude, calls []trial.Call
-	if exports(initializer) && in.Invoke != initializer && in.Invoke != "_start" {
-		prelude = []trial.Call{{Export: initializer}}
-	}
-	switch argv := append([]string{filepath.Base(in.Name)}, in.Argv[min(1, len(in.Argv)):]...); {
-	case in.Invoke != "":
+	prelude := gen.Prelude(j.module)
+	if in.Invoke != "" {
 		call, err := j.invocation(in.Invoke, in.Args)
 		if err != nil {
 			return err
 		}
-		calls = append(calls, call)
-	case err != nil:
+		if in.Invoke == gen.Initializer || in.Invoke == "_start" {
+			prelude = nil
+		}
+		return j.rehearse(prelude, []trial.Call{call}, wasiConfig(in))
+	}
+	replay, err := readScript(j.source)
+	if err != nil {
 		return err
+	}
+	args := in.Argv[min(1, len(in.Argv)):]
+	entry, isCommand := j.entry(append([]string{filepath.Base(in.Name)}, args...))
+	switch {
+	case len(in.Args) > 0:
+		return fmt.Errorf("%w %v: no function to invoke is named", ErrUnusedArguments, in.Args)
+	case len(args) > 0 && (replay != nil || entry.Argv == nil && !j.asksForArguments()):
+		return fmt.Errorf("%w %q: a check takes one program, and this one reads no command line", ErrUnusedArguments, args)
 	case replay != nil:
 		return j.adopt(replay)
-	case exports("_start") && len(j.exportSig("_start").Params) == 0:
-		prelude, calls = nil, []trial.Call{{Export: "_start"}}
-	case exports("main") && len(j.exportSig("main").Params) == 0:
-		calls = []trial.Call{{Export: "main"}}
-	case exports("main") && j.binary == nil && slices.Equal(j.exportSig("main").Params, []ssa.Type{ssa.I32, ssa.I64}):
-		calls = []trial.Call{{Export: "main", Argv: argv}}
-	default:
-		j.fuel = libraryFuel
-		if calls = libraryCalls(j.module, gen.Random(in.Seed)); calls == nil && prelude == nil && !j.module.HasStart {
-			return errors.New("nothing to check: the module exports no function, and has no start function")
+	case entry.Export == "_start":
+		prelude = nil
+	}
+	calls := []trial.Call{entry}
+	if !isCommand {
+		j.fuel = trial.LibraryFuel
+		calls, j.doubts = gen.LibraryCalls(j.module, in.Seed)
+	}
+	if calls == nil && prelude == nil && j.doubts == nil && !j.module.HasStart {
+		return errors.New("nothing to check: the module exports no function, and has no start function")
+	}
+	if err := j.rehearse(prelude, calls, wasiConfig(in)); err != nil {
+		return err
+	}
+	j.doubtUnreadPrograms(args)
+	return nil
+}
+
+// entry returns the call that runs the program as a command, if it is one.
+func (j *job) entry(argv []string) (call trial.Call, ok bool) {
+	for _, name := range []string{"_start", "main"} {
+		if sig := j.exportSig(name); sig != nil && len(sig.Params) == 0 {
+			return trial.Call{Export: name}, true
 		}
 	}
-	return j.rehearse(prelude, calls, wasiConfig(in))
+	if sig := j.exportSig("main"); sig != nil && j.binary == nil && slices.Equal(sig.Params, []ssa.Type{ssa.I32, ssa.I64}) {
+		return trial.Call{Export: "main", Argv: argv}, true
+	}
+	return call, false
+}
+
+func (j *job) asksForArguments() bool {
+	return slices.ContainsFunc(j.module.Imports, func(x ssa.Import) bool {
+		return strings.HasPrefix(x.Module, "wasi_") && strings.HasPrefix(x.Name, "args_")
+	})
+}
+
+var programExtensions = []string{".wasm", ".wat", ".sir", ".m"}
+
+// doubtUnreadPrograms looks for an argument that names a program which the guest never opened.
+// Whoever gave that may well believe that it has been checked too.
+func (j *job) doubtUnreadPrograms(args []string) {
+	for _, arg := range args {
+		if !slices.Contains(programExtensions, strings.ToLower(filepath.Ext(arg))) || j.opened[filepath.Base(arg)] {
+			continue
+		}
+		if info, err := os.Stat(arg); err == nil && !info.IsDir() {
+			j.doubts = append(j.doubts, arg+": a check takes one program, and the guest, which got this as an argument, never opened it")
+		}
+	}
 }
 
 func (j *job) exportSig(name string) *ssa.Sig {
@@ -121,30 +154,6 @@ func bitsOf(t ssa.Type, value any) (bits ssa.Bits, ok bool) {
 	return bits, false
 }
 
-// libraryCalls calls the exports by turns, so that each sees what the others leave. The
-// boundary calls of a function with two parameters try every pair of the first six values.
-func libraryCalls(m *ssa.Module, random gen.Random) (calls []trial.Call) {
-	for round := range boundaryCalls + randomCalls {
-		for _, e := range m.Exports {
-			if e.Kind != ssa.OfFunc || e.Name == initializer {
-				continue
-			}
-			call, params := trial.Call{Export: e.Name}, m.FuncSig(e.Index).Params
-			for i, t := range params {
-				bits := random.Value(t)
-				if edges := gen.Boundaries(t); round < boundaryCalls && (len(params) > 1 || round < len(edges)) {
-					bits = edges[(round+i*(round/len(edges)))%len(edges)]
-				}
-				call.Args = append(call.Args, bits[:vm.Slots(t)]...)
-			}
-			if len(params) > 0 || round%(boundaryCalls+randomCalls-1) == 0 {
-				calls = append(calls, call)
-			}
-		}
-	}
-	return calls
-}
-
 func wasiConfig(in *Input) wasip1.Config {
 	config := wasip1.Config{Args: in.Argv, Env: in.Env, Stdin: in.Stdin}
 	for _, dir := range in.Dirs {
@@ -164,6 +173,7 @@ func (j *job) rehearse(prelude, calls []trial.Call, config wasip1.Config) error 
 			engine, interpreted = native, false
 		}
 	}
+	j.opened = map[string]bool{}
 	var system *wasip1.System
 	closeSystem := func() {
 		if system != nil {
@@ -176,7 +186,7 @@ func (j *job) rehearse(prelude, calls []trial.Call, config wasip1.Config) error 
 	r, err := trial.Rehearse(ctx, engine, prelude, calls, func() (_ trial.Recorder, err error) {
 		closeSystem()
 		system, err = wasip1.New(config)
-		return recorder(system), err
+		return j.recorder(system), err
 	})
 	if err != nil {
 		return err
@@ -184,12 +194,7 @@ func (j *job) rehearse(prelude, calls []trial.Call, config wasip1.Config) error 
 	if j.plan = &r.Plan; interpreted {
 		j.rehearsed = r.Outcome
 	}
-	for _, d := range r.Dropped {
-		j.doubts = append(j.doubts, fmt.Sprintf("%s: %s", describeCall(j.module, &d.Call), d.Reason))
-	}
-	if n := len(r.Dropped); n > 0 && r.Dropped[n-1].Reason == trial.OutOfTime && len(calls) > 1 {
-		j.doubts = append(j.doubts, "no time was left for the calls after that")
-	}
+	j.doubts = append(j.doubts, r.Doubts...)
 	return nil
 }
 
@@ -208,7 +213,7 @@ func (j *job) plainCode() (*trial.Own, func(), error) {
 }
 
 // recorder makes calls of WASI on a system.
-func recorder(system *wasip1.System) trial.Recorder {
+func (j *job) recorder(system *wasip1.System) trial.Recorder {
 	return func(ctx context.Context, e *trial.Event, memory []byte) error {
 		i := slices.IndexFunc(wasip1.Funcs, func(f *wasip1.Func) bool { return f.Name == e.Func && len(f.Params) == len(e.Args) })
 		if i < 0 {
@@ -222,25 +227,15 @@ func recorder(system *wasip1.System) trial.Recorder {
 		e.Errno = uint64(errno)
 		for _, old := range before {
 			now, span := memory[old.Address:][:len(old.Bytes)], trial.Span{Address: old.Address, Size: uint32(len(old.Bytes))}
-			if start, end := differingRange(old.Bytes, now); start < end {
+			if start, end := trial.DifferingRange(old.Bytes, now); start < end {
 				e.Writes = append(e.Writes, trial.Patch{Address: old.Address + uint32(start), Bytes: bytes.Clone(now[start:end])})
 			} else if strings.HasPrefix(e.Func, "path_") && !slices.Contains(e.Reads, span) {
 				e.Reads = append(e.Reads, span)
+				if e.Func == "path_open" {
+					j.opened[path.Base(string(old.Bytes))] = true
+				}
 			}
 		}
 		return err
 	}
-}
-
-// differingRange returns the least range outside which two slices of one length are equal.
-func differingRange(a, b []byte) (start, end int) {
-	if bytes.Equal(a, b) {
-		return 0, 0
-	}
-	for end = len(a); a[end-1] == b[end-1]; end-- {
-	}
-	for a[start] == b[start] {
-		start++
-	}
-	return start, end
 }

@@ -5,7 +5,8 @@ type Verdict string
 
 // The verdicts.
 const (
-	// Equal means that everything finished, and nothing differed that may not.
+	// Equal means that every level made every call, of which there was at least one,
+	// and that nothing differed from a reference that may not.
 	Equal Verdict = "equal"
 	// Different means that there is a fault in the compiler, or in a reference.
 	Different Verdict = "mismatch"
@@ -20,7 +21,8 @@ type Report struct {
 	File    string  `json:"file"`
 	Target  string  `json:"target"`
 	Verdict Verdict `json:"verdict"`
-	// Calls is how many calls of exports were compared.
+	// Calls is how many calls of exports were compared, as far as any mismatch.
+	// A start function counts as one if there is nothing else to call.
 	Calls int `json:"calls"`
 	// Doubts say what could not be compared, and why. Any makes the verdict other than Equal.
 	Doubts []string `json:"doubts,omitempty"`

@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/check/internal/encode"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 const (

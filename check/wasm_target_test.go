@@ -5,11 +5,11 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/sinter/sinter/check/internal/foreign"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial/foreign"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -18,6 +19,9 @@ import (
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/targets"
 )
+
+// statusInconclusive is the exit status of a check that found no difference, but could not compare everything.
+const statusInconclusive = 3
 
 type checkCommand struct {
 	runCommand // for the flags that both have
@@ -41,8 +45,10 @@ and its files change once. With --invoke, one function is called. Otherwise each
 export is called with boundary and random arguments.
 
 On a mismatch, check names the pass and the function at fault, and writes a small
-reproducer that it can replay. The exit status is then 1. A timeout or an exhausted
-stack is "inconclusive", with status 0.`,
+reproducer that it can replay.
+
+Exit status: 0 for "equal"; 1 for a mismatch; 3 for "inconclusive", which is when
+something could not be compared, as after a timeout or an exhausted stack.`,
 		Example: `  sinter check --dir . app.wasm input.txt
   sinter check --invoke add math.wat 2 -3
   sinter check --target arm64 math.wat
@@ -99,10 +105,12 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) (err error) {
 	defer checker.Close()
 	if len(args) > 0 {
 		report, err := checker.Check(cmd.Context(), input)
-		if progress.clear(); err != nil {
+		if progress.clear(); errors.Is(err, check.ErrUnusedArguments) {
+			return usageError{err}
+		} else if err != nil {
 			return err
 		}
-		return c.finish(cmd, report, report, func(w io.Writer) { c.printReport(w, report) })
+		return c.finish(cmd, report, report.Verdict, report, func(w io.Writer) { c.printReport(w, report) })
 	}
 	if !given("seed") {
 		c.seed = rand.Uint64N(1_000_000_000)
@@ -113,7 +121,7 @@ func (c *checkCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if progress.clear(); err != nil {
 		return err
 	}
-	return c.finish(cmd, summary, summary.Failure, func(w io.Writer) { c.printSummary(w, summary) })
+	return c.finish(cmd, summary, summary.Verdict, summary.Failure, func(w io.Writer) { c.printSummary(w, summary) })
 }
 
 // input reads the file and the arguments, so that a mistake shows before anything slow starts.
@@ -140,8 +148,11 @@ func (c *checkCommand) input(cmd *cobra.Command, file string, args []string) (in
 }
 
 // finish writes the reproducer of a report, which may be nil, and prints the result.
-func (c *checkCommand) finish(cmd *cobra.Command, result any, report *check.Report, printText func(io.Writer)) error {
+func (c *checkCommand) finish(cmd *cobra.Command, result any, verdict check.Verdict, report *check.Report, printText func(io.Writer)) error {
 	var status error
+	if verdict == check.Inconclusive {
+		status = exitStatus(statusInconclusive)
+	}
 	if report != nil && report.Mismatch != nil {
 		m := report.Mismatch
 		m.ReproducerName, status = unusedName(c.reproducer, m.ReproducerName), exitStatus(statusFailure)

@@ -103,7 +103,7 @@ func (c *checkCommand) printSummary(w io.Writer, s *check.Summary) {
 	result := "equal"
 	if s.Inconclusive > 0 {
 		fmt.Fprintln(w, "not compared:", firstLine(s.Doubt))
-		result = fmt.Sprintf("%d inconclusive, and no difference in the rest", s.Inconclusive)
+		result = fmt.Sprintf("inconclusive for %d, and no difference in the rest", s.Inconclusive)
 	}
 	fmt.Fprintf(w, "%s from seed %d on %s: %s\n", count(s.Programs, "program"), s.Seed, s.Target, result)
 }

@@ -33,6 +33,8 @@ func TestCheck(t *testing.T) {
 		{"--invoke g -", 1, "", `sinter: -: no function is exported as "g".*`},
 		{"missing.wat", 1, "", `sinter: open missing.wat: .*`},
 		{"--invoke f - 1", 2, "", usage},
+		{"- echo.wat", 2, "", `.*sinter: -: nothing can receive the arguments \["echo.wat"\].*`},
+		{"main.sir echo.wat", 3, `.*not compared: echo.wat: a check takes one program.*main.sir: inconclusive.*`, progress},
 		{"", 2, "", usage},
 		{"--generate 0", 2, "", usage},
 		{"--generate 1 echo.wat", 2, "", usage},
@@ -46,8 +48,17 @@ func TestCheck(t *testing.T) {
 func TestCheckNeverCallsATimeoutEqual(t *testing.T) {
 	withoutReactor(t)
 	status, stdout, _ := sinter(t, `(func (export "_start") (loop (br 0)))`, "check", "--timeout", "100ms", "-")
-	if status != 0 || !strings.HasSuffix(stdout, ": inconclusive\n") || strings.Contains(stdout, "equal") {
+	if status != statusInconclusive || !strings.HasSuffix(stdout, ": inconclusive\n") || strings.Contains(stdout, "equal") {
 		t.Errorf("got %d, %q", status, stdout)
+	}
+}
+
+func TestCheckOfAProgramThatCannotStart(t *testing.T) {
+	withoutReactor(t)
+	status, stdout, _ := sinter(t, `(func $s unreachable) (start $s) (func (export "f") (param i32))`, "check", "--json", "-")
+	var report check.Report
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil || status != statusInconclusive || report.Verdict != check.Inconclusive || report.Calls != 0 {
+		t.Errorf("got %d, %s", status, stdout)
 	}
 }
 

@@ -29,6 +29,7 @@ var commands = map[string]command{
 	"explain":  takes(explainFunc),
 	"execute":  takes(execute),
 	"trial":    takes(runTrial),
+	"check":    takes(check),
 }
 
 type command func(c *Call, params []byte) (any, error)

@@ -36,6 +36,28 @@ func Native(p vm.Program) *Own {
 	return &Own{Program: p, NewStore: vm.Native.NewStore, Limits: DefaultLimits}
 }
 
+// A call with made-up arguments is left out if it takes more than this.
+const (
+	LibraryFuel     = 200_000 // instructions
+	libraryStack    = 64 << 10
+	libraryPages    = 256     // beyond those that a memory starts with
+	libraryElements = 1 << 16 // likewise for a table
+)
+
+// Ration gives the interpreter so much fuel for each call, and little room to grow.
+func (e *Own) Ration(fuel int64) {
+	var pages, elements uint64
+	for _, memory := range e.Module().Memories {
+		pages = max(pages, memory.Min)
+	}
+	for _, table := range e.Module().Tables {
+		elements = max(elements, table.Min)
+	}
+	e.Fuel, e.Limits.StackBytes = fuel, libraryStack
+	e.Limits.MemoryPages = min(pages+libraryPages, e.Limits.MemoryPages)
+	e.Limits.TableElements = min(elements+libraryElements, e.Limits.TableElements)
+}
+
 // Module returns the module's declarations.
 func (e *Own) Module() *ssa.Module { return e.Program.Module() }
 

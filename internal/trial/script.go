@@ -16,23 +16,34 @@ func (w *World) IsScript() bool { return len(w.module.Memories) == 0 && clib.Ser
 
 // CallScript is the function for entry i of a script's imports.
 func (w *World) CallScript(i int, m clib.Memory, stack []uint64) error {
-	if w.library == nil {
-		now := time.Unix(1e9, 0)
-		w.library = &clib.System{
-			Now: func() time.Time {
-				now = now.Add(time.Millisecond)
-				return now
-			},
-			Write: func(fd uint32, p []byte) error {
-				if w.noted += overhead + len(p); w.noted > maxNoted {
-					return OutOfRoom
-				}
-				w.add(Fact{Kind: Output, Index: int(fd), Bytes: bytes.Clone(p)})
-				return nil
-			},
-		}
+	function := clib.Funcs[w.module.Imports[i].Name]
+	if w.system != nil && function.Sig.Results[0] == ssa.F64 { // its other engines round as it does
+		return w.system.Call(i, nil, stack)
 	}
-	return clib.Funcs[w.module.Imports[i].Name].Call(w.library, m, stack)
+	if w.library == nil {
+		w.library = w.newLibrary()
+	}
+	return function.Call(w.library, m, stack)
+}
+
+func (w *World) newLibrary() *clib.System {
+	if w.system != nil {
+		return &clib.System{Now: w.system.Now, Write: w.system.Print}
+	}
+	now := time.Unix(1e9, 0)
+	return &clib.System{
+		Now: func() time.Time {
+			now = now.Add(time.Millisecond)
+			return now
+		},
+		Write: func(fd uint32, p []byte) error {
+			if w.noted += overhead + len(p); w.noted > maxNoted {
+				return OutOfRoom
+			}
+			w.add(Fact{Kind: Output, Index: int(fd), Bytes: bytes.Clone(p)})
+			return nil
+		},
+	}
 }
 
 type rawMemory struct{ *instance }

@@ -1,17 +1,21 @@
-// Package trial makes a planned series of calls on any engine, and writes down
-// all that can be seen of them. It makes no calls to the operating system.
+// Package trial compares engines. It makes a planned series of calls on each, writes down
+// all that can be seen of them, and has a [Judge] give the verdict. The checker, the
+// playground and the tests all use it, so it makes no calls to the operating system.
 //
 // The world outside the guest is a part of the plan. WASI is a recording, and
-// any other import a stand-in, so every engine meets exactly the same.
+// any other import a stand-in, so every engine meets exactly the same. A [System]
+// that repeats itself can take the place of both.
 package trial
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/vm"
@@ -64,6 +68,7 @@ const (
 	Memory               // a linear memory
 	Global
 	Data // a writable data symbol
+	File // a file or a stream of a System, which Note names
 )
 
 // Engine runs one module.
@@ -76,7 +81,8 @@ type Engine interface {
 }
 
 // Instance is an instance on some engine. A guest's call, or its start, fails with
-// a *vm.Trap, an Unfinished, or the error of World.Call. Any other is the engine's own.
+// a *vm.Trap, an AnyTrap, a *vm.Exception, an Unfinished, or the error of World.Call. Any
+// other is the engine's own.
 type Instance interface {
 	Call(ctx context.Context, function uint32, stack []uint64) error
 	// State returns the bytes of a Memory, a Global or a Data. They are valid until the next call.
@@ -113,8 +119,37 @@ type ending string
 
 func (e ending) Error() string { return string(e) }
 
-// TrapNote returns the Note of a call that trapped.
-func TrapNote(kind ssa.TrapKind) string { return "trap: " + kind.Message() }
+// Exit returns the error that ends a call in which the guest exits.
+func Exit(status uint32) error { return ending(fmt.Sprint(exitPrefix, status)) }
+
+// AnyTrap is the error of a call that trapped in one of some ways, which its engine does not tell apart.
+type AnyTrap []ssa.TrapKind
+
+func (kinds AnyTrap) Error() string { return TrapNote(kinds...) }
+
+// These make up the Note of a call that does not return.
+const (
+	exitPrefix    = "exit status "
+	trapPrefix    = "trap: "
+	trapSeparator = ", or "
+)
+
+// TrapNote returns the Note of a call that trapped with one of the kinds.
+func TrapNote(kinds ...ssa.TrapKind) string {
+	messages := make([]string, len(kinds))
+	for i, kind := range kinds {
+		messages[i] = kind.Message()
+	}
+	return trapPrefix + strings.Join(messages, trapSeparator)
+}
+
+// trapsOf returns the messages of the traps that a Note may stand for.
+func trapsOf(note string) []string {
+	if list, isTrap := strings.CutPrefix(note, trapPrefix); isTrap {
+		return strings.Split(list, trapSeparator)
+	}
+	return nil
+}
 
 // noteOf says how a call ended, or returns an Unfinished or an engine's own error.
 func noteOf(err error) (string, error) {
@@ -123,6 +158,9 @@ func noteOf(err error) (string, error) {
 	}
 	if e, ok := errors.AsType[*vm.Exception](err); ok {
 		return e.Error(), nil
+	}
+	if kinds, ok := errors.AsType[AnyTrap](err); ok {
+		return kinds.Error(), nil
 	}
 	switch trap, ok := errors.AsType[*vm.Trap](err); {
 	case !ok:
@@ -153,11 +191,14 @@ func (p *Plan) Run(ctx context.Context, e Engine) (*Outcome, error) {
 
 // runSession returns how many calls it finished, or -1 if it did not get as far as the first.
 func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished int, err error) {
+	if err := checkStandIns(w.module); err != nil {
+		return -1, err
+	}
 	inst, err := e.Start(ctx, w)
 	if err != nil {
 		note, err := noteOf(err)
 		w.add(Fact{Kind: Setup, Note: note})
-		return -1, err
+		return -1, cmp.Or(err, w.addFiles())
 	}
 	defer inst.Close()
 	for i, call := range calls {
@@ -184,7 +225,7 @@ func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished
 			w.add(Fact{Kind: Data, Index: i, Bytes: bytes.Clone(inst.State(Data, uint32(i)))})
 		}
 	}
-	return len(calls), nil
+	return len(calls), w.addFiles()
 }
 
 // Func returns the index of the function that the call names.
@@ -192,6 +233,9 @@ func (c *Call) Func(m *ssa.Module) (uint32, error) {
 	i := slices.IndexFunc(m.Exports, func(e ssa.Export) bool { return e.Name == c.Export && e.Kind == ssa.OfFunc })
 	if i < 0 {
 		return 0, fmt.Errorf("no function is exported as %q", c.Export)
+	}
+	if NeedsReference(m.FuncSig(m.Exports[i].Index)) {
+		return 0, fmt.Errorf("%q takes a reference that may not be null", c.Export)
 	}
 	params, slot := m.FuncSig(m.Exports[i].Index).Params, 0
 	fits := c.Argv == nil && len(c.Args) == vm.Slots(params...) || c.Argv != nil && slices.Equal(params, []ssa.Type{ssa.I32, ssa.I64})
@@ -203,6 +247,16 @@ func (c *Call) Func(m *ssa.Module) (uint32, error) {
 		return 0, fmt.Errorf("the arguments for %q do not fit its parameters %v", c.Export, params)
 	}
 	return m.Exports[i].Index, nil
+}
+
+// NeedsReference reports whether a function cannot be called with null for its references, as a Call would.
+func NeedsReference(sig *ssa.Sig) bool {
+	for i := range sig.Params {
+		if sig.Refinement(i).NonNull {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Call) make(ctx context.Context, m *ssa.Module, inst Instance) (Fact, error) {

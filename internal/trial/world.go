@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
@@ -66,6 +67,55 @@ type World struct {
 	standIns uint64   // how many were called
 	probed   Instance // if the engine supports Probe
 	library  *clib.System
+	system   System // or nil
+}
+
+// System is an outside world that behaves the same each time that it is made, and so needs no tape.
+// The calls that a guest makes of it are seen only by the files that they leave.
+type System interface {
+	// Call is the function for entry i of the module's imports, as for [World.Call].
+	Call(i int, memory []byte, stack []uint64) error
+	// Print and Now are a script's output and clock.
+	Print(fd uint32, text []byte) error
+	Now() time.Time
+	// Files returns the contents of the files and the output streams, by names for a user.
+	Files() (map[string][]byte, error)
+}
+
+// Use makes a fresh system serve all imports. An engine may call it before it makes its instance.
+func (w *World) Use(s System) { w.system = s }
+
+func (w *World) addFiles() error {
+	if w.system == nil {
+		return nil
+	}
+	files, err := w.system.Files()
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		w.add(Fact{Kind: File, Note: name, Bytes: files[name]})
+	}
+	return err
+}
+
+// checkStandIns refuses a module that imports a reference which may not be null, since a stand-in has no other.
+func checkStandIns(m *ssa.Module) error {
+	for _, imported := range m.Imports {
+		nonNull := false
+		switch imported.Kind {
+		case ssa.OfGlobal:
+			nonNull = m.Globals[imported.Index].Refined.NonNull
+		case ssa.OfTable:
+			nonNull = m.Tables[imported.Index].Refined.NonNull
+		case ssa.OfFunc:
+			sig := m.FuncSig(imported.Index)
+			for i := range sig.Results {
+				nonNull = nonNull || sig.Refinement(len(sig.Params)+i).NonNull
+			}
+		}
+		if nonNull {
+			return fmt.Errorf("the import %q %q has no stand-in: it gives a reference that may not be null", imported.Module, imported.Name)
+		}
+	}
+	return nil
 }
 
 func (w *World) add(f Fact) {
@@ -77,6 +127,9 @@ func (w *World) add(f Fact) {
 // first, if it has one. An error ends the guest's call.
 func (w *World) Call(ctx context.Context, i int, memory []byte, stack []uint64) error {
 	imported := &w.module.Imports[i]
+	if w.system != nil {
+		return w.system.Call(i, memory, stack)
+	}
 	sig := w.module.FuncSig(imported.Index)
 	fact := Fact{Kind: Imported, Index: int(imported.Index), Bytes: visible(sig.Params, stack)}
 	if w.noted += overhead + len(fact.Bytes); w.noted > maxNoted {
@@ -135,7 +188,7 @@ func (w *World) callWASI(ctx context.Context, name string, fact Fact, memory []b
 		w.noteOutput(int(uint32(args[0])), memory, Span{uint32(args[1]), 8 * uint32(args[2])})
 	}
 	if name == "proc_exit" && len(args) == 1 {
-		return ending(fmt.Sprint("exit status ", args[0]))
+		return Exit(uint32(args[0]))
 	}
 	e, err := w.event(ctx, name, args, memory)
 	for _, s := range e.Reads {
@@ -187,53 +240,4 @@ func (w *World) noteOutput(fd int, memory []byte, vectors Span) {
 	}
 	w.noted += written.Len()
 	w.add(Fact{Kind: Output, Index: fd, Bytes: written.Bytes()})
-}
-
-// Rehearsal is a first run, which turns calls into a plan.
-type Rehearsal struct {
-	Plan
-	// Dropped lists the calls that were left out because they did not finish.
-	Dropped []Dropped
-	// Outcome is that of the plan, or nil if a call was dropped.
-	Outcome *Outcome
-}
-
-// Dropped is a call that did not finish. Its Export is empty if the instance did not even start.
-type Dropped struct {
-	Call
-	Reason Unfinished
-}
-
-// Rehearse makes each call once, after those of the prelude. When one does not finish
-// it goes on with a new instance. Each instance gets a new recorder.
-func Rehearse(ctx context.Context, e Engine, prelude, calls []Call, newRecorder func() (Recorder, error)) (*Rehearsal, error) {
-	r := &Rehearsal{Outcome: new(Outcome)}
-	for {
-		recorder, err := newRecorder()
-		if err != nil {
-			return nil, err
-		}
-		all := slices.Concat(prelude, calls)
-		w := &World{module: e.Module(), outcome: new(Outcome), recorder: recorder}
-		finished, err := runSession(ctx, e, all, w)
-		reason, unfinished := errors.AsType[Unfinished](err)
-		switch {
-		case err == nil:
-			if r.Sessions = append(r.Sessions, Session{all, w.tape}); r.Dropped == nil {
-				r.Outcome = w.outcome
-			}
-			return r, nil
-		case !unfinished:
-			return nil, err
-		case finished < 0:
-			r.Outcome, r.Dropped = nil, append(r.Dropped, Dropped{Reason: reason})
-			return r, nil
-		case finished > len(prelude):
-			r.Sessions = append(r.Sessions, Session{all[:finished], w.tape})
-		}
-		r.Outcome, r.Dropped = nil, append(r.Dropped, Dropped{all[finished], reason})
-		if calls = all[finished+1:]; finished < len(prelude) || len(calls) == 0 || reason == OutOfTime {
-			return r, nil
-		}
-	}
 }

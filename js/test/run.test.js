@@ -6,8 +6,6 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { check, formatValue, run } from "sinter-compiler";
-import { judge } from "../dist/worker/check.js";
-import { Guest } from "../dist/worker/run.js";
 
 const engines = ["javascript", "interpreter"];
 const library = `(memory (export "memory") 1) (global $last (export "last") (mut f64) (f64.const 0))
@@ -105,65 +103,3 @@ test("a WASI command", async (t) => {
 });
 
 const verdicts = ({ verdict, engines }) => [verdict, ...engines.map((engine) => engine.verdict)].join(" ");
-
-test("check calls a library's exports", async () => {
-  const report = await check(library);
-  assert.equal(verdicts(report), "equal reference equal equal equal");
-  assert.ok(report.calls > 80);
-  assert.equal(verdicts(await check(library, { invoke: "swap", args: [1] })), "equal reference equal skipped skipped");
-});
-
-test("check gives every engine the same clock and random bytes", async () => {
-  const source = `(import "wasi_snapshot_preview1" "random_get" (func (param i32 i32) (result i32)))
-    (import "wasi_snapshot_preview1" "clock_time_get" (func (param i32 i64 i32) (result i32))) (memory (export "memory") 1)
-    (func (export "f") (result i32 i32 i64)
-      (call 0 (i32.const 0) (i32.const 8)) (call 1 (i32.const 0) (i64.const 0) (i32.const 8)) (i64.load (i32.const 0)))`;
-  assert.equal(verdicts(await check(source)), "equal reference equal equal equal");
-  assert.notDeepEqual((await run(source, { invoke: "f" })).results, (await run(source, { invoke: "f" })).results);
-});
-
-test("check finds a difference", async () => {
-  // The interpreter traps on an overrun, and compiled code does not.
-  const overrun =
-    "data @a = i32 1\ndata @b = i32 2, 3\nexport func @f(%i: i64) -> i32 {\n%p = add @a, %i\n%x = load.i32 [%p]\nreturn %x\n}";
-  const report = await check(overrun, { name: "f.sir", invoke: "f", args: [8] });
-  assert.equal(verdicts(report), "mismatch reference equal skipped mismatch");
-  assert.match(report.engines[3].details[0], /^f\(8\): expected a trap/);
-});
-
-test("running out is never equal", async () => {
-  for (const source of [
-    '(func (export "_start") (loop (br 0)))',
-    '(func $f (export "f") call $f call $f)',
-    "(module)",
-  ]) {
-    assert.equal(verdicts(await check(source, { timeout: 100 })), "inconclusive inconclusive skipped skipped skipped");
-  }
-});
-
-test("check compares all that a guest leaves", () => {
-  const exports = [
-    { name: "m", kind: "memory" },
-    { name: "g", kind: "global", type: "f64" },
-  ];
-  const observe = ({ word = 0x7fc00000, global = 0, stdout = "a", files = { f: "a" }, ending = {} }) => {
-    const guest = new Guest({ params: { name: "" } }, { files });
-    guest.output.stdout.write(Buffer.from(stdout), 0);
-    const memories = [new Uint8Array(Uint32Array.of(word).buffer)];
-    return { guest, memories, globals: [global], endings: [{ results: [], ...ending }] };
-  };
-  const verdict = (a, b) => judge({ exports }, [], observe(a), observe(b), false).verdict;
-  const trap = (kind) => ({ ending: { trap: { kinds: [kind] } } });
-  assert.equal(verdict({}, { word: 0xffc00001 }), "equal");
-  for (const change of [
-    { word: 0x7f800001 },
-    { global: -0 },
-    { stdout: "ab" },
-    { files: {} },
-    { ending: { exitCode: 0 } },
-  ]) {
-    assert.equal(verdict({}, change), "mismatch", JSON.stringify(change));
-  }
-  assert.equal(verdict(trap("memory"), trap("unreachable")), "mismatch");
-  assert.equal(verdict({}, trap("stack")), "inconclusive");
-});

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/sinter/sinter/check/internal/encode"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // binaryReducer edits the instructions of a WebAssembly binary. It knows little of

@@ -3,7 +3,7 @@ package reduce
 import (
 	"testing"
 
-	"github.com/sinter/sinter/check/internal/gen"
+	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/wasm"
 )

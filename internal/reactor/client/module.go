@@ -17,7 +17,7 @@ var recipe = selfsource.Recipe{
 	Flags: withoutInlining(
 		"encoding/...", "reflect", "time", "os", "syscall", "internal/poll", "context", "sort", "bufio", "io/...",
 		"./host/...", "./core/ir", "./core/internal/script", "./core/internal/infer", "./core/internal/lower",
-		"./internal/reactor", "./internal/trial", "./internal/explain", "./internal/clib",
+		"./internal/reactor", "./internal/trial/...", "./internal/gen", "./internal/wasm/encode", "./internal/explain", "./internal/clib",
 		"./internal/ssa/sir", "./internal/wasm/text", "./targets/internal/elf", "./targets/internal/linux",
 		"fmt", "./core", "./core/internal/dot", "./targets/internal/wasm",
 	),

@@ -21,8 +21,6 @@ export interface Job {
   outline: Outline;
   calls: Call[];
   system: System;
-  /** Whether to return the exported memories and globals. */
-  state?: boolean;
 }
 
 /** How a call ended. */
@@ -30,26 +28,21 @@ export interface Ending {
   results: Value[];
   trap?: Trap;
   exitCode?: number;
-  timedOut?: boolean;
 }
 
 export interface Execution {
   /** That of setting up, and then that of each call, as far as one that exits. */
   endings: Ending[];
-  memories: Uint8Array[];
-  /** Undefined where the engine cannot read one. */
-  globals: (Value | undefined)[];
 }
 
 interface Executed {
   endings: {
     results: string[];
-    trap?: TrapKind | "interrupted";
+    trap?: TrapKind;
     message: string;
     frames: Trap["frames"];
     refused?: true;
   }[];
-  globals: string[][];
 }
 
 function toSlots(type: ValueType, value: Value): string[] {
@@ -67,50 +60,48 @@ export function exportsOf<K extends Export["kind"]>(outline: Outline, kind: K) {
   return outline.exports.filter((e): e is Extract<Export, { kind: K }> => e.kind === kind);
 }
 
-/** Interprets the input, as optimized as its options say. A call that takes more than timeout milliseconds is given up. */
-export function interpret(reactor: Reactor, input: Input, job: Job, timeout = Infinity): Execution {
-  let deadline = Infinity;
-  let thrown: unknown;
+/** Returns a call in the form that the compiler takes. */
+export function invocationOf({ func, args, argv }: Call) {
+  return { name: func.name, args: args.flatMap((arg, i) => toSlots(func.params[i] as ValueType, arg)), argv };
+}
+
+/** Answers a question that the compiler asks for an interpreted guest. It returns false for any other. */
+export function answerGuest(outline: Outline, system: System, topic: string, parts: Uint8Array[]): boolean {
   const callImport = (number: Uint8Array, stack: Uint8Array, memory: Uint8Array) => {
-    const { module, name, params, results } = job.outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
+    const { module, name, params, results } = outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
     if (module === clibModule) {
       const [x = 0, y = 0] = params.map((_, i) => viewOf(stack).getFloat64(8 * i, true));
       return viewOf(stack).setFloat64(0, elementary.get(name)?.(x, y) ?? NaN, true);
     }
     const slots = params.map((_, i) => viewOf(stack).getBigUint64(8 * i, true));
-    const errno = job.system.call(name, memory, fromSlots(params, slots));
+    const errno = system.call(name, memory, fromSlots(params, slots));
     if (results.length > 0) viewOf(stack).setBigUint64(0, BigInt(errno), true);
   };
+  if (topic === "print") system.print(parts[0]?.[0] ?? 0, parts[1] as Uint8Array);
+  else if (topic === "now") viewOf(parts[0] as Uint8Array).setBigInt64(0, system.now(), true);
+  else if (topic === "import") callImport(...(parts as Parameters<typeof callImport>));
+  else return false;
+  return true;
+}
+
+/** Interprets the input, as optimized as its options say. */
+export function interpret(reactor: Reactor, input: Input, job: Job): Execution {
+  let thrown: unknown;
   const ask = (topic: string, parts: Uint8Array[]) => {
     try {
-      if (topic === "begin") deadline = performance.now() + timeout;
-      else if (topic === "print") job.system.print(parts[0]?.[0] ?? 0, parts[1] as Uint8Array);
-      else if (topic === "now") viewOf(parts[0] as Uint8Array).setBigInt64(0, job.system.now(), true);
-      else callImport(...(parts as Parameters<typeof callImport>));
+      answerGuest(job.outline, job.system, topic, parts);
     } catch (error) {
       thrown = error;
     }
     return thrown === undefined;
   };
-  const calls = job.calls.map(({ func, args, argv }) => ({
-    name: func.name,
-    args: args.flatMap((arg, i) => toSlots(func.params[i] as ValueType, arg)),
-    argv,
-  }));
-  const listener = { ask, interrupted: () => performance.now() > deadline };
-  const { result, files } = reactor.call<Executed>("execute", input, { calls, state: job.state }, listener);
+  const { result } = reactor.call<Executed>("execute", input, { calls: job.calls.map(invocationOf) }, { ask });
   const endings = result.endings.map(({ results, trap, message, frames, refused }, i): Ending => {
     if (refused) return endingOf(thrown);
-    if (trap === "interrupted") return { results: [], timedOut: true };
     if (trap) return { results: [], trap: { kinds: [trap], message, frames } };
     return { results: fromSlots(job.calls[i - 1]?.func.results ?? [], results) };
   });
-  const types = exportsOf(job.outline, "global").map(({ type }) => type);
-  return {
-    endings,
-    memories: files,
-    globals: result.globals.flatMap((slots, i) => fromSlots(types.slice(i, i + 1), slots)),
-  };
+  return { endings };
 }
 
 /** Whether values of a type cannot pass between WebAssembly and JavaScript. */
@@ -125,7 +116,7 @@ export function obstacle(calls: Call[]): string | undefined {
   return calls.some((call) => call.argv) ? "JavaScript cannot pass argv to a main in the IR" : undefined;
 }
 
-export const refusal = "this JavaScript engine refuses the module";
+const refusal = "this JavaScript engine refuses the module";
 
 /** Compiles a binary in the JavaScript engine, or returns why not: engines differ in how much of WebAssembly they know. */
 export function load(binary: Bytes): WebAssembly.Module | string {
@@ -137,9 +128,21 @@ export function load(binary: Bytes): WebAssembly.Module | string {
   }
 }
 
+/** Makes an instance in the JavaScript engine, whose imports work on the given memory. */
+export function instantiate(
+  module: WebAssembly.Module,
+  system: System,
+  memory: () => WebAssembly.Memory | undefined,
+): WebAssembly.Exports {
+  return new WebAssembly.Instance(module, {
+    [wasiModule]: system.imports(module, memory),
+    [clibModule]: clibImports(system, memory as () => WebAssembly.Memory),
+  }).exports;
+}
+
 /** Runs a module in the JavaScript engine. */
 export function execute(module: WebAssembly.Module, job: Job): Execution {
-  const execution: Execution = { endings: [], memories: [], globals: [] };
+  const execution: Execution = { endings: [] };
   let exports: WebAssembly.Exports | undefined;
   let memory: WebAssembly.Memory | undefined;
   const attempt = (action: () => Value[]) => {
@@ -150,10 +153,7 @@ export function execute(module: WebAssembly.Module, job: Job): Execution {
     }
   };
   attempt(() => {
-    exports = new WebAssembly.Instance(module, {
-      [wasiModule]: job.system.imports(module, () => memory),
-      [clibModule]: clibImports(job.system, () => memory as WebAssembly.Memory),
-    }).exports;
+    exports = instantiate(module, job.system, () => memory);
     memory = [exports.memory, ...Object.values(exports)].find((e) => e instanceof WebAssembly.Memory);
     return [];
   });
@@ -167,14 +167,6 @@ export function execute(module: WebAssembly.Module, job: Job): Execution {
       );
     });
     if (execution.endings.at(-1)?.exitCode !== undefined) break;
-  }
-  if (job.state) {
-    execution.memories = exportsOf(job.outline, "memory").map(
-      ({ name }) => new Uint8Array((exported[name] as WebAssembly.Memory).buffer),
-    );
-    execution.globals = exportsOf(job.outline, "global").map(({ name, type }) =>
-      isOpaque(type) ? undefined : fromJavaScript(type, (exported[name] as WebAssembly.Global).value),
-    );
   }
   return execution;
 }
@@ -194,7 +186,8 @@ const trapMessages: [RegExp, TrapKind[]][] = [
   [/bounds/i, ["memory", "table", "undefined_element"]],
 ];
 
-function endingOf(thrown: unknown): Ending {
+/** Says how a call ended that threw. What is not the guest's doing is thrown on. */
+export function endingOf(thrown: unknown): Ending {
   if (thrown instanceof Exit) return { results: [], exitCode: thrown.code };
   if (thrown instanceof WebAssembly.Exception) {
     return { results: [], trap: { kinds: ["uncaught_exception"], message: "uncaught exception", frames: [] } };

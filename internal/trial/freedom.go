@@ -1,4 +1,4 @@
-package check
+package trial
 
 // Two outcomes may differ where the language leaves a choice: in the bits of a NaN
 // that arithmetic yields, and in the IR also in addresses and in fresh slots. To learn
@@ -13,28 +13,28 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/wasm"
 )
 
 // freedom is what the variations that have run so far have shown.
 type freedom struct {
 	pending []vm.Variation
-	legal   []*trial.Outcome // the interpreter's first, then those that changed more than free bits
-	free    map[int][]byte   // by fact, a mask
-	depends string           // what else a difference could be due to
-	unknown bool             // the interpreter does not finish
+	legal   []*Outcome     // the interpreter's first, then those that changed more than free bits
+	free    map[int][]byte // by fact, a mask
+	depends string         // what else a difference could be due to
+	unknown bool           // the interpreter does not finish
+	limited bool           // that is because the program meets a limit, which each engine sets for itself
 }
 
 // noisyRuns is how many variations choose at random, to show what depends on several choices.
 const noisyRuns = 8
 
-func (j *job) newFreedom() *freedom {
+func (j *Judge) newFreedom() *freedom {
 	f := &freedom{free: map[int][]byte{}, pending: []vm.Variation{{Noise: vm.AllNoise}}}
-	if j.binary == nil {
+	if j.Binary == nil {
 		shift := uint64(0x23_4567_89b0)
-		for _, d := range j.module.Data {
+		for _, d := range j.Module.Data {
 			shift &^= uint64(max(d.Align, 1) - 1)
 		}
 		f.pending = append(f.pending, vm.Variation{Shift: shift})
@@ -42,8 +42,9 @@ func (j *job) newFreedom() *freedom {
 	for i := range uint64(noisyRuns) {
 		f.pending = append(f.pending, vm.Variation{Noise: vm.AllNoise + 1 + i})
 	}
-	if first, err := j.runInterpreter(); err != nil || first.Unfinished != "" {
+	if first, err := j.Interpret(vm.Variation{}); err != nil || first.Unfinished != "" {
 		f.pending, f.unknown = nil, true
+		f.limited = err == nil && first.Unfinished == string(OutOfRoom)
 	} else {
 		f.legal = append(f.legal, first)
 	}
@@ -51,7 +52,7 @@ func (j *job) newFreedom() *freedom {
 }
 
 // freeBits returns the masks of the facts, as far as they have been needed.
-func (j *job) freeBits() map[int][]byte {
+func (j *Judge) freeBits() map[int][]byte {
 	if j.freedom == nil {
 		return nil
 	}
@@ -59,24 +60,19 @@ func (j *job) freeBits() map[int][]byte {
 }
 
 // weigh compares two runs that finished.
-func (j *job) weigh(want, got *run) (Verdict, string) {
-	var confused []ssa.TrapKind
-	for _, r := range []*run{want, got} {
-		if r.reference != nil {
-			confused = append(confused, r.reference.confuses...)
-		} else if r.options.Target == wasmTarget {
-			confused = append(confused, wazeroConfuses...)
-		}
-	}
-	if agree(want.Outcome, got.Outcome, confused, nil) {
+func (j *Judge) weigh(want, got *Run) (Verdict, string) {
+	if agree(want.Outcome, got.Outcome, nil) {
 		return Equal, ""
+	}
+	if j.Interpret == nil {
+		return Different, "it differs from " + want.Name
 	}
 	if j.freedom == nil {
 		j.freedom = j.newFreedom()
 	}
 	f := j.freedom
-	allows := func(o *trial.Outcome) bool {
-		return slices.ContainsFunc(f.legal, func(legal *trial.Outcome) bool { return agree(legal, o, confused, f.free) })
+	allows := func(o *Outcome) bool {
+		return slices.ContainsFunc(f.legal, func(legal *Outcome) bool { return agree(legal, o, f.free) })
 	}
 	for !allows(want.Outcome) || !allows(got.Outcome) {
 		switch {
@@ -86,6 +82,10 @@ func (j *job) weigh(want, got *run) (Verdict, string) {
 			return Inconclusive, "it differs, but the program depends on " + f.depends
 		case f.unknown && newMask(want.Outcome, got.Outcome, map[int][]byte{}, markNaN):
 			return Inconclusive, "it differs in NaNs, and the interpreter is too slow to say whether it may"
+		case f.limited && (want.Role == Foreign || got.Role == Foreign):
+			return Inconclusive, "it differs, but the program asks for more room than Sinter allows"
+		case !j.Brief && (want.Role == Foreign || got.Role == Foreign) && usesRelaxedSIMD(j.Binary):
+			return Inconclusive, "it differs, but the program uses relaxed SIMD, whose results an engine may choose"
 		default:
 			return Different, "it differs from " + want.Name
 		}
@@ -94,16 +94,16 @@ func (j *job) weigh(want, got *run) (Verdict, string) {
 }
 
 // vary runs the next variation.
-func (j *job) vary(f *freedom) {
-	engine := j.interpreter(j.module)
-	engine.Variation, f.pending = f.pending[0], f.pending[1:]
+func (j *Judge) vary(f *freedom) {
+	variation := f.pending[0]
+	f.pending = f.pending[1:]
 	mark, cause := markNaN, "the open bits of a NaN"
-	if shift := engine.Variation.Shift; shift != 0 {
+	if shift := variation.Shift; shift != 0 {
 		mark, cause = markAddress(shift), "the values of addresses"
-	} else if j.binary == nil {
+	} else if j.Binary == nil {
 		cause += ", or the first contents of a slot"
 	}
-	switch outcome, err := j.runOn(engine); {
+	switch outcome, err := j.Interpret(variation); {
 	case err != nil || outcome.Unfinished != "":
 		f.depends = cause
 	case !newMask(f.legal[0], outcome, f.free, mark):
@@ -111,26 +111,50 @@ func (j *job) vary(f *freedom) {
 	}
 }
 
-// alike reports whether two facts are the same, apart from the values of their bytes.
-func alike(a, b *trial.Fact, confused []ssa.TrapKind) bool {
-	blur := func(note string) string {
-		if slices.ContainsFunc(confused, func(k ssa.TrapKind) bool { return note == trial.TrapNote(k) }) {
-			return trial.TrapNote(ssa.TrapTable)
-		}
-		return note
+func usesRelaxedSIMD(binary []byte) bool {
+	m, err := wasm.Decode(binary, wasm.Features3)
+	if err != nil {
+		return false
 	}
+	var r wasm.Reader
+	var in wasm.Instr
+	for _, f := range m.Funcs[m.Imported[wasm.KindFunc]:] {
+		for r.Reset(m, f.Body); r.Next(&in); {
+			if in.Op.Info().Feature&wasm.RelaxedSIMD != 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// alike reports whether two facts are the same, apart from the values of their bytes.
+func alike(a, b *Fact) bool {
 	return a.Kind == b.Kind && a.Session == b.Session && a.Index == b.Index && len(a.Bytes) == len(b.Bytes) &&
-		(a.Note == b.Note || blur(a.Note) == blur(b.Note))
+		(a.Note == b.Note || mayBeSameTrap(a.Note, b.Note))
+}
+
+func mayBeSameTrap(a, b string) bool {
+	return slices.ContainsFunc(trapsOf(a), func(message string) bool { return slices.Contains(trapsOf(b), message) })
+}
+
+// Parting returns the index of the first fact in which two outcomes differ as they may not,
+// or else the length of the shorter. They must have been compared.
+func (j *Judge) Parting(a, b *Outcome) int { return parting(a, b, j.freeBits()) }
+
+func parting(a, b *Outcome, free map[int][]byte) int {
+	n := min(len(a.Facts), len(b.Facts))
+	for i := range n {
+		if x, y := &a.Facts[i], &b.Facts[i]; !alike(x, y) || !equalOutside(x.Bytes, y.Bytes, free[i]) {
+			return i
+		}
+	}
+	return n
 }
 
 // agree reports whether two outcomes differ only in free bits.
-func agree(a, b *trial.Outcome, confused []ssa.TrapKind, free map[int][]byte) bool {
-	for i := range min(len(a.Facts), len(b.Facts)) {
-		if x, y := &a.Facts[i], &b.Facts[i]; !alike(x, y, confused) || !equalOutside(x.Bytes, y.Bytes, free[i]) {
-			return false
-		}
-	}
-	return len(a.Facts) == len(b.Facts)
+func agree(a, b *Outcome, free map[int][]byte) bool {
+	return len(a.Facts) == len(b.Facts) && parting(a, b, free) == len(a.Facts)
 }
 
 // equalOutside compares the bits that a mask, which may be nil, does not have.
@@ -150,14 +174,14 @@ func equalOutside(a, b, mask []byte) bool {
 type marker func(a, b, mask []byte, i int) bool
 
 // newMask adds the free bits in which two outcomes differ, and reports whether they are all.
-func newMask(a, b *trial.Outcome, free map[int][]byte, mark marker) bool {
+func newMask(a, b *Outcome, free map[int][]byte, mark marker) bool {
 	all := len(a.Facts) == len(b.Facts)
 	for n := range min(len(a.Facts), len(b.Facts)) {
 		x, y := &a.Facts[n], &b.Facts[n]
-		if !alike(x, y, nil) {
+		if !alike(x, y) {
 			return false
 		}
-		for i, end := differingRange(x.Bytes, y.Bytes); i < end; i++ {
+		for i, end := DifferingRange(x.Bytes, y.Bytes); i < end; i++ {
 			if free[n] == nil {
 				free[n] = make([]byte, len(x.Bytes))
 			}
@@ -195,4 +219,17 @@ func markAddress(shift uint64) marker {
 		}
 		return false
 	}
+}
+
+// DifferingRange returns the least range outside which two slices of one length are equal.
+func DifferingRange(a, b []byte) (start, end int) {
+	if bytes.Equal(a, b) {
+		return 0, 0
+	}
+	for end = len(a); a[end-1] == b[end-1]; end-- {
+	}
+	for a[start] == b[start] {
+		start++
+	}
+	return start, end
 }

@@ -101,12 +101,28 @@ func (b *Bytes) Sig(sig ssa.Sig) *Bytes {
 	return b
 }
 
-// Limits appends the limits of a memory or a table.
-func (b *Bytes) Limits(l ssa.Limits) *Bytes {
-	if l.HasMax {
-		return b.Raw(1).Uint(int(l.Min)).Uint(int(l.Max))
+// Null appends the instruction that yields the null reference to a heap.
+func (b *Bytes) Null(heap wasm.HeapType) *Bytes {
+	if b.Op(wasm.OpRefNull); heap.IsIndex() {
+		return b.Int(int64(heap))
 	}
-	return b.Raw(0).Uint(int(l.Min))
+	return b.Raw(byte(heap))
+}
+
+// Limits appends the limits of a memory or a table with 32-bit addresses.
+func (b *Bytes) Limits(l ssa.Limits) *Bytes { return b.AddressLimits(l, ssa.I32) }
+
+// AddressLimits appends the type of the addresses of a memory or a table, and its limits.
+func (b *Bytes) AddressLimits(l ssa.Limits, address ssa.Type) *Bytes {
+	const hasMax, is64 = 1, 4
+	var flags byte
+	if address == ssa.I64 {
+		flags = is64
+	}
+	if l.HasMax {
+		return b.Raw(flags | hasMax).Uint(int(l.Min)).Uint(int(l.Max))
+	}
+	return b.Raw(flags).Uint(int(l.Min))
 }
 
 // Section is a kind of section, by its number in the binary format.

@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/bytecodealliance/wasmtime-go/v48"
 
 	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/harness"
 	"github.com/sinter/sinter/internal/vm"
 )
 
@@ -21,7 +23,7 @@ import (
 const HasWasmtime = true
 
 type wasmtimeEngine struct {
-	*harness
+	guest            *harness.Harness
 	engine           *wasmtime.Engine // its own, since an epoch interrupts all of an engine's stores
 	module, standIns *wasmtime.Module
 }
@@ -31,8 +33,7 @@ var wasmtimeKinds = map[ssa.Type]wasmtime.ValKind{
 }
 
 // Wasmtime compiles a guest with Wasmtime.
-// That reports a call past the end of a table as ssa.TrapTable.
-func Wasmtime(_ context.Context, guest Guest) (_ Engine, err error) {
+func Wasmtime(_ context.Context, guest harness.Guest) (_ harness.Engine, err error) {
 	m := guest.Module
 	for _, imported := range m.Imports {
 		if imported.Kind != ssa.OfFunc {
@@ -44,6 +45,10 @@ func Wasmtime(_ context.Context, guest Guest) (_ Engine, err error) {
 			}
 		}
 	}
+	h, err := harness.New(guest)
+	if err != nil {
+		return nil, err
+	}
 	config := wasmtime.NewConfig()
 	config.SetEpochInterruption(true)
 	config.SetCraneliftOptLevel(wasmtime.OptLevelNone) // the plainest code is the best witness, and the quickest to make
@@ -53,9 +58,9 @@ func Wasmtime(_ context.Context, guest Guest) (_ Engine, err error) {
 	config.SetWasmFunctionReferences(true)
 	config.SetWasmRelaxedSIMDDeterministic(true)
 	config.SetMemoryInitCOWSet(false)
-	e := &wasmtimeEngine{harness: newHarness(guest), engine: wasmtime.NewEngineWithConfig(config)}
-	if e.module, err = wasmtime.NewModule(e.engine, e.binary); err == nil && e.harness.standIns != nil {
-		e.standIns, err = wasmtime.NewModule(e.engine, e.harness.standIns)
+	e := &wasmtimeEngine{guest: h, engine: wasmtime.NewEngineWithConfig(config)}
+	if e.module, err = wasmtime.NewModule(e.engine, e.guest.Binary); err == nil && e.guest.StandIns != nil {
+		e.standIns, err = wasmtime.NewModule(e.engine, e.guest.StandIns)
 	}
 	if err != nil {
 		e.Close()
@@ -63,6 +68,8 @@ func Wasmtime(_ context.Context, guest Guest) (_ Engine, err error) {
 	}
 	return e, nil
 }
+
+func (e *wasmtimeEngine) Module() *ssa.Module { return e.guest.Module }
 
 func (e *wasmtimeEngine) Close() {
 	for _, m := range []*wasmtime.Module{e.module, e.standIns} {
@@ -90,10 +97,10 @@ func (e *wasmtimeEngine) Start(ctx context.Context, w *trial.World) (trial.Insta
 				return err
 			}
 		}
-		imports := make([]wasmtime.AsExtern, len(e.decls.Imports))
-		for i, imported := range e.decls.Imports {
+		imports := make([]wasmtime.AsExtern, len(e.Module().Imports))
+		for i, imported := range e.Module().Imports {
 			if imported.Kind == ssa.OfFunc {
-				imports[i] = inst.hostFunc(w, i, e.decls.FuncSig(imported.Index))
+				imports[i] = inst.hostFunc(w, i, e.Module().FuncSig(imported.Index))
 			} else {
 				imports[i] = standIns.GetExport(inst.store, fmt.Sprint(i))
 			}
@@ -101,6 +108,9 @@ func (e *wasmtimeEngine) Start(ctx context.Context, w *trial.World) (trial.Insta
 		inst.instance, err = wasmtime.NewInstance(inst.store, e.module, imports)
 		return err
 	})
+	if err == nil && e.Module().HasStart {
+		_, err = inst.call(ctx, harness.StartName, nil)
+	}
 	if err != nil {
 		inst.Close()
 		return nil, err
@@ -118,8 +128,8 @@ func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *was
 	typ := wasmtime.NewFuncType(convert(sig.Params), convert(sig.Results))
 	return wasmtime.NewFunc(inst.store, typ, func(caller *wasmtime.Caller, args []wasmtime.Val) (results []wasmtime.Val, _ *wasmtime.Trap) {
 		var memory []byte
-		if inst.showsMemory {
-			memory = caller.GetExport(exportName(trial.Memory, 0)).Memory().UnsafeData(caller)
+		if inst.guest.ShowsMemory() {
+			memory = caller.GetExport(harness.ExportName(trial.Memory, 0)).Memory().UnsafeData(caller)
 		}
 		stack := make([]uint64, vm.StackSlots(sig))
 		for j, arg := range args {
@@ -141,7 +151,7 @@ func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *was
 }
 
 func wasmtimeLinear(caller *wasmtime.Caller) clib.Linear {
-	m := caller.GetExport(exportName(trial.Memory, 0)).Memory()
+	m := caller.GetExport(harness.ExportName(trial.Memory, 0)).Memory()
 	return clib.Linear{Bytes: func() []byte { return m.UnsafeData(caller) }, AddPages: func(pages uint64) (uint64, bool) {
 		before, err := m.Grow(caller, pages)
 		return before, err == nil
@@ -172,17 +182,21 @@ func valueOf(t ssa.Type, slot uint64) wasmtime.Val {
 	return wasmtime.ValI64(int64(slot))
 }
 
-var wasmtimeTraps = map[wasmtime.TrapCode]ssa.TrapKind{
-	wasmtime.StackOverflow:          ssa.TrapStack,
-	wasmtime.MemoryOutOfBounds:      ssa.TrapMemory,
-	wasmtime.TableOutOfBounds:       ssa.TrapTable,
-	wasmtime.IndirectCallToNull:     ssa.TrapNullElement,
-	wasmtime.BadSignature:           ssa.TrapSignature,
-	wasmtime.IntegerOverflow:        ssa.TrapOverflow,
-	wasmtime.IntegerDivisionByZero:  ssa.TrapDivideByZero,
-	wasmtime.BadConversionToInteger: ssa.TrapConversion,
-	wasmtime.UnreachableCodeReached: ssa.TrapUnreachable,
-	wasmtime.Interrupt:              ssa.NoTrap,
+// nullReference is WASMTIME_TRAP_CODE_NULL_REFERENCE, for which the Go package has no name.
+const nullReference wasmtime.TrapCode = 13
+
+var wasmtimeEndings = map[wasmtime.TrapCode]error{
+	wasmtime.StackOverflow:          trial.OutOfStack,
+	wasmtime.Interrupt:              trial.OutOfTime,
+	wasmtime.MemoryOutOfBounds:      trial.AnyTrap{ssa.TrapMemory},
+	wasmtime.TableOutOfBounds:       trial.AnyTrap{ssa.TrapTable, ssa.TrapUndefinedElement},
+	wasmtime.IndirectCallToNull:     trial.AnyTrap{ssa.TrapNullElement},
+	wasmtime.BadSignature:           trial.AnyTrap{ssa.TrapSignature},
+	wasmtime.IntegerOverflow:        trial.AnyTrap{ssa.TrapOverflow},
+	wasmtime.IntegerDivisionByZero:  trial.AnyTrap{ssa.TrapDivideByZero},
+	wasmtime.BadConversionToInteger: trial.AnyTrap{ssa.TrapConversion},
+	wasmtime.UnreachableCodeReached: trial.AnyTrap{ssa.TrapUnreachable},
+	nullReference:                   nullTraps,
 }
 
 // guard runs the guest until ctx is done, and translates its error.
@@ -203,9 +217,12 @@ func (inst *wasmtimeInstance) guard(ctx context.Context, run func() error) error
 		return inst.ended
 	}
 	if trap, ok := errors.AsType[*wasmtime.Trap](err); ok && trap.Code() != nil {
-		if kind, known := wasmtimeTraps[*trap.Code()]; known {
-			return &vm.Trap{Kind: kind}
+		if ending, known := wasmtimeEndings[*trap.Code()]; known {
+			return ending
 		}
+	}
+	if err != nil && strings.Contains(err.Error(), "thrown Wasm exception") {
+		return new(vm.Exception)
 	}
 	return err
 }
@@ -231,17 +248,17 @@ func (inst *wasmtimeInstance) call(ctx context.Context, name string, slots []uin
 }
 
 func (inst *wasmtimeInstance) Call(ctx context.Context, function uint32, stack []uint64) error {
-	results, err := inst.call(ctx, exportName(trial.Return, function), stack[:vm.Slots(inst.decls.FuncSig(function).Params...)])
+	results, err := inst.call(ctx, harness.ExportName(trial.Return, function), stack[:vm.Slots(inst.Module().FuncSig(function).Params...)])
 	copy(stack, results)
 	return err
 }
 
 func (inst *wasmtimeInstance) State(kind trial.Kind, index uint32) []byte {
 	if kind == trial.Memory {
-		return inst.instance.GetExport(inst.store, exportName(kind, index)).Memory().UnsafeData(inst.store)
+		return inst.instance.GetExport(inst.store, harness.ExportName(kind, index)).Memory().UnsafeData(inst.store)
 	}
-	slots, _ := inst.call(context.Background(), exportName(kind, index), nil)
-	return slotBytes(slots)
+	slots, _ := inst.call(context.Background(), harness.ExportName(kind, index), nil)
+	return trial.SlotBytes(slots)
 }
 
 func (inst *wasmtimeInstance) Close() { inst.store.Close() }

@@ -1,20 +1,21 @@
-// Package foreign runs trials on other people's engines: wazero's interpreter and Wasmtime.
+// Package harness makes a module ready for a trial on another's engine.
 //
-// Their interfaces show only exports, and not every type. So they get the module
-// with more exports, which pass all values as 64-bit slots. Its own code is untouched.
-package foreign
+// The interfaces of those show only exports, and not every type. So they get the module
+// with more exports, which pass all values as 64-bit slots. The start function becomes one
+// too, so that what it imports can reach the memory. The module's own code is untouched.
+package harness
 
 import (
-	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/sinter/sinter/check/internal/encode"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // Engine is a trial.Engine that must be closed.
@@ -25,8 +26,8 @@ type Engine interface {
 
 // The modules that a harness imports from. Each import is named by its number.
 const (
-	hostModule    = "host"
-	standInModule = "stand-ins"
+	HostModule    = "host"
+	StandInModule = "stand-ins"
 )
 
 // Guest is a valid binary, and its declarations. An imported global starts as its Init, or else zero.
@@ -34,38 +35,53 @@ type Guest struct {
 	Binary []byte
 	Module *ssa.Module
 
+	// KeepsImports leaves the imports their names. They must all be functions.
+	KeepsImports bool
+
 	prelude     encode.Bytes // instructions to run ahead of each call
 	hidesMemory bool         // from imported functions
 }
 
-// harness is a module made ready for a foreign engine.
-type harness struct {
-	decls    *ssa.Module
-	binary   []byte
-	standIns []byte // a module with the imports that are no functions, or nil
+// Harness is a module made ready for a foreign engine.
+type Harness struct {
+	Guest           // with the changed binary
+	StandIns []byte // a module with the imports that are no functions, or nil
 
-	showsMemory bool // to imported functions
+	decoded *wasm.Module // the guest's binary, for the types of its references
 }
 
-func (h *harness) Module() *ssa.Module { return h.decls }
+// ShowsMemory reports whether imported functions get the first memory.
+func (h *Harness) ShowsMemory() bool { return len(h.Module.Memories) > 0 && !h.hidesMemory }
 
-func exportName(kind trial.Kind, index uint32) string { return fmt.Sprint(kind, ".", index) }
+// StartName is the export to call once an instance is made, if the module has a start function.
+const StartName = "start"
+
+// ExportName names a Memory, or the function that reads a Global, or for Return the one that calls a function.
+func ExportName(kind trial.Kind, index uint32) string { return fmt.Sprint(kind, ".", index) }
 
 var wasmKinds = map[ssa.Entity]wasm.Kind{
 	ssa.OfFunc: wasm.KindFunc, ssa.OfTable: wasm.KindTable, ssa.OfMemory: wasm.KindMemory, ssa.OfGlobal: wasm.KindGlobal,
 }
 
-func newHarness(guest Guest) *harness {
-	m, out := guest.Module, encode.Split(guest.Binary)
-	h := &harness{decls: m, showsMemory: len(m.Memories) > 0 && !guest.hidesMemory}
-	h.renameImports(out)
+// New prepares a guest. It fails if some import has no stand-in.
+func New(guest Guest) (*Harness, error) {
+	decoded, err := wasm.Decode(guest.Binary, wasm.Features3)
+	if err != nil {
+		return nil, err
+	}
+	h, m, out := &Harness{Guest: guest, decoded: decoded}, guest.Module, encode.Split(guest.Binary)
+	if !guest.KeepsImports {
+		if err := h.renameImports(out); err != nil {
+			return nil, err
+		}
+	}
 	out[encode.Exports] = encode.List{}
 	export := func(name string, kind wasm.Kind, index int) {
 		out.Add(encode.Exports).Name(name).Raw(byte(kind)).Uint(index)
 	}
 	funcs := len(m.Funcs)
 	wrap := func(name string, sig *ssa.Sig, prelude encode.Bytes, op wasm.Op, index uint32) {
-		addWrapper(out, sig, prelude, op, index)
+		h.addWrapper(out, sig, prelude, op, index)
 		export(name, wasm.KindFunc, funcs)
 		funcs++
 	}
@@ -74,62 +90,78 @@ func newHarness(guest Guest) *harness {
 		if e.Kind == ssa.OfFunc && !wrapped[e.Index] {
 			wrapped[e.Index] = true
 			export(fmt.Sprint("declared.", e.Index), wasm.KindFunc, int(e.Index)) // a ref.func may count on that
-			wrap(exportName(trial.Return, e.Index), m.FuncSig(e.Index), guest.prelude, wasm.OpCall, e.Index)
+			if sig := m.FuncSig(e.Index); !trial.NeedsReference(sig) {
+				wrap(ExportName(trial.Return, e.Index), sig, guest.prelude, wasm.OpCall, e.Index)
+			}
 		}
 	}
 	for i, g := range m.Globals {
 		if g.Mutable {
-			wrap(exportName(trial.Global, uint32(i)), &ssa.Sig{Results: []ssa.Type{g.Type}}, nil, wasm.OpGlobalGet, uint32(i))
+			wrap(ExportName(trial.Global, uint32(i)), &ssa.Sig{Results: []ssa.Type{g.Type}}, nil, wasm.OpGlobalGet, uint32(i))
 		}
 	}
 	for i := range m.Memories {
-		export(exportName(trial.Memory, uint32(i)), wasm.KindMemory, i)
+		export(ExportName(trial.Memory, uint32(i)), wasm.KindMemory, i)
 	}
-	h.binary = out.Join()
-	return h
+	if m.HasStart {
+		out[encode.Start] = encode.List{}
+		export(StartName, wasm.KindFunc, int(m.Start))
+	}
+	h.Binary = out.Join()
+	return h, nil
 }
 
-func (h *harness) renameImports(out *encode.Module) {
+func (h *Harness) renameImports(out *encode.Module) error {
 	var standIns encode.Module
 	out[encode.Imports] = encode.List{}
-	for i, imported := range h.decls.Imports {
+	for i, imported := range h.Module.Imports {
 		name, kind := strconv.Itoa(i), byte(wasmKinds[imported.Kind])
 		var typ, init encode.Bytes
 		var section encode.Section
 		switch imported.Kind {
 		case ssa.OfFunc:
-			out.Add(encode.Imports).Name(hostModule).Name(name).Raw(kind).Uint(out[encode.Types].Count)
-			out.Add(encode.Types).Sig(*h.decls.FuncSig(imported.Index))
+			out.Add(encode.Imports).Name(HostModule).Name(name).Raw(kind).Uint(int(h.decoded.Funcs[imported.Index].Type))
 			continue
+		case ssa.OfTag:
+			return errors.New("the module imports a tag, for which that engine has no stand-in")
 		case ssa.OfMemory:
 			section = encode.Memories
-			typ.Limits(h.decls.Memories[imported.Index].Limits)
+			memory := h.Module.Memories[imported.Index]
+			typ.AddressLimits(memory.Limits, memory.Address)
 		case ssa.OfTable:
 			section = encode.Tables
-			typ.Type(h.decls.Tables[imported.Index].Elem).Limits(h.decls.Tables[imported.Index].Limits)
+			table := h.Module.Tables[imported.Index]
+			typ.ValType(h.decoded.Tables[imported.Index].Elem).AddressLimits(table.Limits, table.Address)
 		default:
-			g := h.decls.Globals[imported.Index]
+			g, declared := h.Module.Globals[imported.Index], h.decoded.Globals[imported.Index].Type
 			section = encode.Globals
-			if typ.Type(g.Type).Raw(0); g.Mutable {
-				typ[1] = 1
+			if typ.ValType(declared).Raw(0); g.Mutable {
+				typ[len(typ)-1] = 1
 			}
 			var value ssa.Bits
 			if g.Init != nil {
 				value = g.Init[0].Bits
 			}
-			init.Const(g.Type, value).Op(wasm.OpEnd)
+			if declared.IsRef() {
+				init.Null(declared.Heap())
+			} else {
+				init.Const(g.Type, value)
+			}
+			init.Op(wasm.OpEnd)
 		}
-		out.Add(encode.Imports).Name(standInModule).Name(name).Raw(kind).Raw(typ...)
+		out.Add(encode.Imports).Name(StandInModule).Name(name).Raw(kind).Raw(typ...)
 		standIns.Add(encode.Exports).Name(name).Raw(kind).Uint(standIns[section].Count)
 		standIns.Add(section).Raw(typ...).Raw(init...)
 	}
 	if standIns[encode.Exports].Present {
-		h.standIns = standIns.Join()
+		standIns[encode.Types] = out[encode.Types] // which those of references may name
+		h.StandIns = standIns.Join()
 	}
+	return nil
 }
 
 // addWrapper adds a function that does one operation, with values in slots.
-func addWrapper(out *encode.Module, sig *ssa.Sig, prelude encode.Bytes, op wasm.Op, index uint32) {
+func (h *Harness) addWrapper(out *encode.Module, sig *ssa.Sig, prelude encode.Bytes, op wasm.Op, index uint32) {
 	slots := func(types []ssa.Type) []ssa.Type { return slices.Repeat([]ssa.Type{ssa.I64}, vm.Slots(types...)) }
 	out.Add(encode.Funcs).Uint(out[encode.Types].Count)
 	out.Add(encode.Types).Sig(ssa.Sig{Params: slots(sig.Params), Results: slots(sig.Results)})
@@ -138,8 +170,12 @@ func addWrapper(out *encode.Module, sig *ssa.Sig, prelude encode.Bytes, op wasm.
 		code.Uint(1).Type(t)
 	}
 	code.Raw(prelude...)
-	for _, t := range sig.Params {
-		fromSlots(code.Op(wasm.OpLocalGet, local), t, local)
+	for i, t := range sig.Params {
+		if t.IsRef() {
+			code.Null(h.decoded.FuncType(index).Params[i].Heap())
+		} else {
+			fromSlots(code.Op(wasm.OpLocalGet, local), t, local)
+		}
 		local += vm.Slots(t)
 	}
 	code.Op(op, int(index))
@@ -152,7 +188,7 @@ func addWrapper(out *encode.Module, sig *ssa.Sig, prelude encode.Bytes, op wasm.
 	out.Add(encode.Code).Sized(*code.Op(wasm.OpEnd))
 }
 
-// fromSlots turns the slot on the stack, which came from a local, into a value.
+// fromSlots turns the slot on the stack, which came from a local, into a number or a vector.
 func fromSlots(code *encode.Bytes, t ssa.Type, local int) {
 	switch t {
 	case ssa.I32:
@@ -163,8 +199,6 @@ func fromSlots(code *encode.Bytes, t ssa.Type, local int) {
 		code.Op(wasm.OpF64ReinterpretI64)
 	case ssa.V128:
 		code.Op(wasm.OpI64x2Splat).Op(wasm.OpLocalGet, local+1).Op(wasm.OpI64x2ReplaceLane, 1)
-	case ssa.FuncRef, ssa.ExternRef:
-		code.Op(wasm.OpDrop).Const(t, ssa.Bits{})
 	}
 }
 
@@ -179,12 +213,7 @@ func toSlots(code *encode.Bytes, t ssa.Type, local int) {
 		code.Op(wasm.OpI64ReinterpretF64)
 	case ssa.V128:
 		code.Op(wasm.OpI64x2ExtractLane, 0).Op(wasm.OpLocalGet, local).Op(wasm.OpI64x2ExtractLane, 1)
-	case ssa.FuncRef, ssa.ExternRef:
+	case ssa.FuncRef, ssa.ExternRef, ssa.ExnRef:
 		code.Op(wasm.OpRefIsNull).Op(wasm.OpI32Eqz).Op(wasm.OpI64ExtendI32U)
 	}
-}
-
-func slotBytes(slots []uint64) []byte {
-	bytes, _ := binary.Append(nil, binary.LittleEndian, slots)
-	return bytes
 }

@@ -115,8 +115,8 @@ func quietNaN(t ssa.Type) uint64 {
 	return ssa.CanonicalNaN64
 }
 
-// Boundaries lists the values of type t that any test should try.
-func Boundaries(t ssa.Type) (values []ssa.Bits) {
+// boundaries lists the values of type t that any test should try.
+func boundaries(t ssa.Type) (values []ssa.Bits) {
 	sign := uint64(1) << (min(t.Bits(), 64) - 1)
 	var words []uint64
 	switch {

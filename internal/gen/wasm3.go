@@ -6,9 +6,9 @@ package gen
 import (
 	"slices"
 
-	"github.com/sinter/sinter/check/internal/encode"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // Bytes of the binary format.

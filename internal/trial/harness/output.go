@@ -1,16 +1,16 @@
-package foreign
+package harness
 
 import (
 	"context"
 	"errors"
 
-	"github.com/sinter/sinter/check/internal/encode"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // Loader prepares a guest for one of the engines.
@@ -76,22 +76,28 @@ func (e *output) Start(ctx context.Context, w *trial.World) (trial.Instance, err
 	if err != nil {
 		return nil, err
 	}
-	inst := &outputInstance{inner, e}
+	inst := &outputInstance{Instance: inner, of: e}
 	w.Watch(inst)
 	return inst, nil
 }
 
 type outputInstance struct {
 	trial.Instance
-	of *output
+	of  *output
+	raw []byte // the raw memory, if it has been needed since the last call
 }
 
 func (inst *outputInstance) Call(ctx context.Context, function uint32, stack []uint64) error {
+	inst.raw = nil
 	return inst.Instance.Call(ctx, inst.of.code.Funcs[function], stack)
 }
 
 func (inst *outputInstance) rawMemory() []byte {
-	return inst.Instance.State(trial.Memory, uint32(len(inst.of.input.Memories)))
+	_, isCopy := inst.Instance.(MemoryWriter)
+	if inst.raw == nil || !isCopy {
+		inst.raw = inst.Instance.State(trial.Memory, uint32(len(inst.of.input.Memories)))
+	}
+	return inst.raw
 }
 
 func (inst *outputInstance) State(kind trial.Kind, index uint32) []byte {
@@ -99,7 +105,8 @@ func (inst *outputInstance) State(kind trial.Kind, index uint32) []byte {
 	case trial.Global:
 		return inst.Instance.State(kind, inst.of.code.Globals[index])
 	case trial.Data:
-		return inst.rawMemory()[inst.of.data[index].Start:][:inst.of.data[index].Size]
+		memory, at := inst.rawMemory(), inst.of.data[index]
+		return memory[min(at.Start, uint64(len(memory))):min(at.Start+at.Size, uint64(len(memory)))]
 	}
 	return inst.Instance.State(kind, index)
 }
@@ -110,8 +117,18 @@ func (inst *outputInstance) WriteArgv(argv []string) (address uint64, err error)
 	if uint64(len(bytes)) > free.Size {
 		return 0, errNoRoom
 	}
-	if len(inst.of.Engine.Module().Memories) > len(inst.of.input.Memories) { // otherwise nothing reads them
-		copy(inst.rawMemory()[free.Start:], bytes)
+	raw := len(inst.of.input.Memories)
+	if raw == len(inst.of.Engine.Module().Memories) { // nothing reads them
+		return free.Start, nil
 	}
+	if w, ok := inst.Instance.(MemoryWriter); ok {
+		return free.Start, w.WriteMemory(uint32(raw), free.Start, bytes)
+	}
+	copy(inst.rawMemory()[free.Start:], bytes)
 	return free.Start, nil
+}
+
+// MemoryWriter is an instance whose memory cannot be changed through what its State returns.
+type MemoryWriter interface {
+	WriteMemory(index uint32, address uint64, bytes []byte) error
 }
