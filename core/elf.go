@@ -33,6 +33,13 @@ func (o *Options) checkOutput() error {
 		return errors.New("an ELF executable or object needs a target that is a CPU")
 	case o.Prefix != "" && compiled.Identifier(o.Prefix) != o.Prefix:
 		return fmt.Errorf("invalid prefix %q: expected an ASCII letter, then letters, digits and underscores", o.Prefix)
+	case len(o.Dirs) > 0 && o.Output != Executable:
+		return errors.New("only an executable can be confined to folders")
+	}
+	for _, dir := range o.Dirs {
+		if dir.Host == "" || strings.ContainsRune(dir.Host+dir.Guest, 0) {
+			return fmt.Errorf("invalid folder %q as %q: expected a path on the host, and no NUL byte", dir.Host, dir.Guest)
+		}
 	}
 	return nil
 }
@@ -58,6 +65,15 @@ func (p *Program) CHeader() string {
 	return ""
 }
 
+// Note returns what whoever builds an executable should be told of it, or "". There is one if the
+// guest's library does not tell an absolute path from a relative one, and Options.Dirs is empty.
+func (p *Program) Note() string {
+	if native := (*compiled.Program)(p).Native(); native != nil && native.File != nil {
+		return native.File.Note
+	}
+	return ""
+}
+
 // planFile checks that the module can become the file that the options ask for, if any.
 func (c *compilation) planFile() error {
 	if c.options.Output == InProcess {
@@ -72,6 +88,10 @@ func (c *compilation) planFile() error {
 		Executable: c.options.Output == Executable,
 		IsWasm:     m.NewReader != nil,
 		Prefix:     cmp.Or(c.options.Prefix, compiled.Identifier(strings.TrimSuffix(base, path.Ext(base)))),
+	}
+	for _, dir := range c.options.Dirs {
+		dir.Guest = cmp.Or(dir.Guest, dir.Host)
+		c.file.Dirs = append(c.file.Dirs, compiled.Dir(dir))
 	}
 	c.file.HasInstance = c.file.IsWasm || hasState(&m)
 	if !c.file.HasInstance && m.Uses&ssa.TailCalls != 0 {

@@ -19,6 +19,11 @@ type Options struct {
 	// from the name of the input: "calc" for "lib/calc.wasm".
 	Prefix string
 
+	// Dirs, if there are any, confine an executable: they are all the folders that it may use,
+	// and it cannot leave one by "..", an absolute path, a link or a rename. With none, it may
+	// use whatever its user may; see [Program.Note].
+	Dirs []Dir
+
 	// Level is how hard to optimize.
 	Level Level
 
@@ -82,6 +87,16 @@ func (o *Options) forCPU() bool {
 func (o *Options) forBytecode() bool {
 	_, is := o.Target.(mach.BytecodeTarget)
 	return is
+}
+
+// Dir is a folder that an executable may use, with everything beneath it.
+type Dir struct {
+	// Host is the folder's path where the executable runs. A relative one starts at its working directory.
+	Host string
+	// Guest is the path at which the guest finds it, such as "/data" or ".". If empty, it is Host.
+	Guest string
+	// ReadOnly makes every change fail with EROFS.
+	ReadOnly bool
 }
 
 // Target is something to generate code for. Only package targets makes them.

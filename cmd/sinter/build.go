@@ -20,6 +20,7 @@ import (
 type buildCommand struct {
 	options                      core.Options
 	target, emit, output, header string
+	dirs                         []string
 	remarks                      bool
 }
 
@@ -41,8 +42,12 @@ Formats:
   dot     the flow graph for Graphviz, or with --after rvsdg the nested regions
   asm     a listing of the code in the executable, or for a library in the object
 
+An executable may use any file that its user may. With --dir it is confined to
+those folders, as under sinter run; a relative HOST starts where it is run.
+
 With --target wasm and no format, OUT is a WebAssembly module.`,
 		Example: `  sinter build -o app app.wasm
+  sinter build --dir . --dir /usr/share/dict::/dict:ro -o app app.wasm
   sinter build --target arm64 --emit obj -o calc.o calc.wasm
   sinter build --emit module -o app.module app.wasm
   sinter build --emit asm -o - math.wat
@@ -56,6 +61,7 @@ With --target wasm and no format, OUT is a WebAssembly module.`,
 	flags.StringVar(&b.emit, "emit", "exe", "write this `FORMAT`: "+output.Names())
 	flags.StringVar(&b.header, "header", "", "write an object's C header to `FILE`")
 	flags.StringVar(&b.options.Prefix, "prefix", "", "start the names in the header with `NAME` (default: that of the input)")
+	flags.StringArrayVar(&b.dirs, "dir", nil, "confine an executable to a folder, given as `HOST[::GUEST][:ro]`; may be repeated")
 	flags.StringVar(&b.target, "target", runtime.GOARCH, "compile for this `TARGET`: "+strings.Join(targets.Names(), ", "))
 	flags.StringVar(&b.options.StopAfter, "after", "", "write the IR as `PASS` leaves it: "+passNames(func(p core.Pass) bool { return p.LeavesIR }))
 	flags.BoolVar(&b.remarks, "remarks", false, "say on standard error what each pass did or declined to do")
@@ -72,6 +78,8 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 		return usagef("no output given: use -o OUT, or -o - for the standard output")
 	case b.emit != "obj" && b.header != "":
 		return usagef("--header and --prefix apply only to --emit obj")
+	case len(b.dirs) > 0 && b.options.Output != core.Executable:
+		return usagef("--dir applies only to --emit exe")
 	case sameFile(args[0], b.output):
 		return usagef("the output %s is also the input", b.output)
 	}
@@ -92,6 +100,9 @@ func (b *buildCommand) run(cmd *cobra.Command, args []string) error {
 	program, err := output.Compile(cmd.Context(), module, b.options)
 	if err != nil {
 		return err
+	}
+	if note := program.Note(); note != "" && b.options.Output == core.Executable {
+		cmd.PrintErrf("%s: note: %s. To choose its folders instead, use --dir.\n", args[0], note)
 	}
 	write := func() error {
 		mode := plainFile
@@ -138,7 +149,13 @@ func (b *buildCommand) headerFile(input string, program *core.Program) (string, 
 
 func (b *buildCommand) completeOptions(cmd *cobra.Command, format output.Format) error {
 	o := &b.options
-	var err error
+	dirs, err := parseDirs(b.dirs)
+	if err != nil {
+		return err
+	}
+	for _, dir := range dirs {
+		o.Dirs = append(o.Dirs, core.Dir{Host: dir.Host, Guest: dir.Guest, ReadOnly: dir.ReadOnly})
+	}
 	// The IR is of use even on a CPU that is not a target.
 	if o.Target, err = targets.Lookup(b.target); err != nil && (!format.OfIR || cmd.Flags().Changed("target")) {
 		return err

@@ -26,12 +26,20 @@ type FileSpec struct {
 	HasInstance bool   // whether the code needs a context, and has a function that sets one up
 	Prefix      string // of the names in a C header
 	Header      string // for an object whose exports are C symbols, if its front end has one
+	Dirs        []Dir  // if there are any, all the folders that an executable may use
+}
+
+// Dir is core.Dir, with Guest filled in.
+type Dir struct {
+	Host, Guest string
+	ReadOnly    bool
 }
 
 // File is an executable or an object.
 type File struct {
 	Bytes  []byte
 	Header string // for C, if the object has an interface of its own
+	Note   string // for whoever builds it
 }
 
 // HeaderMark is the first line of every header.

@@ -178,6 +178,11 @@ func (x val) min(y any) val   { return x.below(y).choose(x, y) }
 func (x val) negative() val   { return x.op(ssa.LtS, 0) }
 func (x val) not() val        { return x.eq(0) }
 
+func (x val) without(bits any) val { return x.sub(x.and(bits)) }
+
+// both is true if neither x nor y is zero.
+func both(x, y val) val { return x.ne(0).and(y.ne(0)) }
+
 // signed32 takes the low half of x for a C int.
 func (x val) signed32() val {
 	return x.b.emit(ssa.Inst{Op: ssa.Extend32S, Type: ssa.I64}, x.b.word(x))
@@ -247,6 +252,15 @@ func (b *body) constant(bytes string) val {
 	return b.addressOf(b.constants[bytes])
 }
 
+// static returns the address of zeroed memory that all instances share.
+func (b *body) static(name string, size uint64) val {
+	if b.statics[name] == nil {
+		b.statics[name] = &elf.Symbol{Name: namePrefix + name, Section: b.file.Zeros, Offset: b.file.Zeros.Append(nil, size, 16), Size: size}
+		b.file.List(b.statics[name])
+	}
+	return b.addressOf(b.statics[name])
+}
+
 // text returns the address of a C string.
 func (b *body) text(s string) val { return b.constant(s + "\x00") }
 
@@ -294,6 +308,14 @@ func (b *body) loop(code func(proceed func(val))) {
 	})
 	b.at.Jump(head)
 	b.at.Block = done
+}
+
+// while repeats code for as long as a condition holds.
+func (b *body) while(cond func() val, code func()) {
+	b.loop(func(proceed func(val)) {
+		proceed(cond())
+		code()
+	})
 }
 
 // times repeats code for each number below n.

@@ -86,7 +86,7 @@ func (cpu *CPU) CheckFile(m *ssa.Module, spec compiled.FileSpec) error {
 		return errors.New(strings.Join(faults, "\n"))
 	case spec.Executable:
 		_, err := entryPoints(m)
-		return err
+		return cmp.Or(err, checkConfinement(m, spec))
 	case !spec.HasInstance:
 		return checkExports(m)
 	}
@@ -109,9 +109,9 @@ func checkImport(m *ssa.Module, x ssa.Import, spec compiled.FileSpec) string {
 		if isFunc && m.FuncSig(x.Index).Variadic {
 			return "a module with a memory, a table, a global or exceptions cannot import a variadic function into an object"
 		}
-	case x.Module == wasiModule && !spec.HasInstance:
+	case isWASI(x.Module) && !spec.HasInstance:
 		return "WASI needs a module with a memory"
-	case x.Module == wasiModule:
+	case isWASI(x.Module):
 		return "WASI preview 1 has no such function"
 	case spec.IsWasm || !isFunc && x.Kind != ssa.OfData:
 		return "an executable has only the functions of " + wasiModule + "; to supply others from C, make an object"

@@ -5,15 +5,21 @@ import "github.com/sinter/sinter/internal/ssa"
 // A system call answers with a result, or with the negative of an error's number. The
 // runtime's own functions do the same.
 const (
+	errPerm        = -1
+	errNoEnt       = -2
 	errIntr        = -4
 	errBadF        = -9
 	errAgain       = -11
 	errNoMem       = -12
+	errAccess      = -13
 	errFault       = -14
 	errNotDir      = -20
+	errIsDir       = -21
 	errInval       = -22
 	errMFile       = -24
+	errReadOnly    = -30
 	errNameTooLong = -36
+	errLoop        = -40
 	errNotSup      = -95
 	errNotCapable  = -255 // WASI's own
 )

@@ -34,6 +34,7 @@ type linker struct {
 	members        []member
 	importsBytes   int
 	largestFrame   int
+	isGo           bool // whether the guest has Go's library
 	guest, runtime unit
 	traps          trapTables
 
@@ -75,8 +76,9 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 			l.largestFrame = max(l.largestFrame, int(row.Size))
 		}
 	}
+	l.isGo = hasGoLibrary(l.module)
 	l.nameGuest()
-	out := &compiled.File{Header: spec.Header}
+	out := &compiled.File{Header: spec.Header, Note: l.pathNote()}
 	var first *elf.Symbol // to run
 	switch {
 	case spec.Executable:

@@ -2,6 +2,7 @@ package linux
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/ssa"
@@ -10,7 +11,30 @@ import (
 
 const wasiModule = "wasi_snapshot_preview1"
 
-// wasiFunc is a function of WASI preview 1. Its code gets a word for each argument, with
+// wasiVersion is all that differs between preview 1 and the snapshot before it.
+type wasiVersion struct {
+	module string
+	whence [3]byte // Linux's number for each
+	// These are offsets of fields, and a size.
+	filestatLinks, filestatSize, filestatBytes int
+	subscriptionClock                          int
+}
+
+var (
+	preview1 = &wasiVersion{
+		module: wasiModule, whence: [3]byte{seekStart, seekCurrent, seekEnd},
+		filestatLinks: 24, filestatSize: 32, filestatBytes: 64, subscriptionClock: 16,
+	}
+	unstable = &wasiVersion{
+		module: "wasi_unstable", whence: [3]byte{seekCurrent, seekEnd, seekStart},
+		filestatLinks: 20, filestatSize: 24, filestatBytes: 56, subscriptionClock: 24,
+	}
+	wasiModules = map[string]map[string]*wasiFunc{preview1.module: preview1.funcs(), unstable.module: unstable.funcs()}
+)
+
+func isWASI(module string) bool { return module == preview1.module || module == unstable.module }
+
+// wasiFunc is a function of WASI. Its code gets a word for each argument, with
 // pointers and descriptors checked and made into addresses, and answers as a system call does.
 type wasiFunc struct {
 	params []param
@@ -18,20 +42,23 @@ type wasiFunc struct {
 }
 
 // param is a number, a descriptor, or with a size a pointer. A counted pointer takes two
-// arguments: the address of an array, and its length.
+// arguments: the address of an array, and its length. A path is such an array, in the folder of
+// the descriptor before it, and becomes a C string.
 type param struct {
 	typ          ssa.Type
 	size         int
 	counted      bool
+	isPath       bool
 	isDescriptor bool
 	needs        rights
 }
 
 var (
-	i32    = param{typ: ssa.I32}
-	i64    = param{typ: ssa.I64}
-	buffer = param{typ: ssa.I32, size: 1, counted: true}
-	iovecs = param{typ: ssa.I32, size: 8, counted: true}
+	i32      = param{typ: ssa.I32}
+	i64      = param{typ: ssa.I64}
+	buffer   = param{typ: ssa.I32, size: 1, counted: true}
+	pathname = param{typ: ssa.I32, size: 1, counted: true, isPath: true}
+	iovecs   = param{typ: ssa.I32, size: 8, counted: true}
 )
 
 func out(size int) param    { return param{typ: ssa.I32, size: size} }
@@ -41,61 +68,67 @@ func takes(code func(*body, []val), params ...param) *wasiFunc { return &wasiFun
 
 var procExit = takes((*body).procExit, i32)
 
-var wasiFuncs = map[string]*wasiFunc{
-	"args_get":                takes(stringsGet(argsField), i32, i32),
-	"args_sizes_get":          takes(stringsSizes(argsField), out(4), out(4)),
-	"environ_get":             takes(stringsGet(envField), i32, i32),
-	"environ_sizes_get":       takes(stringsSizes(envField), out(4), out(4)),
-	"clock_res_get":           takes((*body).clockResGet, i32, out(8)),
-	"clock_time_get":          takes((*body).clockTimeGet, i32, i64, out(8)),
-	"fd_advise":               takes((*body).fdAdvise, fd(rightAdvise), i64, i64, i32),
-	"fd_allocate":             takes((*body).fdAllocate, fd(rightAllocate), i64, i64),
-	"fd_close":                takes((*body).fdClose, fd(0)),
-	"fd_datasync":             takes(onFile("fdatasync"), fd(rightDatasync)),
-	"fd_fdstat_get":           takes((*body).fdFdstatGet, fd(0), out(24)),
-	"fd_fdstat_set_flags":     takes((*body).fdFdstatSetFlags, fd(rightSetFlags), i32),
-	"fd_fdstat_set_rights":    takes((*body).fdFdstatSetRights, fd(0), i64, i64),
-	"fd_filestat_get":         takes((*body).fdFilestatGet, fd(rightStat), out(64)),
-	"fd_filestat_set_size":    takes(onFile("ftruncate"), fd(rightSetSize), i64),
-	"fd_filestat_set_times":   takes((*body).fdFilestatSetTimes, fd(rightSetTimes), i64, i64, i32),
-	"fd_pread":                takes(transfer("preadv"), fd(rightRead|rightSeek), iovecs, i64, out(4)),
-	"fd_prestat_get":          takes((*body).fdPrestatGet, fd(0), out(8)),
-	"fd_prestat_dir_name":     takes((*body).fdPrestatDirName, fd(0), buffer),
-	"fd_pwrite":               takes(transfer("pwritev"), fd(rightWrite|rightSeek), iovecs, i64, out(4)),
-	"fd_read":                 takes((*body).fdRead, fd(rightRead), iovecs, out(4)),
-	"fd_readdir":              takes((*body).fdReaddir, fd(rightReaddir), buffer, i64, out(4)),
-	"fd_renumber":             takes((*body).fdRenumber, fd(0), fd(0)),
-	"fd_seek":                 takes((*body).fdSeek, fd(rightSeek), i64, i32, out(8)),
-	"fd_sync":                 takes(onFile("fsync"), fd(rightSync)),
-	"fd_tell":                 takes((*body).fdTell, fd(rightTell), out(8)),
-	"fd_write":                takes(transfer("writev"), fd(rightWrite), iovecs, out(4)),
-	"path_create_directory":   takes((*body).pathCreateDirectory, fd(rightCreateDirectory), buffer),
-	"path_filestat_get":       takes((*body).pathFilestatGet, fd(rightPathStat), i32, buffer, out(64)),
-	"path_filestat_set_times": takes((*body).pathFilestatSetTimes, fd(rightPathSetTimes), i32, buffer, i64, i64, i32),
-	"path_link":               takes((*body).pathLink, fd(rightLinkSource), i32, buffer, fd(rightLinkTarget), buffer),
-	"path_open":               takes((*body).pathOpen, fd(rightOpen), i32, buffer, i32, i64, i64, i32, out(4)),
-	"path_readlink":           takes((*body).pathReadlink, fd(rightReadlink), buffer, buffer, out(4)),
-	"path_remove_directory":   takes(remove(atRemoveDir), fd(rightRemoveDirectory), buffer),
-	"path_rename":             takes((*body).pathRename, fd(rightRenameSource), buffer, fd(rightRenameTarget), buffer),
-	"path_symlink":            takes((*body).pathSymlink, buffer, fd(rightSymlink), buffer),
-	"path_unlink_file":        takes(remove(0), fd(rightUnlink), buffer),
-	"poll_oneoff":             takes((*body).pollOneoff, i32, i32, i32, out(4)),
-	"proc_exit":               procExit,
-	"proc_raise":              takes((*body).procRaise, i32),
-	"random_get":              takes((*body).randomGet, buffer),
-	"sched_yield":             takes(func(b *body, _ []val) { b.sys("sched_yield") }),
-	"sock_accept":             takes((*body).sockAccept, fd(rightAccept), i32, out(4)),
-	"sock_recv":               takes((*body).sockRecv, fd(rightRead), iovecs, i32, out(4), out(2)),
-	"sock_send":               takes((*body).sockSend, fd(rightWrite), iovecs, i32, out(4)),
-	"sock_shutdown":           takes((*body).sockShutdown, fd(rightShutdown), i32),
+func (v *wasiVersion) funcs() map[string]*wasiFunc {
+	funcs := map[string]*wasiFunc{
+		"args_get":                takes(stringsGet(argsField), i32, i32),
+		"args_sizes_get":          takes(stringsSizes(argsField), out(4), out(4)),
+		"environ_get":             takes(stringsGet(envField), i32, i32),
+		"environ_sizes_get":       takes(stringsSizes(envField), out(4), out(4)),
+		"clock_res_get":           takes((*body).clockResGet, i32, out(8)),
+		"clock_time_get":          takes((*body).clockTimeGet, i32, i64, out(8)),
+		"fd_advise":               takes((*body).fdAdvise, fd(rightAdvise), i64, i64, i32),
+		"fd_allocate":             takes((*body).fdAllocate, fd(rightAllocate), i64, i64),
+		"fd_close":                takes((*body).fdClose, fd(0)),
+		"fd_datasync":             takes(onFile("fdatasync"), fd(rightDatasync)),
+		"fd_fdstat_get":           takes((*body).fdFdstatGet, fd(0), out(fdstatBytes)),
+		"fd_fdstat_set_flags":     takes((*body).fdFdstatSetFlags, fd(rightSetFlags), i32),
+		"fd_fdstat_set_rights":    takes((*body).fdFdstatSetRights, fd(0), i64, i64),
+		"fd_filestat_get":         takes(v.fdFilestatGet, fd(rightStat), out(v.filestatBytes)),
+		"fd_filestat_set_size":    takes(onFile("ftruncate"), fd(rightSetSize), i64),
+		"fd_filestat_set_times":   takes((*body).fdFilestatSetTimes, fd(rightSetTimes), i64, i64, i32),
+		"fd_pread":                takes(transferAt("preadv"), fd(rightRead|rightSeek), iovecs, i64, out(4)),
+		"fd_prestat_get":          takes((*body).fdPrestatGet, i32, out(8)),
+		"fd_prestat_dir_name":     takes((*body).fdPrestatDirName, i32, buffer),
+		"fd_pwrite":               takes(transferAt("pwritev"), fd(rightWrite|rightSeek), iovecs, i64, out(4)),
+		"fd_read":                 takes((*body).fdRead, fd(rightRead), iovecs, out(4)),
+		"fd_readdir":              takes((*body).fdReaddir, fd(rightReaddir), buffer, i64, out(4)),
+		"fd_renumber":             takes((*body).fdRenumber, fd(0), fd(0)),
+		"fd_seek":                 takes(v.fdSeek, fd(0), i64, i32, out(8)),
+		"fd_sync":                 takes(onFile("fsync"), fd(rightSync)),
+		"fd_tell":                 takes((*body).fdTell, fd(rightTell), out(8)),
+		"fd_write":                takes((*body).fdWrite, fd(rightWrite), iovecs, out(4)),
+		"path_create_directory":   takes((*body).pathCreateDirectory, fd(rightCreateDirectory), pathname),
+		"path_filestat_get":       takes(v.pathFilestatGet, fd(rightPathStat), i32, pathname, out(v.filestatBytes)),
+		"path_filestat_set_times": takes((*body).pathFilestatSetTimes, fd(rightPathSetTimes), i32, pathname, i64, i64, i32),
+		"path_link":               takes((*body).pathLink, fd(rightLinkSource), i32, pathname, fd(rightLinkTarget), pathname),
+		"path_open":               takes((*body).pathOpen, fd(rightOpen), i32, pathname, i32, i64, i64, i32, out(4)),
+		"path_readlink":           takes((*body).pathReadlink, fd(rightReadlink), pathname, buffer, out(4)),
+		"path_remove_directory":   takes(remove(atRemoveDir), fd(rightRemoveDirectory), pathname),
+		"path_rename":             takes((*body).pathRename, fd(rightRenameSource), pathname, fd(rightRenameTarget), pathname),
+		"path_symlink":            takes((*body).pathSymlink, buffer, fd(rightSymlink), pathname),
+		"path_unlink_file":        takes(remove(0), fd(rightUnlink), pathname),
+		"poll_oneoff":             takes(v.pollOneoff, i32, i32, i32, out(4)),
+		"proc_exit":               procExit,
+		"proc_raise":              takes((*body).procRaise, i32),
+		"random_get":              takes((*body).randomGet, buffer),
+		"sched_yield":             takes(func(b *body, _ []val) { b.sys("sched_yield") }),
+		"sock_accept":             takes((*body).sockAccept, fd(rightAccept), i32, out(4)),
+		"sock_recv":               takes((*body).sockRecv, fd(rightRead), iovecs, i32, out(4), out(2)),
+		"sock_send":               takes((*body).sockSend, fd(rightWrite), iovecs, i32, out(4)),
+		"sock_shutdown":           takes((*body).sockShutdown, fd(rightShutdown), i32),
+	}
+	if v == unstable {
+		delete(funcs, "sock_accept")
+	}
+	return funcs
 }
 
 // wasiFuncOf returns nil unless an import is a function of WASI.
 func wasiFuncOf(x ssa.Import) *wasiFunc {
-	if x.Module != wasiModule || x.Kind != ssa.OfFunc {
+	if x.Kind != ssa.OfFunc {
 		return nil
 	}
-	return wasiFuncs[x.Name]
+	return wasiModules[x.Module][x.Name]
 }
 
 func (f *wasiFunc) sig() (sig ssa.Sig) {
@@ -112,27 +145,39 @@ func (f *wasiFunc) sig() (sig ssa.Sig) {
 
 func (l *linker) importsWASI(names ...string) bool {
 	return slices.ContainsFunc(l.module.Imports, func(x ssa.Import) bool {
-		return wasiFuncOf(x) != nil && (len(names) == 0 || slices.Contains(names, x.Name))
+		return isWASI(x.Module) && (len(names) == 0 || slices.Contains(names, x.Name))
 	})
+}
+
+// usesPaths reports whether the module imports a function that takes a path.
+func (l *linker) usesPaths() bool {
+	return slices.ContainsFunc(l.module.Imports, func(x ssa.Import) bool { return isWASI(x.Module) && strings.HasPrefix(x.Name, "path_") })
 }
 
 // defineWASI returns the function that serves an import. It checks all its arguments before it does anything.
 func (l *linker) defineWASI(x ssa.Import) *elf.Symbol {
 	f, name := wasiFuncOf(x), "wasi."+x.Name
+	if x.Module == unstable.module {
+		name = x.Module + "." + x.Name
+	}
 	if l.routines[name] != nil {
 		return l.routines[name]
 	}
 	l.routines[name] = l.define(name, f.sig(), func(b *body, args []val) {
 		if f != procExit {
-			b.convertErrors()
+			b.convertErrors(slices.Contains(f.params, pathname))
 		}
-		at := 0
+		at, folder, needs := 0, 0, 0
 		for _, p := range f.params {
 			switch {
 			case p.isDescriptor:
-				args[at] = b.try(b.descriptor(args[at], p.needs))
+				folder, needs = at, p.needs
+				args[at] = b.try(b.descriptor(args[at], needs))
 			case p.counted:
 				args[at] = b.try(b.pointer(args[at], args[at+1].mul(p.size)))
+				if p.isPath {
+					args[folder], args[at] = b.throughView(args[folder], b.cString(args[at], args[at+1]), needs)
+				}
 				at++
 			case p.size > 0:
 				args[at] = b.try(b.pointer(args[at], p.size))
@@ -140,15 +185,23 @@ func (l *linker) defineWASI(x ssa.Import) *elf.Symbol {
 			at++
 		}
 		f.code(b, args)
+		if f != procExit {
+			b.ret(0)
+		}
 	})
 	return l.routines[name]
 }
 
 // convertErrors makes a function return WASI's number for the result that it gives to ret.
-func (b *body) convertErrors() {
+// One that takes paths first leaves the folders on their way.
+func (b *body) convertErrors(takesPaths bool) {
 	entry, exit := b.at.Block, b.at.NewBlock()
 	b.at.Block = exit
-	b.ret(b.errno(val{b: b, v: b.at.AddParam(exit, ssa.I64)}))
+	result := val{b: b, v: b.at.AddParam(exit, ssa.I64)}
+	if takesPaths && b.isConfined() {
+		b.leaveFolders(0)
+	}
+	b.ret(b.errno(result))
 	b.at.Return(b.at.Zero(ssa.I32))
 	b.at.Block, b.leave = entry, func(result val) { b.at.Jump(exit, result.value()) }
 }
@@ -199,8 +252,7 @@ func (b *body) startWASI() {
 	if b.Executable && b.importsWASI("clock_time_get") {
 		b.findFastClock()
 	}
-	if b.Executable && b.importsWASI("fd_prestat_get", "fd_readdir", "path_open", "path_filestat_get", "path_filestat_set_times",
-		"path_create_directory", "path_remove_directory", "path_unlink_file", "path_rename", "path_link", "path_symlink", "path_readlink") {
+	if b.Executable {
 		b.preopen()
 	}
 }

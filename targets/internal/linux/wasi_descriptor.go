@@ -10,65 +10,38 @@ const (
 	entryName       = 8  // of a preopened folder: a C string
 	entryDropped    = 16 // the rights that the guest has given up
 	entryNotPassed  = 24 // those that it has given up for what it opens through this one
-	descriptorBytes = 32
+	entryListing    = 32 // of a folder that the guest has listed, or 0
+	descriptorBytes = 40
 
 	maxDescriptors = 1 << 16
+	noHost         = 1<<31 - 1 // a descriptor that no process has
 )
 
-// The flags of an entry.
+// The flags of an entry. Below them are those of WASI's own that the kernel cannot keep.
 const (
-	isOpen = 1 << iota
+	isOpen = (allFdFlags + 1) << iota
 	// isInherited marks a standard stream. Other processes may share it, so the guest only
-	// seems to make it non-blocking, which seemsNonblocking records.
+	// seems to make it non-blocking.
 	isInherited
-	seemsNonblocking // equal to fdNonblock
-	// isEitherRoot marks the folder whose paths may be meant as relative or as absolute.
-	isEitherRoot
-)
+	mustNotWait // it seems non-blocking, and the kernel might wait
+	isSocket    // known only with mustNotWait
+	isFolder
+	isUnlistable // a folder that is open only to be searched
+	isReadOnly   // it lies in a folder that was given so
 
-type rights = int
-
-const (
-	rightDatasync rights = 1 << iota
-	rightRead
-	rightSeek
-	rightSetFlags
-	rightSync
-	rightTell
-	rightWrite
-	rightAdvise
-	rightAllocate
-	rightCreateDirectory
-	rightCreateFile
-	rightLinkSource
-	rightLinkTarget
-	rightOpen
-	rightReaddir
-	rightReadlink
-	rightRenameSource
-	rightRenameTarget
-	rightPathStat
-	rightPathSetSize
-	rightPathSetTimes
-	rightStat
-	rightSetSize
-	rightSetTimes
-	rightSymlink
-	rightRemoveDirectory
-	rightUnlink
-	rightPoll
-	rightShutdown
-	rightAccept
-	allRights = 1<<iota - 1
-
-	readingRights = rightRead | rightReaddir
-	writingRights = rightWrite | rightAllocate | rightSetSize
-	folderRights  = rightStat - rightCreateDirectory | rightSymlink | rightRemoveDirectory | rightUnlink
+	// These are for preopened folders.
+	isRoot
+	isEitherRoot // its paths may be meant as relative or as absolute
+	hasHostName  // guest and host know it by one absolute path
+	isView       // it stands for whichever folder holds a path: see package preopen
 )
 
 // The flags of a descriptor, in WASI and in Linux.
 const (
 	fdAppend, fdDataSync, fdNonblock, fdReadSync, fdSync = 1, 2, 4, 8, 16
+
+	syncFlags  = fdDataSync | fdReadSync | fdSync
+	allFdFlags = fdAppend | fdNonblock | syncFlags
 
 	openWriteOnly, openReadWrite, openAccess = 1, 2, 3
 
@@ -89,7 +62,11 @@ const (
 // bitMap pairs flags of WASI with those of Linux.
 type bitMap [][2]int
 
-var fdFlags = bitMap{{fdAppend, openAppend}, {fdDataSync, openDataSync}, {fdNonblock, openNonblock}, {fdReadSync | fdSync, openSync}}
+// Linux lets a descriptor's changeableFlags change, and ignores a change to its fixedFlags.
+var (
+	changeableFlags = bitMap{{fdAppend, openAppend}, {fdNonblock, openNonblock}}
+	fixedFlags      = bitMap{{fdDataSync, openDataSync}, {fdReadSync | fdSync, openSync | openDataSync}}
+)
 
 func (m bitMap) toLinux(flags val) val { return m.convert(flags, 0, 1) }
 func (m bitMap) toWASI(flags val) val  { return m.convert(flags, 1, 0) }
@@ -102,22 +79,24 @@ func (m bitMap) convert(flags val, from, to int) val {
 	return result
 }
 
-func (x val) without(bits any) val { return x.sub(x.and(bits)) }
-
 func (entry val) host() val        { return entry.load32(entryHost) }
 func (entry val) has(flag int) val { return entry.load32(entryFlags).and(flag) }
+
+func (entry val) setFlags(mask int, to any) {
+	entry.store32(entryFlags, entry.has(^mask).or(to))
+}
 
 func (b *body) entry(context val, number any) val {
 	return context.add(b.word(number).mul(descriptorBytes)).add(b.descriptorsOffset())
 }
 
 // descriptor returns the entry of an open descriptor that has some rights, or an error.
-func (b *body) descriptor(number val, needs rights) val {
+func (b *body) descriptor(number val, needs any) val {
 	return b.routine("descriptor", func(b *body, p []val) {
 		b.retIf(p[0].below(b.context().get(descriptorsField)).not(), errBadF)
 		entry := b.entry(b.context(), p[0])
 		b.retIf(entry.has(isOpen).not(), errBadF)
-		b.ret(entry.load(entryDropped).and(p[1]).choose(errNotCapable, entry))
+		b.ret(b.require(entry, p[1]))
 	}, number, needs)
 }
 
@@ -130,7 +109,7 @@ func (b *body) addDescriptor(host val, flags, name, dropped any) val {
 			b.when(entry.has(isOpen).not(), func() {
 				entry.store32(entryHost, host)
 				entry.store32(entryFlags, p[1].or(isOpen))
-				entry.store(entryName, p[2], p[3], p[3])
+				entry.store(entryName, p[2], p[3], p[3], 0)
 				b.when(number.eq(context.get(descriptorsField)), func() { context.put(descriptorsField, number.add(1)) })
 				b.ret(number)
 			})
@@ -142,8 +121,8 @@ func (b *body) addDescriptor(host val, flags, name, dropped any) val {
 
 func (b *body) inheritStreams() {
 	dropped := 0
-	if !b.Executable {
-		dropped = folderRights // any descriptor would do for an absolute path
+	if !b.Executable || b.isConfined() {
+		dropped = folderRights // a stream may be a folder, and any descriptor would do for an absolute path
 	}
 	b.times(3, func(stream val) { b.addDescriptor(stream, isInherited, 0, dropped) })
 }
@@ -157,6 +136,7 @@ func (b *body) release(entry val) val {
 			keep = keep.choose(p[0].host().eq(2), 0)
 		}
 		p[0].store32(entryFlags, 0)
+		b.dropListing(p[0])
 		b.retIf(keep, 0)
 		b.ret(b.sys("close", p[0].host()))
 	}, entry)
@@ -180,59 +160,45 @@ func (b *body) fdRenumber(p []val) {
 	from.store32(entryFlags, 0)
 }
 
-func (b *body) fdFdstatGet(p []val) {
-	const getTerminal, socketLevel, socketType, datagrams = 0x5401, 1, 3, 2
-	entry, result, stat := p[0], p[1], b.slot(statBytes)
-	host := entry.host()
-	b.try(b.sys("fstat", host, stat))
-	kind, flags := b.variable(b.kindOfStat(stat)), b.try(b.sys("fcntl", host, getFlags))
-	access := flags.and(openAccess)
-	lacks := b.variable(access.choose(access.eq(openWriteOnly).choose(readingRights, 0), writingRights))
-	// A C library takes a device that cannot seek for a terminal.
-	b.when(kind.eq(kindCharacters), func() {
-		b.when(b.sys("ioctl", host, getTerminal, stat).not(), func() { lacks.set(lacks.or(rightSeek | rightTell)) })
-	})
-	b.when(kind.eq(kindStream), func() {
-		typ := b.record(0)
-		b.sys("getsockopt", host, socketLevel, socketType, typ, b.record(4))
-		kind.set(typ.load(0).eq(datagrams).choose(kindDatagrams, kind))
-	})
-	all := b.word(allRights)
-	result.store(0, kind.or(fdFlags.toWASI(flags).or(entry.has(seemsNonblocking)).shl(16)),
-		all.without(lacks.or(entry.load(entryDropped))),
-		kind.eq(kindFolder).choose(all.without(entry.load(entryNotPassed)), 0))
+// The fields of WASI's fdstat.
+const fdstatKind, fdstatFlags, fdstatRights, fdstatPassed, fdstatBytes = 0, 2, 8, 16, 24
+
+func (b *body) fdFdstatGet(p []val) { b.ret(b.putFdstat(p[0], p[1])) }
+
+func (b *body) putFdstat(entry, result val) val {
+	return b.routine("put_fdstat", func(b *body, p []val) {
+		const socketLevel, socketType, datagrams = 1, 3, 2
+		entry, result := p[0], p[1]
+		kind := b.variable(b.try(b.kindOfHost(entry.host())))
+		b.when(kind.eq(kindStream), func() {
+			typ := b.record(0)
+			b.sys("getsockopt", entry.host(), socketLevel, socketType, typ, b.record(4))
+			kind.set(typ.load(0).eq(datagrams).choose(kindDatagrams, kind))
+		})
+		flags := b.try(b.sys("fcntl", entry.host(), getFlags))
+		own, passed := b.rightsOf(entry, kind, flags)
+		result.store(fdstatKind, kind, own, passed)
+		result.store16(fdstatFlags, entry.flagsForGuest(flags))
+	}, entry, result)
+}
+
+// flagsForGuest returns WASI's flags for an entry that has the given flags of Linux. Those cannot
+// tell which way to sync the guest chose, so they count for that only if it did not open the file.
+func (entry val) flagsForGuest(flags val) val {
+	sync := flags.and(openSync).choose(fdSync, flags.and(openDataSync).choose(fdDataSync, 0))
+	return changeableFlags.toWASI(flags).or(entry.has(allFdFlags)).or(entry.has(isInherited).choose(sync, 0))
 }
 
 func (b *body) fdFdstatSetFlags(p []val) {
-	entry, wanted := p[0], b.variable(fdFlags.toLinux(p[1]))
+	entry, flags := p[0], p[1]
+	b.retIf(flags.above(allFdFlags), errInval)
 	old := b.try(b.sys("fcntl", entry.host(), getFlags))
+	b.retIf(entry.flagsForGuest(old).and(syncFlags).ne(flags.and(syncFlags)), errNotSup)
+	changing := b.variable(openAppend | openNonblock)
 	b.when(entry.has(isInherited), func() {
-		entry.store32(entryFlags, entry.has(^seemsNonblocking).or(p[1].and(fdNonblock)))
-		wanted.set(wanted.without(openNonblock).or(old.and(openNonblock)))
+		changing.set(openAppend)
+		b.seemNonblocking(entry, flags.and(fdNonblock))
 	})
-	b.retIf(wanted.without(old).and(openDataSync|openSync), errNotSup) // Linux would ignore them
-	b.ret(b.sys("fcntl", entry.host(), setFlags, old.without(openAppend|openNonblock).or(wanted)))
-}
-
-func (b *body) fdFdstatSetRights(p []val) {
-	entry, all := p[0], b.word(allRights)
-	b.retIf(entry.load(entryDropped).and(p[1]).or(entry.load(entryNotPassed).and(p[2])), errNotCapable)
-	entry.store(entryDropped, all.without(p[1]), all.without(p[2]))
-}
-
-func (b *body) preopenName(entry val) (name, length val) {
-	name = entry.load(entryName)
-	b.retIf(name.not(), errBadF)
-	return name, b.length(name)
-}
-
-func (b *body) fdPrestatGet(p []val) {
-	_, length := b.preopenName(p[0])
-	p[1].store(0, length.shl(32))
-}
-
-func (b *body) fdPrestatDirName(p []val) {
-	name, length := b.preopenName(p[0])
-	b.retIf(p[2].below(length), errNameTooLong)
-	b.copy(p[1], name, length)
+	wanted := old.without(changing).or(changeableFlags.toLinux(flags).and(changing))
+	b.when(wanted.ne(old), func() { b.ret(b.sys("fcntl", entry.host(), setFlags, wanted)) })
 }

@@ -2,7 +2,8 @@ package linux
 
 // WASI's kinds of file.
 const (
-	kindBlocks = 1 + iota
+	kindOther = iota // such as a pipe
+	kindBlocks
 	kindCharacters
 	kindFolder
 	kindRegular
@@ -19,24 +20,36 @@ func (b *body) kindOf(linuxType val) val {
 
 func (b *body) kindOfStat(stat val) val { return b.kindOf(stat.load32(b.cpu.StatMode).shr(12)) }
 
+// kindOfHost returns the kind of an open file, or an error.
+func (b *body) kindOfHost(host val) val {
+	return b.routine("kind", func(b *body, p []val) {
+		stat := b.slot(statBytes)
+		b.try(b.sys("fstat", p[0], stat))
+		b.ret(b.kindOfStat(stat))
+	}, host)
+}
+
 // The fields of struct stat that are the same on every CPU.
 const (
 	statDevice, statInode, statSize       = 0, 8, 48
 	statAccessed, statModified, statMoved = 72, 88, 104
 )
 
-func (b *body) putFilestat(result, stat val) {
-	b.routine("put_filestat", func(b *body, p []val) {
-		stat := p[1]
-		p[0].store(0, stat.load(statDevice), stat.load(statInode), b.kindOfStat(stat), stat.load32(b.cpu.StatLinks), stat.load(statSize),
-			nanoseconds(stat, statAccessed), nanoseconds(stat, statModified), nanoseconds(stat, statMoved))
+// putFilestat converts a struct stat. WASI has no times before 1970.
+func (v *wasiVersion) putFilestat(b *body, result, stat val) {
+	b.routine(v.module+".put_filestat", func(b *body, p []val) {
+		result, stat := p[0], p[1]
+		time := func(field int) val { return stat.load(field).negative().choose(0, nanoseconds(stat, field)) }
+		result.store(0, stat.load(statDevice), stat.load(statInode), b.kindOfStat(stat), 0)
+		result.store32(v.filestatLinks, stat.load32(b.cpu.StatLinks))
+		result.store(v.filestatSize, stat.load(statSize), time(statAccessed), time(statModified), time(statMoved))
 	}, result, stat)
 }
 
-func (b *body) fdFilestatGet(p []val) {
+func (v *wasiVersion) fdFilestatGet(b *body, p []val) {
 	stat := b.slot(statBytes)
 	b.try(b.sys("fstat", p[0].host(), stat))
-	b.putFilestat(p[1], stat)
+	v.putFilestat(b, p[1], stat)
 }
 
 // onFile is a function that is a system call with the same arguments.
@@ -56,13 +69,24 @@ func (b *body) fdAdvise(p []val) {
 	b.ret(b.sys("fadvise64", p[0].host(), p[1], p[2], b.constant(string(advice)).add(p[3]).load8(0)))
 }
 
-func (b *body) fdAllocate(p []val) { b.ret(b.sys("fallocate", p[0].host(), 0, p[1], p[2])) }
+// fdAllocate only extends the file where the file system cannot set room aside.
+func (b *body) fdAllocate(p []val) {
+	host, end, stat := p[0].host(), p[1].add(p[2]), b.slot(statBytes)
+	result := b.sys("fallocate", host, 0, p[1], p[2])
+	b.retIf(result.ne(errNotSup), result)
+	b.try(b.sys("fstat", host, stat))
+	b.when(stat.load(statSize).below(end), func() { b.ret(b.sys("ftruncate", host, end)) })
+}
 
 const seekStart, seekCurrent, seekEnd = 0, 1, 2
 
-func (b *body) fdSeek(p []val) {
-	b.retIf(p[2].above(seekEnd), errInval)
-	p[3].store(0, b.try(b.sys("lseek", p[0].host(), p[1], p[2])))
+func (v *wasiVersion) fdSeek(b *body, p []val) {
+	entry, offset := p[0], p[1]
+	b.retIf(p[2].above(len(v.whence)-1), errInval)
+	whence := b.constant(string(v.whence[:])).add(p[2]).load8(0)
+	onlyTells := offset.not().and(whence.eq(seekCurrent)).and(entry.load(entryDropped).and(rightTell).not())
+	b.try(b.require(entry, onlyTells.choose(rightTell, rightSeek)))
+	p[3].store(0, b.try(b.sys("lseek", entry.host(), offset, whence)))
 }
 
 func (b *body) fdTell(p []val) { p[1].store(0, b.try(b.sys("lseek", p[0].host(), 0, seekCurrent))) }
@@ -71,6 +95,7 @@ func (b *body) fdTell(p []val) { p[1].store(0, b.try(b.sys("lseek", p[0].host(),
 func (b *body) timesFor(accessed, modified, flags val) val {
 	const given, now, utimeNow, utimeOmit = 1, 2, 1<<30 - 1, 1<<30 - 2
 	times := b.slot(32)
+	b.retIf(flags.shr(4), errInval)
 	for i, time := range []val{accessed, modified} {
 		how := flags.shr(2 * i).and(given | now)
 		b.retIf(how.eq(given|now), errInval)
@@ -80,101 +105,49 @@ func (b *body) timesFor(accessed, modified, flags val) val {
 }
 
 func (b *body) fdFilestatSetTimes(p []val) {
-	b.ret(b.sys("utimensat", p[0].host(), 0, b.timesFor(p[1], p[2], p[3]), 0))
+	name := p[0].has(isUnlistable).choose(b.text("."), 0)
+	b.ret(b.sys("utimensat", p[0].host(), name, b.timesFor(p[1], p[2], p[3]), 0))
 }
+
+// The fields of struct iovec.
+const vectorBase, vectorLength, vectorBytes = 0, 8, 16
 
 // vectors converts the guest's iovecs. Those beyond Linux's limit wait for the guest's next call.
 func (b *body) vectors(array, count val) (converted, n val) {
 	const maxVectors = 1024
-	converted, n = b.slot(16*maxVectors), count.min(maxVectors)
+	converted, n = b.slot(vectorBytes*maxVectors), count.min(maxVectors)
 	b.try(b.routine("vectors", func(b *body, p []val) {
 		b.times(p[2], func(i val) {
 			from := p[1].add(i.mul(8))
 			size := from.load32(4)
-			p[0].add(i.mul(16)).store(0, b.try(b.pointer(from.load32(0), size)), size)
+			p[0].add(i.mul(vectorBytes)).store(vectorBase, b.try(b.pointer(from.load32(0), size)), size)
 		})
 	}, converted, array, n))
 	return converted, n
 }
 
-// transfer is a function that reads or writes, and may take an offset.
-func transfer(call string) func(*body, []val) {
+// transferAt is a function that reads or writes at an offset.
+func transferAt(call string) func(*body, []val) {
 	return func(b *body, p []val) {
 		vectors, n := b.vectors(p[1], p[2])
-		args := []any{p[0].host(), vectors, n}
-		if len(p) == 5 {
-			args = append(args, p[3], 0)
-		}
-		p[len(p)-1].store32(0, b.try(b.sys(call, args...)))
+		p[4].store32(0, b.try(b.sys(call, p[0].host(), vectors, n, p[3], 0)))
 	}
-}
-
-// failUnlessReady makes a stream that only seems non-blocking act like one that is.
-func (b *body) failUnlessReady(entry val) {
-	b.when(entry.has(seemsNonblocking), func() {
-		b.retIf(b.try(b.sys("ppoll", b.record(entry.host().or(int64(pollIn<<32))), 1, b.record(0, 0), 0, 0)).not(), errAgain)
-	})
 }
 
 func (b *body) fdRead(p []val) {
-	b.failUnlessReady(p[0])
-	transfer("readv")(b, p)
+	vectors, n := b.vectors(p[1], p[2])
+	b.failUnlessReadable(p[0])
+	p[3].store32(0, b.try(b.sys("readv", p[0].host(), vectors, n)))
 }
 
-// fdReaddir uses the kernel's offsets as cookies, so a listing survives changes to its folder.
-func (b *body) fdReaddir(p []val) {
-	const (
-		chunkBytes, headerBytes                                = 4096, 24
-		direntInode, direntNext, direntSize, direntType, named = 0, 8, 16, 18, 19
-	)
-	host, into, room, cookie, result := p[0].host(), p[1], p[2], p[3], p[4]
-	chunk, used := b.slot(chunkBytes), b.variable(0)
-	b.try(b.sys("fstat", host, chunk))
-	b.retIf(b.kindOfStat(chunk).ne(kindFolder), errNotDir)
-	b.try(b.sys("lseek", host, cookie, seekStart))
-	add := func(from val, size any) {
-		n := room.sub(used).min(size)
-		b.copy(into.add(used), from, n)
-		used.set(used.add(n))
-	}
-	b.loop(func(proceed func(val)) {
-		proceed(used.below(room))
-		size, at := b.try(b.sys("getdents64", host, chunk, chunkBytes)), b.variable(chunk)
-		proceed(size)
-		b.loop(func(proceed func(val)) {
-			proceed(at.below(chunk.add(size)))
-			length := b.length(at.add(named))
-			add(b.record(at.load(direntNext), at.load(direntInode), length.or(b.kindOf(at.load8(direntType)).shl(32))), headerBytes)
-			add(at.add(named), length)
-			at.set(at.add(at.load16(direntSize)))
+func (b *body) fdWrite(p []val) {
+	entry, result := p[0], p[3]
+	vectors, n := b.vectors(p[1], p[2])
+	if b.importsWASI("fd_fdstat_set_flags") {
+		b.when(entry.has(mustNotWait), func() {
+			result.store32(0, b.try(b.writeWithoutWaiting(entry, vectors, n)))
+			b.ret(0)
 		})
-	})
-	result.store32(0, used)
+	}
+	result.store32(0, b.try(b.sys("writev", entry.host(), vectors, n)))
 }
-
-func (b *body) sockAccept(p []val) {
-	b.failUnlessReady(p[0])
-	host := b.sys("accept4", p[0].host(), 0, 0, p[1].and(fdNonblock).choose(openCloseExec|openNonblock, openCloseExec))
-	p[2].store32(0, b.try(b.addDescriptor(host, 0, 0, p[0].load(entryNotPassed))))
-}
-
-// message returns a struct msghdr for the guest's iovecs.
-func (b *body) message(array, count val) val {
-	vectors, n := b.vectors(array, count)
-	return b.record(0, 0, vectors, n, 0, 0, 0)
-}
-
-func (b *body) sockRecv(p []val) {
-	const peek, waitAll, truncated, messageFlags = 2, 0x100, 0x20, 48
-	b.failUnlessReady(p[0])
-	message := b.message(p[1], p[2])
-	p[4].store32(0, b.try(b.sys("recvmsg", p[0].host(), message, bitMap{{1, peek}, {2, waitAll}}.toLinux(p[3]))))
-	p[5].store16(0, message.load32(messageFlags).and(truncated).ne(0))
-}
-
-func (b *body) sockSend(p []val) {
-	const noSignal = 0x4000
-	p[4].store32(0, b.try(b.sys("sendmsg", p[0].host(), b.message(p[1], p[2]), noSignal)))
-}
-
-func (b *body) sockShutdown(p []val) { b.ret(b.sys("shutdown", p[0].host(), p[1].sub(1))) }

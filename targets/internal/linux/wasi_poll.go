@@ -1,10 +1,9 @@
 package linux
 
-// The fields of a subscription, and of an event.
+// The fields of a subscription, of the clock in it, and of an event.
 const (
-	subscriptionUser, subscriptionTag, subscriptionSubject = 0, 8, 16 // a clock or a descriptor
-	subscriptionTimeout, subscriptionFlags                 = 24, 40
-	subscriptionBytes                                      = 48
+	subscriptionUser, subscriptionTag, subscriptionDescriptor = 0, 8, 16
+	clockID, clockTimeout, clockFlags, clockBytes             = 0, 8, 24, 32
 
 	tagClock, tagRead, tagWrite = 0, 1, 2
 
@@ -21,8 +20,9 @@ const (
 const forever = int64(1<<63 - 1)
 
 // pollOneoff waits once for all the descriptors, for as long as the nearest clock allows.
-func (b *body) pollOneoff(p []val) {
+func (v *wasiVersion) pollOneoff(b *body, p []val) {
 	const inFrame = 256
+	subscriptionBytes := v.subscriptionClock + clockBytes
 	n := b.word(p[2])
 	b.retIf(n.not(), errInval)
 	subscriptions, events := b.try(b.pointer(p[0], n.mul(subscriptionBytes))), b.try(b.pointer(p[1], n.mul(eventBytes)))
@@ -36,7 +36,7 @@ func (b *body) pollOneoff(p []val) {
 		wait := b.variable(forever)
 		each(func(subscription, poll val) {
 			b.retIf(subscription.load8(subscriptionTag).above(tagWrite), errInval)
-			limit := b.prepareWait(subscription, poll)
+			limit := v.prepareWait(b, subscription, poll)
 			wait.set(limit.negative().choose(0, limit.min(wait)))
 		})
 		timeout, ready := b.record(wait.div(nanoPerSecond), wait.rem(nanoPerSecond)), b.variable(0)
@@ -46,7 +46,7 @@ func (b *body) pollOneoff(p []val) {
 		})
 		waited := b.try(ready).choose(0, wait)
 		each(func(subscription, poll val) {
-			count.set(count.add(b.putEvent(events.add(count.mul(eventBytes)), subscription, poll.load16(pollReady), waited)))
+			count.set(count.add(v.putEvent(b, events.add(count.mul(eventBytes)), subscription, poll.load16(pollReady), waited)))
 		})
 		proceed(count.not()) // a clock was set back
 	})
@@ -54,33 +54,32 @@ func (b *body) pollOneoff(p []val) {
 }
 
 // prepareWait fills a struct pollfd. It returns how long a subscription lets the call wait, or an error.
-func (b *body) prepareWait(subscription, poll val) val {
-	return b.routine("prepare_wait", func(b *body, p []val) {
+func (v *wasiVersion) prepareWait(b *body, subscription, poll val) val {
+	return b.routine(v.module+".prepare_wait", func(b *body, p []val) {
 		subscription, poll := p[0], p[1]
-		tag, subject := subscription.load8(subscriptionTag), subscription.load32(subscriptionSubject)
+		tag, clock := subscription.load8(subscriptionTag), subscription.add(v.subscriptionClock)
 		poll.store(0, uint64(1<<32-1)) // no descriptor
 		b.when(tag.ne(tagClock), func() {
-			poll.store32(0, b.try(b.descriptor(subject, rightPoll)).host())
+			poll.store32(0, b.try(b.descriptor(subscription.load32(subscriptionDescriptor), rightPoll)).host())
 			poll.store16(pollWanted, tag.eq(tagRead).choose(pollIn, pollOut))
 			b.ret(forever)
 		})
-		timeout := subscription.load(subscriptionTimeout).min(forever)
-		b.retIf(isAbsolute(subscription).not(), subject.above(lastClock).choose(errInval, timeout))
-		b.ret(timeout.sub(b.try(b.now(subject)).min(timeout)))
+		id, timeout := clock.load32(clockID), clock.load(clockTimeout).min(forever)
+		b.retIf(isAbsolute(clock).not(), id.above(lastClock).choose(errInval, timeout))
+		b.ret(timeout.sub(b.try(b.now(id)).min(timeout)))
 	}, subscription, poll)
 }
 
-func isAbsolute(subscription val) val { return subscription.load16(subscriptionFlags).and(1) }
+func isAbsolute(clock val) val { return clock.load16(clockFlags).and(1) }
 
 // putEvent returns 1 if a subscription has an event, which it writes, and otherwise 0.
-func (b *body) putEvent(event, subscription, ready, waited val) val {
-	return b.routine("put_event", func(b *body, p []val) {
-		const bytesWaiting = 0x541b
+func (v *wasiVersion) putEvent(b *body, event, subscription, ready, waited val) val {
+	return b.routine(v.module+".put_event", func(b *body, p []val) {
 		event, subscription, ready, waited := p[0], p[1], p[2], p[3]
 		tag, poll, available := subscription.load8(subscriptionTag), b.slot(pollBytes), b.record(0)
-		limit := b.prepareWait(subscription, poll)
+		limit := v.prepareWait(b, subscription, poll)
 		b.when(limit.negative().not(), func() {
-			isDue := limit.above(isAbsolute(subscription).choose(0, waited)).not()
+			isDue := limit.above(isAbsolute(subscription.add(v.subscriptionClock)).choose(0, waited)).not()
 			b.retIf(tag.eq(tagClock).choose(isDue, ready).not(), 0)
 			b.when(tag.eq(tagRead), func() { b.sys("ioctl", poll.load32(0), bytesWaiting, available) })
 		})

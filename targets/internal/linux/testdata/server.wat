@@ -44,6 +44,6 @@
     (call $is (call $send (local.get $socket) (i32.const 0) (i32.const 1) (i32.const 0) (i32.const 8)) (i32.const 64)) ;; pipe
 
     (call $ok (call $set_rights (local.get $socket) (i64.const 0) (i64.const 0)))
-    (call $is (call $read (local.get $socket) (i32.const 0) (i32.const 1) (i32.const 8)) (i32.const 76)) ;; notcapable
+    (call $is (call $read (local.get $socket) (i32.const 0) (i32.const 1) (i32.const 8)) (i32.const 8)) ;; badf, as in process
     (call $is (call $set_rights (local.get $socket) (i64.const 2) (i64.const 0)) (i32.const 76))
     (call $ok (call $raise (i32.const 15)))))

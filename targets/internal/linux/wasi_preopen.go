@@ -1,0 +1,215 @@
+package linux
+
+// WASI has no working directory and no root, only preopened folders with names. A confined
+// executable has those that it was built with. Each guest library maps paths onto folders in its
+// own way, so any other executable offers three:
+//
+//	3  the working directory, by its full name and "//". Guests that assume a first folder get this
+//	   one. Go takes the name for its working directory if PWD is not set; the slashes keep any
+//	   path from matching it, since Go would match part of a word, and wasi-libc a relative path.
+//	4  "/". Go makes every path absolute, and so uses only this one.
+//	5  ".". To wasi-libc, and so to Rust, this name is the same as "/", and the later one wins.
+//	   They drop a path's leading slash before the runtime sees it: see chooseRoot.
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/sinter/sinter/internal/preopen"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+const firstFolder = 3
+
+func hasGoLibrary(m *ssa.Module) bool {
+	var constants [][]byte
+	for _, segment := range m.Segments {
+		constants = append(constants, segment.Bytes)
+	}
+	return preopen.HasGoLibrary(constants...)
+}
+
+func (b *body) preopen() {
+	if b.isConfined() {
+		b.preopenDirs()
+		return
+	}
+	if !b.usesPaths() && !b.importsWASI("fd_prestat_get", "fd_readdir") {
+		return
+	}
+	folder := b.workingFolder()
+	b.when(b.sys("getcwd", folder, maxPath).negative().or(folder.load8(0).ne(slash)), func() {
+		const nameless = "/proc/self/cwd\x00" // it has been removed, or lies too deep
+		b.copy(folder, b.constant(nameless), len(nameless))
+	})
+	b.correctPWD()
+	name, length := b.static("first_name", maxPath+uint64(len("//"))), b.length(folder)
+	b.copy(name, folder, length)
+	name.add(length).store16(0, slash<<8|slash)
+	b.preopenFolder(".", name, 0)
+	b.preopenFolder("/", b.text("/"), isRoot)
+	b.preopenFolder(".", b.text("."), length.eq(len("/")).choose(0, isEitherRoot))
+	if b.hasAmbiguousPaths() {
+		b.noteArguments()
+	}
+}
+
+// workingFolder returns the absolute path of the working directory, which has no links in it.
+func (b *body) workingFolder() val { return b.pwdVariable().add(len(pwdPrefix)) }
+
+const pwdPrefix = "PWD="
+
+func (b *body) pwdVariable() val { return b.static("pwd", uint64(len(pwdPrefix)+maxPath)) }
+
+// preopenFolder returns 0 or an error. A folder that cannot be opened still takes its number.
+func (b *body) preopenFolder(host string, name val, flags any) val {
+	return b.routine("preopen", func(b *body, p []val) {
+		mode := b.cpu.OpenDirectory | openCloseExec
+		host, flags := b.variable(b.sys("openat", atWorkingDir, p[0], mode)), b.variable(p[2].or(isFolder))
+		b.when(host.negative(), func() {
+			host.set(b.sys("openat", atWorkingDir, p[0], mode|openPathOnly))
+			flags.set(flags.or(isUnlistable))
+		})
+		b.try(b.addDescriptor(host.negative().choose(noHost, host), flags, p[1], 0))
+		b.try(host)
+	}, b.text(host), name, flags)
+}
+
+func (b *body) isPWD(variable val) val {
+	return b.shared(variable, b.text(pwdPrefix)).eq(len(pwdPrefix))
+}
+
+// correctPWD makes PWD, if it is set, the path of the working directory. Many programs start others in
+// a folder and leave it as it was, and Go would take ".." after a link in it for the link's parent.
+func (b *body) correctPWD() {
+	b.copy(b.pwdVariable(), b.constant(pwdPrefix), len(pwdPrefix))
+	variable := b.variable(b.context().get(envField))
+	b.while(func() val { return variable.load(0) }, func() {
+		b.when(b.isPWD(variable.load(0)), func() { variable.store(0, b.pwdVariable()) })
+		variable.set(variable.add(8))
+	})
+}
+
+// removePWD hides PWD, which names a folder of the host's, from a guest that has its own.
+func (b *body) removePWD() {
+	environment := b.context().get(envField)
+	kept := b.variable(environment)
+	b.eachString(environment, func(variable val) {
+		b.when(b.isPWD(variable).not(), func() {
+			kept.store(0, variable)
+			kept.set(kept.add(8))
+		})
+	})
+	kept.store(0, 0)
+}
+
+// fromWorkingFolder returns a path from the root as one from the working directory, or 0 if it lies
+// elsewhere. A relative path must work though the user may not search some folder above.
+func (b *body) fromWorkingFolder(path, how val) val {
+	return b.routine("from_working_folder", func(b *body, p []val) {
+		rest := b.beneath(b.workingFolder(), p[0].prefixed(slash))
+		b.retIf(rest.not(), 0)
+		b.retIf(both(p[1].and(onEntry), b.skipSlashes(rest).load8(0).not()), 0)
+		b.ret(rest.prefixed(dot))
+	}, path, how)
+}
+
+func (b *body) preopenDirs() {
+	b.removePWD()
+	for _, dir := range b.Dirs {
+		name, flags := preopen.Name(dir.Guest), 0
+		if dir.ReadOnly {
+			flags |= isReadOnly
+		}
+		if path.IsAbs(name) && name == path.Clean(dir.Host) {
+			flags |= hasHostName
+		}
+		result := b.preopenFolder(dir.Host, b.text(name), flags)
+		b.when(result.negative(), func() { b.fail(fmt.Sprintf("cannot open the folder %q, which the program was built to use", dir.Host)) })
+	}
+	views, _ := b.views()
+	for _, view := range views {
+		b.addDescriptor(b.word(noHost), isView, b.text(view), 0)
+	}
+}
+
+// views returns nothing unless the guest is Go, and confined.
+func (l *linker) views() (views []string, mounts []preopen.MountPoint) {
+	if !l.isConfined() || !l.isGo {
+		return nil, nil
+	}
+	var names []string
+	for _, dir := range l.Dirs {
+		names = append(names, preopen.Name(dir.Guest))
+	}
+	return preopen.ForGo(names, "")
+}
+
+func (l *linker) longestView() (length int) {
+	views, _ := l.views()
+	for _, view := range views {
+		length = max(length, len(view))
+	}
+	return length
+}
+
+// throughView turns a path in a view into one in a folder that has some rights, and returns both.
+// It leaves any other path as it is.
+func (b *body) throughView(entry, path val, needs rights) (folder, rest val) {
+	if views, _ := b.views(); views == nil {
+		return entry, path
+	}
+	folder, rest = b.variable(entry), b.variable(path)
+	b.when(entry.has(isView), func() {
+		number := b.slot(8)
+		rest.set(b.try(b.findMount(entry.load(entryName), path, number)))
+		folder.set(b.try(b.descriptor(number.load(0), needs)))
+	})
+	return folder, rest
+}
+
+// findMount returns a path from the innermost folder that holds it, or an error, and stores that folder's number.
+func (b *body) findMount(view, path, number val) val {
+	return b.routine("find_mount", func(b *body, p []val) {
+		view, path, number := p[0], p[1], p[2]
+		b.when(path.load16(0).eq(dot), func() { path.store8(0, 0) })
+		whole, best := path.sub(b.length(view)), b.variable(0)
+		b.copy(whole, view, b.length(view))
+		_, mounts := b.views()
+		for _, mount := range mounts {
+			rest := b.beneath(b.text(mount.Path), whole)
+			b.when(both(rest, rest.below(best).not()), func() {
+				best.set(rest)
+				number.store(0, firstFolder+mount.Folder)
+			})
+		}
+		b.retIf(best.not(), errNoEnt)
+		b.ret(best.prefixed(dot))
+	}, view, path, number)
+}
+
+// preopenName returns the name of a descriptor, or an error. Until Go's library has come to the end of
+// the folders it is shown only views. It asks only once, so whoever asks again is shown none.
+func (b *body) preopenName(number val) val {
+	return b.routine("preopen_name", func(b *body, p []val) {
+		entry := b.descriptor(p[0], 0)
+		if views, _ := b.views(); views != nil {
+			hasAsked := b.static("has_asked", 8)
+			b.when(entry.negative(), func() { hasAsked.store(0, 1) })
+			b.try(entry)
+			b.retIf(both(hasAsked.load(0), entry.has(isView)), errBadF)
+			b.retIf(hasAsked.load(0).or(entry.has(isView)).not(), errNotDir) // which it passes over
+		}
+		name := b.try(entry).load(entryName)
+		b.ret(name.choose(name, errBadF))
+	}, number)
+}
+
+func (b *body) fdPrestatGet(p []val) { p[1].store(0, b.length(b.try(b.preopenName(p[0]))).shl(32)) }
+
+func (b *body) fdPrestatDirName(p []val) {
+	name := b.try(b.preopenName(p[0]))
+	length := b.length(name)
+	b.retIf(p[2].below(length), errNameTooLong)
+	b.copy(p[1], name, length)
+}
