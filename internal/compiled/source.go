@@ -26,10 +26,23 @@ func (s *Source) Locate(pos ssa.Pos) (line, column int) {
 	if !s.IsText {
 		return 0, 0
 	}
+	line = s.Line(pos)
+	return line, utf8.RuneCount(s.Bytes[s.lineStarts[line-1]:s.clamp(pos)]) + 1
+}
+
+// Line is the line that Locate returns. It takes no longer on a long line than on a short one.
+func (s *Source) Line(pos ssa.Pos) int {
+	if !s.IsText {
+		return 0
+	}
 	s.index.Do(s.findLines)
-	offset := max(s.lineStarts[0], min(pos.Offset, uint32(len(s.Bytes))))
-	line, _ = slices.BinarySearch(s.lineStarts, offset+1)
-	return line, utf8.RuneCount(s.Bytes[s.lineStarts[line-1]:offset]) + 1
+	line, _ := slices.BinarySearch(s.lineStarts, s.clamp(pos)+1)
+	return line
+}
+
+// clamp returns the offset in the text that is nearest to a position.
+func (s *Source) clamp(pos ssa.Pos) uint32 {
+	return max(s.lineStarts[0], min(pos.Offset, uint32(len(s.Bytes))))
 }
 
 func (s *Source) findLines() {

@@ -32,7 +32,7 @@ type emitter struct {
 
 	liveIn  [][]*script.Value
 	lastUse []*script.Inst
-	owned   []*script.Value
+	owned   ownedSet
 	exits   map[exitKey]ssa.Block
 }
 
@@ -46,6 +46,7 @@ func (a *assembler) emit(v *version) *ssa.Func {
 		assembler: a, version: v, Cursor: f.AtEnd(ssa.Entry), exits: map[exitKey]ssa.Block{},
 		lastUse: make([]*script.Inst, len(v.Values)), blocks: make([]ssa.Block, len(v.Blocks)),
 	}
+	e.owned.places = make([]int32, len(v.Values))
 	e.findLiveValues()
 	entry, params := v.Blocks[0], slices.Clone(f.Params(ssa.Entry))
 	for i, p := range entry.Params {
@@ -80,16 +81,18 @@ func (e *emitter) emitBlock(b *script.Block, start ssa.Block) {
 	if b.ID == 0 && e.depth != ssa.None && !e.isLibrary() {
 		e.checkDepth()
 	}
-	var previous *script.Inst
+	e.releaseUnless(func(v *script.Value) bool { return e.lastUse[v.ID] != nil })
 	for _, e.inst = range b.Insts {
-		e.releaseUnless(func(v *script.Value) bool { return e.lastUse[v.ID] != nil && e.lastUse[v.ID] != previous })
+		e.poll()
 		if !e.isLibrary() {
 			e.At.Offset = uint32(e.inst.Pos)
 		}
 		if e.emitInst(e.inst); e.Block == ssa.NoBlock {
 			return
 		}
-		previous = e.inst
+		if e.inst.Next != nil {
+			e.releaseDead()
+		}
 	}
 }
 
@@ -108,10 +111,14 @@ func (e *emitter) emitInst(inst *script.Inst) {
 		e.define(inst.Results[0], val{x: e.real(inst.Number)})
 	case script.String:
 		// It is made where it is used.
+	case script.Matrix:
+		e.define(inst.Results[0], e.retained(e.staticMatrix(inst.Rows, inst.Elements)))
 	case script.Handle:
 		e.emitHandle(inst)
 	case script.Call:
 		e.emitCall(inst, &e.state[inst.ID].plan)
+	case script.Load, script.IsFull, script.Store, script.Empty:
+		e.emitCell(inst)
 	case script.Jump, script.Branch:
 		e.emitEdges(inst)
 	case script.Check:
@@ -173,7 +180,7 @@ func (e *emitter) emitEdges(inst *script.Inst) {
 	}
 	owned := e.owned
 	for i, edge := range edges {
-		e.Block, e.owned = starts[i], slices.Clone(owned)
+		e.Block, e.owned = starts[i], owned.clone()
 		e.emitEdge(edge, true)
 	}
 }
@@ -191,7 +198,7 @@ func (e *emitter) emitEdge(edge *script.Edge, isOnly bool) {
 	}
 	for j, v := range edge.Args {
 		arg := e.value(v)
-		if livesOn(v) || !e.disown(v) {
+		if livesOn(v) || !e.owned.remove(v) {
 			e.noteShared(v)
 			e.retained(arg)
 		}
@@ -305,8 +312,7 @@ func (e *emitter) ownStatus() ssa.Value {
 	if e.isLibrary() {
 		return e.Int(ssa.I32, inPrelude)
 	}
-	line, _ := e.source.Locate(e.At)
-	return e.Int(ssa.I32, int64(line))
+	return e.Int(ssa.I32, int64(e.source.Line(e.At)))
 }
 
 // applyOverload emits an overload, and out of line the call that it falls back on.

@@ -23,27 +23,32 @@ import (
 const (
 	// maxVersions is the number of versions of a user's function after which its arguments are boxed.
 	maxVersions = 8
-	// maxSteps bounds the instructions that are evaluated for a program.
-	maxSteps = 20 << 20
+	// These bound the instructions that are evaluated for a program, in proportion to its length.
+	baseSteps    = 20 << 20
+	stepsPerByte = 256
 )
 
 type inferrer struct {
-	ctx      context.Context
-	prelude  *script.Library
-	siteOf   map[script.Callee]int
-	sites    []closure // each function that has a handle, with its captured values boxed
-	closures map[string]*closure
-	escaped  []int // the sites of the handles that get boxed
-	failing  map[string]*script.Func
-	steps    int
+	ctx             context.Context
+	prelude         *script.Library
+	siteOf          map[script.Callee]int
+	sites           []closure // each function that has a handle, with its captured values boxed
+	closures        map[string]*closure
+	escaped         []int                // the sites of the handles that get boxed
+	hasEscaped      map[int]bool         // by site
+	tried           map[*script.Func]int // by dispatcher: where its range of escaped ends
+	failing         map[string]*script.Func
+	steps, maxSteps int
+	polls           int
 
 	// What follows starts afresh when more handles have escaped.
-	dispatched []int // escaped, as it was at the start
-	versions   map[versionKey]*version
-	counts     map[*script.Func]int
-	queue      []task
-	allocate   *version
-	release    *version
+	dispatched   int    // how many had escaped at the start
+	undispatched []task // the calls with which dispatchers end, that have no handles left to try
+	versions     map[versionKey]*version
+	counts       map[*script.Func]int
+	queue        []task
+	allocate     *version
+	release      *version
 }
 
 type versionKey struct {
@@ -58,6 +63,7 @@ type version struct {
 	results []typ // nil until it is known to return
 	types   []typ // by value
 	state   []instState
+	cells   []cell
 	callers []task
 
 	// These are set once inference is over.
@@ -70,6 +76,7 @@ type version struct {
 
 type instState struct {
 	reached, queued bool
+	isReader        bool // its cell lists it
 	returns, fails  bool // of a Check: what its call may do
 	plan            plan
 }
@@ -87,16 +94,23 @@ func (v *version) typesOf(values []*script.Value) []typ {
 	return types
 }
 
-// solve infers all that start asks for. A call through a boxed handle chooses
-// among the handles that escape, so it starts again until there are no more.
+// solve infers all that start asks for. A call through a boxed handle chooses among the handles
+// that escape. Once those are known it starts again, so that one dispatcher has them all.
 func (in *inferrer) solve(start func()) {
-	for again := true; again; again = len(in.escaped) > len(in.dispatched) {
-		in.dispatched = slices.Clone(in.escaped)
+	for again := true; again; again = len(in.escaped) > in.dispatched {
+		in.dispatched, in.undispatched = len(in.escaped), nil
 		in.versions, in.counts = map[versionKey]*version{}, map[*script.Func]int{}
 		in.allocate = in.version(in.prelude.Lookup("__allocate"), 1, intType, intType, intType)
 		in.release = in.version(in.prelude.Lookup("__release"), 0, intType)
 		start()
 		in.settle()
+		for known := in.dispatched; known < len(in.escaped); in.settle() {
+			known = len(in.escaped)
+			for _, t := range in.undispatched {
+				in.enqueue(t)
+			}
+			in.undispatched = nil
+		}
 	}
 }
 
@@ -105,14 +119,19 @@ func (in *inferrer) settle() {
 	for len(in.queue) > 0 {
 		t := in.queue[0]
 		in.queue = in.queue[1:]
-		if in.steps++; in.steps > maxSteps {
+		if in.steps++; in.steps > in.maxSteps {
 			panic(diag.AtOffset(0, "the program is too large to infer its types"))
 		}
-		if in.steps%1024 == 0 {
-			check(in.ctx.Err())
-		}
+		in.poll()
 		t.state[t.inst.ID].queued = false
 		in.evaluate(t)
+	}
+}
+
+// poll looks at the context, once in many calls.
+func (in *inferrer) poll() {
+	if in.polls++; in.polls%1024 == 0 {
+		check(in.ctx.Err())
 	}
 }
 
@@ -131,7 +150,7 @@ func (in *inferrer) version(f *script.Func, wanted int, params ...typ) *version 
 	if f.TakesHandle() {
 		given--
 	}
-	body, err := f.Body(given, wanted)
+	body, err := f.Body(in.ctx, given, wanted)
 	check(err)
 	key := versionKey{body, keyOf(params)}
 	if v := in.versions[key]; v != nil {
@@ -147,6 +166,7 @@ func (in *inferrer) version(f *script.Func, wanted int, params ...typ) *version 
 		}
 	}
 	v := &version{Body: body, params: params, types: make([]typ, len(body.Values)), state: make([]instState, body.NumInsts)}
+	v.cells = make([]cell, body.NumCells)
 	in.versions[key], in.steps = v, in.steps+body.NumInsts
 	for i, p := range body.Blocks[0].Params {
 		v.types[p.ID] = params[i]
@@ -185,6 +205,8 @@ func (in *inferrer) evaluate(t task) {
 		results = []typ{numberType(inst)}
 	case script.String:
 		results = []typ{stringType}
+	case script.Matrix:
+		results = []typ{arrayOf(doubleClass)}
 	case script.Handle:
 		results = []typ{in.handleTo(inst.Callee, v.typesOf(inst.Args))}
 		if !v.Func.Library {
@@ -192,6 +214,8 @@ func (in *inferrer) evaluate(t task) {
 		}
 	case script.Call:
 		results = in.evaluateCall(t)
+	case script.Load, script.IsFull, script.Store, script.Empty:
+		results = in.evaluateCell(t)
 	case script.Jump, script.Branch, script.Check:
 		for _, e := range v.liveEdges(inst) {
 			in.follow(v, e)

@@ -64,6 +64,8 @@ func intrinsics() map[string][]overload {
 			func(e *emitter, a []val) ssa.Value { return e.BinaryInt(ssa.Ne, a[0].x, nothingTag) })},
 		"__box": {retype("_", func(q *query) typ { q.box(q.args[0]); return anyType })},
 
+		"__frame": {{params: "i", mayFail: true, result: always(listType), emit: newFrame}},
+
 		// Representations.
 		"__unboxed": {scalar("_", func(q *query) typ {
 			return truthType(!q.args[0].isScalar(), q.args[0].isScalar() || q.args[0].kind == boxed)

@@ -48,10 +48,11 @@ func Compile(ctx context.Context, source *compiled.Source) (m *ssa.Module, about
 			fault.Locate(source.Bytes, fault.Offset)
 		}
 	}()
-	file, err := script.Parse(source.Bytes)
+	file, err := script.Parse(ctx, source.Bytes)
 	check(err)
 	in := &inferrer{
-		ctx: ctx, prelude: newPrelude(),
+		ctx: ctx, maxSteps: baseSteps + stepsPerByte*len(source.Bytes), prelude: newPrelude(),
+		hasEscaped: map[int]bool{}, tried: map[*script.Func]int{},
 		siteOf: map[script.Callee]int{}, closures: map[string]*closure{}, failing: map[string]*script.Func{},
 	}
 	a := &assembler{inferrer: in, source: source, module: &ssa.Module{CallsC: true}, indices: map[string]uint32{}}
@@ -164,13 +165,6 @@ func (v *version) name() string {
 
 func (a *assembler) takesDepth(v *version) bool { return a.isRecursive && v.reachesUser }
 
-// spend counts work against the limit.
-func (a *assembler) spend(steps int) {
-	if a.steps += steps; a.steps > 4*maxSteps {
-		panic(diag.AtOffset(0, "the program keeps too many matrices at once to be compiled"))
-	}
-}
-
 func (a *assembler) signature(v *version) (sig ssa.Sig) {
 	for _, t := range v.params {
 		sig.Params = append(sig.Params, t.parts()...)
@@ -260,6 +254,14 @@ func (e *emitter) staticArray(class int64, text string, form int64) val {
 	n := int64(len(text))
 	p := e.address(e.constant(append(header(class, min(n, 1), n, form, 0), text...)))
 	return val{typ: arrayOf(class), x: p, rows: e.integer(min(n, 1)), cols: e.integer(n), count: e.integer(n)}
+}
+
+// staticMatrix returns a constant matrix. The module shares it, so a change makes a copy.
+func (e *emitter) staticMatrix(rows int, elements []float64) val {
+	bytes, _ := binary.Append(header(doubleClass, int64(rows), int64(len(elements)/rows), 0, 0), binary.LittleEndian, elements)
+	v := e.arrayAt(e.address(e.constant(bytes)))
+	v.typ = arrayOf(doubleClass)
+	return v
 }
 
 func (a *assembler) staticHandle(site int) uint32 {

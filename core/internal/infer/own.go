@@ -17,6 +17,49 @@ import (
 // A failure leaves by a chain of blocks, each of which releases one value.
 // Chains that end in the same values are shared.
 
+// ownedSet has the values that hold a reference, in the order of their definitions.
+type ownedSet struct {
+	values []*script.Value // nil where one has been removed
+	gaps   int
+	places []int32 // in values, by ID
+}
+
+func (s *ownedSet) add(v *script.Value) {
+	s.places[v.ID], s.values = int32(len(s.values)), append(s.values, v)
+}
+
+// remove reports whether v was in the set.
+func (s *ownedSet) remove(v *script.Value) bool {
+	i := int(s.places[v.ID])
+	if i >= len(s.values) || s.values[i] != v {
+		return false
+	}
+	s.values[i] = nil
+	s.gaps++
+	return true
+}
+
+func (s *ownedSet) all(yield func(*script.Value) bool) {
+	for _, v := range s.values {
+		if v != nil && !yield(v) {
+			return
+		}
+	}
+}
+
+// reset replaces the values. It spoils any clone.
+func (s *ownedSet) reset(values []*script.Value) {
+	s.values, s.gaps = nil, 0
+	for _, v := range values {
+		s.add(v)
+	}
+}
+
+func (s ownedSet) clone() ownedSet {
+	s.values = slices.Clone(s.values)
+	return s
+}
+
 // owns reports whether a value holds a reference.
 func (e *emitter) owns(v *script.Value) bool {
 	if v.Def == nil && e.version.Func.TakesHandle() && v == e.Blocks[0].Params[0] {
@@ -61,7 +104,7 @@ func (e *emitter) findLiveValues() {
 				continue
 			}
 			e.liveIn[b.ID] = append(live, v)
-			e.spend(1)
+			e.poll()
 			for _, edge := range b.Preds {
 				if e.isLive(edge) {
 					work = append(work, edge.From)
@@ -73,8 +116,8 @@ func (e *emitter) findLiveValues() {
 
 // findLastUses notes the last instruction of b that needs each value. For one that lives on, that is the terminator.
 func (e *emitter) findLastUses(b *script.Block) {
-	e.owned = slices.Clone(e.liveIn[b.ID])
-	for _, v := range e.owned {
+	e.owned.reset(e.liveIn[b.ID])
+	for v := range e.owned.all {
 		e.lastUse[v.ID] = nil
 	}
 	for _, inst := range b.Insts {
@@ -93,25 +136,17 @@ func (e *emitter) findLastUses(b *script.Block) {
 func (e *emitter) define(v *script.Value, as val) {
 	e.vals[v.ID] = e.typed(as, e.types[v.ID])
 	if e.owns(v) {
-		e.owned = append(e.owned, v)
+		e.owned.add(v)
 	}
 }
 
 // take returns a value with a reference for the current instruction to keep.
 func (e *emitter) take(v *script.Value) val {
-	if e.lastUse[v.ID] == e.inst && e.disown(v) {
+	if e.lastUse[v.ID] == e.inst && e.owned.remove(v) {
 		return e.vals[v.ID]
 	}
 	e.noteShared(v)
 	return e.retained(e.value(v))
-}
-
-func (e *emitter) disown(v *script.Value) bool {
-	i := slices.Index(e.owned, v)
-	if i >= 0 {
-		e.owned = slices.Delete(e.owned, i, i+1)
-	}
-	return i >= 0
 }
 
 // ifPointer does something to the pointer that a counted value holds, if it holds one.
@@ -135,14 +170,35 @@ func (e *emitter) release(p ssa.Value) {
 
 // releaseUnless drops the values that are no longer needed.
 func (e *emitter) releaseUnless(needed func(*script.Value) bool) {
-	e.spend(len(e.owned))
-	e.owned = slices.DeleteFunc(e.owned, func(v *script.Value) bool {
-		if needed(v) {
-			return false
+	for v := range e.owned.all {
+		if !needed(v) {
+			e.drop(v)
 		}
-		e.ifPointer(e.vals[v.ID], func() { e.release(e.vals[v.ID].x) })
-		return true
+	}
+}
+
+// releaseDead drops what the current instruction was the last to use, and the results that nothing uses.
+func (e *emitter) releaseDead() {
+	e.uses(e.inst, func(v *script.Value) {
+		if e.lastUse[v.ID] == e.inst {
+			e.drop(v)
+		}
 	})
+	for _, v := range e.inst.Results {
+		if e.lastUse[v.ID] == nil {
+			e.drop(v)
+		}
+	}
+	if 2*e.owned.gaps > len(e.owned.values) {
+		e.owned.reset(slices.Collect(e.owned.all))
+	}
+}
+
+// drop releases a value, if it still holds its reference.
+func (e *emitter) drop(v *script.Value) {
+	if e.owned.remove(v) {
+		e.ifPointer(e.vals[v.ID], func() { e.release(e.vals[v.ID].x) })
+	}
 }
 
 // exitKey names a block of a chain by what it releases and where it goes on.
@@ -155,7 +211,7 @@ type exitKey struct {
 func (e *emitter) fail(status ssa.Value) {
 	if isChecked(e.inst) {
 		owned := e.owned
-		e.owned = slices.Clone(owned)
+		e.owned = owned.clone()
 		e.store(e.address(e.globals), lineGlobal, e.Unary(ssa.ExtendS, ssa.I64, status))
 		e.emitEdge(e.inst.Next.Edges[1], false)
 		e.Block, e.owned = ssa.NoBlock, owned
@@ -170,7 +226,7 @@ func (e *emitter) fail(status ssa.Value) {
 		results[len(results)-1] = status
 		e.Return(results...)
 	})
-	for _, v := range e.owned {
+	for v := range e.owned.all {
 		key := exitKey{e.vals[v.ID].x, next}
 		next = e.exit(key, func(status ssa.Value) {
 			e.release(key.pointer)

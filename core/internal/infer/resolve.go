@@ -75,7 +75,7 @@ func (in *inferrer) resolve(t task) plan {
 		if (name == "__hcat" || name == "__vcat") && len(types) == 3 && types[1] == arrayOf(doubleClass) && types[2].isNumber() && !t.Func.Library {
 			name += "_one"
 		}
-		f = in.builtin(name, types, t.inst)
+		f = in.builtin(name, types, t)
 	}
 	given := len(types)
 	if f.TakesHandle() {
@@ -122,9 +122,12 @@ func (in *inferrer) libraryParam(name string, t typ, fromLibrary bool) typ {
 }
 
 // builtin returns the function of the prelude that has a name, or one that raises an error.
-func (in *inferrer) builtin(name string, args []typ, call *script.Inst) *script.Func {
+func (in *inferrer) builtin(name string, args []typ, t task) *script.Func {
+	call := t.inst
 	if name == "__index" && args[0].kind == boxed && args[0].hi == handleClass {
-		return in.dispatcher(len(args)-2, call.Wanted)
+		return in.dispatcher(len(args)-2, call.Wanted, 0, in.dispatched)
+	} else if name == applyOthers {
+		return in.nextDispatcher(t, args)
 	}
 	if f := in.prelude.Lookup(name); f != nil {
 		return f
@@ -172,29 +175,6 @@ func (in *inferrer) failsBy(how, format string, args ...any) *script.Func {
 		in.failing[how+message] = script.Failing(how, "%s", message)
 	}
 	return in.failing[how+message]
-}
-
-// dispatcher writes the function that applies a boxed value to arguments: it calls the handle that the value is, or indexes it.
-func (in *inferrer) dispatcher(given, wanted int) *script.Func {
-	name := fmt.Sprintf("__apply_%d_%d_%d", given, wanted, len(in.dispatched))
-	if f := in.prelude.Lookup(name); f != nil {
-		return f
-	}
-	args, results := numbered("a", given), numbered("r", max(1, wanted))
-	var text strings.Builder
-	fmt.Fprintf(&text, "\nfunction [%s] = %s(%s)\nif __class(f) != 3\n", results, name, strings.TrimSuffix("f, who, "+args, ", "))
-	fmt.Fprintf(&text, "g = __unless_handle(f); [%s] = __index(%s);\n", results, strings.TrimSuffix("g, who, "+args, ", "))
-	for _, site := range in.dispatched {
-		fmt.Fprintf(&text, "elseif __field(f, 48) == %d\ng = __handle(f, %[1]d);\n", site)
-		if wanted == 0 {
-			fmt.Fprintf(&text, "r1 = __box(__statement(g(%s)));\n", args)
-		} else {
-			fmt.Fprintf(&text, "[%s] = g(%s);\n", results, args)
-		}
-	}
-	text.WriteString("else\n__raise('this use of a function handle is not supported');\nend\nend\n")
-	in.prelude.Add(text.String())
-	return in.prelude.Lookup(name)
 }
 
 // numbered returns "x1, x2" and so on.

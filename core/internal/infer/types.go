@@ -201,8 +201,8 @@ func (in *inferrer) join(a, b typ) typ {
 // box returns the boxed form of a type. A handle that is boxed can be called from anywhere.
 func (in *inferrer) box(t typ) typ {
 	if t.kind == handle {
-		if !slices.Contains(in.escaped, t.closure.site) {
-			in.escaped = append(in.escaped, t.closure.site)
+		if site := t.closure.site; !in.hasEscaped[site] {
+			in.hasEscaped[site], in.escaped = true, append(in.escaped, site)
 		}
 		for _, captured := range t.closure.captures {
 			in.box(captured)

@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"slices"
 	"strings"
 )
@@ -13,43 +14,50 @@ import (
 // values like any other, so inference removes the checks that cannot fail.
 type builder struct {
 	*Body
+	watch
 	block  *Block // nil where no path leads
-	env    []slot // by variable: its value, and then its flag
-	places map[string]int
+	env    *env
+	places map[string]int // of the variables, in env
+	names  []string       // by place
 	pos    int
-	work   int
 
 	nothing, yes, no *Value
 	given, wanted    int
 	usesAns          bool
 	subscripts       []subscript
 	loop             *loop
-	region           *region
-	exit             join
+	to               targets
 	globals          map[string]float64 // the slots of the variables that have been declared
 	checked          map[*Func]bool     // functions that are defined in time, with all that they mention
-}
 
-type slot struct{ value, defined *Value }
+	frames    []*Inst // that make the frame
+	frameSize *Value
+	cells     map[string]int  // of the variables, if the function is crowded
+	promoted  map[string]bool // by the loop that is being built
+}
 
 // join collects the paths that lead to one place.
 type join []path
 
 type path struct {
 	edge  *Edge
-	env   []slot
+	env   *env
 	value *Value
 }
 
 // Body returns f's SSA for a call with so many arguments, that wants so many results.
 // A variadic function's list counts as one argument.
-func (f *Func) Body(given, wanted int) (body *Body, err error) {
+func (f *Func) Body(ctx context.Context, given, wanted int) (body *Body, err error) {
 	if body := f.bodies[[2]int{given, wanted}]; body != nil {
 		return body, nil
 	}
 	defer catch(&err)
-	b := builder{Body: &Body{Func: f}, places: map[string]int{}, checked: map[*Func]bool{}, given: given, wanted: wanted, pos: f.Pos}
+	b := builder{
+		Body: &Body{Func: f}, watch: watch{ctx: ctx}, given: given, wanted: wanted, pos: f.Pos,
+		places: map[string]int{}, checked: map[*Func]bool{}, cells: map[string]int{},
+	}
 	b.function()
+	b.closeFrame()
 	b.finish()
 	if f.bodies == nil {
 		f.bodies = map[[2]int]*Body{}
@@ -77,6 +85,7 @@ func (b *builder) function() {
 	b.block = b.newBlock()
 	b.nothing, b.yes, b.no = b.call("__nothing"), b.call("true"), b.call("false")
 	f.syntax.walk(true, func(n *node) { b.usesAns = b.usesAns || n.kind == nameNode && n.text == "ans" })
+	b.openFrame()
 	if f.TakesHandle() {
 		handle, count := b.addParam(b.block), 0.0
 		next := func() *Value {
@@ -88,7 +97,9 @@ func (b *builder) function() {
 			if c.unsure {
 				s.defined = b.call("__truth", next())
 			}
-			b.set(c.name, s)
+			if b.set(c.name, s); len(b.cells) > 0 {
+				b.demote(c.name, true)
+			}
 		}
 	}
 	for _, name := range f.Params[:b.given] {
@@ -101,18 +112,17 @@ func (b *builder) function() {
 		b.emit(&Inst{Op: Return, Args: b.values(f.syntax, b.wanted)}, 0)
 		return
 	}
+	var exit join
+	b.to[byReturn] = &exit
 	b.statement(f.syntax)
-	b.leave(&b.exit, nil)
-	if b.arrive(b.exit); b.block == nil {
+	b.leave(&exit, nil)
+	if b.arrive(exit); b.block == nil {
 		return
 	}
 	b.pos = f.Pos
 	results := []*Value{b.nothing}
 	if b.wanted > 0 {
-		results = nil
-		for _, name := range f.Results[:b.wanted] {
-			results = append(results, b.variable(name))
-		}
+		results = b.list(b.wanted, func(i int) (*Value, bool) { return b.variable(f.Results[i]), false })
 	} else if len(f.Results) > 0 {
 		s := b.lookup(f.Results[0])
 		results[0] = b.call("__optional", s.value, s.defined)
@@ -126,9 +136,7 @@ func (b *builder) newBlock() *Block {
 }
 
 func (b *builder) newValue(block *Block, def *Inst) *Value {
-	if len(b.Values) > maxValues || b.work > maxWork {
-		panic(faultf(b.pos, "%s is too large to compile: split it into functions", b.Func.Name))
-	}
+	b.step()
 	b.Values = append(b.Values, &Value{ID: len(b.Values), Block: block, Def: def})
 	return b.Values[len(b.Values)-1]
 }
@@ -168,45 +176,68 @@ func (b *builder) integer(n float64) *Value { return b.emit(&Inst{Op: Number, Nu
 
 func (b *builder) text(s string) *Value { return b.emit(&Inst{Op: String, Text: s}, 1)[0] }
 
-// place returns the index in b.env of a variable, making room for it.
+// place returns where a variable is in an env.
 func (b *builder) place(name string) int {
 	i, ok := b.places[name]
 	if !ok {
-		i = len(b.places)
-		b.places[name] = i
-	}
-	for len(b.env) <= i {
-		b.env = append(b.env, slot{b.nothing, b.no})
+		i = len(b.names)
+		b.places[name], b.names = i, append(b.names, name)
 	}
 	return i
 }
 
+// lookup returns a variable's value and flag, and reads them from memory if that is where they are.
 func (b *builder) lookup(name string) slot {
 	if k, ok := b.globals[name]; ok {
 		return slot{b.call("__slot", b.integer(k)), b.yes}
 	}
+	if cell, ok := b.cellOf(name); ok {
+		return b.load(cell, b.slotOf(name).defined)
+	}
+	return b.slotOf(name)
+}
+
+// mayBeVariable reports whether a name has a value on any path that leads here.
+func (b *builder) mayBeVariable(name string) bool {
+	_, isGlobal := b.globals[name]
+	return isGlobal || b.slotOf(name).defined != b.no
+}
+
+func (b *builder) slotOf(name string) slot {
 	if i, ok := b.places[name]; ok {
 		return b.slotIn(b.env, i)
 	}
 	return slot{b.nothing, b.no}
 }
 
-func (b *builder) slotIn(env []slot, i int) slot {
-	if i < len(env) {
-		return env[i]
+func (b *builder) slotIn(env *env, place int) slot {
+	if s := env.at(place); s != (slot{}) {
+		return s
 	}
 	return slot{b.nothing, b.no}
 }
 
 func (b *builder) set(name string, s slot) {
-	i := b.place(name)
-	b.env[i] = s
+	if s == (slot{b.nothing, b.no}) {
+		s = slot{}
+	}
+	if i := b.place(name); b.env.at(i) != s {
+		b.env = b.env.with(i, s)
+	}
 }
 
-// forget makes a variable undefined.
+// forget makes a variable undefined, and with it the error that it may stand for.
 func (b *builder) forget(name string) {
-	if b.set(name, slot{b.nothing, b.no}); b.Func.file.catches[name] {
-		b.set(errorVariable(name), slot{b.nothing, b.no})
+	if cell, ok := b.cellOf(name); ok && b.mayBeVariable(name) {
+		b.emptyCell(cell)
+	}
+	b.set(name, slot{b.nothing, b.no})
+	b.forgetError(name)
+}
+
+func (b *builder) forgetError(name string) {
+	if b.Func.file.catches[name] {
+		b.forget(errorVariable(name))
 	}
 }
 
@@ -214,10 +245,14 @@ func (b *builder) forget(name string) {
 func (b *builder) rebind(name string, v *Value) {
 	if k, ok := b.globals[name]; ok {
 		b.do("__set_slot", b.integer(k), v)
-	} else {
-		b.forget(name)
-		b.set(name, slot{v, b.yes})
+		return
 	}
+	if cell, ok := b.cellOf(name); ok {
+		b.writeCell(cell, v)
+		v = b.nothing
+	}
+	b.set(name, slot{v, b.yes})
+	b.forgetError(name)
 }
 
 func (b *builder) assign(name string, v *Value) {
@@ -241,7 +276,7 @@ func (b *builder) variable(name string) *Value {
 		default:
 			b.require(s.defined, Reject, "'"+name+"' undefined")
 		}
-		b.set(name, slot{s.value, b.yes})
+		b.set(name, slot{b.slotOf(name).value, b.yes})
 	}
 	return s.value
 }
@@ -257,8 +292,7 @@ func (b *builder) require(cond *Value, how, message string) {
 func (b *builder) addPath(to *join, from *Inst, value *Value) {
 	e := &Edge{From: b.block}
 	from.Edges = append(from.Edges, e)
-	b.work += len(b.env)
-	*to = append(*to, path{e, slices.Clone(b.env), value})
+	*to = append(*to, path{e, b.env, value})
 }
 
 // leave ends the current block, if there is one, with a jump that may carry a value.
@@ -299,10 +333,20 @@ func (b *builder) arrive(paths join) *Value {
 		}
 		return b.addParam(b.block)
 	}
-	b.env = make([]slot, len(b.places))
-	for i := range b.env {
-		b.env[i].value = merge(func(p path) *Value { return b.slotIn(p.env, i).value })
-		b.env[i].defined = merge(func(p path) *Value { return b.slotIn(p.env, i).defined })
+	var places []int
+	for i, p := range paths[1:] {
+		b.step()
+		places = appendDifferences(places, paths[i].env, p.env, 0, 1)
+	}
+	slices.Sort(places)
+	b.env = paths[0].env
+	for _, i := range slices.Compact(places) {
+		s := slot{b.nothing, maybe}
+		if _, inCell := b.cellOf(b.names[i]); !inCell {
+			s.value = merge(func(p path) *Value { return b.slotIn(p.env, i).value })
+			s.defined = merge(func(p path) *Value { return b.slotIn(p.env, i).defined })
+		}
+		b.set(b.names[i], s)
 	}
 	return merge(func(p path) *Value { return p.value })
 }

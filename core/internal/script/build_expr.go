@@ -21,11 +21,8 @@ func (b *builder) operand(n *node) *Value {
 	return b.value(n)
 }
 
-func (b *builder) each(nodes []*node, build func(*node) *Value) (values []*Value) {
-	for _, n := range nodes {
-		values = append(values, build(n))
-	}
-	return values
+func (b *builder) each(nodes []*node, build func(*node) *Value) []*Value {
+	return b.list(len(nodes), func(i int) (*Value, bool) { return build(nodes[i]), isLiteral(nodes[i]) })
 }
 
 // values builds an expression for so many results. With none wanted it still yields one, which may be nothing.
@@ -63,6 +60,9 @@ func (b *builder) single(n *node) *Value {
 	case rangeNode:
 		return b.call("__range", b.each(n.kids, b.value)...)
 	case matrixNode:
+		if table := tableOf(n); table != nil {
+			return b.emit(table, 1)[0]
+		}
 		if len(n.kids) == 1 {
 			return b.concatenate("__hcat", b.each(n.kids[0].kids, b.value))
 		}
@@ -79,7 +79,7 @@ func (b *builder) single(n *node) *Value {
 	case fieldNode:
 		return b.field(n)
 	case assignNode:
-		return b.assignment(n, func(string, *Value) {})
+		return b.assignment(n, func(string) {})
 	case incrementNode:
 		if n.text == "before" {
 			return b.value(n.kids[0])
@@ -91,6 +91,31 @@ func (b *builder) single(n *node) *Value {
 		panic(unsupported(n.pos, `a lone ":" as the argument of a function`))
 	}
 	panic(faultf(n.pos, `"~" can stand only among the results of a call`))
+}
+
+// tableOf returns a large literal that has only numbers as one instruction, and any other as nil.
+func tableOf(literal *node) *Inst {
+	rows := literal.kids
+	if len(rows) == 0 || len(rows)*len(rows[0].kids) <= maxWaiting {
+		return nil
+	}
+	isOther := func(n *node) bool { return n.kind == stringNode || !isLiteral(n) }
+	for _, row := range rows {
+		if len(row.kids) != len(rows[0].kids) || slices.ContainsFunc(row.kids, isOther) {
+			return nil
+		}
+	}
+	table := &Inst{Op: Matrix, Rows: len(rows)}
+	for column := range rows[0].kids {
+		for _, row := range rows {
+			if n := row.kids[column]; n.kind == numberNode {
+				table.Elements = append(table.Elements, n.number)
+			} else {
+				table.Elements = append(table.Elements, -n.kids[0].number)
+			}
+		}
+	}
+	return table
 }
 
 func (b *builder) concatenate(how string, parts []*Value) *Value {
@@ -118,6 +143,10 @@ func (b *builder) callee(name string) Callee {
 
 // definedLate returns a function that f may come to call, and that the script has not defined yet.
 func (b *builder) definedLate(f *Func) (late *Func) {
+	if b.checked[f] {
+		return nil
+	}
+	b.checked[f] = true
 	for work := []*Func{f}; len(work) > 0 && late == nil; {
 		f, work = work[0], work[1:]
 		if f.Pos > b.pos {
@@ -136,7 +165,13 @@ func (b *builder) definedLate(f *Func) (late *Func) {
 }
 
 func (f *Func) binds(name string) bool {
-	return slices.Contains(f.Params, name) || slices.Contains(f.Results, name)
+	if f.bound == nil {
+		f.bound = map[string]bool{}
+		for _, name := range slices.Concat(f.Params, f.Results) {
+			f.bound[name] = true
+		}
+	}
+	return f.bound[name]
 }
 
 // apply builds a name or any other expression, with arguments if it has any.
@@ -170,7 +205,7 @@ func (b *builder) indexedName(n *node) string {
 	for n.kind == applyNode {
 		n = n.kids[0]
 	}
-	if n.kind == nameNode && b.lookup(n.text).defined != b.no {
+	if n.kind == nameNode && b.mayBeVariable(n.text) {
 		return n.text
 	}
 	return "index "
@@ -245,7 +280,7 @@ func (b *builder) answer(name string, args []*node, isStatement bool) *Value {
 		return statement("__narginchk", b.integer(float64(b.given)), b.value(args[0]), b.value(args[1]))
 	case name == "assert" && len(args) == 1:
 		return statement("__assert", b.value(args[0]), b.text(printed(args[0])))
-	case name == "display" && len(args) == 1 && args[0].kind == nameNode && b.lookup(args[0].text).defined != b.no:
+	case name == "display" && len(args) == 1 && args[0].kind == nameNode && b.mayBeVariable(args[0].text):
 		return statement("__display", b.text(args[0].text), b.variable(args[0].text))
 	case name == "display" && len(args) == 1:
 		return statement("disp", b.value(args[0]))
@@ -293,17 +328,15 @@ func (b *builder) index(v *Value, name string, args []*node, wanted int) []*Valu
 	return b.callFor(wanted, Callee{Builtin: "__index"}, append([]*Value{v, b.text(name)}, b.subscriptsOf(v, args)...)...)
 }
 
-func (b *builder) subscriptsOf(v *Value, args []*node) (values []*Value) {
-	for i, arg := range args {
-		b.subscripts = append(b.subscripts, subscript{v, i, len(args)})
-		if arg.kind == colonNode {
-			values = append(values, b.call("__colon"))
-		} else {
-			values = append(values, b.value(arg))
+func (b *builder) subscriptsOf(v *Value, args []*node) []*Value {
+	return b.list(len(args), func(i int) (*Value, bool) {
+		if args[i].kind == colonNode {
+			return b.call("__colon"), true
 		}
-		b.subscripts = b.subscripts[:len(b.subscripts)-1]
-	}
-	return values
+		b.subscripts = append(b.subscripts, subscript{v, i, len(args)})
+		defer func() { b.subscripts = b.subscripts[:len(b.subscripts)-1] }()
+		return b.value(args[i]), isLiteral(args[i])
+	})
 }
 
 // handle captures by value. Each body that is built gets its own copy of an anonymous function, since what is a variable may differ.
@@ -350,7 +383,7 @@ func assignedName(target *node) string {
 }
 
 // assignment builds any form of assignment, tells done about each variable, and returns the value assigned.
-func (b *builder) assignment(n *node, done func(name string, v *Value)) *Value {
+func (b *builder) assignment(n *node, done func(name string)) *Value {
 	targets, source := targetsOf(n.kids[0]), n.kids[1]
 	deletes := source.kind == matrixNode && len(source.kids) == 0 || source.kind == stringNode && source.text == ""
 	values := b.values(source, len(targets))
@@ -377,7 +410,7 @@ func (b *builder) assignment(n *node, done func(name string, v *Value)) *Value {
 			old := b.storeTarget(target, values[i])
 			b.assign(name, b.store(name, append([]*Value{old, b.text(name), values[i]}, b.subscriptsOf(old, target.kids[1:])...)))
 		}
-		done(name, b.lookup(name).value)
+		done(name)
 	}
 	return values[0]
 }

@@ -21,7 +21,7 @@ func slotKey(declaration, function, name string) string {
 func (b *builder) declare(n *node) {
 	for _, item := range n.kids {
 		name := declaredName(item)
-		if _, isGlobal := b.globals[name]; !isGlobal && b.lookup(name).defined != b.no {
+		if _, isGlobal := b.globals[name]; !isGlobal && b.mayBeVariable(name) {
 			panic(unsupported(item.pos, "making a variable "+n.text+" after it has a value"))
 		}
 		slot := float64(b.Func.file.slots[slotKey(n.text, b.Func.Name, name)])
@@ -82,7 +82,7 @@ func (b *builder) clear(n *node) bool {
 	if everything && (b.loop != nil || b.globals != nil) {
 		panic(unsupported(n.pos, "clearing everything inside a loop, or after a global variable,"))
 	} else if everything {
-		b.env = nil
+		b.startAfresh()
 	}
 	return true
 }

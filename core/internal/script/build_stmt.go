@@ -8,6 +8,8 @@ import (
 // loop is the innermost loop that is being built.
 type loop struct {
 	outer       *loop
+	outside     targets
+	depth       int // how many loops enclose it
 	header      *Block
 	carried     []carried
 	again, done join
@@ -52,32 +54,33 @@ func (b *builder) statement(n *node) {
 			b.leave(no, nil)
 		})
 	case whileNode:
-		l := b.enterLoop(n)
-		var body join
-		b.test(n.kids[0], &body, &l.done)
-		b.arrive(body)
-		b.statement(n.kids[1])
-		b.leave(&l.again, nil)
-		b.closeLoop(l.again)
+		b.promote(n, b.whileLoop)
 	case untilNode:
-		l := b.enterLoop(n)
-		var back join
-		if b.loopBody(n.kids[1]) {
-			b.condition(n.kids[0], &l.done, &back)
-		}
-		b.closeLoop(back)
+		b.promote(n, b.untilLoop)
 	case forNode:
-		b.forLoop(n)
+		b.promote(n, b.forLoop)
 	case jumpNode:
-		switch n.text {
-		case "break":
-			b.jump(&b.loop.done, false)
-		case "continue":
-			b.jump(&b.loop.again, false)
-		default:
-			b.jump(&b.exit, true)
-		}
+		b.leave(b.to[jumps[n.text]], nil)
 	}
+}
+
+func (b *builder) whileLoop(n *node) {
+	l := b.enterLoop(n)
+	var body join
+	b.test(n.kids[0], &body, &l.done)
+	b.arrive(body)
+	b.statement(n.kids[1])
+	b.leave(&l.again, nil)
+	b.closeLoop(l.again)
+}
+
+func (b *builder) untilLoop(n *node) {
+	l := b.enterLoop(n)
+	var back join
+	if b.loopBody(n.kids[1]) {
+		b.condition(n.kids[0], &l.done, &back)
+	}
+	b.closeLoop(back)
 }
 
 // cascade builds tests and lists of statements by turns, and perhaps a last list.
@@ -153,9 +156,46 @@ func (b *builder) shortCircuit(n *node) *Value {
 	return b.choose(decides, func() *Value { return decisive }, func() *Value { return b.call(n.text, left, b.shortCircuit(n.kids[1])) })
 }
 
+// eachAssigned visits the variables that some code may assign, or make undefined.
+func (b *builder) eachAssigned(code *node, visit func(name string, mayForget bool)) {
+	assigned := func(name string, mayForget bool) {
+		if visit(name, mayForget); b.Func.file.catches[name] {
+			visit(errorVariable(name), true)
+		}
+	}
+	code.walk(false, func(n *node) {
+		switch b.step(); n.kind {
+		case forNode:
+			assigned(n.kids[0].text, false)
+		case tryNode:
+			assigned(n.text, true)
+		case assignNode:
+			for _, target := range targetsOf(n.kids[0]) {
+				assigned(assignedName(target), false)
+			}
+		case quietNode, showNode:
+			if names, ok := b.clearedNames(n.kids[0]); ok {
+				for _, name := range names {
+					assigned(name.text, true)
+				}
+			} else if b.usesAns {
+				assigned("ans", false)
+			}
+		}
+	})
+}
+
+// loopDepth returns how many loops enclose what is being built.
+func (b *builder) loopDepth() int {
+	if b.loop == nil {
+		return 0
+	}
+	return b.loop.depth + 1
+}
+
 // enterLoop starts a header with a parameter for each variable that n assigns, and for the others named.
 func (b *builder) enterLoop(n *node, others ...string) *loop {
-	l := &loop{outer: b.loop}
+	l := &loop{outer: b.loop, outside: b.to, depth: b.loopDepth()}
 	seen := map[carried]bool{}
 	add := func(c carried) {
 		if !seen[c] {
@@ -163,36 +203,19 @@ func (b *builder) enterLoop(n *node, others ...string) *loop {
 		}
 	}
 	carry := func(name string, mayForget bool) {
-		i := b.place(name)
-		if add(carried{i, false}); mayForget || b.env[i].defined != b.yes {
-			add(carried{i, true})
+		if _, isGlobal := b.globals[name]; isGlobal {
+			return
 		}
-		if b.Func.file.catches[name] {
-			i := b.place(errorVariable(name))
-			add(carried{i, false})
-			add(carried{i, true})
+		isUnsure := mayForget || b.slotOf(name).defined != b.yes
+		if _, inCell := b.cellOf(name); !inCell {
+			if add(carried{b.place(name), false}); isUnsure {
+				add(carried{b.place(name), true})
+			}
+		} else if isUnsure {
+			b.set(name, slot{b.nothing, maybe})
 		}
 	}
-	n.walk(false, func(n *node) {
-		switch b.work++; n.kind {
-		case forNode:
-			carry(n.kids[0].text, false)
-		case tryNode:
-			carry(n.text, true)
-		case assignNode:
-			for _, target := range targetsOf(n.kids[0]) {
-				carry(assignedName(target), false)
-			}
-		case quietNode, showNode:
-			if names, ok := b.clearedNames(n.kids[0]); ok {
-				for _, name := range names {
-					carry(name.text, true)
-				}
-			} else if b.usesAns {
-				carry("ans", false)
-			}
-		}
-	})
+	b.eachAssigned(n, carry)
 	for _, name := range others {
 		carry(name, false)
 	}
@@ -200,25 +223,30 @@ func (b *builder) enterLoop(n *node, others ...string) *loop {
 	b.leave(&entry, nil)
 	l.header = b.newBlock()
 	l.header.IsLoop, b.block, b.loop = true, l.header, l
-	l.connect(entry)
+	b.to[byBreak], b.to[byContinue] = &l.done, &l.again
+	b.connect(l, entry)
 	for _, c := range l.carried {
-		*c.in(b.env) = b.addParam(l.header)
+		s := b.slotIn(b.env, c.place)
+		*c.in(&s) = b.addParam(l.header)
+		b.set(b.names[c.place], s)
 	}
 	return l
 }
 
-func (c carried) in(env []slot) **Value {
+func (c carried) in(s *slot) **Value {
 	if c.isFlag {
-		return &env[c.place].defined
+		return &s.defined
 	}
-	return &env[c.place].value
+	return &s.value
 }
 
-func (l *loop) connect(paths join) {
+// connect leads paths to the header of a loop.
+func (b *builder) connect(l *loop, paths join) {
 	for _, p := range paths {
 		p.edge.To, l.header.Preds = l.header, append(l.header.Preds, p.edge)
 		for _, c := range l.carried {
-			p.edge.Args = append(p.edge.Args, *c.in(p.env))
+			s := b.slotIn(p.env, c.place)
+			p.edge.Args = append(p.edge.Args, *c.in(&s))
 		}
 	}
 }
@@ -233,8 +261,8 @@ func (b *builder) loopBody(n *node) bool {
 
 func (b *builder) closeLoop(back join) {
 	l := b.loop
-	l.connect(back)
-	b.loop = l.outer
+	b.connect(l, back)
+	b.loop, b.to = l.outer, l.outside
 	b.arrive(l.done)
 }
 
@@ -269,7 +297,7 @@ func (b *builder) forLoop(n *node) {
 	b.leave(&skipped, nil)
 
 	b.arrive(some)
-	counter := " " + strconv.Itoa(n.pos)
+	counter := " " + strconv.Itoa(b.loopDepth())
 	b.assign(counter, b.integer(0))
 	l := b.enterLoop(n, counter)
 	l.done = skipped
@@ -286,18 +314,19 @@ func (b *builder) forLoop(n *node) {
 
 // evaluate builds an expression that is a statement.
 func (b *builder) evaluate(n *node, show bool) {
-	display := func(name string, v *Value) {
+	display := func(name string) {
 		if show {
-			b.do("__display", b.text(name), v)
+			b.do("__display", b.text(name), b.lookup(name).value)
 		}
 	}
 	switch inner := ungrouped(n); {
 	case inner.kind == assignNode:
 		b.assignment(inner, display)
-	case inner.isCommand && b.lookup(inner.kids[0].text).defined != b.no:
+	case inner.isCommand && b.mayBeVariable(inner.kids[0].text):
 		panic(faultf(n.pos, "the variable %s is used as a command: put a blank on both sides of an operator, or on neither", inner.kids[0].text))
-	case inner.kind == nameNode && b.lookup(inner.text).defined != b.no:
-		display(inner.text, b.variable(inner.text))
+	case inner.kind == nameNode && b.mayBeVariable(inner.text):
+		b.variable(inner.text)
+		display(inner.text)
 	case !b.clear(n):
 		v := b.values(n, 0)[0]
 		if !show && !b.usesAns {
@@ -305,7 +334,7 @@ func (b *builder) evaluate(n *node, show bool) {
 		}
 		b.choose(b.call("__defined", v), func() *Value {
 			b.assign("ans", v)
-			display("ans", v)
+			display("ans")
 			return nil
 		}, func() *Value { return nil })
 	}

@@ -9,14 +9,6 @@ import "slices"
 //
 // A caught error is kept in a hidden variable beside the one that names it.
 
-// region is the innermost protected body that is being built.
-type region struct {
-	outer    *region
-	loop     *loop // that encloses it
-	cleanup  *node // of an unwind_protect
-	failures join
-}
-
 // errorFields are those of a caught error, in the order of the prelude's list.
 var errorFields = []string{"message", "identifier"}
 
@@ -26,39 +18,28 @@ func errorVariable(name string) string { return " error " + name }
 
 // check ends the block after a call, if its failure is to be handled here.
 func (b *builder) check() {
-	if b.region == nil {
+	if b.to[byFailure] == nil {
 		return
 	}
 	in := &Inst{Op: Check}
 	b.emit(in, 0)
 	next := &Edge{From: b.block}
 	in.Edges = append(in.Edges, next)
-	b.addPath(&b.region.failures, in, nil)
+	b.addPath(b.to[byFailure], in, nil)
 	b.block = b.newBlock()
 	next.To, b.block.Preds = b.block, []*Edge{next}
 }
 
-// protect builds a body that leaves for done, and then starts its handler. It returns the error, or nil if there can be none.
-func (b *builder) protect(n, cleanup *node, done *join) *Value {
-	r := &region{outer: b.region, loop: b.loop, cleanup: cleanup}
-	b.region = r
-	b.statement(n.kids[0])
-	if b.region = r.outer; cleanup != nil {
-		b.statement(cleanup)
-	}
-	b.leave(done, nil)
-	if b.arrive(r.failures); b.block == nil {
-		return nil
-	}
-	if b.pos = n.pos; cleanup != nil {
-		b.do("__refuse_exit")
-	}
-	return b.call("__catch")
-}
-
 func (b *builder) try(n *node) {
-	var done join
-	if caught := b.protect(n, nil, &done); caught != nil {
+	var failures, done join
+	outer := b.to[byFailure]
+	b.to[byFailure] = &failures
+	b.statement(n.kids[0])
+	b.to[byFailure] = outer
+	b.leave(&done, nil)
+	if b.arrive(failures); b.block != nil {
+		b.pos = n.pos
+		caught := b.call("__catch")
 		if n.text != "" {
 			b.forget(n.text)
 			b.assign(errorVariable(n.text), caught)
@@ -69,32 +50,44 @@ func (b *builder) try(n *node) {
 	b.arrive(done)
 }
 
-// unwindProtect builds the cleanup once for each way out.
+// unwindProtect builds the cleanup once for each kind of way out, which keeps their types apart.
+// If it holds another cleanup those copies would multiply, so then all ways share one.
 func (b *builder) unwindProtect(n *node) {
+	var failures join
+	cleanup := n.kids[1]
+	ways := b.intercept(func() {
+		b.to[byFailure] = &failures
+		b.statement(n.kids[0])
+	})
+	isNested := false
+	cleanup.walk(false, func(n *node) { isNested = isNested || n.kind == unwindNode })
+
+	// A failure becomes one more way out, which carries the error.
+	var rethrows join
+	if b.arrive(failures); b.block != nil {
+		b.pos = n.pos
+		b.do("__refuse_exit")
+		failure := way{to: &rethrows}
+		b.leave(&failure.paths, b.call("__catch"))
+		ways = append(ways, failure)
+	}
+	if isNested {
+		b.resumeTogether(ways, func() { b.statement(cleanup) })
+	} else {
+		b.resumeEach(ways, func() { b.statement(cleanup) })
+	}
 	var done join
-	if caught := b.protect(n, n.kids[1], &done); caught != nil {
-		b.statement(n.kids[1])
+	b.leave(&done, nil)
+	if caught := b.arrive(rethrows); b.block != nil {
 		b.do("__rethrow", caught)
 		b.leave(&done, nil)
 	}
 	b.arrive(done)
 }
 
-// jump leaves by "break", "continue" or "return", through the cleanups on the way.
-func (b *builder) jump(to *join, leavesFunction bool) {
-	region, loop := b.region, b.loop
-	for r := region; r != nil && (leavesFunction || r.loop == loop); r = r.outer {
-		if b.region, b.loop = r.outer, r.loop; r.cleanup != nil {
-			b.statement(r.cleanup)
-		}
-	}
-	b.region, b.loop = region, loop
-	b.leave(to, nil)
-}
-
 // isCaught reports whether a name may stand for a caught error.
 func (b *builder) isCaught(name string) bool {
-	return b.Func.file.catches[name] && b.lookup(errorVariable(name)).defined != b.no
+	return b.Func.file.catches[name] && b.mayBeVariable(errorVariable(name))
 }
 
 func (b *builder) caught(name string) *Value {
@@ -118,14 +111,16 @@ func (b *builder) store(name string, args []*Value) *Value {
 		args[0] = b.lookup(name).value // a call among the subscripts may have changed it
 	}
 	unchecked := func() *Value {
-		defer func(r *region) { b.region = r }(b.region)
-		if b.region = nil; isGlobal {
+		defer func(outer targets) { b.to = outer }(b.to)
+		if b.to[byFailure] = nil; isGlobal {
 			b.do("__set_slot", b.integer(slot), b.nothing)
+		} else if cell, ok := b.cellOf(name); ok {
+			b.emptyCell(cell)
 		}
 		return checked()
 	}
 	switch {
-	case b.region == nil && !(isGlobal && b.Func.file.HasHandler):
+	case b.to[byFailure] == nil && !(isGlobal && b.Func.file.HasHandler):
 		return unchecked()
 	case len(args) != 4 && len(args) != 5:
 		return checked()

@@ -8,6 +8,7 @@ import (
 
 // parser descends recursively, to a bounded depth. It panics with a *diag.Error at the first fault.
 type parser struct {
+	watch
 	tokens    []token
 	file      *File
 	library   bool
@@ -24,6 +25,7 @@ func (p *parser) peek() token { return p.tokens[0] }
 func (p *parser) ahead() token { return p.tokens[min(1, len(p.tokens)-1)] }
 
 func (p *parser) next() token {
+	p.step()
 	t := p.tokens[0]
 	if t.kind != endOfFile {
 		p.tokens = p.tokens[1:]

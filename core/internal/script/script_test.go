@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -9,11 +10,11 @@ import (
 )
 
 func build(source string) (*Body, error) {
-	file, err := Parse([]byte(source))
+	file, err := Parse(context.Background(), []byte(source))
 	if err != nil {
 		return nil, err
 	}
-	return file.Main.Body(0, 0)
+	return file.Main.Body(context.Background(), 0, 0)
 }
 
 func TestFaults(t *testing.T) {

@@ -12,6 +12,7 @@ type Body struct {
 	Blocks   []*Block
 	Values   []*Value // by ID
 	NumInsts int
+	NumCells int // of its frame
 	Bindings []Binding
 }
 
@@ -54,8 +55,13 @@ type Op uint8
 const (
 	Number Op = iota
 	String    // Text
+	Matrix    // of constant Elements, by columns, with so many Rows
 	Handle    // to the Callee, capturing Args; Text is how Octave shows it
 	Call      // of the Callee
+	Load      // from a Cell of the frame, which is the argument; the cell must be full
+	IsFull    // whether a Cell of the frame holds a value
+	Store     // in a Cell of the frame, the second argument
+	Empty     // a Cell of the frame
 	Jump
 	Branch // along the first edge if the argument, a logical scalar, is true
 	Check  // along the first edge if the call before it returned, and along the second if it failed
@@ -79,11 +85,14 @@ type Inst struct {
 	Results []*Value // of a call: one for each that is wanted, and at least one
 	Edges   []*Edge
 
+	Cell       int
 	Wanted     int  // a call's nargout
 	IsAssigned bool // the callee's name is also a variable's, which is not defined here
 	Number     float64
 	IsReal     bool // the Number is not to be taken for an integer
 	Text       string
+	Elements   []float64
+	Rows       int
 	Escaped    bool // the Text was in double quotes
 }
 

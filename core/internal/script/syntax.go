@@ -7,6 +7,7 @@
 package script
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -16,9 +17,7 @@ import (
 // Limits on the input, past which it is refused.
 const (
 	maxSource = 4 << 20
-	maxDepth  = 1000     // of the syntax tree
-	maxWork   = 20 << 20 // variables copied while building one body
-	maxValues = 1 << 20  // in one body
+	maxDepth  = 1000 // of the syntax tree
 )
 
 type nodeKind uint8
@@ -101,7 +100,8 @@ type Func struct {
 	Library bool
 
 	file      *File
-	syntax    *node // a list of statements, or the expression of an anonymous function
+	bound     map[string]bool // Params and Results, once binds has been asked
+	syntax    *node           // a list of statements, or the expression of an anonymous function
 	anonymous bool
 	captures  []capture
 	bodies    map[[2]int]*Body
@@ -117,12 +117,12 @@ type capture struct {
 func (f *Func) IsVariadic() bool { return len(f.Params) > 0 && f.Params[len(f.Params)-1] == "varargin" }
 
 // Parse reads a user's file. A fault in it is a *diag.Error that has only an offset.
-func Parse(source []byte) (file *File, err error) {
+func Parse(ctx context.Context, source []byte) (file *File, err error) {
 	if len(source) > maxSource {
 		return nil, faultf(0, "the script is larger than the limit of %d bytes", maxSource)
 	}
 	defer catch(&err)
-	p := parser{tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}, slots: map[string]int{}, catches: map[string]bool{}}}
+	p := parser{watch: watch{ctx: ctx}, tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}, slots: map[string]int{}, catches: map[string]bool{}}}
 	return p.parseFile(), nil
 }
 
@@ -152,7 +152,7 @@ func (l *Library) Add(text string) {
 // Lookup returns the named function, or nil. It panics if its source is faulty.
 func (l *Library) Lookup(name string) *Func {
 	if source, ok := l.sources[name]; ok && l.parsed[name] == nil {
-		p := parser{tokens: lex("function " + source), file: &File{}, library: true}
+		p := parser{watch: watch{ctx: context.Background()}, tokens: lex("function " + source), file: &File{}, library: true}
 		l.parsed[name] = p.function()
 	}
 	return l.parsed[name]
@@ -183,12 +183,29 @@ func unsupported(pos int, construct string) *diag.Error {
 	return faultf(pos, "%s is not supported", construct)
 }
 
-// catch turns a panic with a fault in the input into an error.
+// watch looks at a context once in many steps.
+type watch struct {
+	ctx   context.Context
+	steps int
+}
+
+// cancelled carries the error of a context up to catch.
+type cancelled struct{ error }
+
+func (w *watch) step() {
+	if w.steps++; w.steps%1024 == 0 && w.ctx.Err() != nil {
+		panic(cancelled{w.ctx.Err()})
+	}
+}
+
+// catch turns a panic with a fault in the input, or a cancellation, into an error.
 func catch(err *error) {
 	switch p := recover().(type) {
 	case nil:
 	case *diag.Error:
 		*err = p
+	case cancelled:
+		*err = p.error
 	default:
 		panic(p)
 	}
