@@ -43,7 +43,7 @@ func OnARM64(t testing.TB, build ...string) func(args ...string) *exec.Cmd {
 	if runtime.GOOS != "linux" || runtime.GOARCH == "arm64" {
 		t.Skip("emulation is for Linux on other CPUs")
 	}
-	qemu, program := Tool(t, "qemu-aarch64"), filepath.Join(t.TempDir(), "program")
+	qemu, program := Runner(t, "arm64")[0], filepath.Join(t.TempDir(), "program")
 	cmd := exec.Command(Tool(t, "go"), slices.Insert(build, 1, "-o", program)...)
 	cmd.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {

@@ -11,13 +11,11 @@ import (
 )
 
 func needCsmith(t *testing.T) {
-	for _, tool := range []string{"csmith", clang, "wasm-ld-14"} {
-		testenv.Tool(t, tool)
-	}
-	for _, path := range []string{csmithHeaders, "/usr/lib/wasm32-wasi/libc.a"} {
-		if _, err := os.Stat(path); err != nil {
-			testenv.Missing(t, "%v", err)
-		}
+	testenv.Tool(t, "csmith")
+	testenv.Compiler(t, clang)
+	testenv.Compiler(t, clang, testenv.WASITarget)
+	if _, err := os.Stat(csmithHeaders); err != nil {
+		testenv.Missing(t, "%v", err)
 	}
 }
 

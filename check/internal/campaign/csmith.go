@@ -99,7 +99,12 @@ func buildCsmith(ctx context.Context, seed uint64) (binary, want []byte, err err
 	}
 	// The less that clang optimizes, the more is left for Sinter.
 	level := []string{"-O0", "-O1", "-O0", "-O2"}[seed%4]
-	binary, err = output(ctx, dir, clang, "--target=wasm32-wasi", level, "-w", "-I"+csmithHeaders, "p.c", "-Wl,--strip-debug,-z,stack-size=1048576", "-o", "-")
+	const target = "--target=wasm32-wasi"
+	if _, err := output(ctx, dir, clang, target, level, "-w", "-I"+csmithHeaders, "-c", "p.c"); err != nil {
+		return nil, nil, err
+	}
+	// A clang that links with -O also runs whatever wasm-opt is installed.
+	binary, err = output(ctx, dir, clang, target, "p.o", "-Wl,--strip-debug,-z,stack-size=1048576", "-o", "-")
 	return binary, want, err
 }
 
