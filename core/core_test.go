@@ -178,17 +178,17 @@ func TestLevelsAndDisabledPasses(t *testing.T) {
 	}
 }
 
-func TestOnlyELFFilesTakeTheirSinesFromLibc(t *testing.T) {
+func TestEveryOutputHasItsOwnSine(t *testing.T) {
 	target, _ := targets.Lookup("amd64")
-	for output, hasOwn := range map[core.Output]bool{core.InProcess: true, core.Executable: false} {
+	for _, output := range []core.Output{core.InProcess, core.Executable} {
 		options := core.Options{Target: target, Output: output, StopAfter: "read"}
 		program, err := core.Compile(t.Context(), "wave.m", []byte("x = sin(rand());"), options)
 		var text strings.Builder
 		if err == nil {
 			err = program.WriteIR(&text)
 		}
-		if err != nil || strings.Contains(text.String(), "libm.sin") != hasOwn {
-			t.Errorf("for the output %d: got %v, want a sine of its own: %t", output, err, hasOwn)
+		if err != nil || !strings.Contains(text.String(), "libm.sin") || strings.Contains(text.String(), "import func @sin") {
+			t.Errorf("for the output %d: got %v, want a sine of its own", output, err)
 		}
 	}
 }

@@ -80,9 +80,6 @@ func (c *compilation) planFile() error {
 		return nil
 	}
 	m, name := *c.module, c.input.Source().Name
-	if script := c.input.Source().Script; script != nil {
-		m = *script.ForLibc
-	}
 	base := name[strings.LastIndexAny(name, `/\`)+1:]
 	c.file = &compiled.FileSpec{
 		Executable: c.options.Output == Executable,

@@ -64,7 +64,11 @@ func readText(ctx context.Context, source *compiled.Source, options *Options) (*
 }
 
 func readIR(_ context.Context, source *compiled.Source, _ *Options) (*ssa.Module, error) {
-	return sir.Parse(source.Bytes)
+	m, err := sir.Parse(source.Bytes)
+	if err == nil {
+		migrateScript(m)
+	}
+	return m, err
 }
 
 func (f Features) set() wasm.Features {

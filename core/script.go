@@ -16,11 +16,20 @@ import (
 func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ssa.Module, err error) {
 	err = guard("infer", func() (err error) {
 		if m, source.Script, err = infer.Compile(ctx, source); err == nil {
-			source.Script.ForLibc, m = m, libm.Link(m)
+			libm.Link(m)
 		}
 		return err
 	})
 	return m, err
+}
+
+// migrateScript completes the stored IR of a script, which in version 1 of the text may import
+// elementary functions that no host supplies. Such IR is known by the data that every script starts with.
+func migrateScript(m *ssa.Module) {
+	hasName := func(data ssa.Data, name string) bool { return data.Name == name }
+	if names := []string{"globals", "slots", "scalars"}; len(m.Data) >= len(names) && slices.EqualFunc(m.Data[:len(names)], names, hasName) {
+		libm.Link(m)
+	}
 }
 
 // remarkOnTypes reports what inference found for a script.
@@ -64,7 +73,7 @@ func (c *compilation) exportToC(m *ssa.Module) (header string, err error) {
 }
 
 const scriptHeader = `
-// Link with -lm. Calls must not overlap. What the function prints bypasses stdio's buffers.
+// Calls must not overlap. What the function prints bypasses stdio's buffers.
 #pragma once
 
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // Package octave gives a compiled Octave script what it imports: memory, output,
-// the clock, the conversion of a number to text, and the elementary functions.
+// the clock, and the conversion of a number to text.
 //
 // The script's export "main" runs it, and returns its exit status. After an
 // error, which it reports on the standard error, that is 1. The same imports

@@ -51,13 +51,6 @@ var Funcs = map[string]Func{
 	"write":         {sig(ssa.I64, ssa.I32, ssa.I64, ssa.I64), (*System).write},
 	"strfromd":      {sig(ssa.I32, ssa.I64, ssa.I64, ssa.I64, ssa.F64), (*System).strfromd},
 	"clock_gettime": {sig(ssa.I32, ssa.I32, ssa.I64), (*System).clockGettime},
-
-	"sin": unary(sin), "cos": unary(cos), "tan": unary(tan), "asin": unary(math.Asin), "acos": unary(math.Acos), "atan": unary(math.Atan),
-	"sinh": unary(math.Sinh), "cosh": unary(math.Cosh), "tanh": unary(math.Tanh),
-	"asinh": unary(math.Asinh), "acosh": unary(math.Acosh), "atanh": unary(math.Atanh),
-	"exp": unary(math.Exp), "expm1": unary(math.Expm1), "log1p": unary(math.Log1p), "tgamma": unary(math.Gamma),
-	"log": unary(math.Log), "log2": unary(math.Log2), "log10": unary(math.Log10),
-	"pow": dyadic(pow), "atan2": dyadic(math.Atan2), "hypot": dyadic(math.Hypot),
 }
 
 // Serves reports whether m is a compiled script, going by its imports: malloc, and nothing that is not here.
@@ -70,20 +63,6 @@ func Serves(m *ssa.Module) (allocates bool) {
 		allocates = allocates || imported.Name == "malloc"
 	}
 	return allocates
-}
-
-func unary(f func(float64) float64) Func {
-	return Func{sig(ssa.F64, ssa.F64), func(_ *System, _ Memory, stack []uint64) error {
-		stack[0] = math.Float64bits(f(math.Float64frombits(stack[0])))
-		return nil
-	}}
-}
-
-func dyadic(f func(x, y float64) float64) Func {
-	return Func{sig(ssa.F64, ssa.F64, ssa.F64), func(_ *System, _ Memory, stack []uint64) error {
-		stack[0] = math.Float64bits(f(math.Float64frombits(stack[0]), math.Float64frombits(stack[1])))
-		return nil
-	}}
 }
 
 // sharedBlock is the size of the blocks from which small allocations are cut. Nothing is ever freed.

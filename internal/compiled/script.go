@@ -1,14 +1,9 @@
 package compiled
 
-import "github.com/sinter/sinter/internal/ssa"
-
 // Script is what is known of an Octave program, beyond its module.
 type Script struct {
 	Types  []InferredType // in the order of the source
 	Export *ScriptFunc    // for a function file
-
-	// ForLibc is the module for an ELF file, which imports all its elementary functions.
-	ForLibc *ssa.Module
 }
 
 // InferredType is the type that an assignment or a call gives a variable.

@@ -11,7 +11,6 @@ import (
 	"github.com/sinter/sinter/host/octave"
 	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 )
 
@@ -27,8 +26,8 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 //
 // It asks "begin" before setting up the instance, and before each call. For an
 // imported function it asks "import", with the import's number as 4 bytes, the
-// slots of package host, and the guest's memory. A compiled script asks that only
-// for elementary functions. It asks "print" with a descriptor as a byte and the
+// slots of package host, and the guest's memory. A compiled script imports nothing
+// that way: it asks "print" with a descriptor as a byte and the
 // text, and "now" with 8 bytes to fill with nanoseconds.
 type Execute struct {
 	Input
@@ -103,7 +102,7 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 	c.Ask("begin")
 	imports := c.forwardImports(module)
 	if clib.Serves((*compiled.Program)(program).Input().SSA()) {
-		c.serveScript(imports[clib.Module])
+		imports = c.scriptImports()
 	}
 	inst, err := store.Instantiate(c, module, imports)
 	if failure := result.add(nil, err); err != nil {
@@ -132,18 +131,13 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 	return result, nil
 }
 
-// serveScript replaces the imports that take pointers, which mean nothing to the host.
-func (c *Call) serveScript(imports map[string]host.Extern) {
-	own := octave.Imports(octave.Config{Stdout: printer{c, 1}, Stderr: printer{c, 2}, Now: func() time.Time {
+// scriptImports serves a script here, since its pointers mean nothing to the host.
+func (c *Call) scriptImports() host.Imports {
+	return octave.Imports(octave.Config{Stdout: printer{c, 1}, Stderr: printer{c, 2}, Now: func() time.Time {
 		nanoseconds := make([]byte, 8)
 		c.Ask("now", nanoseconds)
 		return time.Unix(0, int64(binary.LittleEndian.Uint64(nanoseconds)))
 	}})
-	for name, f := range clib.Funcs {
-		if f.Sig.Results[0] != ssa.F64 {
-			imports[name] = own[clib.Module][name]
-		}
-	}
 }
 
 type printer struct {

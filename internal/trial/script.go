@@ -17,9 +17,6 @@ func (w *World) IsScript() bool { return len(w.module.Memories) == 0 && clib.Ser
 // CallScript is the function for entry i of a script's imports.
 func (w *World) CallScript(i int, m clib.Memory, stack []uint64) error {
 	function := clib.Funcs[w.module.Imports[i].Name]
-	if w.system != nil && function.Sig.Results[0] == ssa.F64 { // its other engines round as it does
-		return w.system.Call(i, nil, stack)
-	}
 	if w.library == nil {
 		w.library = w.newLibrary()
 	}

@@ -202,8 +202,8 @@ func intrinsics() map[string][]overload {
 		})},
 		"__clock_gettime": effect("i", func(e *emitter, a []val) { e.host("clock_gettime", ssa.I32, e.Int(ssa.I32, 0), a[0].x) }),
 	}
-	// The functions of C's library that take and return doubles, and that a host must supply.
-	for _, name := range append(slices.Collect(maps.Keys(elementary)), "tgamma") {
+	// The functions of C's library that take and return doubles, which package libm defines.
+	for _, name := range append(slices.Collect(maps.Keys(elementary)), "tgamma", "lgamma", "erf", "erfc") {
 		table["__"+name] = []overload{scalar("r", reals, func(e *emitter, a []val) ssa.Value { return e.host(name, ssa.F64, a[0].x) })}
 	}
 	for _, name := range []string{"pow", "atan2", "hypot"} {

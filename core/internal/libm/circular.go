@@ -3,7 +3,7 @@ package libm
 import (
 	"math"
 
-	"github.com/sinter/sinter/internal/pair"
+	"github.com/sinter/sinter/core/internal/libm/pair"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -34,11 +34,26 @@ type angle struct {
 	cosGap  num // cos(r) - 1
 }
 
-// reduceAngle takes whole steps off x, as Cody and Waite did: the step comes in pieces whose
-// products with n, which has 29 bits, are exact.
+const stepsInRadian = 2 * quarter / math.Pi
+
+// reduceAngle takes whole steps off x. It returns from the function if x is not finite.
 func (w *writer) reduceAngle(x num) angle {
-	const stepsInRadian = 2 * quarter / math.Pi
-	w.requireBelow(x, (1<<29-1)/stepsInRadian)
+	reduced := w.either(w.within(x, (1<<29-1)/stepsInRadian),
+		func() []ssa.Value { return w.reduceSmallAngle(x) },
+		func() []ssa.Value { return w.reduceGreatAngle(x) })
+	n, lead, rest := reduced[0], reduced[1], reduced[2]
+	halves, r := w.halves(lead), w.add(lead, rest)
+	square := w.mul(r, r)
+	return angle{
+		n: n, r: sum{halves.hi, w.add(halves.lo, rest)},
+		sineGap: w.mul(w.mul(square, r), w.polynomial(square, -1.0/6, 1.0/120, -1.0/5040)),
+		cosGap:  w.mul(square, w.polynomial(square, -1.0/2, 1.0/24, -1.0/720)),
+	}
+}
+
+// reduceSmallAngle yields the number n of steps in x, and the two parts of what is left, as Cody and
+// Waite did: the step comes in pieces whose products with n, which has 29 bits, are exact.
+func (w *writer) reduceSmallAngle(x num) []ssa.Value {
 	n, bits := w.nearest(w.times(stepsInRadian, x))
 	var products []num
 	left := pair.HalfPi
@@ -46,16 +61,69 @@ func (w *writer) reduceAngle(x num) angle {
 		piece := leading(left.Hi, unit)
 		products, left = append(products, w.times(piece/quarter, n)), left.Add(pair.Of(-piece))
 	}
-	lead := w.exactSum(w.sub(w.sub(x, products[0]), products[1]), w.Unary(ssa.FNeg, ssa.F64, products[2]))
-	halves := w.halves(lead.hi)
+	lead := w.exactSum(w.sub(w.sub(x, products[0]), products[1]), w.neg(products[2]))
 	rest := w.sub(lead.lo, w.times(left.Add(pair.Of(pair.HalfPiRest)).Hi/quarter, n))
-	r := w.add(lead.hi, rest)
-	square := w.mul(r, r)
-	return angle{
-		n: bits, r: sum{halves.hi, w.add(halves.lo, rest)},
-		sineGap: w.mul(w.mul(square, r), w.polynomial(square, -1.0/6, 1.0/120, -1.0/5040)),
-		cosGap:  w.mul(square, w.polynomial(square, -1.0/2, 1.0/24, -1.0/720)),
+	return []ssa.Value{bits, lead.hi, rest}
+}
+
+// turnsInRadian is 1/2π, with turnPlaces binary places, from its lowest word up.
+var turnsInRadian = []uint64{
+	0xd7ec47e357421580, 0xce7de294a4ba9afe, 0xeeb1faf97c5ecf41, 0x8fd9a797fa8b5d49, 0x9fb3c9f2c26dd3d1,
+	0xc462d6829b47db4d, 0x25fff7816603fbcb, 0x17e2ef7e4a0ec7fe, 0x758e60d4ce7d2721, 0x1c09ad17df904e64,
+	0x8d7d4baed1213a67, 0x7ac72c4a69cfba20, 0x4bba827464873f87, 0x1b8e909374b80192, 0x58eaf7aef1586dc9,
+	0xa5664f10e4107f94, 0xd5f47d4d377036d8, 0x60db9391054a7f09, 0x00000000000028be, 0,
+}
+
+const (
+	turnPlaces = 1168
+	digitBits  = 28 // so that a product of two fits in an integer, and any one in a double
+	turnDigits = 7  // the two lowest are only good for their carries
+)
+
+// reduceGreatAngle is reduceSmallAngle as Payne and Hanek did it.
+func (w *writer) reduceGreatAngle(x num) []ssa.Value {
+	w.returnUnless(w.within(x, math.Inf(1)), func() num { return w.sub(x, x) })
+	const stepBit = digitBits - 8 // of the top digit, since a turn has 2^8 steps
+	digits := w.fractionOfTurn(w.abs(x))
+	top := &digits[turnDigits-1]
+	n := w.BinaryInt(ssa.ShrU, w.BinaryInt(ssa.Add, *top, 1<<(stepBit-1)), stepBit)
+	*top = w.Binary(ssa.Sub, *top, w.BinaryInt(ssa.Shl, n, stepBit))
+
+	turns := sum{w.of(0), w.of(0)}
+	for i := turnDigits - 1; i >= 2; i-- {
+		weight := math.Ldexp(1, digitBits*(i-turnDigits))
+		added := w.exactSum(turns.hi, w.times(weight, w.Unary(ssa.FromIntS, ssa.F64, digits[i])))
+		turns = sum{added.hi, w.add(turns.lo, added.lo)}
 	}
+	turnHi, turnLo := split(pair.HalfPi.Mul(pair.Of(4)), 0x1p-23)
+	left := w.product(turns, sum{w.of(turnHi), w.of(turnLo)})
+
+	sign := w.withSignOf(x, w.of(1))
+	n = w.Select(w.below(x, 0), w.Binary(ssa.Sub, w.Int(ssa.I64, 0), n), n)
+	return []ssa.Value{n, w.mul(sign, left.hi), w.mul(sign, left.lo)}
+}
+
+// fractionOfTurn returns the digits after the point of x/2π, from the lowest up. It multiplies
+// the mantissa of x by only those digits of 1/2π that make neither whole turns nor negligible parts.
+func (w *writer) fractionOfTurn(x num) (digits [turnDigits]ssa.Value) {
+	const mask = 1<<digitBits - 1
+	bits := w.bits(x)
+	mantissa := w.BinaryInt(ssa.Or, w.BinaryInt(ssa.And, bits, 1<<mantissaBits-1), 1<<mantissaBits)
+	low, high := w.BinaryInt(ssa.And, mantissa, mask), w.BinaryInt(ssa.ShrU, mantissa, digitBits)
+	first := w.Binary(ssa.Sub,
+		w.Int(ssa.I64, turnPlaces-turnDigits*digitBits+exponentBias+mantissaBits),
+		w.BinaryInt(ssa.ShrU, bits, mantissaBits))
+
+	start, carry := w.data("turns", func() any { return turnsInRadian }), w.Int(ssa.I64, 0)
+	for i := range digits {
+		place := w.BinaryInt(ssa.Add, first, int64(i*digitBits))
+		word := w.load(ssa.I64, w.Binary(ssa.Add, start, w.BinaryInt(ssa.ShrU, place, 3)), 0)
+		factor := w.BinaryInt(ssa.And, w.Binary(ssa.ShrU, word, w.BinaryInt(ssa.And, place, 7)), mask)
+		total := w.Binary(ssa.Add, carry, w.Binary(ssa.Mul, low, factor))
+		digits[i] = w.BinaryInt(ssa.And, total, mask)
+		carry = w.Binary(ssa.Add, w.BinaryInt(ssa.ShrU, total, digitBits), w.Binary(ssa.Mul, high, factor))
+	}
+	return digits
 }
 
 // sineSum returns the sine of a, once it has been turned by some right angles.
@@ -82,95 +150,4 @@ func tan(w *writer, x, _ num) num {
 	w.returnIfTiny(x)
 	a := w.reduceAngle(x)
 	return w.rounded(w.quotient(w.sineSum(a, 0), w.sineSum(a, 1)))
-}
-
-// returnIfTiny returns an x that is its own sine and tangent. That keeps the sign of a zero.
-func (w *writer) returnIfTiny(x num) {
-	tiny, other := w.NewBlock(), w.NewBlock()
-	w.Inst(w.Branch(w.less(w.abs(x), w.of(0x1p-30)), tiny, other)).Flags |= ssa.LikelyLast
-	w.Block = tiny
-	w.Return(x)
-	w.Block = other
-}
-
-// slopes is the number of steps from the slope 0 to the slope 1.
-const slopes = 64
-
-// arctangents has the angle of each slope, in two parts, for each octant above the axis: flat and
-// steep on the right, then on the left. The third column is the way in which it turns as the slope grows.
-var arctangents = &table{"arctangents", 4, func() (rows []float64) {
-	pi := pair.HalfPi.Add(pair.HalfPi)
-	for _, octant := range []struct {
-		from pair.Pair
-		way  float64
-	}{{pair.Of(0), 1}, {pair.HalfPi, -1}, {pi, -1}, {pair.HalfPi, 1}} {
-		theta := octant.from
-		for i := range slopes + 1 {
-			rows = append(rows, theta.Hi, theta.Lo, octant.way, 0)
-			theta = theta.Add(pair.Atan(pair.Of(octant.way * slopes).Div(pair.Of(float64(slopes*slopes + i*(i+1))))))
-		}
-	}
-	return rows
-}}
-
-// requireModerate is require for lengths whose squares and ratio are normal, unless the shorter is zero.
-func (w *writer) requireModerate(short, long num) {
-	const least, most = 0x1p-400, 0x1p400
-	w.requireBelow(long, most)
-	w.require(w.less(w.of(least), long))
-	w.require(w.Binary(ssa.Or, w.less(w.of(least), short), w.equal(short, w.of(0))))
-}
-
-// angleOf returns the size of the angle of a point, whose coordinates are given without their signs, with 26 bits in
-// their first parts. It turns the point back by the angle of the nearest slope c. The slope is then t.
-func (w *writer) angleOf(y, x sum, signedX num) num {
-	isSteep := w.less(w.rounded(x), w.rounded(y))
-	either := func(a, b sum) sum { return sum{w.Select(isSteep, a.hi, b.hi), w.Select(isSteep, a.lo, b.lo)} }
-	short, long := either(x, y), either(y, x)
-	w.requireModerate(short.hi, long.hi)
-
-	n, bits := w.nearest(w.times(slopes, w.div(short.hi, long.hi)))
-	c := w.times(1.0/slopes, n)
-	rise := sum{w.sub(short.hi, w.mul(c, long.hi)), w.sub(short.lo, w.mul(c, long.lo))}
-	run := w.exactSum(long.hi, w.mul(c, short.hi))
-	parts := w.quotient(rise, sum{run.hi, w.add(run.lo, long.lo, w.mul(c, short.lo))})
-	t := w.rounded(parts)
-	square := w.mul(t, t)
-	series := w.mul(w.mul(square, t), w.polynomial(square, -1.0/3, 1.0/5, -1.0/7, 1.0/9))
-
-	octant := w.Binary(ssa.Add, w.Unary(ssa.ExtendU, ssa.I64, isSteep), w.BinaryInt(ssa.Shl, w.BinaryInt(ssa.ShrU, w.bits(signedX), 63), 1))
-	row := w.row(arctangents, w.Binary(ssa.Add, w.BinaryInt(ssa.Mul, octant, slopes+1), w.BinaryInt(ssa.And, bits, 2*slopes-1)))
-	lead := w.exactSum(row[0], w.mul(row[2], parts.hi))
-	return w.add(row[1], lead.lo, w.mul(row[2], w.add(parts.lo, series)), lead.hi)
-}
-
-func atan(w *writer, y, _ num) num { return atan2(w, y, w.of(1)) }
-
-func atan2(w *writer, y, x num) num {
-	return w.withSignOf(y, w.angleOf(w.halves(w.abs(y)), w.halves(w.abs(x)), x))
-}
-
-func asin(w *writer, y, _ num) num {
-	return w.withSignOf(y, w.angleOf(w.halves(w.abs(y)), w.otherSide(y), w.of(1)))
-}
-
-func acos(w *writer, x, _ num) num { return w.angleOf(w.otherSide(x), w.halves(w.abs(x)), x) }
-
-// otherSide returns the root of 1 - x².
-func (w *writer) otherSide(x num) sum {
-	w.requireBelow(x, 1)
-	parts := w.halves(x)
-	first := w.exactSum(w.of(1), w.mul(w.times(-1, parts.hi), parts.hi))
-	second := w.exactSum(first.hi, w.mul(w.times(-2, parts.hi), parts.lo))
-	return w.root(sum{second.hi, w.sub(w.add(first.lo, second.lo), w.mul(parts.lo, parts.lo))})
-}
-
-func hypot(w *writer, x, y num) num {
-	x, y = w.abs(x), w.abs(y)
-	isSteep := w.less(x, y)
-	short, long := w.Select(isSteep, x, y), w.Select(isSteep, y, x)
-	w.requireModerate(short, long)
-	a, b := w.halves(long), w.halves(short)
-	lead := w.exactSum(w.mul(a.hi, a.hi), w.mul(b.hi, b.hi))
-	return w.rounded(w.root(sum{lead.hi, w.add(w.mul(a.lo, w.add(long, a.hi)), w.mul(b.lo, w.add(short, b.hi)), lead.lo)}))
 }

@@ -3,7 +3,7 @@ package libm
 import (
 	"math"
 
-	"github.com/sinter/sinter/internal/pair"
+	"github.com/sinter/sinter/core/internal/libm/pair"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -11,7 +11,6 @@ const (
 	stepBits = 7
 	steps    = 1 << stepBits // rows in a table for each power of two
 
-	mantissaBits = 52
 	// maxExponent keeps e^x, and its second part, among the normal doubles.
 	maxExponent = 660
 )
@@ -23,7 +22,7 @@ func split(c pair.Pair, unit float64) (hi, lo float64) {
 }
 
 // powersOfTwo has in row i the double 2^(i/steps), and its relative error. The double's bits are
-// less by i in the place where expSum adds them.
+// less by i in the place where scaledExp adds them.
 var powersOfTwo = &table{"powers", 2, func() (rows []float64) {
 	power, ratio := pair.One, pair.Exp(pair.Ln2.Div(pair.Of(steps)))
 	for i := range uint64(steps) {
@@ -33,8 +32,9 @@ var powersOfTwo = &table{"powers", 2, func() (rows []float64) {
 	return rows
 }}
 
-// expSum returns e^x as 2^(n/steps) * e^r, for the n that makes r least. The part x.lo may be ssa.None.
-func (w *writer) expSum(x sum) sum {
+// scaledExp returns e^x * 2^shift. It takes e^x as 2^(n/steps) * e^r, for the n that makes r least.
+// The part x.lo may be ssa.None.
+func (w *writer) scaledExp(x sum, shift ssa.Value) num {
 	stepHi, stepLo := split(pair.Ln2.Div(pair.Of(steps)), 0x1p-42)
 	n, bits := w.nearest(w.times(steps/math.Ln2, x.hi))
 	r := w.sub(w.sub(x.hi, w.times(stepHi, n)), w.times(stepLo, n))
@@ -42,43 +42,27 @@ func (w *writer) expSum(x sum) sum {
 		r = w.add(r, x.lo)
 	}
 	row := w.row(powersOfTwo, w.BinaryInt(ssa.And, bits, steps-1))
-	scale := w.fromBits(w.Binary(ssa.Add, w.bits(row[0]), w.BinaryInt(ssa.Shl, bits, mantissaBits-stepBits)))
+	exponent := w.Binary(ssa.Add, w.BinaryInt(ssa.Shl, bits, mantissaBits-stepBits), w.BinaryInt(ssa.Shl, shift, mantissaBits))
+	scale := w.fromBits(w.Binary(ssa.Add, w.bits(row[0]), exponent))
 	series := w.mul(w.mul(r, r), w.polynomial(r, 1.0/2, 1.0/6, 1.0/24, 1.0/120))
-	return sum{scale, w.mul(scale, w.add(w.add(row[1], series), r))}
+	return w.add(scale, w.mul(scale, w.add(row[1], series, r)))
 }
 
-func exp(w *writer, x, _ num) num {
-	w.requireBelow(x, maxExponent)
-	return w.rounded(w.expSum(sum{x, ssa.None}))
+// exponential returns e^x for any x. A result near the ends of the doubles is worked out nearer to 1, and then scaled.
+func (w *writer) exponential(x sum) num {
+	usual := func() []num { return []num{w.scaledExp(x, w.Int(ssa.I64, 0))} }
+	return w.either(w.within(x.hi, maxExponent), usual, func() []num {
+		const saturated = 800
+		clamped := sum{w.clamped(x.hi, saturated), ssa.None}
+		if x.lo != ssa.None {
+			clamped.lo = w.Select(w.within(x.hi, saturated), x.lo, w.of(0))
+		}
+		shift := w.Select(w.below(x.hi, 0), w.Int(ssa.I64, 512), w.Int(ssa.I64, -512))
+		return []num{w.div(w.scaledExp(clamped, shift), w.powerOfTwo(shift))}
+	})[0]
 }
 
-// The hyperbolic functions use the formulas of C's library, in which little cancels, so as to round alike.
-
-func (w *writer) lessOne(e sum) num { return w.add(w.sub(e.hi, w.of(1)), e.lo) }
-
-func sinh(w *writer, x, _ num) num {
-	w.requireBelow(x, maxExponent)
-	t := w.lessOne(w.expSum(sum{w.abs(x), ssa.None}))
-	isSmall := w.less(w.abs(x), w.of(1))
-	ratio := w.div(w.mul(t, w.Select(isSmall, w.times(-1, t), w.of(1))), w.add(t, w.of(1)))
-	return w.withSignOf(x, w.times(0.5, w.add(w.Select(isSmall, w.add(t, t), t), ratio)))
-}
-
-func cosh(w *writer, x, _ num) num {
-	w.requireBelow(x, maxExponent)
-	parts := w.expSum(sum{w.abs(x), ssa.None})
-	e, t, isSmall := w.rounded(parts), w.lessOne(parts), w.less(w.abs(x), w.of(math.Ln2/2))
-	ratio := w.div(w.times(0.5, w.Select(isSmall, w.mul(t, t), w.of(1))), e)
-	return w.add(w.Select(isSmall, w.of(1), w.times(0.5, e)), ratio)
-}
-
-func tanh(w *writer, x, _ num) num {
-	w.requireBelow(x, maxExponent/2)
-	isSmall, two := w.less(w.abs(x), w.of(1)), w.of(2)
-	t := w.lessOne(w.expSum(sum{w.mul(w.abs(x), w.Select(isSmall, w.of(-2), two)), ssa.None}))
-	ratio := w.div(w.Select(isSmall, t, two), w.add(t, two))
-	return w.withSignOf(x, w.sub(w.Select(isSmall, w.of(0), w.of(1)), ratio))
-}
+func exp(w *writer, x, _ num) num { return w.exponential(sum{x, ssa.None}) }
 
 // leastMantissa has the bits of a number near the root of a half, such that 1 is in the middle of a step.
 const leastMantissa = 0x3fe6_a000_0000_0000 - 1<<(mantissaBits-stepBits-1)
@@ -101,17 +85,27 @@ var logarithms = &table{"logarithms", 4, func() (rows []float64) {
 	return rows
 }}
 
-// requireNormal is require for a positive, finite x that has all its bits.
-func (w *writer) requireNormal(x num) {
-	const leastNormal, infinity = 1 << mantissaBits, 0x7ff << mantissaBits
-	w.require(w.BinaryInt(ssa.LtU, w.BinaryInt(ssa.Sub, w.bits(x), leastNormal), infinity-leastNormal))
+func (w *writer) isNormal(x num) ssa.Value { return w.between(x, 0x1p-1022, math.Inf(1)) }
+
+// normalBits returns the bits of a positive, finite x. A subnormal number gets an exponent below the usual range.
+func (w *writer) normalBits(x num) ssa.Value {
+	scaled := w.BinaryInt(ssa.Sub, w.bits(w.times(1<<mantissaBits, x)), mantissaBits<<mantissaBits)
+	return w.Select(w.isNormal(x), w.bits(x), scaled)
 }
 
-// reduceLog returns whole and r such that log(x) = whole + log(1 + r). Both r, which is below 2^-7, and the
-// sum of its parts are exact. Its first part has at most 22 bits.
-func (w *writer) reduceLog(x num) (whole, r sum) {
-	w.requireNormal(x)
-	bits := w.bits(x)
+// logArgument is normalBits for any x: it returns from a logarithm that is not finite.
+func (w *writer) logArgument(x num) ssa.Value {
+	return w.either(w.isNormal(x), these(w.bits(x)), func() []ssa.Value {
+		w.returnUnless(w.between(x, math.SmallestNonzeroFloat64, 1), func() num {
+			return w.Select(w.is(x, 0), w.of(math.Inf(-1)), w.sqrt(x))
+		})
+		return []ssa.Value{w.normalBits(x)}
+	})[0]
+}
+
+// reduceLog returns whole and r such that log(x) = whole + log(1 + r), given the normal bits of x. Both r, which
+// is below 2^-7, and the sum of its parts are exact. Its first part has at most 22 bits.
+func (w *writer) reduceLog(bits ssa.Value) (whole, r sum) {
 	offset := w.BinaryInt(ssa.Sub, bits, leastMantissa)
 	exponent := w.Unary(ssa.FromIntS, ssa.F64, w.BinaryInt(ssa.ShrS, offset, mantissaBits))
 	mantissa := w.Binary(ssa.Sub, bits, w.BinaryInt(ssa.And, offset, -1<<mantissaBits))
@@ -124,16 +118,16 @@ func (w *writer) reduceLog(x num) (whole, r sum) {
 
 // logSum returns log(x) to about 60 bits.
 func (w *writer) logSum(x num) sum {
-	whole, parts := w.reduceLog(x)
+	whole, parts := w.reduceLog(w.logArgument(x))
 	r := w.rounded(parts)
 	lead := w.exactSum(whole.hi, r)
 	series := w.mul(w.mul(r, r), w.polynomial(r, -1.0/2, 1.0/3, -1.0/4, 1.0/5, -1.0/6, 1.0/7, -1.0/8))
 	return sum{lead.hi, w.add(whole.lo, lead.lo, series)}
 }
 
-// longLogSum returns log(x) to about 68 bits, by keeping the square exact too.
-func (w *writer) longLogSum(x num) sum {
-	whole, parts := w.reduceLog(x)
+// longLogSum returns the logarithm of some normal bits to about 68 bits, by keeping the square exact too.
+func (w *writer) longLogSum(bits ssa.Value) sum {
+	whole, parts := w.reduceLog(bits)
 	r := w.rounded(parts)
 	linear := w.exactSum(whole.hi, r)
 	lead := w.exactSum(linear.hi, w.mul(w.times(-0.5, parts.hi), parts.hi))
@@ -154,30 +148,39 @@ func log2(w *writer, x, _ num) num {
 // log10 scales the rounded logarithm of a mantissa that lies on the same side of 1 as x. That can be two
 // places off, but it rounds where C's library does, and so gives its bits.
 func log10(w *writer, x, _ num) num {
-	w.requireNormal(x)
-	exponent := w.BinaryInt(ssa.Sub, w.BinaryInt(ssa.ShrU, w.bits(x), mantissaBits), 1023)
+	bits := w.logArgument(x)
+	exponent := w.BinaryInt(ssa.Sub, w.BinaryInt(ssa.ShrS, bits, mantissaBits), exponentBias)
 	exponent = w.Binary(ssa.Add, exponent, w.BinaryInt(ssa.ShrU, exponent, 63))
-	mantissa := w.fromBits(w.Binary(ssa.Sub, w.bits(x), w.BinaryInt(ssa.Shl, exponent, mantissaBits)))
+	mantissa := w.fromBits(w.Binary(ssa.Sub, bits, w.BinaryInt(ssa.Shl, exponent, mantissaBits)))
 	const hi = 0x9a209a84fbp-41 // of the logarithm of 2
 	n := w.Unary(ssa.FromIntS, ssa.F64, exponent)
-	return w.add(w.times(math.Ln2/math.Ln10-hi, n), w.times(math.Log10E, log(w, mantissa, ssa.None)), w.times(hi, n))
+	return w.add(w.times(math.Ln2/math.Ln10-hi, n), w.times(math.Log10E, w.call("log", mantissa)), w.times(hi, n))
 }
 
-func pow(w *writer, x, y num) num {
-	positive, negative, signed := w.NewBlock(), w.NewBlock(), w.NewBlock()
-	sign := w.AddParam(signed, ssa.F64)
-	w.Inst(w.Branch(w.less(w.of(0), x), positive, negative)).Flags |= ssa.LikelyFirst
-	w.Block = positive
-	w.Jump(signed, w.of(1))
-	w.Block = negative
-	isWhole := func(x num) ssa.Value { return w.equal(x, w.Unary(ssa.FFloor, ssa.F64, x)) }
-	w.require(isWhole(y))
-	minusIfOdd := w.Select(isWhole(w.times(0.5, y)), w.of(1), w.of(-1))
-	w.Jump(signed, minusIfOdd)
-	w.Block = signed
+// greatestPower is even, can be cut in halves, and takes any number but 1 and -1 out of range.
+const greatestPower = 0x1p900
 
-	l, parts := w.shortened(w.longLogSum(w.abs(x))), w.halves(y)
-	exponent := sum{w.mul(parts.hi, l.hi), w.add(w.mul(parts.lo, l.hi), w.mul(y, l.lo))}
-	w.requireBelow(exponent.hi, maxExponent)
-	return w.mul(sign, w.rounded(w.expSum(exponent)))
+func pow(w *writer, x, y num) num {
+	isUsual := w.and(w.isNormal(x), w.within(y, greatestPower))
+	operands := w.either(isUsual, these(w.bits(x), y, w.of(1)), func() []ssa.Value { return w.unusualPower(x, y) })
+	base, power, sign := operands[0], operands[1], operands[2]
+
+	l, parts := w.shortened(w.longLogSum(base)), w.halves(power)
+	exponent := sum{w.mul(parts.hi, l.hi), w.add(w.mul(parts.lo, l.hi), w.mul(power, l.lo))}
+	return w.mul(sign, w.exponential(exponent))
+}
+
+// unusualPower returns from pow in the special cases of C's Annex F. Otherwise it yields the
+// normal bits of |x|, a power that is not too great, and the sign of the result.
+func (w *writer) unusualPower(x, y num) []ssa.Value {
+	w.returnIf(w.or(w.is(y, 0), w.is(x, 1)), func() num { return w.of(1) })
+	w.returnIf(w.or(w.isNaN(x), w.isNaN(y)), func() num { return w.add(x, y) })
+	size, power := w.abs(x), w.clamped(y, greatestPower)
+	isOdd := w.is(w.sub(power, w.times(2, w.floor(w.times(0.5, power)))), 1)
+	sign := w.Select(w.and(isOdd, w.isWhole(power)), w.withSignOf(x, w.of(1)), w.of(1))
+	w.returnIf(w.or(w.is(size, 0), w.is(size, math.Inf(1))), func() num {
+		return w.mul(sign, w.Select(w.below(power, 0), w.div(w.of(1), size), size))
+	})
+	w.returnUnless(w.or(w.less(w.of(0), x), w.isWhole(power)), func() num { return w.of(math.NaN()) })
+	return []ssa.Value{w.normalBits(size), power, sign}
 }

@@ -39,8 +39,8 @@ func arity(name string) int {
 	return 1
 }
 
-// link returns a function of the package. Its second result is false if it asked the host.
-func link(t *testing.T, name string) func(x, y float64) (float64, bool) {
+// link returns a function of the package.
+func link(t *testing.T, name string) func(x, y float64) float64 {
 	n := arity(name)
 	source := fmt.Sprintf("import func @%s(%s) -> f64\nexport func @f(%%x: f64, %%y: f64) -> f64 {\n%%r = call @%[1]s(%[3]s)\nreturn %%r\n}",
 		name, []string{"f64", "f64, f64"}[n-1], []string{"%x", "%x, %y"}[n-1])
@@ -48,16 +48,25 @@ func link(t *testing.T, name string) func(x, y float64) (float64, bool) {
 	if host.CheckNative() == nil {
 		options.Target = targets.Host()
 	}
-	program := must((*core.Module)(compiled.NewModule(nil, libm.Link(must(sir.Parse([]byte(source)))))).Compile(t.Context(), options))
-	store, asked, doubles := host.NewStore(), false, []host.ValueType{host.F64, host.F64}
+	m := must(sir.Parse([]byte(source)))
+	libm.Link(m)
+	program := must((*core.Module)(compiled.NewModule(nil, m)).Compile(t.Context(), options))
+	store := host.NewStore()
 	t.Cleanup(func() { store.Close() })
-	fallback := host.NewFunc(host.FuncType{Params: doubles[:n], Results: doubles[:1]}, func(*host.Caller, []uint64) error { asked = true; return nil })
-	inst := must(store.Instantiate(t.Context(), must(host.LoadProgram(program)), host.Imports{"env": {name: fallback}}))
+	inst := must(store.Instantiate(t.Context(), must(host.LoadProgram(program)), nil))
 	f := must(host.Bind[[2]float64, float64](inst.Func("f")))
-	return func(x, y float64) (float64, bool) {
-		asked = false
-		result := must(f(t.Context(), [2]float64{x, y}))
-		return result, !asked
+	return func(x, y float64) float64 { return must(f(t.Context(), [2]float64{x, y})) }
+}
+
+// apart counts the doubles from one to another.
+func apart(x, y float64) uint64 {
+	switch a, b := math.Float64bits(x), math.Float64bits(y); {
+	case math.IsNaN(x) && math.IsNaN(y):
+		return 0
+	case math.IsNaN(x) || math.IsNaN(y):
+		return math.MaxUint64
+	default:
+		return max(a, b) - min(a, b)
 	}
 }
 
@@ -77,7 +86,7 @@ func askC(t *testing.T, name string, args [][2]float64) []reference {
 	if err := os.WriteFile(program+".c", []byte(source), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := exec.Command(testenv.Tool(t, "cc"), "-o", program, program+".c", "-lm").CombinedOutput(); err != nil {
+	if out, err := exec.Command(testenv.Compiler(t, "cc"), "-o", program, program+".c", "-lm").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cmd, results := exec.Command(program), make([]reference, len(args))
@@ -100,30 +109,38 @@ func TestAgainstC(t *testing.T) {
 		func() (x, y float64) { return sized(-2, 3), 0 },
 		func() (x, y float64) { return nearOne(), 0 },
 	}
-	angles := []kind{between(-4, 4), between(-40, 23), func() (x, y float64) { return float64(r.IntN(100_000)) * math.Pi / 2, 0 }}
-	sines := []kind{between(-4, 0), between(-100, 0), func() (x, y float64) { return signed(1 - sized(-53, -3)), 0 }}
-	hyperbolic := []kind{between(-3, 8), between(-60, 0)}
+	angles := []kind{between(-4, 4), between(-40, 24), between(23, 1023), func() (x, y float64) { return float64(r.IntN(100_000)) * math.Pi / 2, 0 }}
+	sines := []kind{between(-4, 0), between(-1000, 0), func() (x, y float64) { return signed(1 - sized(-53, -3)), 0 }}
+	exponents := []kind{between(-3, 10), between(-60, 0), func() (x, y float64) { return 1420*r.Float64() - 710, 0 }}
+	points := []kind{between(-4, 4), between(-300, 300), between(-1074, 1023), between(990, 1023), between(-1074, -1000)}
+	evenly := func(least, most float64) kind {
+		return func() (x, y float64) { return least + (most-least)*r.Float64(), 0 }
+	}
+	const asC = 0 // as far off as C's is
 	for name, c := range map[string]struct {
-		kinds []kind
-		// These are the greatest error, in units of the last place, and the share of results that may differ from C's.
-		places, differing float64
+		kinds  []kind
+		places float64 // the greatest error, in units of the last place
 	}{
-		"exp": {[]kind{between(-3, 9), between(-60, 0)}, 0.52, 0.005},
-		"log": {positives, 0.52, 0.005}, "log2": {positives, 0.52, 0.005},
-		"log10": {positives, 2.1, 0.005},
-		"tanh":  {hyperbolic, 3.5, 0.06},
-		"sin":   {angles, 0.52, 0.005}, "cos": {angles, 0.52, 0.005}, "tan": {angles, 0.52, 0.005},
-		"atan": {[]kind{between(-8, 8), between(-300, 300)}, 0.52, 0.005}, "atan2": {[]kind{between(-4, 4), between(-300, 300)}, 0.52, 0.005},
-		"asin": {sines, 0.52, 0.005}, "acos": {sines, 0.52, 0.005}, "hypot": {[]kind{between(-2, 2), between(-300, 300)}, 0.52, 0.005},
-		"sinh": {hyperbolic, 2.5, 0.06}, "cosh": {hyperbolic, 1.5, 0.005},
+		"exp": {exponents, 0.52},
+		"log": {positives, 0.52}, "log2": {positives, 0.52}, "log10": {positives, asC},
+		"sin": {angles, 0.52}, "cos": {angles, 0.52}, "tan": {angles, 0.52},
+		"atan": {[]kind{between(-8, 8), between(-1074, 1023)}, 0.52}, "atan2": {points, 0.52},
+		"asin": {sines, 0.52}, "acos": {sines, 0.52}, "hypot": {points, 0.52},
+		"expm1": {exponents, asC}, "log1p": {[]kind{between(-60, 0), between(-3, 3), positives[0]}, asC},
+		"sinh": {exponents, asC}, "cosh": {exponents, asC}, "tanh": {exponents, asC},
+		"asinh": {[]kind{between(-3, 3), between(-60, 60)}, asC}, "acosh": {positives, asC}, "atanh": {sines, asC},
+		"tgamma": {[]kind{evenly(-13, 13), evenly(-190, 175), between(-60, 0)}, asC},
+		"lgamma": {[]kind{evenly(0, 9), positives[0], positives[2]}, asC},
+		"erf":    {[]kind{evenly(-7, 7), between(-1000, 1)}, asC}, "erfc": {[]kind{evenly(-7, 29), between(-60, 2)}, asC},
 		"pow": {[]kind{
 			func() (x, y float64) { return sized(-8, 8), signed(sized(-8, 6)) },
 			func() (x, y float64) { return -sized(-8, 8), float64(r.IntN(100) - 50) },
+			func() (x, y float64) { return sized(-1074, 1023), signed(sized(-3, 1)) },
 			func() (x, y float64) {
 				x = nearOne()
-				return x, signed(sized(0, 9)) / math.Log(math.Nextafter(x, 9)+0x1p-51) / 4
+				return x, signed(sized(0, 12)) / math.Log(math.Nextafter(x, 9)+0x1p-51) / 4
 			},
-		}, 0.52, 0.005},
+		}, 0.52},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var args [][2]float64
@@ -132,33 +149,44 @@ func TestAgainstC(t *testing.T) {
 				x, y := c.kinds[i%len(c.kinds)]()
 				args = append(args, [2]float64{x, y})
 			}
-			f, differing, declined, worst := link(t, name), 0, 0, 0.0
+			f, differing, further, furthest := link(t, name), 0, 0, uint64(0)
+			if c.places == asC {
+				requireOctavesLibrary(t)
+			}
 			for i, want := range askC(t, name, args) {
-				got, isOwn := f(args[i][0], args[i][1])
-				if !isOwn {
-					declined++
-					continue
+				got := f(args[i][0], args[i][1])
+				distance := apart(got, want.Rounded)
+				furthest = max(furthest, distance)
+				if distance > 0 {
+					differing++
+				}
+				if distance > 1 {
+					further++
 				}
 				size := math.Abs(want.Rounded)
 				places := math.Abs(got-want.Rounded-want.Rest) / (math.Nextafter(size, math.Inf(1)) - size)
-				if worst = max(worst, places); !(places <= c.places) {
+				if distance > 5 || c.places != asC && (distance > 1 || size > 0x1p-960 && places > c.places) {
 					t.Fatalf("%s%v is %v, which is %.3f places from %v", name, args[i], got, places, want.Rounded)
 				}
-				if got != want.Rounded {
-					differing++
-				}
 			}
-			t.Logf("%s: at most %.3f places off; of %d, %d differ from C's and %d went to the host", name, worst, len(args), differing, declined)
-			if float64(differing) > c.differing*float64(len(args)) || declined > len(args)/100 {
+			t.Logf("%s: of %d, %d differ from C's, and %d by more than one place: at most %d", name, len(args), differing, further, furthest)
+			if differing > len(args)/200 || further > len(args)/1000 {
 				t.Fail()
 			}
 		})
 	}
 }
 
-// At the edges a function may ask the host. If it does not, it must be right to the bit.
+// requireOctavesLibrary skips a test where C rounds otherwise than for the Octave whose digits scripts print.
+func requireOctavesLibrary(t *testing.T) {
+	version, _ := exec.Command(testenv.Tool(t, "getconf"), "GNU_LIBC_VERSION").Output()
+	if runtime.GOARCH != "amd64" || string(version) != "glibc 2.36\n" {
+		t.Skip("it compares with glibc 2.36 on amd64")
+	}
+}
+
 func TestEdges(t *testing.T) {
-	edges := []float64{0, 5e-324, 0x1p-1022, 1e-200, 0.5, 1, 2, 3, 0x1p53, 700, 750, 1e22, 1.7e308, math.Inf(1), math.NaN()}
+	edges := []float64{0, 5e-324, 0x1p-1022, 1e-200, 0.5, 1, 2, 3, 0x1p53, 700, 710, 750, 1e22, 1.7e308, math.Inf(1), math.NaN()}
 	for _, x := range edges {
 		edges = append(edges, -x)
 	}
@@ -168,20 +196,36 @@ func TestEdges(t *testing.T) {
 			args = append(args, [2]float64{x, y})
 		}
 	}
-	for _, name := range strings.Fields("exp log log2 log10 pow sin cos tan asin acos atan atan2 hypot") {
+	requireOctavesLibrary(t)
+	for name := range strings.FieldsSeq(`exp expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 hypot
+		sinh cosh tanh asinh acosh atanh tgamma erf erfc`) {
 		f := link(t, name)
 		for i, want := range askC(t, name, args) {
-			if got, isOwn := f(args[i][0], args[i][1]); isOwn && math.Float64bits(got) != math.Float64bits(want.Rounded) {
+			if got := f(args[i][0], args[i][1]); apart(got, want.Rounded) > 0 {
 				t.Errorf("%s%v is %v, want %v", name, args[i], got, want.Rounded)
 			}
 		}
 	}
 }
 
+func TestFactorialsAreCs(t *testing.T) {
+	requireOctavesLibrary(t)
+	var args [][2]float64
+	for n := 1.0; n <= 172; n++ {
+		args = append(args, [2]float64{n, 0})
+	}
+	gamma := link(t, "tgamma")
+	for i, want := range askC(t, "tgamma", args) {
+		if got := gamma(args[i][0], 0); got != want.Rounded {
+			t.Errorf("gamma(%v) is %v, want %v", args[i][0], got, want.Rounded)
+		}
+	}
+}
+
 func TestExactResults(t *testing.T) {
 	log2, log10, pow, tanh := link(t, "log2"), link(t, "log10"), link(t, "pow"), link(t, "tanh")
-	expect := func(name string, f func(x, y float64) (float64, bool), x, y, want float64) {
-		if got, isOwn := f(x, y); !isOwn || math.Float64bits(got) != math.Float64bits(want) {
+	expect := func(name string, f func(x, y float64) float64, x, y, want float64) {
+		if got := f(x, y); math.Float64bits(got) != math.Float64bits(want) {
 			t.Errorf("%s(%v, %v) is %v, want %v", name, x, y, got, want)
 		}
 	}
@@ -191,6 +235,11 @@ func TestExactResults(t *testing.T) {
 		expect("pow", pow, 10, n, power)
 		expect("log2", log2, math.Ldexp(1, 40*int(n)), 0, 40*n)
 		expect("pow", pow, (n+23)*(n+23), 1.5, (n+23)*(n+23)*(n+23))
+	}
+	const nearestToRightAngle = 6381956970095103 * 0x1p797 // of all doubles, as Kahan and McDonald found
+	expect("cos", link(t, "cos"), nearestToRightAngle, 0, -4.687165924254627611e-19)
+	for _, n := range []float64{-307, -300, 300, 307} {
+		expect("pow", pow, 10, n, must(strconv.ParseFloat(fmt.Sprint("1e", n), 64)))
 	}
 	for _, x := range []float64{1, -1} {
 		expect("tanh", tanh, 0*x, 0, 0*x)

@@ -27,7 +27,6 @@ var omitted = map[field]string{
 	{reflect.TypeFor[compiled.Source](), "Bytes"}:      "a section of its own",
 	{reflect.TypeFor[compiled.Source](), "index"}:      "made on first use",
 	{reflect.TypeFor[compiled.Source](), "lineStarts"}: "made on first use",
-	{reflect.TypeFor[compiled.Script](), "ForLibc"}:    "only for ELF files",
 	{reflect.TypeFor[compiled.Native](), "File"}:       "nil in code that runs in process",
 	{reflect.TypeFor[ssa.Module](), "NewReader"}:       "bodies are read from the source again",
 	{reflect.TypeFor[ssa.FuncDecl](), "Body"}:          "bodies are read from the source again",

@@ -5,43 +5,9 @@ import type { System } from "./wasi.js";
 
 export const clibModule = "env";
 
-/** Goes up by the recurrence to where Stirling's series is accurate. Integers get their exact factorials. */
-function tgamma(x: number): number {
-  if (x === 0 || !Number.isFinite(x)) return x === 0 ? 1 / x : x > 0 ? x : NaN;
-  if (x > 172) return Infinity;
-  if (x < 0) return Math.PI / (Math.sin(Math.PI * (x - 2 * Math.round(x / 2))) * tgamma(1 - x));
-  if (Number.isInteger(x)) {
-    let product = 1n;
-    for (let n = 2n; n < x; n++) product *= n;
-    return Number(product);
-  }
-  if (x < 12) return tgamma(x + 1) / x;
-  const terms = [1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360];
-  const series = terms.reduceRight((sum, term) => term + sum / (x * x));
-  const root = x ** (x / 2 - 0.25);
-  return root * Math.exp(-x) * root * Math.sqrt(2 * Math.PI) * Math.exp(series / x);
-}
-
-/** Unlike JavaScript's, C's has 1 for any power of 1. Powers of ten are made exact. */
-function pow(x: number, y: number): number {
-  if (x === 1 || (x === -1 && Math.abs(y) === Infinity)) return 1;
-  return x === 10 && Number.isInteger(y) && Math.abs(y) < 400 ? Number(`1e${y}`) : x ** y;
-}
-
-const { sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh } = Math;
-const { exp, expm1, log, log2, log10, log1p, hypot } = Math;
-
-export const elementary = new Map<string, (x: number, y: number) => number>(
-  Object.entries({
-    ...{ sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh, asinh, acosh, atanh },
-    ...{ exp, expm1, log, log2, log10, log1p, hypot, pow, tgamma },
-  }),
-);
-
 /** Tells a compiled script by its imports. */
 export function isScript({ imports }: Outline): boolean {
-  const known = (name: string) =>
-    elementary.has(name) || ["malloc", "write", "strfromd", "clock_gettime"].includes(name);
+  const known = (name: string) => ["malloc", "write", "strfromd", "clock_gettime"].includes(name);
   return (
     imports.some(({ name }) => name === "malloc") &&
     imports.every(({ module, name, kind }) => module === clibModule && kind === "func" && known(name))
@@ -87,7 +53,6 @@ export function clibImports(system: System, memory: () => WebAssembly.Memory): W
     new Uint8Array(memory().buffer, Number(address), Number(size));
   let [next, end] = [0, 0];
   return {
-    ...Object.fromEntries(elementary),
     malloc(wanted: bigint) {
       const size = Math.ceil(Number(wanted) / 16) * 16;
       if (next + size > end) {

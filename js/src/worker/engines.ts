@@ -4,7 +4,7 @@ import { fail } from "../error.js";
 import type { Input } from "../protocol.js";
 import type { Bytes, Export, Import, Outline, Trap, TrapKind, Value, ValueType } from "../types.js";
 import { fromBits, toBits } from "../values.js";
-import { clibImports, clibModule, elementary } from "./clib.js";
+import { clibImports, clibModule } from "./clib.js";
 import { type Reactor, viewOf } from "./reactor.js";
 import { Exit, type System, wasiModule } from "./wasi.js";
 
@@ -68,11 +68,7 @@ export function invocationOf({ func, args, argv }: Call) {
 /** Answers a question that the compiler asks for an interpreted guest. It returns false for any other. */
 export function answerGuest(outline: Outline, system: System, topic: string, parts: Uint8Array[]): boolean {
   const callImport = (number: Uint8Array, stack: Uint8Array, memory: Uint8Array) => {
-    const { module, name, params, results } = outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
-    if (module === clibModule) {
-      const [x = 0, y = 0] = params.map((_, i) => viewOf(stack).getFloat64(8 * i, true));
-      return viewOf(stack).setFloat64(0, elementary.get(name)?.(x, y) ?? NaN, true);
-    }
+    const { name, params, results } = outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
     const slots = params.map((_, i) => viewOf(stack).getBigUint64(8 * i, true));
     const errno = system.call(name, memory, fromSlots(params, slots));
     if (results.length > 0) viewOf(stack).setBigUint64(0, BigInt(errno), true);

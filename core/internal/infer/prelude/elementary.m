@@ -1,4 +1,4 @@
-% The elementary and special functions. Those with no definition here, such as __sin, are C's: imported, or written by package libm.
+% The elementary and special functions. Those with no definition here, such as __sin, are C's, which package libm writes.
 
 % __within is x, for a function that is real only between two bounds.
 function x = __within(x, low, high, name)
@@ -68,13 +68,16 @@ end
 
 function r = cbrt(a), r = __map(@__cbrt, 1, __numbers(a, 'cbrt')); end
 
-% __cbrt rounds as glibc does, since it shows when the root of a cube is no integer: a polynomial in
-% the fraction, one step of Halley's method, and the root of the power of two.
 function r = __cbrt(x)
+  octaves = 18 * (abs(x) < realmin);
+  r = __normal_cbrt(x * __shl(1, 3 * octaves)) / __shl(1, octaves);
+end
+
+% __normal_cbrt rounds as glibc does, since it shows when the root of a cube is no integer: a polynomial in
+% the fraction, one step of Halley's method, and the root of the power of two.
+function r = __normal_cbrt(x)
   r = x;
-  if abs(x) < realmin && x != 0
-    __raise('cbrt: a subnormal number is not supported');
-  elseif x != 0 && isfinite(x)
+  if x != 0 && isfinite(x)
     exponent = __shr(__bits(abs(x)), 52) - 1022;
     f = __from_bits(__bits(abs(x)) - __shl(exponent, 52));
     u = __horner([-0.145263899385486377, 0.784932344976639262, -1.83469277483613086, 2.44693122563534430, ...
@@ -110,23 +113,11 @@ end
 function r = gamma(a), r = __map(@__gamma, 1, __numbers(a, 'gamma')); end
 function r = factorial(a), r = __map(@__factorial, 1, __doubles(a, 'factorial')); end
 
-% __gamma gives glibc's value at an integer, on any host. From 13 on, that is a few units in the last
-% place from the running product: as many as each letter comes after "d".
 function r = __gamma(x)
-  if x != floor(x) || x == 0
-    r = __tgamma(x);
-  elseif x < 0 || x > 171
+  if x < 0 && x == floor(x)
     r = Inf;
   else
-    r = 1.0;
-    for k = 2:__int(x) - 1
-      r *= k;
-    end
-    if x >= 13
-      offsets = ['cecdefeedccddfedeeecfecedeeeddeegcddbededeccdddcaccdcddeecdeedfddfefffghegeffgih' ...
-                 'ghhiifigggfhifhigghgihgfhfifgfffffgeffefefghghghfggihigigkhffiifggfgiihhgghfhjh'];
-      r = __from_bits(__bits(r) + __byte(offsets, __int(x) - 12) - 100);
-    end
+    r = __tgamma(x);
   end
 end
 
@@ -140,45 +131,12 @@ end
 function r = gammaln(a), r = __map(@__gammaln, 1, __numbers(a, 'gammaln')); end
 function r = lgamma(a), r = gammaln(a); end
 
-% __gammaln takes Stirling's series where the gamma function would overflow.
 function r = __gammaln(x)
   if x < 0
     __raise('gammaln: a negative argument is not supported');
-  elseif x < 170 || x == Inf
-    r = __log(__gamma(abs(x)));
-  else
-    r = (x - 0.5) * (__log(x) - 1) + (0.5 * __log(2 * pi) - 0.5 + (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x);
   end
+  r = __lgamma(abs(x));
 end
 
 function r = erf(a), r = __map(@__erf, 1, __numbers(a, 'erf')); end
 function r = erfc(a), r = __map(@__erfc, 1, __numbers(a, 'erfc')); end
-
-% __erf sums the Taylor series from its small end.
-function r = __erf(x)
-  if abs(x) >= 1
-    r = __copysign(1 - __erfc(abs(x)), x);
-  else
-    r = 0.0;
-    for k = 20:-1:1
-      r = -x * x / k * (1 / (2 * k + 1) + r);
-    end
-    r = x + x * (0.1283791670955125739 + 1.1283791670955125739 * r);
-  end
-end
-
-% __erfc evaluates Laplace's continued fraction. It squares x in two parts, the larger of them exactly.
-function r = __erfc(x)
-  if !(x >= 1)
-    r = 1 - __erf(x);
-  elseif x > 28
-    r = 0.0;
-  else
-    fraction = x;
-    for k = 20 + __int(200 / (x * x)):-1:1
-      fraction = x + 0.5 * k / fraction;
-    end
-    head = __single(x);
-    r = __exp(-head * head) * __exp((head - x) * (head + x)) / (fraction * __sqrt(pi));
-  end
-end

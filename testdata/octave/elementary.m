@@ -1,0 +1,24 @@
+% The digits of the elementary and special functions, also for extreme arguments.
+show = @(name, values) printf("%s%s\n", name, sprintf(" %.17g", values));
+show("sin", sin([1.6 8.3 1e10 -1e22 1e300]));
+show("cos", cos([1.622 2^40 1e22]));
+show("tan", tan([0.3 1e15 Inf]));
+show("tanh", tanh([0.14 0.39 0.54 0.55 0.56 0.58 0.6 0.62 -3 30]));
+show("sinh", sinh([1e-9 0.7 -5 710]));
+show("cosh", cosh([0.2 5 710]));
+show("asinh", asinh([0.3 -7 1e200]));
+show("acosh", acosh([1 1.3 9 1e200]));
+show("atanh", atanh([0.2 -0.9 1]));
+show("exp", exp([-740 -700 1 709 710 -Inf]));
+show("expm1", expm1([1e-10 0.3 -0.6 12 40]));
+show("log", log([0 5e-324 1e-310 Inf]));
+show("log1p", log1p([-1 -0.9 1e-10 0.3 7]));
+show("pow", [10 2 -0.5 0 Inf] .^ [-307 -1074 1001 -1 -2]);
+show("atan2", atan2([0 -0 1e-320 Inf 1e308], [-1 -1 3e-320 -Inf 1e-308]));
+show("hypot", hypot([3e-320 3e300 Inf], [4e-320 4e300 NaN]));
+show("gamma", gamma([0.1 1.6 4.1 7.9 12.2 16.6 20.9 25.4 -0.5 -7.3 -180.5 0 -1 171 172]));
+show("gammaln", gammaln([0 0.1 1 1.4 2 5.5 100 1e300]));
+show("factorial", factorial([0 12 20 25 100 170]));
+show("erf", erf([1e-10 0.5 -1 2 3 7]));
+show("erfc", erfc([0.1 0.5 -1 2 10 27 30]));
+show("cbrt", cbrt([27 -1e-310 5e-324 1e300]));
