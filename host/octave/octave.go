@@ -7,17 +7,20 @@
 package octave
 
 import (
+	"context"
 	"io"
 	"time"
 
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/clib"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/stream"
 )
 
 // Config is what a script is given.
 type Config struct {
-	// Stdout and Stderr are the outputs; nil discards. An error from one ends the call of the script.
+	// Stdout and Stderr are the outputs; nil discards. An error from one ends the call of the script,
+	// and so does the end of that call's context while one is stalled.
 	Stdout, Stderr io.Writer
 	// Now is the clock, and the seed of the random numbers; nil means time.Now.
 	Now func() time.Time
@@ -26,9 +29,11 @@ type Config struct {
 // Imports returns the imports for one instance of a script. Its matrices take
 // memory from the instance's store, which gets it back when it is closed.
 func Imports(config Config) host.Imports {
+	outputs := map[uint32]stream.Writer{1: stream.NewWriter(config.Stdout), 2: stream.NewWriter(config.Stderr)}
+	var ctx context.Context // of the call in progress
 	system := &clib.System{Now: config.Now, Write: func(fd uint32, p []byte) (err error) {
-		if w := map[uint32]io.Writer{1: config.Stdout, 2: config.Stderr}[fd]; w != nil {
-			_, err = w.Write(p)
+		if w := outputs[fd]; w != nil {
+			_, err = w.Write(ctx, p, true)
 		}
 		return err
 	}}
@@ -39,6 +44,7 @@ func Imports(config Config) host.Imports {
 	for name, f := range clib.Funcs {
 		typ := host.FuncType{Params: valueTypes(f.Sig.Params), Results: valueTypes(f.Sig.Results)}
 		module[name] = host.NewFunc(typ, func(c *host.Caller, stack []uint64) error {
+			ctx = c.Context()
 			if m := c.Memory(); m != nil {
 				return f.Call(system, linear(m), stack)
 			}

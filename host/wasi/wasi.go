@@ -33,16 +33,20 @@ type Config struct {
 	// outputs; nil discards. None is ever closed. Given an *os.File, the guest
 	// can also tell a terminal from a file, and seek.
 	//
-	// A Read or Write that is in progress when the guest is cancelled goes on
-	// in a goroutine of its own, as does a Read that a guest has polled for.
-	// Close the stream to end it.
+	// A guest takes no input that it does not read from an *os.File, a TCP or Unix
+	// connection, an io.Pipe or a buffer, and holds no thread while it waits. Any other
+	// stream can be waited for only by calling it, in a goroutine. A Read that a guest
+	// leaves behind is ended through SetReadDeadline, if the stream has that. Otherwise
+	// it goes on, and what it brings goes to the next guest that is given the same stream.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
 	// Dirs are the folders that the guest may use, as descriptors from 3 on.
 	Dirs []Dir
 	// Listeners are sockets on which the guest may accept connections, as the
-	// descriptors after those of Dirs. They are the caller's to close.
+	// descriptors after those of Dirs. They are the caller's to close. A guest takes
+	// no connection that it does not accept from a *net.TCPListener or a
+	// *net.UnixListener. Any other is treated as such a stream is, with SetDeadline.
 	Listeners []net.Listener
 
 	// Now is the source of all the guest's clocks; nil means time.Now.
@@ -61,6 +65,8 @@ type Config struct {
 // works only in a folder that has the same absolute path for guest and host.
 // A guest can make relative links that point anywhere, so other programs that
 // read the folder should not follow them blindly.
+//
+// A guest can neither read, change nor make an entry of a [host.Cache], in any folder.
 type Dir struct {
 	// Host is the folder's path. Set either Host or Root.
 	Host string
@@ -68,7 +74,7 @@ type Dir struct {
 	// may happen as soon as New returns.
 	Root *os.Root
 	// Guest is the path at which the guest finds it, such as "/data" or ".".
-	// If empty, it is the host's path.
+	// If empty, it is the host's path. A relative one starts from the guest's working directory.
 	Guest string
 	// ReadOnly makes every change fail with EROFS.
 	ReadOnly bool
@@ -98,21 +104,33 @@ func New(cfg Config) (*System, error) {
 	return &System{state}, nil
 }
 
-// Imports returns the module "wasi_snapshot_preview1", in a new map to which
-// the caller may add others.
+// Imports returns the module "wasi_snapshot_preview1" and its forerunner
+// "wasi_unstable", in a new map to which the caller may add others.
 func (s *System) Imports() host.Imports {
-	module := make(map[string]host.Extern, len(wasip1.Funcs))
-	for i, f := range wasip1.Funcs {
-		module[f.Name] = host.NewFunc(funcTypes[i], func(c *host.Caller, stack []uint64) error {
-			errno, err := f.Call(c.Context(), s.state, c.Memory().UnsafeBytes(), stack)
-			if exit, ok := err.(*wasip1.ExitError); ok {
-				return &ExitError{exit.Code}
+	imports := make(host.Imports, len(wasip1.Modules))
+	bound := make(map[*wasip1.Func]host.Extern, len(funcTypes))
+	for name, funcs := range wasip1.Modules {
+		module := make(map[string]host.Extern, len(funcs))
+		for _, f := range funcs {
+			if bound[f] == nil {
+				bound[f] = s.bind(f)
 			}
-			stack[0] = uint64(errno)
-			return err
-		})
+			module[f.Name] = bound[f]
+		}
+		imports[name] = module
 	}
-	return host.Imports{wasip1.Module: module}
+	return imports
+}
+
+func (s *System) bind(f *wasip1.Func) host.Extern {
+	return host.NewFunc(funcTypes[f], func(c *host.Caller, stack []uint64) error {
+		errno, err := f.Call(c.Context(), s.state, c.Memory().UnsafeBytes(), stack)
+		if exit, ok := err.(*wasip1.ExitError); ok {
+			return &ExitError{exit.Code}
+		}
+		stack[0] = uint64(errno)
+		return err
+	})
 }
 
 // Close closes the files, folders and connections that the guest holds open.
@@ -126,8 +144,8 @@ type ExitError struct {
 // Error gives the status.
 func (e *ExitError) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
 
-// funcTypes are the types of wasip1.Funcs.
-var funcTypes = func() (types []host.FuncType) {
+// funcTypes are the types of the functions in wasip1.Modules.
+var funcTypes = func() map[*wasip1.Func]host.FuncType {
 	convert := func(from []wasip1.Type) (to []host.ValueType) {
 		for _, t := range from {
 			if t == wasip1.I64 {
@@ -138,8 +156,11 @@ var funcTypes = func() (types []host.FuncType) {
 		}
 		return to
 	}
-	for _, f := range wasip1.Funcs {
-		types = append(types, host.FuncType{Params: convert(f.Params), Results: convert(f.Results)})
+	types := map[*wasip1.Func]host.FuncType{}
+	for _, funcs := range wasip1.Modules {
+		for _, f := range funcs {
+			types[f] = host.FuncType{Params: convert(f.Params), Results: convert(f.Results)}
+		}
 	}
 	return types
 }()

@@ -5,9 +5,11 @@ import (
 	"net"
 	"os"
 	"slices"
+
+	"github.com/sinter/sinter/internal/stream"
 )
 
-// A descriptor is a directory (root is set), a listener, or something that is
+// A descriptor is a directory (folder is set), a listener, or something that is
 // read and written: a file, a socket or a standard stream.
 type descriptor struct {
 	kind               fileKind
@@ -16,23 +18,67 @@ type descriptor struct {
 	closer             io.Closer // nil if the guest only borrows it
 	mount              *mount    // the folder it was opened in, if any
 
-	root      *os.Root
-	path      string // of the directory within its mount
+	folder    folder
 	preopened bool
-	names     []string // the listing that fd_readdir is part way through
+	entries   []entry // the listing that fd_readdir is part way through
 
 	view string // its name, if it is a view for Go's library
 
-	file     *os.File
-	appends  bool // the host's file is in append mode
-	seekable bool
-	input    input
-	output   output
+	file       file
+	appends    bool // the host's file is in append mode
+	seekable   bool
+	input      stream.Reader
+	output     stream.Writer
+	writesWait bool // whatever the flags say, until they are next set
 
-	listener  net.Listener
-	accepting *background[net.Conn]
-	conn      net.Conn
+	listener stream.Listener
+	conn     net.Conn
 }
+
+func standardInput(r io.Reader) *descriptor {
+	d := &descriptor{rights: streamRights | canRead, input: stream.NewReader(r)}
+	if f, ok := r.(*os.File); ok {
+		d.attach(hostFile{f})
+	}
+	return d
+}
+
+func standardOutput(w io.Writer) *descriptor {
+	d := &descriptor{rights: streamRights | canWrite, output: stream.NewWriter(w)}
+	if f, ok := w.(*os.File); ok {
+		d.attach(hostFile{f})
+		if d.appends = (hostFile{f}).appends(); d.appends {
+			d.flags = flagAppend
+		}
+	}
+	return d
+}
+
+// attach makes d a descriptor of f. A guest takes a character device that
+// cannot seek for a terminal.
+func (d *descriptor) attach(f file) {
+	d.file = f
+	if st, err := f.stat(); err == nil {
+		d.kind = st.kind
+	}
+	host, isHosts := f.(hostFile)
+	switch d.kind {
+	case kindRegular, kindBlockDevice:
+		d.seekable = true
+	case kindCharacterDevice:
+		d.seekable = isHosts && !host.isTerminal()
+	}
+	if d.seekable {
+		d.rights |= seekRights
+	}
+	if d.kind == kindRegular || d.kind == kindBlockDevice || !isHosts {
+		d.input, d.output = stream.DirectReader(f), stream.DirectWriter(f)
+	} else {
+		d.input, d.output = stream.NewReader(host.File), stream.NewWriter(host.File)
+	}
+}
+
+func (d *descriptor) mayWait() bool { return d.flags&flagNonblock == 0 }
 
 type fileKind uint8
 
@@ -108,13 +154,24 @@ const (
 )
 
 func (d *descriptor) close() error {
-	if d.accepting != nil {
-		d.accepting.discard(func(conn net.Conn) { conn.Close() })
+	if d.output != nil {
+		d.output.Release()
 	}
-	if d.closer == nil {
-		return nil
+	if d.closer != nil {
+		return d.closer.Close()
 	}
-	return d.closer.Close()
+	d.releaseInput()
+	return nil
+}
+
+// releaseInput lets go of a stream that the guest has borrowed.
+func (d *descriptor) releaseInput() {
+	switch {
+	case d.listener != nil:
+		d.listener.Release()
+	case d.input != nil && d.closer == nil:
+		d.input.Release()
+	}
 }
 
 // get returns the descriptor that argument i names, if it has the rights.
@@ -136,9 +193,11 @@ func (d *descriptor) allow(need rights) error {
 		return errROFS
 	case missing == 0:
 		return nil
-	case d.root != nil && missing&^directoryRights != 0 && missing&fileRights != 0:
+	case d.folder != nil && missing&canWrite != 0:
+		return errBadF
+	case d.folder != nil && missing&^directoryRights != 0 && missing&fileRights != 0:
 		return errIsDir
-	case d.root == nil && missing&directoryRights&^fileRights != 0:
+	case d.folder == nil && missing&directoryRights&^fileRights != 0:
 		return errNotDir
 	case d.kind != kindSocketStream && missing&(canShutdown|canAccept) != 0:
 		return errNotSock
@@ -194,10 +253,7 @@ func (s *System) fdFdstatGet(c call) error {
 	if err != nil {
 		return err
 	}
-	b := c.at(1)
-	le.PutUint64(b, uint64(d.kind)|uint64(d.flags)<<16)
-	le.PutUint64(b[8:], uint64(d.rights))
-	le.PutUint64(b[16:], uint64(d.inheriting))
+	putWords(c.at(1, fdstatSize), uint64(d.kind)|uint64(d.flags)<<16, uint64(d.rights), uint64(d.inheriting))
 	return nil
 }
 
@@ -213,11 +269,15 @@ func (d *descriptor) setFlags(flags uint32) error {
 	if flags&^allFlags != 0 {
 		return errInval
 	}
-	d.flags = uint16(flags)
-	// The mode of a borrowed file is its owner's to set.
-	if want := flags&flagAppend != 0; want != d.appends && d.file != nil && d.closer != nil && setAppend(d.file, want) == nil {
-		d.appends = want
+	appends := flags&flagAppend != 0
+	// The mode of a borrowed file is its owner's to set. Where it is not set, a write seeks first.
+	if f, ok := d.file.(hostFile); ok && appends != d.appends && d.closer != nil && f.setAppend(appends) == nil {
+		d.appends = appends
 	}
+	if d.appends && !appends && d.seekable {
+		return errNotSup
+	}
+	d.flags, d.writesWait = uint16(flags), false
 	return nil
 }
 

@@ -53,6 +53,7 @@ const (
 	errSPipe       Errno = 70
 	errStale       Errno = 72
 	errTimedOut    Errno = 73
+	errTxtBsy      Errno = 74
 	errXDev        Errno = 75
 	errNotCapable  Errno = 76
 )

@@ -1,8 +1,10 @@
 package wasip1
 
 import (
+	"errors"
 	"io"
 	"math"
+	"slices"
 )
 
 const (
@@ -10,6 +12,8 @@ const (
 	// maxVectors and maxTransfer bound one read or write, which ends short beyond them.
 	maxVectors  = 1024
 	maxTransfer = math.MaxInt32
+	// maxJoined is the most that is copied to make one buffer of several.
+	maxJoined = 64 << 10
 )
 
 // buffers returns the non-empty buffers of the iovec array in argument 1.
@@ -37,7 +41,7 @@ func transfer(c call, buffers [][]byte, result int, op func(p []byte, done int) 
 	for _, p := range buffers {
 		n, err := op(p, total)
 		total += n
-		if _, stopped := err.(stop); stopped || err != nil && err != io.EOF && total == 0 {
+		if c.ending(err) != nil || err != nil && err != io.EOF && total == 0 {
 			return err
 		}
 		if err != nil || n < len(p) {
@@ -70,12 +74,31 @@ func (s *System) fdRead(c call) error {
 }
 
 func (s *System) readInto(c call, d *descriptor, buffers [][]byte, result int) error {
+	if len(buffers) > 1 && !d.seekable {
+		return s.scatter(c, buffers, result, func(p []byte) (int, error) { return d.input.Read(c.ctx, p, d.mayWait()) })
+	}
 	return transfer(c, buffers, result, func(p []byte, done int) (int, error) {
-		if done > 0 && len(d.input.unread) == 0 && !d.direct() {
-			return 0, nil // there is something to return, so do not wait for more
-		}
-		return s.read(c.ctx, d, p)
+		return d.input.Read(c.ctx, p, d.mayWait() && done == 0)
 	})
+}
+
+// scatter fills buffers from a single read, since a second could wait, or take more than the guest gets.
+func (s *System) scatter(c call, buffers [][]byte, result int, read func(p []byte) (int, error)) error {
+	size := 0
+	for _, p := range buffers {
+		size += len(p)
+	}
+	if size == 0 {
+		c.put32(result, 0)
+		return nil
+	}
+	size = min(size, maxJoined)
+	s.gather = slices.Grow(s.gather[:0], size)[:size]
+	n, err := read(s.gather)
+	if n == 0 && err != io.EOF {
+		return err
+	}
+	return transfer(c, buffers, result, func(p []byte, done int) (int, error) { return copy(p, s.gather[done:n]), nil })
 }
 
 func (s *System) fdWrite(c call) error {
@@ -92,7 +115,9 @@ func (s *System) writeFrom(c call, d *descriptor, buffers [][]byte, result int) 
 			return err
 		}
 	}
-	err := transfer(c, s.join(buffers), result, func(p []byte, _ int) (int, error) { return s.write(c.ctx, d, p) })
+	err := transfer(c, s.join(buffers), result, func(p []byte, _ int) (int, error) {
+		return d.output.Write(c.ctx, p, d.mayWait() || d.writesWait)
+	})
 	if err != nil {
 		return err
 	}
@@ -107,7 +132,7 @@ func (s *System) join(buffers [][]byte) [][]byte {
 	}
 	s.gather = s.gather[:0]
 	for _, p := range buffers {
-		if len(p) > chunkSize-len(s.gather) {
+		if len(p) > maxJoined-len(s.gather) {
 			return buffers
 		}
 		s.gather = append(s.gather, p...)
@@ -186,8 +211,8 @@ func (s *System) sync(c call, need rights) error {
 	switch {
 	case err != nil:
 		return err
-	case d.root != nil:
-		return syncDirectory(d.root)
+	case d.folder != nil:
+		return d.folder.sync()
 	case d.file != nil:
 		return d.file.Sync()
 	}
@@ -218,8 +243,11 @@ func (s *System) fdAllocate(c call) error {
 	case offset+length < 0:
 		return errFBig
 	}
-	info, err := d.file.Stat()
-	if err != nil || info.Size() >= offset+length {
+	if err := d.file.allocate(offset, length); !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	st, err := d.file.stat()
+	if err != nil || st.size >= uint64(offset+length) {
 		return err
 	}
 	return d.file.Truncate(offset + length)

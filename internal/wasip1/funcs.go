@@ -8,6 +8,9 @@ import (
 // Module is the name under which guests import [Funcs].
 const Module = "wasi_snapshot_preview1"
 
+// Modules has the functions of each module that guests may import.
+var Modules = map[string][]*Func{Module: Funcs, "wasi_unstable": unstableFuncs()}
+
 // Type is a WebAssembly value type, by its binary encoding.
 type Type = byte
 
@@ -42,17 +45,29 @@ func (f *Func) Call(ctx context.Context, s *System, memory []byte, args []uint64
 			return errFault, nil
 		}
 	}
-	switch err := f.run(s, c).(type) {
-	case nil:
+	err := f.run(s, c)
+	if err == nil {
 		return 0, nil
-	case stop:
-		return 0, err.error
-	default:
-		return errnoOf(err), nil
 	}
+	if ending := c.ending(err); ending != nil {
+		s.releaseStreams()
+		return 0, ending
+	}
+	return errnoOf(err), nil
 }
 
-// stop wraps an error that ends the guest. Any other becomes an Errno.
+// ending returns the error with which err ends the guest, or nil if it is only an Errno.
+func (c call) ending(err error) error {
+	if stopped, ok := err.(stop); ok {
+		return stopped.error
+	}
+	if err != nil && err == c.ctx.Err() {
+		return err
+	}
+	return nil
+}
+
+// stop wraps an error that ends the guest, as that of its context does.
 type stop struct{ error }
 
 // Funcs lists all of WASI preview 1.
@@ -153,10 +168,20 @@ type call struct {
 }
 
 func (c call) u32(i int) uint32      { return uint32(c.args[i]) }
-func (c call) at(i int) []byte       { return c.memory[c.u32(i):] }
 func (c call) text(i int) string     { return string(c.array(i, 1)) }
-func (c call) put32(i int, v uint32) { le.PutUint32(c.at(i), v) }
-func (c call) put64(i int, v uint64) { le.PutUint64(c.at(i), v) }
+func (c call) put32(i int, v uint32) { le.PutUint32(c.at(i, 4), v) }
+func (c call) put64(i int, v uint64) { le.PutUint64(c.at(i, 8), v) }
+
+func (c call) at(i int, size uint64) []byte {
+	b, _ := c.span(c.u32(i), size)
+	return b
+}
+
+func putWords(b []byte, words ...uint64) {
+	for i, word := range words {
+		le.PutUint64(b[8*i:], word)
+	}
+}
 
 func (c call) array(i int, elementSize uint64) []byte {
 	b, _ := c.span(c.u32(i), elementSize*uint64(c.u32(i+1)))

@@ -1,8 +1,6 @@
 package wasip1
 
 import (
-	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -39,9 +37,9 @@ func (s *System) pathOpen(c call) error {
 	defer p.close()
 
 	switch {
-	case p.info == nil && !creates:
+	case !p.exists && !creates:
 		return errNoEnt
-	case p.info != nil && exclusive:
+	case p.exists && exclusive:
 		return errExist
 	case oflags&openDirectory != 0 && !p.isDir():
 		return errNotDir
@@ -60,14 +58,18 @@ func (s *System) pathOpen(c call) error {
 	}
 	d := &descriptor{mount: p.base.mount}
 	if p.isDir() {
-		if d.root, err = p.dir.OpenRoot(p.name); err != nil {
+		open := p.dir.enter
+		if asked&(canRead|canReaddir) != 0 {
+			open = p.dir.openFolder
+		}
+		if d.folder, err = open(p.name); err != nil {
 			return err
 		}
-		d.kind, d.closer, d.path = kindDirectory, d.root, p.path()
+		d.kind, d.closer = kindDirectory, d.folder
 		d.rights, d.inheriting = directoryRights, p.base.inheriting
 	} else {
 		access, granted := accessMode(asked)
-		f, err := s.openFile(c.ctx, p, access|hostOpenFlags(oflags), flags&flagNonblock != 0)
+		f, err := p.dir.open(c.ctx, p.name, access|hostOpenFlags(oflags), flags&flagNonblock == 0)
 		if err != nil {
 			return err
 		}
@@ -104,31 +106,26 @@ func hostOpenFlags(oflags uint32) (flags int) {
 	return flags
 }
 
-// openFile opens p. Opening a named pipe waits for its other end.
-func (s *System) openFile(ctx context.Context, p *place, flags int, nonblocking bool) (*os.File, error) {
-	const permissions = 0o666
-	if p.info == nil || p.info.Mode()&fs.ModeNamedPipe == 0 {
-		return p.dir.OpenFile(p.name, flags, permissions)
-	}
-	if nonblocking {
-		flags |= openNonblocking
-	}
-	dir, name := p.dir, p.name
-	opening := start(s, func() (*os.File, error) { return dir.OpenFile(name, flags, permissions) })
-	if err := opening.wait(ctx); err != nil {
-		opening.discard(func(f *os.File) { f.Close() })
-		return nil, err
-	}
-	return opening.value, opening.err
-}
-
 func (s *System) pathCreateDirectory(c call) error {
 	p, err := s.resolve(c, 0, 1, canCreateDirectory, entryOnly)
+	if err == errROFS && s.exists(c) {
+		return errExist // which those who make each folder of a path rely on
+	}
 	if err != nil {
 		return err
 	}
 	defer p.close()
-	return p.dir.Mkdir(p.name, 0o777)
+	return p.dir.mkdir(p.name)
+}
+
+// exists reports whether there is an entry at the path in argument 1.
+func (s *System) exists(c call) bool {
+	p, err := s.resolve(c, 0, 1, canStatPath, entryOnly)
+	if err != nil {
+		return false
+	}
+	defer p.close()
+	return p.exists
 }
 
 func (s *System) pathRemoveDirectory(c call) error {
@@ -140,10 +137,10 @@ func (s *System) pathRemoveDirectory(c call) error {
 	switch {
 	case p.name == ".":
 		return errInval
-	case p.info != nil && !p.isDir():
+	case p.exists && !p.isDir():
 		return errNotDir
 	}
-	return p.dir.Remove(p.name)
+	return p.dir.remove(p.name, true)
 }
 
 func (s *System) pathUnlinkFile(c call) error {
@@ -155,10 +152,10 @@ func (s *System) pathUnlinkFile(c call) error {
 	switch {
 	case p.isDir():
 		return errIsDir
-	case p.info != nil && p.slash:
+	case p.exists && p.slash:
 		return errNotDir
 	}
-	return p.dir.Remove(p.name)
+	return p.dir.remove(p.name, false)
 }
 
 func (s *System) pathRename(c call) error {
@@ -173,20 +170,20 @@ func (s *System) pathRename(c call) error {
 	}
 	defer to.close()
 	switch {
-	case from.info == nil:
+	case !from.exists:
 		return errNoEnt
 	case from.name == "." || to.name == ".":
 		return errBusy
 	case (from.slash || to.slash) && !from.isDir():
 		return errNotDir
 	}
-	return rename(from, to)
+	return from.dir.rename(from.name, to.dir, to.name)
 }
 
 // vacant checks that a link can be made at p.
 func (p *place) vacant() error {
 	switch {
-	case p.info != nil:
+	case p.exists:
 		return errExist
 	case p.slash:
 		return errNoEnt
@@ -205,13 +202,13 @@ func (s *System) pathLink(c call) error {
 		return err
 	}
 	defer to.close()
-	if from.info == nil {
+	if !from.exists {
 		return errNoEnt
 	}
 	if err := to.vacant(); err != nil {
 		return err
 	}
-	return link(from, to)
+	return from.dir.link(from.name, to.dir, to.name)
 }
 
 func (s *System) pathSymlink(c call) error {
@@ -230,7 +227,7 @@ func (s *System) pathSymlink(c call) error {
 	if err := p.vacant(); err != nil {
 		return err
 	}
-	return p.dir.Symlink(target, p.name)
+	return p.dir.symlink(target, p.name)
 }
 
 func (s *System) pathReadlink(c call) error {
@@ -239,10 +236,10 @@ func (s *System) pathReadlink(c call) error {
 		return err
 	}
 	defer p.close()
-	if p.info != nil && !p.isLink() {
+	if p.exists && !p.isLink() {
 		return errInval
 	}
-	target, err := p.dir.Readlink(p.name)
+	target, err := p.dir.readlink(p.name)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"math"
 	"runtime"
 	"time"
+
+	"github.com/sinter/sinter/internal/stream"
 )
 
 const (
@@ -82,29 +84,41 @@ type subscription struct {
 	err      error // makes it an event at once
 }
 
-func (s *System) subscription(b []byte, now time.Time) subscription {
+// A subscriptionLayout gives the size of a subscription, and where in it the fields of a clock start.
+type subscriptionLayout struct{ size, clock uint64 }
+
+func (s *System) subscription(b []byte, layout subscriptionLayout, now time.Time) subscription {
 	const absolute = 1
 	sub := subscription{userdata: le.Uint64(b), tag: b[8]}
-	switch id := le.Uint32(b[16:]); sub.tag {
-	case eventClock:
-		var present uint64
-		present, sub.err = s.clock(id, now)
-		timeout := le.Uint64(b[24:])
-		if le.Uint16(b[40:])&absolute != 0 {
-			timeout -= min(timeout, present)
+	if sub.tag != eventClock {
+		sub.d, sub.err = s.lookUp(le.Uint32(b[16:]), canPoll)
+		if sub.err == nil && !sub.d.alwaysReady() {
+			direction := canRead
+			if sub.tag == eventWrite {
+				direction = canWrite
+			}
+			sub.err = sub.d.allow(direction)
 		}
-		sub.after = time.Duration(min(timeout, uint64(forever)))
-	case eventRead:
-		sub.d, sub.err = s.lookUp(id, canPoll|canRead)
-	case eventWrite:
-		sub.d, sub.err = s.lookUp(id, canPoll|canWrite)
+		return sub
 	}
+	clock := b[layout.clock:]
+	var present uint64
+	present, sub.err = s.clock(le.Uint32(clock), now)
+	timeout := le.Uint64(clock[8:])
+	if le.Uint16(clock[24:])&absolute != 0 {
+		timeout -= min(timeout, present)
+	}
+	sub.after = time.Duration(min(timeout, uint64(forever)))
 	return sub
 }
 
 func (s *System) pollOneoff(c call) error {
+	return s.poll(c, subscriptionLayout{size: subscriptionSize, clock: 16})
+}
+
+func (s *System) poll(c call, layout subscriptionLayout) error {
 	count := uint64(c.u32(2))
-	in, ok1 := c.span(c.u32(0), count*subscriptionSize)
+	in, ok1 := c.span(c.u32(0), count*layout.size)
 	events, ok2 := c.span(c.u32(1), count*eventSize)
 	if !ok1 || !ok2 {
 		return errFault
@@ -114,38 +128,30 @@ func (s *System) pollOneoff(c call) error {
 	}
 	began := s.now()
 	subs := make([]subscription, count)
-	timeout, watching := forever, false
+	timeout := forever
 	for i := range subs {
-		switch subs[i] = s.subscription(in[i*subscriptionSize:], began); subs[i].tag {
+		switch subs[i] = s.subscription(in[uint64(i)*layout.size:], layout, began); subs[i].tag {
 		case eventClock:
 			timeout = min(timeout, subs[i].after)
 		case eventRead, eventWrite:
-			watching = true
 		default:
 			return errInval
 		}
 	}
 	for elapsed := time.Duration(0); ; {
-		n := 0
-		for _, sub := range subs {
-			if s.putEvent(events[n*eventSize:], sub, elapsed) {
-				n++
-			}
-		}
+		n, awaited := putEvents(events, subs, elapsed)
 		if n > 0 {
 			c.put32(3, uint32(n))
 			return nil
 		}
-		var timedOut bool
-		if watching {
-			timedOut = s.awaitInput(c.ctx, timeout, elapsed)
+		timedOut := true
+		if len(awaited) > 0 {
+			timedOut = s.await(c.ctx, awaited, timeout, elapsed)
 		} else if err := s.sleep(c.ctx, timeout); err != nil {
 			return stop{err}
-		} else {
-			timedOut = true
 		}
 		if err := c.ctx.Err(); err != nil {
-			return stop{err}
+			return err
 		}
 		if elapsed = s.now().Sub(began); timedOut {
 			elapsed = max(elapsed, timeout)
@@ -153,68 +159,75 @@ func (s *System) pollOneoff(c call) error {
 	}
 }
 
-// awaitInput waits for a background operation to end, or for the rest of the timeout.
-func (s *System) awaitInput(ctx context.Context, timeout, elapsed time.Duration) (timedOut bool) {
+// await waits for news of a stream, or for the rest of the timeout.
+func (s *System) await(ctx context.Context, awaited []stream.Status, timeout, elapsed time.Duration) (timedOut bool) {
+	if timeout == forever {
+		stream.Await(ctx, awaited...)
+		return false
+	}
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	slept := make(chan error, 1)
-	if timeout != forever {
-		go func() { slept <- s.sleep(ctx, timeout-elapsed) }()
-	}
-	select {
-	case err := <-slept:
-		return err == nil
-	case <-s.wake:
-	case <-ctx.Done():
-	}
+	go func() {
+		slept <- s.sleep(ctx, timeout-elapsed)
+		cancel()
+	}()
+	stream.Await(ctx, awaited...)
 	cancel()
-	return timeout != forever && <-slept == nil
+	return <-slept == nil
 }
 
-// putEvent stores the event for sub if it has occurred.
-func (s *System) putEvent(b []byte, sub subscription, elapsed time.Duration) bool {
+// putEvents stores the events that have occurred. It returns their number, and the streams that are not ready.
+func putEvents(events []byte, subs []subscription, elapsed time.Duration) (n int, awaited []stream.Status) {
 	const hangUp = 1
-	var errno Errno
-	var available, flags uint64
-	switch d := sub.d; {
-	case sub.err != nil:
-		errno = errnoOf(sub.err)
-	case sub.tag == eventClock:
-		if elapsed < sub.after {
-			return false
+	for _, sub := range subs {
+		var errno Errno
+		var status stream.Status
+		switch {
+		case sub.err != nil:
+			errno = errnoOf(sub.err)
+		case sub.tag == eventClock:
+			if elapsed < sub.after {
+				continue
+			}
+		default:
+			if status = sub.d.poll(sub.tag); !status.Ready {
+				awaited = append(awaited, status)
+				continue
+			}
 		}
-	case sub.tag == eventWrite: // a write never fails for want of room
-	case d.listener != nil:
-		if !s.accepting(d).finished() {
-			return false
-		}
-	case d.direct():
-		available = d.remaining()
-	case !s.buffered(&d.input, chunkSize):
-		return false
-	default:
-		if available = uint64(len(d.input.unread)); d.input.err == io.EOF {
+		var flags uint64
+		if status.HungUp {
 			flags = hangUp
 		}
+		putWords(events[n*eventSize:], sub.userdata, uint64(errno)|uint64(sub.tag)<<16, status.Available, flags)
+		n++
 	}
-	le.PutUint64(b[0:], sub.userdata)
-	le.PutUint64(b[8:], uint64(errno)|uint64(sub.tag)<<16)
-	le.PutUint64(b[16:], available)
-	le.PutUint64(b[24:], flags)
-	return true
+	return n, awaited
 }
 
-// remaining returns how many bytes can be read at once: 1 if that is not known.
+// alwaysReady holds for files and folders, as in Linux, however they were opened.
+func (d *descriptor) alwaysReady() bool { return d.kind == kindRegular || d.folder != nil }
+
+func (d *descriptor) poll(tag byte) stream.Status {
+	switch {
+	case d.kind == kindRegular && tag == eventRead:
+		return stream.Status{Ready: true, Available: d.remaining()}
+	case d.alwaysReady():
+		return stream.Status{Ready: true}
+	case d.listener != nil:
+		return d.listener.Poll()
+	case tag == eventRead:
+		return d.input.Poll()
+	}
+	return d.output.Poll()
+}
+
+// remaining returns how much of a regular file is left to read.
 func (d *descriptor) remaining() uint64 {
-	if r, ok := d.input.r.(interface{ Len() int }); ok {
-		return uint64(r.Len())
+	st, err1 := d.file.stat()
+	position, err2 := d.file.Seek(0, io.SeekCurrent)
+	if err1 != nil || err2 != nil {
+		return 1
 	}
-	if d.kind == kindRegular {
-		info, err1 := d.file.Stat()
-		position, err2 := d.file.Seek(0, io.SeekCurrent)
-		if err1 == nil && err2 == nil {
-			return uint64(max(info.Size()-position, 0))
-		}
-	}
-	return 1
+	return st.size - min(st.size, uint64(position))
 }

@@ -14,7 +14,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -23,43 +22,45 @@ import (
 
 // A mount is one of the folders that the guest was given.
 type mount struct {
-	root     *os.Root
 	name     string
 	readOnly bool
 	sameName bool // it has one absolute path for guest and host
 }
 
 func preopen(dir Dir) (*descriptor, error) {
-	var root *os.Root
+	var root folder
 	var err error
 	switch {
 	case dir.Root != nil && dir.Host != "":
 		return nil, fmt.Errorf("folder %q has both Host and Root set", dir.Host)
 	case dir.Root != nil:
 		dir.Host = dir.Root.Name()
-		root, err = dir.Root.OpenRoot(".")
+		root, err = folderOfRoot(dir.Root)
 	default:
-		root, err = os.OpenRoot(dir.Host)
+		root, err = openHostFolder(dir.Host)
 	}
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(dir.Guest, filepath.ToSlash(dir.Host))
-	name = cmp.Or(strings.TrimRight(name, "/"), "/") // C's library does not find "sub" in "sub/"
-	m := &mount{root: root, name: name, readOnly: dir.ReadOnly}
+	d := newPreopen(root, cmp.Or(dir.Guest, filepath.ToSlash(dir.Host)), dir.ReadOnly)
 	host, err := filepath.Abs(dir.Host)
-	m.sameName = err == nil && host == filepath.Clean(m.name) && path.IsAbs(m.name)
+	d.mount.sameName = err == nil && host == filepath.Clean(d.mount.name) && hasAbsoluteName(d)
+	return d, nil
+}
+
+func newPreopen(root folder, name string, readOnly bool) *descriptor {
+	name = cmp.Or(strings.TrimRight(name, "/"), "/") // C's library does not find "sub" in "sub/"
 	return &descriptor{
 		kind: kindDirectory, rights: directoryRights, inheriting: directoryRights | fileRights,
-		root: root, mount: m, preopened: true, closer: root,
-	}, nil
+		folder: root, mount: &mount{name: name, readOnly: readOnly}, preopened: true, closer: root,
+	}
 }
 
 func (s *System) fdPrestatGet(c call) error {
 	if !s.askedForNames {
 		s.askedForNames = true
-		if len(s.preopens) > 0 && hasGoLibrary(c.memory) {
-			s.addViews()
+		if hasGoLibrary(c.memory) {
+			s.suitGoLibrary()
 		}
 	}
 	name, err := s.preopenName(c)
@@ -112,6 +113,21 @@ func hasGoLibrary(memory []byte) bool {
 	}
 	constants := memory[:end]
 	return bytes.Contains(constants, []byte("fd_prestat: ")) && bytes.Contains(constants, []byte("fd_prestat_dir_name: "))
+}
+
+// suitGoLibrary runs while that starts, just after it has made the standard streams non-blocking unasked.
+// Its runtime dies if a write to the standard error would block. And a Go writer
+// takes a non-blocking write in the background, which the program might not live to see.
+func (s *System) suitGoLibrary() {
+	if stdout, err := s.lookUp(1, 0); err == nil {
+		stdout.writesWait = stdout.file == nil
+	}
+	if stderr, err := s.lookUp(2, 0); err == nil {
+		stderr.writesWait = true
+	}
+	if len(s.preopens) > 0 {
+		s.addViews()
+	}
 }
 
 // A mountPoint is a clean absolute path at which a Go guest finds a folder.

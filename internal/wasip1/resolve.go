@@ -1,18 +1,18 @@
 package wasip1
 
-// A path is resolved one name at a time, each directory on the way opened as
-// an os.Root of the one before. ".." closes the innermost, and fails when only
+// A path is resolved one name at a time, each directory on the way opened from
+// the one before. ".." closes the innermost, and fails when only
 // the starting directory is left. A link's target takes the place of its name.
 // The result is a directory and a single name in it, so an operation stays
 // inside even if a link appears there after the walk.
 
 import (
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sinter/sinter/internal/cachename"
 )
 
 const (
@@ -43,14 +43,14 @@ func lookupMode(flags uint32) lookup { return lookup(flags & 1) }
 
 // A place is a directory entry, which need not exist.
 type place struct {
-	dir   *os.Root
-	name  string      // "." for the directory itself
-	info  fs.FileInfo // nil if there is no such entry
-	slash bool        // the path ended in a slash, so only a directory fits
+	dir    folder
+	name   string // "." for the directory itself
+	exists bool
+	stat   filestat // zero unless it exists
+	slash  bool     // the path ended in a slash, so only a directory fits
 
 	base   *descriptor
-	opened []*os.Root // the directories from base to dir
-	names  []string   // and their names
+	opened []folder // the directories from base to dir
 }
 
 func (p *place) close() {
@@ -63,30 +63,25 @@ func (p *place) enter(name string) error {
 	if len(p.opened) == maxDepth {
 		return errNameTooLong
 	}
-	dir, err := p.dir.OpenRoot(name)
+	dir, err := p.dir.enter(name)
 	if err != nil {
 		return err
 	}
-	p.dir, p.opened, p.names = dir, append(p.opened, dir), append(p.names, name)
+	p.dir, p.opened = dir, append(p.opened, dir)
 	return nil
 }
 
 func (p *place) leave() {
 	p.dir.Close()
 	n := len(p.opened) - 1
-	p.dir, p.opened, p.names = p.base.root, p.opened[:n], p.names[:n]
+	p.dir, p.opened = p.base.folder, p.opened[:n]
 	if n > 0 {
 		p.dir = p.opened[n-1]
 	}
 }
 
-// path returns the entry's path within its mount.
-func (p *place) path() string {
-	return path.Join(slices.Concat([]string{p.base.path}, p.names, []string{p.name})...)
-}
-
-func (p *place) isDir() bool  { return p.info != nil && p.info.IsDir() }
-func (p *place) isLink() bool { return p.info != nil && p.info.Mode()&fs.ModeSymlink != 0 }
+func (p *place) isDir() bool  { return p.stat.kind == kindDirectory }
+func (p *place) isLink() bool { return p.stat.kind == kindSymlink }
 
 // resolve finds the path in argument pathArg from the directory in argument fdArg.
 func (s *System) resolve(c call, fdArg, pathArg int, need rights, mode lookup) (*place, error) {
@@ -107,7 +102,7 @@ func (s *System) resolve(c call, fdArg, pathArg int, need rights, mode lookup) (
 	if path.IsAbs(text) {
 		return nil, errPerm
 	}
-	p := &place{dir: base.root, base: base}
+	p := &place{dir: base.folder, base: base}
 	if err := p.walk(text, mode); err != nil {
 		p.close()
 		return nil, err
@@ -142,8 +137,12 @@ func (p *place) walk(rest string, mode lookup) (err error) {
 		if p.name == "." && !last {
 			continue
 		}
-		if p.info, err = p.dir.Lstat(p.name); err != nil {
-			if last && os.IsNotExist(err) {
+		if isEntry, _ := cachename.Parse(p.name); isEntry {
+			return errPerm
+		}
+		p.stat, err = p.dir.stat(p.name)
+		if p.exists = err == nil; !p.exists {
+			if last && errnoOf(err) == errNoEnt {
 				return nil
 			}
 			return err
@@ -175,7 +174,7 @@ func (p *place) walk(rest string, mode lookup) (err error) {
 
 // followTarget reads the link at p, and moves p to where its target starts.
 func (p *place) followTarget() (string, error) {
-	target, err := p.dir.Readlink(p.name)
+	target, err := p.dir.readlink(p.name)
 	if err != nil {
 		return "", err
 	}

@@ -1,17 +1,6 @@
 package wasip1
 
-import (
-	"io"
-	"net"
-)
-
-// accepting returns the accept that is under way on a listener, starting one if need be.
-func (s *System) accepting(d *descriptor) *background[net.Conn] {
-	if d.accepting == nil {
-		d.accepting = start(s, d.listener.Accept)
-	}
-	return d.accepting
-}
+import "github.com/sinter/sinter/internal/stream"
 
 func (s *System) sockAccept(c call) error {
 	d, err := s.get(c, 0, 0)
@@ -28,20 +17,13 @@ func (s *System) sockAccept(c call) error {
 	if err != nil {
 		return err
 	}
-	accepting := s.accepting(d)
-	if d.flags&flagNonblock != 0 && !accepting.finished() {
-		return errAgain
-	}
-	if err := accepting.wait(c.ctx); err != nil {
+	conn, err := d.listener.Accept(c.ctx, d.mayWait())
+	if err != nil {
 		return err
 	}
-	if d.accepting = nil; accepting.err != nil {
-		return accepting.err
-	}
-	conn := accepting.value
 	s.fds[fd] = &descriptor{
 		kind: kindSocketStream, flags: uint16(c.u32(1)), rights: d.inheriting, conn: conn, closer: conn,
-		input: input{r: conn, blocks: true}, output: output{w: conn, blocks: true},
+		input: stream.NewReader(conn), output: stream.NewWriter(conn),
 	}
 	c.put32(2, uint32(fd))
 	return nil
@@ -73,19 +55,14 @@ func (s *System) sockRecv(c call) error {
 	if flags&^(peek|waitAll) != 0 {
 		return errInval
 	}
-	le.PutUint16(c.at(5), 0) // a stream truncates no message
+	le.PutUint16(c.at(5, 2), 0) // a stream truncates no message
 	switch {
 	case flags&peek != 0:
-		if err := s.fill(c.ctx, d, chunkSize); err != nil {
-			return err
-		}
-		return transfer(c, buffers, 4, func(p []byte, done int) (int, error) {
-			return copy(p, d.input.unread[done:]), d.input.err
-		})
+		return s.scatter(c, buffers, 4, func(p []byte) (int, error) { return d.input.Peek(c.ctx, p, d.mayWait()) })
 	case flags&waitAll != 0:
 		return transfer(c, buffers, 4, func(p []byte, _ int) (total int, err error) {
 			for n := 0; total < len(p) && err == nil; total += n {
-				n, err = s.read(c.ctx, d, p[total:])
+				n, err = d.input.Read(c.ctx, p[total:], d.mayWait())
 			}
 			return total, err
 		})
@@ -121,7 +98,7 @@ func (s *System) sockShutdown(c call) error {
 		return errInval
 	}
 	if how&reading != 0 {
-		d.input = input{r: io.MultiReader()} // from now on, the end of input
+		d.input = stream.NewReader(nil) // from now on, the end of input
 	}
 	if how&writing == 0 {
 		return nil

@@ -1,10 +1,9 @@
 package wasip1
 
 import (
-	"io/fs"
 	"math"
-	"os"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -16,37 +15,9 @@ type filestat struct {
 	accessed, modified, changed time.Time
 }
 
-func kindOf(mode fs.FileMode) fileKind {
-	switch mode.Type() {
-	case 0:
-		return kindRegular
-	case fs.ModeDir:
-		return kindDirectory
-	case fs.ModeSymlink:
-		return kindSymlink
-	case fs.ModeSocket:
-		return kindSocketStream
-	case fs.ModeDevice:
-		return kindBlockDevice
-	case fs.ModeDevice | fs.ModeCharDevice:
-		return kindCharacterDevice
-	}
-	return kindUnknown // WASI has no name for a pipe
-}
-
-// portableStat is what every system can tell of a file.
-func portableStat(info fs.FileInfo) filestat {
-	t := info.ModTime()
-	return filestat{links: 1, size: uint64(info.Size()), kind: kindOf(info.Mode()), accessed: t, modified: t, changed: t}
-}
-
 func (st filestat) put(b []byte) {
-	for i, field := range [...]uint64{
-		st.device, st.inode, uint64(st.kind), st.links, st.size,
-		timestamp(st.accessed), timestamp(st.modified), timestamp(st.changed),
-	} {
-		le.PutUint64(b[8*i:], field)
-	}
+	putWords(b, st.device, st.inode, uint64(st.kind), st.links, st.size,
+		timestamp(st.accessed), timestamp(st.modified), timestamp(st.changed))
 }
 
 // timestamp counts nanoseconds since 1970. Times out of range are clamped.
@@ -62,34 +33,44 @@ func timestamp(t time.Time) uint64 {
 }
 
 func (s *System) fdFilestatGet(c call) error {
-	d, err := s.get(c, 0, canStat)
-	if err != nil {
-		return err
-	}
-	st := filestat{kind: d.kind}
-	switch {
-	case d.root != nil:
-		st, err = statEntry(d.root, ".")
-	case d.file != nil:
-		st, err = statFile(d.file)
-	}
+	st, err := s.statDescriptor(c)
 	if err == nil {
-		st.put(c.at(1))
+		st.put(c.at(1, filestatSize))
 	}
 	return err
 }
 
-func (s *System) pathFilestatGet(c call) error {
-	p, err := s.resolve(c, 0, 2, canStatPath, lookupMode(c.u32(1)))
-	if err != nil {
-		return err
+func (s *System) statDescriptor(c call) (filestat, error) {
+	switch d, err := s.get(c, 0, canStat); {
+	case err != nil:
+		return filestat{}, err
+	case d.folder != nil:
+		return d.folder.stat(".")
+	case d.file != nil:
+		return d.file.stat()
+	default:
+		return filestat{kind: d.kind}, nil
 	}
-	defer p.close()
-	st, err := statEntry(p.dir, p.name)
+}
+
+func (s *System) pathFilestatGet(c call) error {
+	st, err := s.statPath(c)
 	if err == nil {
-		st.put(c.at(4))
+		st.put(c.at(4, filestatSize))
 	}
 	return err
+}
+
+func (s *System) statPath(c call) (filestat, error) {
+	p, err := s.resolve(c, 0, 2, canStatPath, lookupMode(c.u32(1)))
+	if err != nil {
+		return filestat{}, err
+	}
+	defer p.close()
+	if !p.exists {
+		return filestat{}, errNoEnt
+	}
+	return p.stat, nil
 }
 
 // newTimes decodes two times and their flags, from argument i on. A zero Time
@@ -101,12 +82,13 @@ func (s *System) newTimes(c call, i int) (accessed, modified time.Time, err erro
 		return accessed, modified, errInval
 	}
 	var times [2]time.Time
+	present := s.now()
 	for k := range times {
 		switch ns := c.args[i+k]; flags >> (2 * k) & (given | now) {
 		case given:
 			times[k] = time.Unix(int64(ns/1e9), int64(ns%1e9))
 		case now:
-			times[k] = s.now()
+			times[k] = present
 		case given | now:
 			err = errInval
 		}
@@ -123,10 +105,10 @@ func (s *System) fdFilestatSetTimes(c call) error {
 	switch {
 	case err != nil:
 		return err
-	case d.root != nil:
-		return setEntryTimes(d.root, ".", accessed, modified)
+	case d.folder != nil:
+		return d.folder.setTimes(".", accessed, modified)
 	}
-	return setFileTimes(d.file, accessed, modified)
+	return d.file.setTimes(accessed, modified)
 }
 
 func (s *System) pathFilestatSetTimes(c call) error {
@@ -139,7 +121,7 @@ func (s *System) pathFilestatSetTimes(c call) error {
 		return err
 	}
 	defer p.close()
-	return setEntryTimes(p.dir, p.name, accessed, modified)
+	return p.dir.setTimes(p.name, accessed, modified)
 }
 
 // fdReaddir lists a directory in order of name. A cookie indexes the listing
@@ -151,42 +133,36 @@ func (s *System) fdReaddir(c call) error {
 		return err
 	}
 	cookie := c.args[3]
-	if cookie == 0 || d.names == nil {
-		if d.names, err = list(d.root); err != nil {
+	if cookie == 0 || d.entries == nil {
+		if d.entries, err = sortedEntries(d.folder); err != nil {
 			return err
 		}
 	}
 	buf, used := c.array(1, 1), 0
-	for ; cookie < uint64(len(d.names)) && used < len(buf); cookie++ {
-		name := d.names[cookie]
-		st := filestat{kind: kindDirectory} // the parent is not the guest's to look at
-		if name != ".." {
-			if st, err = statEntry(d.root, name); os.IsNotExist(err) {
+	for ; cookie < uint64(len(d.entries)) && used < len(buf); cookie++ {
+		e := d.entries[cookie]
+		if e.name != ".." { // the parent is not the guest's to look at
+			// In a folder that cannot be searched, the listing is all there is to know.
+			if st, err := d.folder.stat(e.name); err == nil {
+				e.inode, e.kind = st.inode, st.kind
+			} else if errnoOf(err) == errNoEnt {
 				continue
 			}
 		}
 		var header [24]byte
-		le.PutUint64(header[0:], cookie+1)
-		le.PutUint64(header[8:], st.inode)
-		le.PutUint32(header[16:], uint32(len(name)))
-		header[20] = byte(st.kind)
+		putWords(header[:], cookie+1, e.inode, uint64(len(e.name))|uint64(e.kind)<<32)
 		used += copy(buf[used:], header[:])
-		used += copy(buf[used:], name)
+		used += copy(buf[used:], e.name)
 	}
 	c.put32(4, uint32(used))
 	return nil
 }
 
-func list(root *os.Root) ([]string, error) {
-	f, err := root.Open(".")
+func sortedEntries(f folder) ([]entry, error) {
+	entries, err := f.list()
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	names, err := f.Readdirnames(0)
-	if err != nil {
-		return nil, err
-	}
-	slices.Sort(names)
-	return append([]string{".", ".."}, names...), nil
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	return append([]entry{{name: ".", kind: kindDirectory}, {name: "..", kind: kindDirectory}}, entries...), nil
 }

@@ -2,21 +2,22 @@ package wasip1
 
 import (
 	"cmp"
+	"errors"
 	"os"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/stream"
 )
 
-const omitTime = -2 // UTIME_OMIT
+const (
+	omitTime   = -2 // UTIME_OMIT
+	searchOnly = unix.O_RDONLY
+)
 
-func otherTimes(sys *syscall.Stat_t) (accessed, changed syscall.Timespec) {
-	return sys.Atimespec, sys.Ctimespec
-}
-
-func setFileTimes(f *os.File, accessed, modified time.Time) error {
-	old, err := statFile(f)
+func (f hostFile) setTimes(accessed, modified time.Time) error {
+	old, err := f.stat()
 	if err != nil {
 		return err
 	}
@@ -24,5 +25,10 @@ func setFileTimes(f *os.File, accessed, modified time.Time) error {
 		unix.NsecToTimeval(cmp.Or(accessed, old.accessed).UnixNano()),
 		unix.NsecToTimeval(cmp.Or(modified, old.modified).UnixNano()),
 	}
-	return control(f, func(fd int) error { return unix.Futimes(fd, times) })
+	return control(f.File, func(fd int) error { return unix.Futimes(fd, times) })
 }
+
+func (hostFile) allocate(int64, int64) error { return errors.ErrUnsupported }
+
+// hasHadWriter notices the writer of a named pipe only once it has written, or gone.
+func hasHadWriter(pipe *os.File) bool { return stream.NewReader(pipe).Poll().Ready }

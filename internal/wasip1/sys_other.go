@@ -4,13 +4,12 @@ package wasip1
 
 import (
 	"io/fs"
-	"os"
 	"time"
 )
 
-func statFile(f *os.File) (filestat, error) { return fullStat(f.Stat()) }
+func (f hostFile) stat() (filestat, error) { return fullStat(f.Stat()) }
 
-func statEntry(dir *os.Root, name string) (filestat, error) { return fullStat(dir.Lstat(name)) }
+func (dir hostFolder) stat(name string) (filestat, error) { return fullStat(dir.Lstat(name)) }
 
 func fullStat(info fs.FileInfo, err error) (filestat, error) {
 	if err != nil {
@@ -19,4 +18,4 @@ func fullStat(info fs.FileInfo, err error) (filestat, error) {
 	return portableStat(info), nil
 }
 
-func setFileTimes(*os.File, time.Time, time.Time) error { return errNotSup }
+func (hostFile) setTimes(time.Time, time.Time) error { return errNotSup }

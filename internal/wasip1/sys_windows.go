@@ -3,7 +3,6 @@ package wasip1
 import (
 	"io/fs"
 	"maps"
-	"os"
 	"syscall"
 	"time"
 
@@ -26,7 +25,7 @@ func init() {
 	})
 }
 
-func statFile(f *os.File) (filestat, error) {
+func (f hostFile) stat() (filestat, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return filestat{}, err
@@ -41,8 +40,8 @@ func statFile(f *os.File) (filestat, error) {
 	return st, nil
 }
 
-// statEntry opens the entry if it can, since only a handle tells its identity.
-func statEntry(dir *os.Root, name string) (filestat, error) {
+// stat opens the entry if it can, since only a handle tells its identity.
+func (dir hostFolder) stat(name string) (filestat, error) {
 	info, err := dir.Lstat(name)
 	if err != nil {
 		return filestat{}, err
@@ -50,13 +49,13 @@ func statEntry(dir *os.Root, name string) (filestat, error) {
 	if info.Mode()&fs.ModeSymlink == 0 {
 		if f, err := dir.Open(name); err == nil {
 			defer f.Close()
-			return statFile(f)
+			return hostFile{f}.stat()
 		}
 	}
 	return portableStat(info), nil
 }
 
-func setFileTimes(f *os.File, accessed, modified time.Time) error {
+func (f hostFile) setTimes(accessed, modified time.Time) error {
 	filetime := func(t time.Time) *syscall.Filetime {
 		if t.IsZero() {
 			return nil

@@ -1,8 +1,8 @@
 // Package wasip1 implements WASI preview 1 for any engine. An engine binds
 // each entry of [Funcs] as an import and passes it the guest's memory.
 //
-// A guest reaches the host only through its descriptors. Each directory
-// descriptor is an [os.Root], and every path is resolved beneath one.
+// A guest reaches the host only through its descriptors, and every path is
+// resolved beneath one of them. All waiting for streams is left to package stream.
 package wasip1
 
 import (
@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sinter/sinter/internal/stream"
 )
 
 // Config is what a guest is given. Package host/wasi documents the fields.
@@ -49,8 +51,7 @@ type System struct {
 	rand      io.Reader
 	started   time.Time
 
-	fds  []*descriptor // nil where a number is free
-	wake chan struct{} // signalled when a background operation ends
+	fds []*descriptor // nil where a number is free
 
 	preopens      []*descriptor
 	askedForNames bool
@@ -82,7 +83,6 @@ func New(cfg Config) (*System, error) {
 		now:   time.Now,
 		sleep: sleep,
 		rand:  rand.Reader,
-		wake:  make(chan struct{}, 1),
 	}
 	if cfg.Now != nil {
 		s.now = cfg.Now
@@ -105,7 +105,7 @@ func New(cfg Config) (*System, error) {
 		s.fds, s.preopens = append(s.fds, d), append(s.preopens, d)
 	}
 	for _, l := range cfg.Listeners {
-		s.fds = append(s.fds, &descriptor{kind: kindSocketStream, rights: listenerRights, inheriting: socketRights, listener: l})
+		s.fds = append(s.fds, &descriptor{kind: kindSocketStream, rights: listenerRights, inheriting: socketRights, listener: stream.NewListener(l)})
 	}
 	return s, nil
 }
@@ -121,6 +121,15 @@ func (s *System) Close() error {
 	}
 	s.fds = nil
 	return errors.Join(errs...)
+}
+
+// releaseStreams stops waiting for input on behalf of a guest that has ended.
+func (s *System) releaseStreams() {
+	for _, d := range s.fds {
+		if d != nil {
+			d.releaseInput()
+		}
+	}
 }
 
 // ExitError ends a guest that called proc_exit.

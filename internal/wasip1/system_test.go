@@ -147,8 +147,7 @@ func TestCancelledReadLosesNoInput(t *testing.T) {
 			io.WriteString(w, "late")
 			w.Close()
 		}()
-		g.expectRead(0, "la")
-		g.expectRead(0, "te")
+		g.expectRead(0, "late")
 		g.expectRead(0, "")
 		if got := g.memory[abandoned.address:][:2]; string(got) != "??" {
 			t.Errorf("the cancelled read stored %q", got)

@@ -18,12 +18,20 @@ func WithSystem(ctx context.Context, s *wasip1.System) context.Context {
 	return context.WithValue(ctx, systemKey{}, s)
 }
 
-// Instantiate defines the WASI module in r. Guests must be called with a
+// Instantiate defines the WASI modules in r. Guests must be called with a
 // context from [WithSystem]. The error of a call that ends in proc_exit wraps
 // a *wasip1.ExitError.
 func Instantiate(ctx context.Context, r wazero.Runtime) error {
-	module := r.NewHostModuleBuilder(wasip1.Module)
-	for _, f := range wasip1.Funcs {
+	for name, funcs := range wasip1.Modules {
+		if err := define(ctx, r.NewHostModuleBuilder(name), funcs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func define(ctx context.Context, module wazero.HostModuleBuilder, funcs []*wasip1.Func) error {
+	for _, f := range funcs {
 		call := func(ctx context.Context, guest api.Module, stack []uint64) {
 			var memory []byte
 			if m := guest.ExportedMemory("memory"); m != nil {
