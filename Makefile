@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go lint lint-go soak campaign bench bench-embedding bench-scaling corpus-executables gostd record-octave clean
+.PHONY: all sinter core-wasm test test-go test-wasmtime lint lint-go soak campaign bench bench-embedding bench-scaling corpus-executables gostd record-octave clean
 .PHONY: js package site-dist site test-js lint-js bench-site
 
 all: sinter core-wasm
@@ -38,6 +38,10 @@ test: test-go test-js
 test-go:
 	go test -timeout 15m ./...
 
+# Checks against the second reference, which needs cgo.
+test-wasmtime:
+	go test -tags wasmtime ./check -run 'Wasmtime|AllReferences|ForeignReferences|WhatEngines|Inconclusive'
+
 test-js: site-dist
 	cd js && npm test
 	cd site && npm test
@@ -50,9 +54,9 @@ lint-js: js/node_modules/.package-lock.json
 	js/node_modules/.bin/tsc -p bench/peers/run-v8 --noEmit --typeRoots js/node_modules/@types
 
 lint-go:
-	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l $$(find . -name node_modules -prune -o -name '*.go' -print)); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
 	go vet ./...
-	go vet -tags wasmtime ./bench/... ./check/... ./cmd/...
+	go vet -tags wasmtime ./...
 	go run $(STATICCHECK) -tags wasmtime ./...
 	GOOS=linux GOARCH=arm64 go vet ./host/...
 	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/sinter
