@@ -101,6 +101,13 @@ func (m machine) checkPaths(wasm string, isExact bool) {
 		try(nil, nil, "r "+outside+";r "+outside[1:], "shadow;shadow")
 	}
 
+	// Relative paths fail in a working directory that has been removed.
+	m.check(os.Mkdir(m.path("gone"), 0o777))
+	m.expect(m.runWith(func(cmd *exec.Cmd) {
+		cmd.Args = append([]string{"sh", "-c", `cd gone && rmdir ../gone && unset PWD && exec "$@"`, "sh"}, cmd.Args...)
+		cmd.Path, cmd.Stdin = testenv.Tool(m, "sh"), strings.NewReader("r "+outside[1:]+"\n")
+	}, program), outcome{stdout: "missing\n"})
+
 	program, note = m.guest(wasm, core.Dir{Host: "."}, core.Dir{Host: "../work2", Guest: "/data"})
 	if note != "" {
 		m.Errorf("a confined guest has the note %q", note)
@@ -122,8 +129,8 @@ type fileCase struct {
 }
 
 var fileCases = []fileCase{
-	{name: "no argument", script: "write $T/new;read $D/note;unlink $T/note;clear $T;rename $T/note x;link $T/note x;symlink x $T/x;mkdir $T/x;rmdir $T;touch $T/note",
-		want: strings.Repeat("ENOENT ", 10)},
+	{name: "no argument", script: "write $T/new;read $D/note;unlink $T/note;clear $T;touch $T/note", want: strings.Repeat("ENOENT ", 5)},
+	{name: "no argument for entries", script: "rename $T/note x;link $T/note x;symlink x $T/x;mkdir $T/x;rmdir $T", want: strings.Repeat("ENOENT ", 5)},
 	{name: "the working directory is the root", own: "$T/note", script: "read $D/note;clear $T;read $T/note", want: "inside ok ENOENT"},
 	{name: "copy to a relative path", args: "$D/note out", script: "read $D/note;write out;read out", want: "outside ok made"},
 	{name: "copy to an absolute path", args: "$D/note --out=$D/out", script: "read $D/note;write $D/out", want: "outside ok", outside: map[string]string{"out": "made"}},
@@ -137,6 +144,10 @@ var fileCases = []fileCase{
 	{name: "make the way to an argument", args: "$D/note $D/a/b/out", script: "read $D/note;mkdirs $D/a/b;write $D/a/b/out;mkdirs $D/a/b;write $D/a/b/out",
 		want: "outside ok ok ok ok", outside: map[string]string{"a/b/out": "made"}},
 	{name: "make own folders", args: "$D/note", script: "mkdirs $T;write $T/own;read $T/own;read $D/note", want: "ok ok made outside"},
+	{name: "make own folders from the bottom", args: "$D/note", script: "mkdir $T/own;mkdirs $T;mkdir $T/own;stat $T/own", want: "ENOENT ok ok ok"},
+	{name: "a file is no rival to a folder", args: "$D/out", own: "$T", script: "write $D/out", want: "ok", outside: map[string]string{"out": "made"}},
+	{name: "an option is no path", args: "--$T $D", script: "read $D/note", want: "outside"},
+	{name: "a folder beside an argument", args: "$D/note", script: "stat $D;mkdir $D/new", want: "ok EPERM", ambiguous: "$D/new"},
 	{name: "beside an argument", args: "$D/note", script: "write $D/note.gz", want: "EPERM", ambiguous: "$D/note.gz"},
 	{name: "both files exist", args: "$D/note", own: "$T/note", script: "read $T/note", want: "EPERM", ambiguous: "$D/note"},
 	{name: "both folders exist", args: "$D/note", own: "$T/", script: "write $T/note", want: "EPERM", ambiguous: "$D/note"},

@@ -3,7 +3,7 @@ package linux
 // wasi-libc, and with it Rust, drops the leading slash of a path, so "/tmp/x" and "tmp/x" reach the
 // runtime as the same bytes. Nothing else tells them apart: the byte before them may belong to
 // another string, or to a buffer that they were copied into. So the working directory is such a
-// guest's root, and a path leaves it only where an absolute argument names that path or a folder
+// guest's root, and a path is absolute only where an absolute argument names that path or a folder
 // that holds it. If the path might also be meant for the working directory, the call fails.
 //
 // On its way to an argument a guest may look at the folders above it, as realpath does, or make
@@ -18,7 +18,7 @@ func (l *linker) pathNote() string {
 		return ""
 	}
 	return "this program's library does not tell /x from x, so the working directory is the root: " +
-		"a path leaves it only where an absolute argument names that path, or a folder that holds it"
+		"a path leaves it only by .., or where an absolute argument names that path, or a folder that holds it"
 }
 
 // hasAmbiguousPaths reports whether a guest finds its folders by name, and is not known to do so exactly.
@@ -35,7 +35,8 @@ const (
 	isRelativeArgument
 	isAboveArgument
 	wasRead // the guest has read this argument, or something in it
-	wasMade // the guest has asked to make this folder above an argument
+	wasSeen // the guest has been told of this folder above an argument
+	wasMade // the guest has asked to make it
 )
 
 func (node val) marked(marks int) val { return node.load(nodeMarks).and(marks) }
@@ -90,7 +91,7 @@ func (b *body) addNode(text, length val, marks any) {
 
 // noteArguments fills the table. An argument may name a path as a whole, after "=", or after an option's letter.
 func (b *body) noteArguments() {
-	const readings = 3
+	const readings, dash = 3, int('-')
 	count, size := b.measureStrings(argsField)
 	b.when(count.above(1), func() {
 		room := b.reserve(size.mul(readings*(1+nodeBytes)), protReadWrite)
@@ -100,7 +101,9 @@ func (b *body) noteArguments() {
 			b.noteArgument(argument)
 			value := argument.add(b.span(argument, int('=')))
 			b.when(value.load8(0), func() { b.noteArgument(value.add(1)) })
-			b.when(argument.load8(0).eq(int('-')).and(b.length(argument).above(len("-o"))), func() { b.noteArgument(argument.add(len("-o"))) })
+			b.when(argument.load8(0).eq(dash).and(b.length(argument).above(len("-o"))), func() {
+				b.when(argument.load8(1).ne(dash), func() { b.noteArgument(argument.add(len("-o"))) })
+			})
 		})
 	})
 }
@@ -182,8 +185,9 @@ func (c cleanPath) existsInRoot(n val) val {
 }
 
 // hasRival is true if the first n bytes name something in the working directory, and it is not what they name in the root.
+// If the path goes on, only a folder counts, which the slash after it sees to.
 func (c cleanPath) hasRival(n val, statFlags any) val {
-	return c.upTo(n, func() val {
+	return c.upTo(n.add(n.below(c.length)), func() val {
 		return c.routine("has_rival", func(b *body, p []val) {
 			here, text, flags := p[0], p[1], p[2]
 			b.retIf(b.kindAt(here, text).negative(), 0)
@@ -245,7 +249,7 @@ func (b *body) chooseRoot(here, path, how val) val {
 		onlyPasses := how.and(opens | changes).not().or(how.and(makesFolder))
 		b.when(both(node.marked(isAboveArgument), onlyPasses), func() {
 			b.when(c.existsInRoot(first).and(c.existsHere(c.length).not()), func() {
-				node.mark(how.and(makesFolder).choose(wasMade, 0))
+				node.mark(how.and(makesFolder).choose(wasMade, wasSeen))
 				b.ret(path.prefixed(slash))
 			})
 		})
@@ -254,7 +258,7 @@ func (b *body) chooseRoot(here, path, how val) val {
 			isDotted := isDots(c.text, first, 1).or(isDots(c.text, first, 2))
 			c.refuseIf(isDotted.choose(c.length.eq(len(".")), c.existsInRoot(first)))
 		})
-		b.when(how.and(makes), func() { c.makeOwnFolders(parent) })
+		b.when(how.and(makes), func() { c.makeOwnFolders(parent, how) })
 		b.ret(path)
 	}, here, path, how)
 }
@@ -276,12 +280,14 @@ func (c cleanPath) checkNamed(argument, above, how val) {
 }
 
 // makeOwnFolders makes those folders on a relative path that the guest has asked for. A new file
-// beside an argument, with no such folder to go in, may be meant for either root.
-func (c cleanPath) makeOwnFolders(parent val) {
+// beside an argument, with no such folder to go in, may be meant for either root. A new folder
+// just fails, unless the guest has seen its parent: that is how some learn to make the parent first.
+func (c cleanPath) makeOwnFolders(parent, how val) {
 	c.eachFolder(c.text, c.length, func(n val) {
 		c.when(c.findNode(c.text, n).marked(wasMade), func() {
 			c.upTo(n, func() val { return c.sys("mkdirat", c.here, c.text, 0o777) })
 		})
 	})
-	c.when(parent.marked(isAboveArgument), func() { c.refuseIf(c.existsHere(parent.load(nodeLength)).not()) })
+	isBeside := how.and(makesFolder).choose(parent.marked(wasSeen), parent.marked(isAboveArgument))
+	c.when(isBeside, func() { c.refuseIf(c.existsHere(parent.load(nodeLength)).not()) })
 }

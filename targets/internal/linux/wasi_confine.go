@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	maxLinks = 40
+	maxLinks   = 40
 	maxFolders = 512
 	// linkRoom is by how much the targets of links may lengthen a path.
 	linkRoom = 4 * maxPath

@@ -34,6 +34,7 @@ func (b *body) locate(entry, path val, use any) location {
 		name := b.try(b.walk(entry, path, how, folder))
 		return location{folder.load(0), name, b.word(0)}
 	}
+	b.when(entry.isOwnFolder(), func() { b.retIf(b.leadsOut(path), errPerm) })
 	folder, name := b.variable(entry.host()), b.variable(path)
 	switch {
 	case b.hasAmbiguousPaths():
@@ -48,6 +49,23 @@ func (b *body) locate(entry, path val, use any) location {
 		})
 	}
 	return location{folder, name, how.and(followsLink)}
+}
+
+// isOwnFolder is true if a descriptor is not preopened. WASI lets no path that starts there spell a way out.
+func (entry val) isOwnFolder() val { return entry.load(entryName).not() }
+
+// leadsOut is true if a path is absolute, or climbs above its start.
+func (b *body) leadsOut(path val) val {
+	return b.routine("leads_out", func(b *body, p []val) {
+		name, depth := b.variable(p[0]), b.variable(0)
+		b.retIf(name.load8(0).eq(slash), 1)
+		b.while(func() val { return name.load8(0) }, func() {
+			length := b.span(name, slash)
+			depth.set(depth.add(isDots(name, length, 2).choose(-1, isDots(name, length, 1).not())))
+			b.retIf(depth.negative(), 1)
+			name.set(b.skipSlashes(name.add(length)))
+		})
+	}, path)
 }
 
 // cString copies a path of the guest into the frame, with room ahead for all that may be put before it.
@@ -179,9 +197,13 @@ func (b *body) pathRename(p []val) {
 func (b *body) pathSymlink(p []val) {
 	target, entry := b.cString(p[0], p[1]), p[2]
 	at := b.locate(entry, p[3], makesEntry)
-	if b.isConfined() {
-		b.when(target.load8(0).eq(slash), func() { b.try(b.within(entry, target)) })
-	}
+	b.when(target.load8(0).eq(slash), func() {
+		if b.isConfined() {
+			b.try(b.within(entry, target))
+		} else {
+			b.retIf(entry.isOwnFolder(), errPerm)
+		}
+	})
 	b.ret(b.sys("symlinkat", target, at.folder, at.name))
 }
 
