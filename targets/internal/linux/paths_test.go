@@ -15,7 +15,17 @@ import (
 	"github.com/sinter/sinter/internal/testenv"
 )
 
-const compileC = "clang-14 --target=wasm32-wasi --sysroot=/usr -o OUT "
+func readGuest(t *testing.T, path string) string {
+	wasm, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(wasm)
+}
+
+func guestInC(t *testing.T, source string, flags ...string) string {
+	return readGuest(t, testenv.WASIProgram(t, source, flags...))
+}
 
 // buildGuest runs a compiler, and returns the module that it has written to OUT.
 func buildGuest(t *testing.T, command string) string {
@@ -26,11 +36,7 @@ func buildGuest(t *testing.T, command string) string {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		testenv.Missing(t, "%s cannot build for WASI: %v\n%s", words[0], err, out)
 	}
-	wasm, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(wasm)
+	return readGuest(t, path)
 }
 
 // guest builds an executable quickly, and returns its path and its note.
@@ -53,13 +59,15 @@ func (m machine) runScript(program, folder string, env, args []string, script st
 
 // Each language's library has its own way to map a path onto preopened folders.
 func TestPathsOfEachLanguage(t *testing.T) {
-	for language, command := range map[string]string{
-		"c":    compileC + "testdata/paths/paths.c",
-		"rust": "/usr/bin/rustc --target wasm32-wasi -C strip=debuginfo -o OUT testdata/paths/paths.rs",
-		"go":   "go build -buildvcs=false -o OUT ./testdata/paths/go",
+	for language, build := range map[string]func(*testing.T) string{
+		"c": func(t *testing.T) string { return guestInC(t, "testdata/paths/paths.c") },
+		"rust": func(t *testing.T) string {
+			return buildGuest(t, "/usr/bin/rustc --target wasm32-wasi -C strip=debuginfo -o OUT testdata/paths/paths.rs")
+		},
+		"go": func(t *testing.T) string { return buildGuest(t, "go build -buildvcs=false -o OUT ./testdata/paths/go") },
 	} {
 		t.Run(language, func(t *testing.T) {
-			wasm := buildGuest(t, command)
+			wasm := build(t)
 			onEachCPU(t, func(m machine) {
 				if language != "c" {
 					m.needNative()
@@ -160,9 +168,9 @@ var fileCases = []fileCase{
 }
 
 func TestPathsThatLoseTheirSlash(t *testing.T) {
-	for library, flags := range map[string]string{"plain": "", "chdir": " -DWITH_CHDIR"} {
+	for library, flags := range map[string][]string{"plain": nil, "chdir": {"-DWITH_CHDIR"}} {
 		t.Run(library, func(t *testing.T) {
-			wasm := buildGuest(t, compileC+"testdata/paths/files.c"+flags)
+			wasm := guestInC(t, "testdata/paths/files.c", flags...)
 			onEachCPU(t, func(m machine) {
 				program, _ := m.guest(wasm)
 				for _, c := range fileCases {
@@ -214,7 +222,7 @@ func (m machine) expectFiles(folder string, want map[string]string) {
 }
 
 func TestConfinedToSeveralFolders(t *testing.T) {
-	wasm := buildGuest(t, compileC+"testdata/paths/files.c")
+	wasm := guestInC(t, "testdata/paths/files.c")
 	onEachCPU(t, func(m machine) {
 		secret, same := m.write("secret", "secret"), filepath.Dir(m.write("same/file", "same"))
 		m.write("data/sub/file", "data")
