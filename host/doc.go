@@ -2,7 +2,7 @@
 //
 // [Compile] turns a program into a [Module], which any number of goroutines may
 // instantiate any number of times. Instances live in a [Store], which one goroutine
-// at a time may use, and which must be closed. A guest reaches nothing but its
+// at a time may use, and which Close frees. A guest reaches nothing but its
 // [Imports]: functions written in Go ([NewFunc], [Wrap]), and what other instances
 // of the store export. Package wasi supplies the system interface.
 //

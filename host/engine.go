@@ -10,6 +10,7 @@ import (
 // Package check looks at more of an instance than its exports, so it uses the engine itself.
 func init() {
 	compiled.DeclarationsOf = func(module any) *ssa.Module { return module.(*Module).decls }
+	vm.SystemGrants = native.SystemGrants
 	vm.Native.NewStore = native.NewStore
 	vm.Native.Load = func(p *compiled.Program) (vm.Program, func(), error) {
 		program, err := native.Load(p, false)

@@ -14,9 +14,9 @@ import (
 var (
 	// ErrClosed is the error of using a module or a store, or anything in it, after Close.
 	ErrClosed = errors.New("use of a closed store or module")
-	// ErrLimit is wrapped by the error of a memory or table that may not be as large as asked,
-	// and by that of a guest that holds too many exceptions.
-	ErrLimit = errors.New("limit exceeded")
+	// ErrLimit is wrapped by the error of asking for more than a store or the process may have:
+	// of memory, table elements, exceptions, address space or the kernel's mappings.
+	ErrLimit = vm.ErrLimit
 
 	errOtherStore = errors.New("it belongs to another store")
 	errNoFunc     = errors.New("no such function")

@@ -25,6 +25,7 @@ func (s *Store) NewTag(typ TagType) (*Tag, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
+	defer s.release()
 	return s.tagOf(s.engine.Exceptions().NewTag(sig)), nil
 }
 
@@ -66,9 +67,11 @@ func (t *Tag) NewException(payload ...any) (*Exception, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
+	defer s.release()
 	if len(payload) != len(sig.Params) {
 		return nil, fmt.Errorf("%v takes %d values, not %d", t.Type(), len(sig.Params), len(payload))
 	}
+	defer s.takeBack(len(s.lent))
 	slots := make([]uint64, vm.Slots(sig.Params...))
 	if err := s.encodeParams(slots, sig, payload, t); err != nil {
 		return nil, err
@@ -92,8 +95,10 @@ func (e *Exception) Tag() *Tag { return e.store.tagOf(e.impl.Tag) }
 // Payload returns the values that were thrown, as [Func.Call] returns its results.
 // Once the store is closed, any function or exception among them is nil.
 func (e *Exception) Payload() []any {
-	if !e.store.closed {
-		e.store.engine.Exceptions().Ref(e.impl) // which also lists those in the payload
+	if s := e.store; s.hold() {
+		defer s.release()
+		defer s.takeBack(len(s.lent))
+		s.engine.Exceptions().Ref(e.impl) // which also lists those in the payload
 	}
 	return e.store.decodeAll(e.impl.Tag.Sig.Params, e.impl.Payload())
 }
@@ -113,19 +118,52 @@ func (e *Exception) Error() string {
 // ExceptionToSlot returns the slot that stands for e on a stack of this store. Nil becomes
 // null. Use it at once: when a guest next runs, it stays valid only if a guest holds it.
 func (s *Store) ExceptionToSlot(e *Exception) (uint64, error) {
-	switch err := s.open(); {
-	case err != nil || e == nil:
+	if err := s.open(); err != nil {
 		return 0, err
+	}
+	defer s.release()
+	switch {
+	case e == nil:
+		return 0, nil
 	case e.store != s:
 		return 0, fmt.Errorf("cannot refer to the exception: %w", errOtherStore)
 	}
-	return s.engine.Exceptions().Ref(e.impl), nil
+	slot := s.engine.Exceptions().Ref(e.impl)
+	s.lent = append(s.lent, slot)
+	return slot, nil
 }
 
 // ExceptionFromSlot returns the exception that a slot on a stack of this store stands for, or nil if there is none.
 func (s *Store) ExceptionFromSlot(slot uint64) *Exception {
-	if s.closed || s.engine == nil {
+	if !s.hold() {
+		return nil
+	}
+	defer s.release()
+	if s.engine == nil {
 		return nil
 	}
 	return s.exceptionOf(s.engine.Exceptions().Of(slot))
+}
+
+// takeBack forgets all but the first n slots that were lent, and so lets their exceptions go.
+func (s *Store) takeBack(n int) {
+	s.lent = s.lent[:n]
+	_ = s.collectExceptions() // the limit is for guests, whose next call meets it
+}
+
+// lendOnly is for when a guest has just run or is about to, after which only the given slots are in use.
+func (s *Store) lendOnly(slots []uint64) error {
+	s.lent = append(s.lent[:0], slots...)
+	return s.publicError(s.collectExceptions())
+}
+
+func (s *Store) collectExceptions() error {
+	exceptions := s.engine.Exceptions()
+	if exceptions.Len() == 0 {
+		return nil
+	}
+	return exceptions.Collect(func(visit func([]uint64)) {
+		visit(s.lent)
+		s.engine.Roots(visit)
+	})
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,13 +17,14 @@ type Func struct {
 	sig   *ssa.Sig
 	slots int
 
-	fn    func(*Caller, []uint64) error // if written in Go
-	store *Store                        // otherwise
-	impl  vm.Func
+	fn      func(*Caller, []uint64) error // if written in Go
+	store   *Store                        // otherwise
+	impl    vm.Func
+	hasRefs bool
 }
 
 // NewFunc makes a function of fn, which finds its arguments in stack and leaves its
-// results there. It must not keep stack. It may call into the store again.
+// results there. The store uses stack again for later calls. It may call into the store again.
 //
 // If fn returns an error, the guest does not go on, and the call from Go that led here
 // returns that error. If it panics, so does that call. The store stays usable.
@@ -39,7 +41,9 @@ func NewFunc(typ FuncType, fn func(c *Caller, stack []uint64) error) *Func {
 }
 
 func (s *Store) funcOf(impl vm.Func) *Func {
-	return &Func{sig: impl.Sig(), slots: vm.StackSlots(impl.Sig()), store: s, impl: impl}
+	sig := impl.Sig()
+	hasRefs := slices.ContainsFunc(sig.Params, ssa.Type.IsRef) || slices.ContainsFunc(sig.Results, ssa.Type.IsRef)
+	return &Func{sig: sig, slots: vm.StackSlots(sig), hasRefs: hasRefs, store: s, impl: impl}
 }
 
 // Type returns the function's signature.
@@ -65,14 +69,17 @@ func (f *Func) bind(c *Caller) (vm.Func, error) {
 	return s.engine.NewFunc(f.sig, func(stack []uint64) error {
 		switch err := fn(c, stack); {
 		case err != nil:
-			if e, ok := err.(*Exception); ok && e != nil && e.store == s && !s.closed {
+			if e, ok := err.(*Exception); ok && e != nil && e.store == s && !s.closed() {
 				return e.impl
 			}
 			return err
-		case s.closed:
+		case s.closed():
 			return ErrClosed
 		case returnsRefs:
-			return s.checkRefs(f.sig, len(f.sig.Params), f.sig.Results, stack)
+			if err := s.checkRefs(f.sig, len(f.sig.Params), f.sig.Results, stack); err != nil {
+				return err
+			}
+			return s.lendOnly(stack)
 		}
 		return nil
 	})
@@ -90,14 +97,29 @@ func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
 	if len(args) != len(f.sig.Params) {
 		return nil, fmt.Errorf("%v takes %d arguments, not %d", f.Type(), len(f.sig.Params), len(args))
 	}
-	stack := f.store.stack(f.slots)
-	if err := f.store.encodeParams(stack, f.sig, args, f); err != nil {
+	s := f.store
+	if !s.hold() {
+		return nil, ErrClosed
+	}
+	defer s.release()
+	stack, lent := s.stack(f.slots), len(s.lent)
+	if err := s.encodeParams(stack, f.sig, args, f); err != nil {
+		s.takeBack(lent)
 		return nil, err
 	}
-	if err := f.store.call(ctx, f.impl, stack); err != nil {
+	if err := f.callLending(ctx, stack); err != nil {
 		return nil, err
 	}
-	return f.store.decodeAll(f.sig.Results, stack), nil
+	return s.decodeAll(f.sig.Results, stack), nil
+}
+
+// callLending makes a call, and then lets go of any exceptions that were only its arguments. The store is held.
+func (f *Func) callLending(ctx context.Context, stack []uint64) error {
+	err := f.store.call(ctx, f.impl, stack)
+	if f.hasRefs {
+		return cmp.Or(err, f.store.lendOnly(stack))
+	}
+	return err
 }
 
 var errUnbound = errors.New("a function written in Go can be called only through a store")
@@ -112,11 +134,16 @@ func (f *Func) CallStack(ctx context.Context, stack []uint64) error {
 		return errUnbound
 	case len(stack) < f.slots:
 		return fmt.Errorf("%v needs a stack of %d slots, not %d", f.Type(), f.slots, len(stack))
+	case !f.hasRefs:
+		return f.store.call(ctx, f.impl, stack[:f.slots])
+	case !f.store.hold():
+		return ErrClosed
 	}
+	defer f.store.release()
 	if err := f.store.checkRefs(f.sig, 0, f.sig.Params, stack); err != nil {
 		return err
 	}
-	return f.store.call(ctx, f.impl, stack[:f.slots])
+	return f.callLending(ctx, stack[:f.slots])
 }
 
 // Caller is what a function written in Go knows of the guest that called it: the

@@ -24,6 +24,7 @@ func (s *Store) NewGlobal(typ GlobalType, value any) (*Global, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
+	defer s.release()
 	bits, err := s.encode(heldType(g), value)
 	if err != nil {
 		return nil, err
@@ -36,20 +37,23 @@ func (g *Global) Type() GlobalType { return globalType(g.typ) }
 
 // Get returns the global's value.
 func (g *Global) Get() (any, error) {
-	if g.store.closed {
+	if !g.store.hold() {
 		return nil, ErrClosed
 	}
+	defer g.store.release()
 	return g.store.decode(g.typ.Type, g.impl.Get()), nil
 }
 
 // Set changes the value of a mutable global.
 func (g *Global) Set(value any) error {
-	switch {
-	case g.store.closed:
+	if !g.store.hold() {
 		return ErrClosed
-	case !g.typ.Mutable:
+	}
+	defer g.store.release()
+	if !g.typ.Mutable {
 		return errors.New("the global is immutable")
 	}
+	defer g.store.takeBack(len(g.store.lent))
 	bits, err := g.store.encode(heldType(g.typ), value)
 	if err == nil {
 		g.impl.Set(bits)

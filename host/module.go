@@ -26,7 +26,9 @@ type Module struct {
 }
 
 // CheckNative returns nil if guests can run as machine code here, and otherwise the reason that they cannot.
-func CheckNative() error { return native.Available() }
+// That wraps [errors.ErrUnsupported] if [Compile] falls back on the interpreter: on another system,
+// and in a process that may not make pages executable.
+func CheckNative() error { return native.Probe() }
 
 // ModuleOption is an option of [Compile], [LoadProgram], [Precompile] and [LoadPrecompiled].
 type ModuleOption func(*moduleOptions)
@@ -40,6 +42,8 @@ type moduleOptions struct {
 
 	// cached compiles by way of a cache. As a function, it keeps that code out of programs that have none.
 	cached func(context.Context, []byte, *moduleOptions) (*Module, error)
+	// preflight, if not nil, may refuse a module of which only the declarations exist yet.
+	preflight func(*Module) error
 }
 
 func applied[T any, O ~func(*T)](config T, options []O) T {
@@ -104,16 +108,28 @@ func Compile(ctx context.Context, source []byte, options ...ModuleOption) (*Modu
 }
 
 func (o *moduleOptions) compile(ctx context.Context, source []byte) (*Module, error) {
-	program, err := core.Compile(ctx, o.name, source, o.compiler)
+	program, err := o.program(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	return LoadProgram(program, o.replace)
 }
 
+// program compiles source, unless preflight refuses it once it has been read.
+func (o *moduleOptions) program(ctx context.Context, source []byte) (*core.Program, error) {
+	input, err := core.Parse(ctx, o.name, source, o.compiler)
+	if err == nil && o.preflight != nil {
+		err = o.preflight(&Module{decls: (*compiled.Module)(input).SSA()})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return input.Compile(ctx, o.compiler)
+}
+
 // LoadProgram makes a module of what package core has compiled. A program that was compiled
-// for no target is interpreted; any other must be for [targets.Host]. Only one that was made
-// from WebAssembly is sandboxed.
+// for no target is interpreted, as any is where there is no native execution; any other must be
+// for [targets.Host]. Only one that was made from WebAssembly is sandboxed.
 func LoadProgram(program *core.Program, options ...ModuleOption) (*Module, error) {
 	o, p := applied(moduleOptions{}, options), (*compiled.Program)(program)
 	if p.Bytecode() != nil {
@@ -133,7 +149,7 @@ func LoadProgram(program *core.Program, options ...ModuleOption) (*Module, error
 	}
 	if p.Native() != nil && !o.interpret {
 		var err error
-		if m.code, err = native.Load(p, o.perfMap); err != nil {
+		if m.code, err = native.Load(p, o.perfMap); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 			return nil, err
 		}
 	}

@@ -18,6 +18,7 @@ func (s *Store) NewData(size uint64) (*Data, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
+	defer s.release()
 	if most := s.limits.MemoryPages; size > 0 && (size-1)/PageSize >= most {
 		return nil, fmt.Errorf("%w: data of %d bytes is larger than a memory may be", ErrLimit, size)
 	}
@@ -44,45 +45,43 @@ func (d *Data) externType() ExternType {
 func (d *Data) owner() *Store                   { return d.store }
 func (d *Data) link(*Caller) (vm.Extern, error) { return d.impl, nil }
 
-func (s *Store) raw(address uint64, size int, write bool) ([]byte, error) {
-	if s.closed {
-		return nil, ErrClosed
+// accessRaw calls use with the bytes at a raw pointer, which stay mapped meanwhile.
+func (s *Store) accessRaw(address uint64, size int, write bool, use func(bytes []byte)) error {
+	if !s.hold() {
+		return ErrClosed
 	}
+	defer s.release()
 	if size == 0 {
-		return nil, nil
+		return nil
 	}
 	if s.engine != nil {
 		if bytes, ok := s.engine.Raw(address, uint64(size), write); ok {
-			return bytes, nil
+			use(bytes)
+			return nil
 		}
 	}
-	return nil, &Trap{Kind: TrapMemory}
+	return &Trap{Kind: TrapMemory}
 }
 
 // ReadRaw fills p from a raw pointer of an IR program. Unless the bytes lie in one
 // [Data], or on the stack of a call in progress, the error is a [*Trap].
 func (s *Store) ReadRaw(address uint64, p []byte) error {
-	bytes, err := s.raw(address, len(p), false)
-	copy(p, bytes)
-	return err
+	return s.accessRaw(address, len(p), false, func(bytes []byte) { copy(p, bytes) })
 }
 
 // WriteRaw copies p to a raw pointer. It checks as [Store.ReadRaw] does, and refuses read-only data.
 func (s *Store) WriteRaw(address uint64, p []byte) error {
-	bytes, err := s.raw(address, len(p), true)
-	copy(bytes, p)
-	return err
+	return s.accessRaw(address, len(p), true, func(bytes []byte) { copy(bytes, p) })
 }
 
 // ReadString returns the bytes from a raw pointer up to a zero. It checks as [Store.ReadRaw] does.
-func (s *Store) ReadString(address uint64) (string, error) {
-	for size := 1; ; size++ {
-		bytes, err := s.raw(address, size, false)
-		if err != nil {
-			return "", err
-		}
-		if bytes[size-1] == 0 {
-			return string(bytes[:size-1]), nil
-		}
+func (s *Store) ReadString(address uint64) (text string, err error) {
+	for size, ended := 1, false; !ended && err == nil; size++ {
+		err = s.accessRaw(address, size, false, func(bytes []byte) {
+			if ended = bytes[size-1] == 0; ended {
+				text = string(bytes[:size-1])
+			}
+		})
 	}
+	return text, err
 }

@@ -122,7 +122,7 @@ func (s *Store) admits(t refined, slot uint64) bool {
 func (s *Store) checkRefs(sig *ssa.Sig, first int, types []ssa.Type, stack []uint64) error {
 	slot := 0
 	for i, t := range types {
-		if t.IsRef() && !s.closed {
+		if t.IsRef() {
 			if want := typeIn(sig, first+i, t); !s.admits(want, stack[slot]) {
 				return fmt.Errorf("slot %d holds %#x, which is not a %s reference of this store, of type %v", slot, stack[slot], referents[t], want)
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/sinter/sinter/host/internal/native"
 	"github.com/sinter/sinter/internal/compiled"
@@ -12,7 +13,8 @@ import (
 )
 
 // Store owns instances, which may link to one another, and their memories, tables
-// and globals. They all live until the store is closed.
+// and globals. They all live until the store is closed, or until the collector finds that
+// nothing refers to the store or to anything in it.
 //
 // A store and all that is in it may be used by one goroutine at a time. Stores are
 // cheap: make one for each request, tenant or worker. A call that finds another goroutine's
@@ -20,12 +22,14 @@ import (
 // another goroutine, cancel the context of its call.
 type Store struct {
 	storeOptions
-	engine  vm.Store // chosen on first need
-	closed  bool
+	engine  vm.Store     // chosen on first need
+	users   atomic.Int64 // see hold
+	freed   atomic.Bool
 	sources map[*ssa.Module]*compiled.Source
 	funcs   map[*Func]vm.Func // functions written in Go that were used as values
 	refs    map[Ref]any
 	lastRef Ref
+	lent    []uint64 // slots that Go code may yet use, whose exceptions must stay
 
 	ctx    context.Context // of the innermost call in progress
 	depth  int             // number of calls in progress
@@ -45,10 +49,14 @@ const (
 	maxStack = 1 << 30
 )
 
-var defaultLimits = vm.Limits{MemoryPages: 16 << 30 / PageSize, TableElements: 10_000_000, PerInstance: true, StackBytes: 8 << 20}
+func defaultLimits() vm.Limits {
+	memory := min(16<<30, native.SystemMemory()/2)
+	return vm.Limits{MemoryPages: memory / PageSize, TableElements: 10_000_000, PerInstance: true, StackBytes: 8 << 20}
+}
 
 // MaxMemory limits the memories that each instance defines to a number of bytes between them,
-// rounded down to whole pages. One from [Store.NewMemory] has that limit to itself. The default is 16 GiB.
+// rounded down to whole pages. One from [Store.NewMemory] has that limit to itself. The default is 16 GiB,
+// or on Linux half of the memory of the machine or of the control group, if that is less.
 func MaxMemory(bytes uint64) StoreOption {
 	return func(o *storeOptions) { o.limits.MemoryPages = bytes / PageSize }
 }
@@ -71,33 +79,71 @@ func Interpreted() StoreOption { return func(o *storeOptions) { o.interpret = tr
 
 // NewStore returns an empty store.
 func NewStore(options ...StoreOption) *Store {
-	return &Store{storeOptions: applied(storeOptions{limits: defaultLimits}, options)}
+	return &Store{storeOptions: applied(storeOptions{limits: defaultLimits()}, options)}
 }
 
-// open makes sure that the store has an engine.
+// open is hold for what needs the store to have an engine.
 func (s *Store) open() error {
-	switch {
-	case s.closed:
+	if !s.hold() {
 		return ErrClosed
+	}
+	s.chooseEngine()
+	return nil
+}
+
+func (s *Store) chooseEngine() {
+	switch {
 	case s.engine != nil:
-	case s.interpret || CheckNative() != nil:
+	case s.interpret || native.Available() != nil:
 		s.engine, s.interpret = vm.Interpreter.NewStore(s.limits), true
 	default:
 		s.engine = native.NewStore(s.limits)
 	}
-	return nil
 }
+
+// closedFlag is added to Store.users by Close.
+const closedFlag = 1 << 62
+
+// hold keeps the engine from being freed, by Close on any goroutine or by the collector, until
+// release. It reports false if the store is closed. All that uses the engine lies between the two.
+func (s *Store) hold() bool {
+	if s.users.Add(1) < closedFlag {
+		return true
+	}
+	s.release()
+	return false
+}
+
+func (s *Store) release() {
+	if s.users.Add(-1) == closedFlag {
+		_ = s.free() // a failure leaves only a leak, and Close has returned
+	}
+}
+
+func (s *Store) closed() bool { return s.users.Load() >= closedFlag }
 
 // Close frees everything in the store. Slices from [Memory.UnsafeBytes] must not be touched
 // afterwards. If a function that a guest has called closes the store, the guest does
 // not go on, and its call returns [ErrClosed].
+//
+// Unlike the other methods, Close may be called while another goroutine uses the store. What is in
+// progress then ends as it would have, or with ErrClosed, and the store is freed after it.
 func (s *Store) Close() error {
-	s.closed = true
-	if s.depth > 0 || s.engine == nil {
+	if s.users.Or(closedFlag) == 0 {
+		return s.free()
+	}
+	return nil
+}
+
+func (s *Store) free() error {
+	if s.freed.Swap(true) {
 		return nil
 	}
 	engine := s.engine
-	*s = Store{closed: true}
+	s.engine, s.sources, s.funcs, s.refs, s.lent = nil, nil, nil, nil, nil
+	if engine == nil {
+		return nil
+	}
 	return engine.Close()
 }
 
@@ -121,6 +167,10 @@ func (s *Store) Instantiate(ctx context.Context, m *Module, imports Imports) (*I
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if !s.hold() {
+		return nil, ErrClosed
+	}
+	defer s.release()
 	program, err := s.programOf(m)
 	if err != nil {
 		return nil, err
@@ -165,9 +215,8 @@ func (s *Store) programOf(m *Module) (vm.Program, error) {
 	if s.engine == nil && m.code == nil {
 		s.interpret = true
 	}
-	switch err := s.open(); {
-	case err != nil:
-		return nil, err
+	s.chooseEngine()
+	switch {
 	case s.interpret:
 		return m.interpreted(), nil
 	case m.code == nil:
@@ -197,18 +246,17 @@ func (s *Store) checkLimits(memories []ssa.Memory, tables []ssa.Table) error {
 
 // call is the one way into a guest.
 func (s *Store) call(ctx context.Context, f vm.Func, stack []uint64) error {
-	if s.closed {
+	if !s.hold() {
 		return ErrClosed
 	}
-	if s.depth == vm.MaxNesting {
+	defer s.leave(s.ctx)
+	s.ctx = ctx
+	if s.depth++; s.depth > vm.MaxNesting {
 		return &Trap{Kind: TrapStack}
 	}
 	if err := ctx.Err(); err != nil {
 		return &Trap{Kind: TrapInterrupted, cause: err}
 	}
-	defer s.leave(s.ctx)
-	s.ctx = ctx
-	s.depth++
 	if err := f.Call(ctx, stack); err != nil {
 		return s.publicError(err)
 	}
@@ -217,9 +265,8 @@ func (s *Store) call(ctx context.Context, f vm.Func, stack []uint64) error {
 
 func (s *Store) leave(outer context.Context) {
 	s.ctx = outer
-	if s.depth--; s.closed {
-		s.Close()
-	}
+	s.depth--
+	s.release()
 }
 
 // stack returns room for the values of the next call.

@@ -24,6 +24,7 @@ func (s *Store) NewTable(typ TableType, init any) (*Table, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
+	defer s.release()
 	if err := s.checkLimits(nil, []ssa.Table{t}); err != nil {
 		return nil, err
 	}
@@ -40,32 +41,36 @@ func (s *Store) NewTable(typ TableType, init any) (*Table, error) {
 
 // Type returns the table's type, with the current size as its minimum.
 func (t *Table) Type() TableType {
-	if t.store.closed {
+	if !t.store.hold() {
 		return tableType(t.declared)
 	}
+	defer t.store.release()
 	return tableType(t.impl.Type())
 }
 
 // Len returns the number of elements, or 0 if the store is closed.
 func (t *Table) Len() uint64 {
-	if t.store.closed {
+	if !t.store.hold() {
 		return 0
 	}
+	defer t.store.release()
 	return uint64(len(t.impl.Elements()))
 }
 
 func (t *Table) element(index uint64) (*uint64, error) {
-	switch {
-	case t.store.closed:
-		return nil, ErrClosed
-	case index >= t.Len():
+	elements := t.impl.Elements()
+	if index >= uint64(len(elements)) {
 		return nil, &Trap{Kind: TrapTable}
 	}
-	return &t.impl.Elements()[index], nil
+	return &elements[index], nil
 }
 
 // Get returns an element. If the index is out of bounds, the error is a [*Trap].
 func (t *Table) Get(index uint64) (any, error) {
+	if !t.store.hold() {
+		return nil, ErrClosed
+	}
+	defer t.store.release()
 	element, err := t.element(index)
 	if err != nil {
 		return nil, err
@@ -75,6 +80,11 @@ func (t *Table) Get(index uint64) (any, error) {
 
 // Set changes an element. If the index is out of bounds, the error is a [*Trap].
 func (t *Table) Set(index uint64, value any) error {
+	if !t.store.hold() {
+		return ErrClosed
+	}
+	defer t.store.release()
+	defer t.store.takeBack(len(t.store.lent))
 	element, err := t.element(index)
 	if err != nil {
 		return err
@@ -88,9 +98,11 @@ func (t *Table) Set(index uint64, value any) error {
 
 // Grow adds n copies of init, and returns how many elements there were.
 func (t *Table) Grow(n uint64, init any) (uint64, error) {
-	if t.store.closed {
+	if !t.store.hold() {
 		return 0, ErrClosed
 	}
+	defer t.store.release()
+	defer t.store.takeBack(len(t.store.lent))
 	bits, err := t.store.encode(elemType(t.declared), init)
 	if err != nil {
 		return 0, err

@@ -19,25 +19,43 @@ type Ref uint64
 
 // NewRef returns a new reference that stands for value until it is dropped or the store is closed.
 func (s *Store) NewRef(value any) Ref {
-	if s.refs == nil {
-		s.refs = map[Ref]any{}
-	}
 	s.lastRef++
-	s.refs[s.lastRef] = value
+	if s.hold() {
+		defer s.release()
+		if s.refs == nil {
+			s.refs = map[Ref]any{}
+		}
+		s.refs[s.lastRef] = value
+	}
 	return s.lastRef
 }
 
 // Deref returns the value that ref stands for, or nil if there is none.
-func (s *Store) Deref(ref Ref) any { return s.refs[ref] }
+func (s *Store) Deref(ref Ref) any {
+	if !s.hold() {
+		return nil
+	}
+	defer s.release()
+	return s.refs[ref]
+}
 
 // DropRef lets go of the value that ref stands for. The store never uses ref again.
-func (s *Store) DropRef(ref Ref) { delete(s.refs, ref) }
+func (s *Store) DropRef(ref Ref) {
+	if s.hold() {
+		defer s.release()
+		delete(s.refs, ref)
+	}
+}
 
 // FuncToSlot returns the slot that stands for f on a stack of this store. Nil becomes null.
 func (s *Store) FuncToSlot(f *Func) (uint64, error) {
-	switch err := s.open(); {
-	case err != nil || f == nil:
+	if err := s.open(); err != nil {
 		return 0, err
+	}
+	defer s.release()
+	switch {
+	case f == nil:
+		return 0, nil
 	case f.store == s:
 		return f.impl.Ref(), nil
 	case f.store != nil:
@@ -58,7 +76,11 @@ func (s *Store) FuncToSlot(f *Func) (uint64, error) {
 
 // FuncFromSlot returns the function that a slot on a stack of this store stands for, or nil if there is none.
 func (s *Store) FuncFromSlot(slot uint64) *Func {
-	if slot != 0 && !s.closed && s.engine != nil {
+	if !s.hold() {
+		return nil
+	}
+	defer s.release()
+	if slot != 0 && s.engine != nil {
 		if impl := s.engine.FuncOf(slot); impl != nil {
 			return s.funcOf(impl)
 		}
@@ -69,7 +91,7 @@ func (s *Store) FuncFromSlot(slot uint64) *Func {
 // encode returns the bits of a Go value that is to be a t.
 func (s *Store) encode(t refined, value any) (ssa.Bits, error) {
 	bits, err := s.bitsOf(t.Type, value)
-	if err == nil && t.Refinement != (ssa.Refinement{}) && !s.closed && !s.admits(t, bits[0]) {
+	if err == nil && t.Refinement != (ssa.Refinement{}) && !s.admits(t, bits[0]) {
 		if bits[0] == 0 {
 			return bits, fmt.Errorf("cannot use null as %v", t)
 		}

@@ -108,24 +108,33 @@ func (x *Exceptions) Ref(e *Exception) uint64 {
 // Len returns the number of exceptions that have valid references.
 func (x *Exceptions) Len() int { return len(x.listed) }
 
-// Hand returns a reference to e for a running guest. It may collect first, for which
-// roots must visit every word that may be a reference that a guest holds.
+// Hand returns a reference to e for a running guest. It may Collect first.
 func (x *Exceptions) Hand(e *Exception, roots func(visit func(words []uint64))) (uint64, error) {
-	if x.bytes > x.next+minGarbageBytes {
-		old, scanned := x.listed, 0
-		x.listed, x.bytes = make(map[uint64]*Exception, min(len(old), minGarbageBytes/64)), 0
-		roots(func(words []uint64) {
-			scanned += len(words)
-			for _, word := range words {
-				if held := old[word]; held != nil {
-					x.Ref(held)
-				}
-			}
-		})
-		if x.bytes > MaxExceptionBytes {
-			return 0, ErrExceptionLimit
-		}
-		x.next = min(2*x.bytes, MaxExceptionBytes+MaxExceptionBytes/8) + 8*scanned
+	if err := x.Collect(roots); err != nil {
+		return 0, err
 	}
 	return x.Ref(e), nil
+}
+
+// Collect drops the exceptions that nothing refers to, if enough have been listed since it last
+// did. For that, roots must visit every word that may be a reference which is still in use.
+func (x *Exceptions) Collect(roots func(visit func(words []uint64))) error {
+	if x.bytes <= x.next+minGarbageBytes {
+		return nil
+	}
+	old, scanned := x.listed, 0
+	x.listed, x.bytes = make(map[uint64]*Exception, min(len(old), minGarbageBytes/64)), 0
+	roots(func(words []uint64) {
+		scanned += len(words)
+		for _, word := range words {
+			if held := old[word]; held != nil {
+				x.Ref(held)
+			}
+		}
+	})
+	if x.bytes > MaxExceptionBytes {
+		return ErrExceptionLimit
+	}
+	x.next = min(2*x.bytes, MaxExceptionBytes+MaxExceptionBytes/8) + 8*scanned
+	return nil
 }

@@ -56,8 +56,12 @@ type Store interface {
 
 	// Exceptions returns the store's tags and exceptions.
 	Exceptions() *Exceptions
+	// Roots visits every word that may be an exception that a guest holds. No guest is
+	// running, but some may be waiting for a HostFunc.
+	Roots(visit func(words []uint64))
 
-	// Close frees the store. No call is in progress.
+	// Close frees the store. No call is in progress. A store that becomes unreachable is
+	// freed too, so whoever uses what is in it must keep it alive.
 	Close() error
 }
 

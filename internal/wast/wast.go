@@ -118,9 +118,9 @@ func Run(ctx context.Context, file string, source []byte, options core.Options, 
 
 func (r *runner) open() error {
 	if r.options.Target == nil || r.options.Target.Name() == "wasm" {
-		r.store = host.NewStore(host.Interpreted())
+		r.store = host.NewStore(host.Interpreted(), anyMachine)
 	} else {
-		r.store = host.NewStore()
+		r.store = host.NewStore(anyMachine)
 	}
 	exports, err := spectest(r.store)
 	r.imports = host.Imports{"spectest": exports}
@@ -212,3 +212,6 @@ func (r *runner) perform(a *text.Action) ([]text.Value, error) {
 	value, err := global.Get()
 	return []text.Value{fromHost(value)}, err
 }
+
+// anyMachine lets a script make its large, empty memories however little memory the machine has.
+var anyMachine = host.MaxMemory(16 << 30)

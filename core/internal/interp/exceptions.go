@@ -18,7 +18,7 @@ func (s *Store) createOrThrow(a *activation, base int) error {
 	}
 	s.pass(a, args)
 	tag := a.instance.tags[in.Aux]
-	ref, err := s.exceptions.Hand(s.exceptions.New(tag, toSlots(nil, s.passed, tag.Sig.Params)), s.roots)
+	ref, err := s.exceptions.Hand(s.exceptions.New(tag, toSlots(nil, s.passed, tag.Sig.Params)), s.Roots)
 	a.set(ref)
 	a.at = a.Next(a.at)
 	return err
@@ -34,7 +34,7 @@ func (s *Store) catch(err error, base int) error {
 	for i, f := range slices.Backward(s.frames[base:]) {
 		if in := f.Inst(f.at); in.Flags&ssa.Catches != 0 {
 			s.unwind(base + i + 1)
-			ref, err := s.exceptions.Hand(e, s.roots)
+			ref, err := s.exceptions.Hand(e, s.Roots)
 			s.passed = append(make([]ssa.Bits, len(f.Module.CalleeSig(in).Results)), ssa.Bits{ref})
 			s.resume()
 			return err
@@ -43,10 +43,20 @@ func (s *Store) catch(err error, base int) error {
 	return e
 }
 
-func (s *Store) roots(visit func([]uint64)) {
-	top := s.top()
-	for i := range s.registers[:top.registers+top.NumValues()] {
-		visit(s.registers[i][:1])
+// Roots visits every word that may be an exception that a guest holds.
+func (s *Store) Roots(visit func([]uint64)) {
+	if len(s.frames) > 0 {
+		top := s.top()
+		for i := range s.registers[:top.registers+top.NumValues()] {
+			visit(s.registers[i][:1])
+		}
+	}
+	var word [1]uint64
+	for _, slot := range s.space.stack.regions { // one of these may stand for a variable
+		if len(slot.bytes) == ssa.ExnRef.Size() {
+			word[0] = read(slot.bytes)
+			visit(word[:])
+		}
 	}
 	for _, g := range s.globals {
 		visit(g.value[:1])

@@ -51,7 +51,9 @@ func (s *Store) Instantiate(p vm.Program, imports []vm.Extern) (vm.Instance, err
 			x.data[need.Index] = extern
 		}
 	}
-	x.allocate(s)
+	if err := x.allocate(s); err != nil {
+		return nil, err
+	}
 	x.relocate()
 	if trap := x.applySegments(); trap != ssa.NoTrap {
 		return nil, &vm.Trap{Kind: trap}
@@ -59,7 +61,7 @@ func (s *Store) Instantiate(p vm.Program, imports []vm.Extern) (vm.Instance, err
 	return x, nil
 }
 
-func (x *instance) allocate(s *Store) {
+func (x *instance) allocate(s *Store) (err error) {
 	m := x.module
 	for i, decl := range m.Funcs {
 		if !decl.Imported {
@@ -79,19 +81,25 @@ func (x *instance) allocate(s *Store) {
 	pages, elements, _ := s.limits.Allowances(m.Memories, m.Tables)
 	for i, decl := range m.Memories {
 		if !decl.Imported {
-			x.memories[i] = s.newMemory(decl)
+			if x.memories[i], err = s.newMemory(decl); err != nil {
+				return err
+			}
 			x.memories[i].allowance = pages
 		}
 	}
 	for i, decl := range m.Tables {
 		if !decl.Imported {
-			x.tables[i] = s.newTable(decl, x.eval(decl.Init)[0])
+			if x.tables[i], err = s.newTable(decl, x.eval(decl.Init)[0]); err != nil {
+				return err
+			}
 			x.tables[i].allowance = elements
 		}
 	}
 	for i, decl := range m.Data {
 		if !decl.Imported {
-			x.data[i] = s.space.data.add(decl.Size, decl.Writable)
+			if x.data[i], err = s.space.data.add(decl.Size, decl.Writable); err != nil {
+				return err
+			}
 			copy(x.data[i].bytes, decl.Bytes)
 		}
 	}
@@ -103,6 +111,7 @@ func (x *instance) allocate(s *Store) {
 			x.elems[i] = append(x.elems[i], x.eval(item)[0])
 		}
 	}
+	return nil
 }
 
 func (x *instance) relocate() {

@@ -32,11 +32,15 @@ type zone struct {
 	next    uint64
 }
 
-func (z *zone) add(size uint64, writable bool) region {
-	r := region{z.next, make([]byte, size), writable}
+func (z *zone) add(size uint64, writable bool) (region, error) {
+	bytes, ok := vm.Extend[byte](nil, size, size)
+	if !ok {
+		return region{}, vm.Refused("raw data")
+	}
+	r := region{z.next, bytes, writable}
 	z.regions = append(z.regions, r)
 	z.next += (size/regionGap + 2) * regionGap
-	return r
+	return r, nil
 }
 
 type addressSpace struct{ data, stack zone }
@@ -44,7 +48,7 @@ type addressSpace struct{ data, stack zone }
 func newAddressSpace() addressSpace { return addressSpace{zone{next: dataBase}, zone{next: stackBase}} }
 
 // NewData adds zeroed, writable raw memory.
-func (s *Store) NewData(size uint64) (vm.Data, error) { return s.space.data.add(size, true), nil }
+func (s *Store) NewData(size uint64) (vm.Data, error) { return s.space.data.add(size, true) }
 
 // Raw returns the bytes at a raw pointer, if they lie in one region that allows the access.
 func (s *Store) Raw(address, size uint64, write bool) ([]byte, bool) {

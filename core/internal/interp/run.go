@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 
@@ -236,16 +237,32 @@ func (s *Store) push(fn *function) *vm.Trap {
 	if f.depth > uint64(s.limits.StackBytes) {
 		return &vm.Trap{Kind: ssa.TrapStack}
 	}
-	for _, slot := range f.Slots {
-		s.scramble(s.space.stack.add(uint64(slot.Size), true).bytes)
-	}
-	if end := f.registers + f.NumValues(); end > len(s.registers) {
-		s.registers = append(s.registers, make([]ssa.Bits, end+end/2-len(s.registers))...)
+	if !s.makeRoom(&f) {
+		return &vm.Trap{Kind: ssa.TrapStack}
 	}
 	s.frames = append(s.frames, f)
 	a := s.top()
 	s.enter(&a, ssa.Entry)
 	return nil
+}
+
+// makeRoom gives a frame its registers and slots, if the system has the memory.
+func (s *Store) makeRoom(f *frame) (ok bool) {
+	if end := f.registers + f.NumValues(); end > len(s.registers) {
+		if s.registers, ok = vm.Extend(s.registers, uint64(end), math.MaxUint64); !ok {
+			return false
+		}
+	}
+	stack := &s.space.stack
+	for _, slot := range f.Slots {
+		r, err := stack.add(uint64(slot.Size), true)
+		if err != nil {
+			stack.regions = slices.Delete(stack.regions, f.slots, len(stack.regions))
+			return false
+		}
+		s.scramble(r.bytes)
+	}
+	return true
 }
 
 // unwind ends all calls but the first n.

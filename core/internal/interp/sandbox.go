@@ -41,10 +41,12 @@ func Start(m *ssa.Module) (*Sandbox, error) {
 	b := &Sandbox{Store: NewStore(sandboxLimits).(*Store)}
 	b.SetFuel(sandboxFuel)
 	imports := make([]vm.Extern, len(m.Imports))
-	for i, need := range m.Imports {
-		imports[i] = b.standIn(m, need)
-	}
 	var err error
+	for i, need := range m.Imports {
+		if imports[i], err = b.standIn(m, need); err != nil {
+			return nil, err
+		}
+	}
 	if b.Instance, err = b.Instantiate(Load(m), imports); err != nil {
 		return nil, err
 	}
@@ -54,16 +56,16 @@ func Start(m *ssa.Module) (*Sandbox, error) {
 	return b, err
 }
 
-func (b *Sandbox) standIn(m *ssa.Module, need ssa.Import) vm.Extern {
+func (b *Sandbox) standIn(m *ssa.Module, need ssa.Import) (vm.Extern, error) {
 	switch need.Kind {
 	case ssa.OfMemory:
 		return b.newMemory(m.Memories[need.Index])
 	case ssa.OfTable:
 		return b.newTable(m.Tables[need.Index], 0)
 	case ssa.OfGlobal:
-		return b.NewGlobal(m.Globals[need.Index], ssa.Bits{})
+		return b.NewGlobal(m.Globals[need.Index], ssa.Bits{}), nil
 	case ssa.OfTag:
-		return b.exceptions.NewTag(m.TagSig(need.Index))
+		return b.exceptions.NewTag(m.TagSig(need.Index)), nil
 	case ssa.OfData:
 		return b.space.data.add(sandboxDataSize, true)
 	}
@@ -78,7 +80,7 @@ func (b *Sandbox) standIn(m *ssa.Module, need ssa.Import) vm.Extern {
 		}
 		toSlots(stack[:0], results, sig.Results)
 		return nil
-	}})
+	}}), nil
 }
 
 func (b *Sandbox) noteCall(name string, args []uint64) {

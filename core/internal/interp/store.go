@@ -184,27 +184,33 @@ type memory struct {
 }
 
 // NewMemory adds a zeroed memory.
-func (s *Store) NewMemory(typ ssa.Memory) (vm.Memory, error) { return s.newMemory(typ), nil }
+func (s *Store) NewMemory(typ ssa.Memory) (vm.Memory, error) { return s.newMemory(typ) }
 
-func (s *Store) newMemory(typ ssa.Memory) *memory {
-	return &memory{typ: typ, bytes: make([]byte, typ.Min*ssa.PageSize), maxPages: s.limits.MaxPages(typ)}
+func (s *Store) newMemory(typ ssa.Memory) (*memory, error) {
+	m := &memory{typ: typ, maxPages: s.limits.MaxPages(typ)}
+	if !m.extend(typ.Min) {
+		return nil, vm.Refused("a memory")
+	}
+	return m, nil
+}
+
+// extend gives the memory so many pages, if the system has them.
+func (m *memory) extend(pages uint64) (ok bool) {
+	const most = math.MaxUint64 / ssa.PageSize
+	if m.bytes, ok = vm.Extend(m.bytes, min(pages, most)*ssa.PageSize, min(m.maxPages, most)*ssa.PageSize); ok {
+		m.typ.Min = pages
+	}
+	return ok
 }
 
 func (m *memory) Type() ssa.Memory { return m.typ }
 func (m *memory) Bytes() []byte    { return m.bytes }
 
 func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
-	if old = m.typ.Min; !fits(old, pages, m.maxPages) || !m.allowance.Covers(pages) {
+	if old = m.typ.Min; !fits(old, pages, m.maxPages) || !m.allowance.Covers(pages) || !m.extend(old+pages) {
 		return old, false
 	}
 	m.allowance.Spend(pages)
-	m.typ.Min += pages
-	size := m.typ.Min * ssa.PageSize
-	if size > uint64(cap(m.bytes)) {
-		// Unlike append, make leaves the new pages untouched.
-		m.bytes = append(make([]byte, 0, min(size+size/2, m.maxPages*ssa.PageSize)), m.bytes...)
-	}
-	m.bytes = m.bytes[:size]
 	return old, true
 }
 
@@ -234,29 +240,40 @@ type table struct {
 
 // NewTable adds a table whose elements are all init.
 func (s *Store) NewTable(typ ssa.Table, init uint64) (vm.Table, error) {
-	return s.newTable(typ, init), nil
+	return s.newTable(typ, init)
 }
 
-func (s *Store) newTable(typ ssa.Table, init uint64) *table {
-	t := &table{typ: typ, elements: make([]uint64, typ.Min), maxElements: s.limits.MaxElements(typ)}
-	fill(t.elements, init)
+func (s *Store) newTable(typ ssa.Table, init uint64) (*table, error) {
+	t := &table{typ: typ, maxElements: s.limits.MaxElements(typ)}
+	if !t.extend(typ.Min, init) {
+		return nil, vm.Refused("a table")
+	}
 	if typ.Elem == ssa.ExnRef {
 		s.tables = append(s.tables, t)
 	}
-	return t
+	return t, nil
+}
+
+// extend adds copies of init up to a length, if the system has room for them.
+func (t *table) extend(length, init uint64) (ok bool) {
+	old := len(t.elements)
+	if t.elements, ok = vm.Extend(t.elements, length, t.maxElements); !ok {
+		return false
+	}
+	if t.typ.Min = length; init != 0 {
+		fill(t.elements[old:], init)
+	}
+	return true
 }
 
 func (t *table) Type() ssa.Table    { return t.typ }
 func (t *table) Elements() []uint64 { return t.elements }
 
 func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
-	if old = t.typ.Min; !fits(old, n, t.maxElements) || !t.allowance.Covers(n) {
+	if old = t.typ.Min; !fits(old, n, t.maxElements) || !t.allowance.Covers(n) || !t.extend(old+n, init) {
 		return old, false
 	}
 	t.allowance.Spend(n)
-	t.typ.Min += n
-	t.elements = append(t.elements, make([]uint64, n)...)
-	fill(t.elements[old:], init)
 	return old, true
 }
 

@@ -5,8 +5,6 @@ package native
 import (
 	"context"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
@@ -15,46 +13,6 @@ import (
 	"github.com/sinter/sinter/targets"
 )
 
-// signature is a function type, of which the process has one of each.
-type signature struct {
-	ssa.Sig
-	number uint32 // for layout.FuncSig
-	slots  int
-
-	compiling sync.Mutex
-	compiled  atomic.Pointer[program]
-}
-
-var signatures struct {
-	sync.RWMutex
-	byKey    map[string]*signature
-	adapters []*program
-}
-
-func signatureOf(sig *ssa.Sig) *signature {
-	key := sig.Key()
-	signatures.RLock()
-	s := signatures.byKey[key]
-	signatures.RUnlock()
-	if s != nil {
-		return s
-	}
-	signatures.Lock()
-	defer signatures.Unlock()
-	if signatures.byKey == nil {
-		signatures.byKey = map[string]*signature{}
-	}
-	if signatures.byKey[key] == nil {
-		signatures.byKey[key] = &signature{
-			Sig: ssa.Sig{
-				Params: slices.Clone(sig.Params), Results: slices.Clone(sig.Results), Variadic: sig.Variadic, Refined: slices.Clone(sig.Refined),
-			},
-			number: uint32(len(signatures.byKey) + 1), slots: vm.StackSlots(sig),
-		}
-	}
-	return signatures.byKey[key]
-}
-
 // A signature's adapters move values between slots and the calling convention, so that the
 // assembly need know only one signature in each direction. These are their function indices.
 const (
@@ -62,7 +20,7 @@ const (
 	exitAdapter         // has the signature itself, and calls exit(context, buffer)
 )
 
-// adapters returns the signature's adapters, which it compiles on first need and never frees.
+// adapters returns the signature's adapters, which it compiles on first need.
 func (s *signature) adapters() (*program, error) {
 	if p := s.compiled.Load(); p != nil {
 		return p, nil
@@ -82,22 +40,20 @@ func (s *signature) adapters() (*program, error) {
 		return nil, err
 	}
 	p.isAdapter = true
-	signatures.Lock()
-	defer signatures.Unlock()
-	signatures.adapters = append(signatures.adapters, p)
 	s.compiled.Store(p)
 	return p, nil
 }
 
-func adaptersAt(pc uintptr) *program {
-	signatures.RLock()
-	defer signatures.RUnlock()
-	for _, p := range signatures.adapters {
-		if p.holds(pc) {
-			return p
-		}
+// adapter returns the address of one of a signature's adapters, which then lasts as long as the store.
+func (s *store) adapter(sig *signature, which uint32) (uintptr, error) {
+	p, err := sig.adapters()
+	if err != nil {
+		return 0, err
 	}
-	return nil
+	if err := s.use(p); err != nil {
+		return 0, err
+	}
+	return p.address(which), nil
 }
 
 func adapterModule(sig ssa.Sig) *ssa.Module {

@@ -15,11 +15,11 @@
 	LSL  R4, R3;             \
 	MOVD R0, R4
 
-// func publishCode(start, size uintptr)
+// func syncCaches(start, size uintptr)
 //
 // It cleans the data cache to the point of unification, and then invalidates the instruction
 // cache. Both operations reach all cores. The start is that of a page.
-TEXT ·publishCode(SB), NOSPLIT, $0-16
+TEXT ·syncCaches(SB), NOSPLIT, $0-16
 	MOVD start+0(FP), R0
 	MOVD size+8(FP), R1
 	CBZ  R1, done

@@ -59,6 +59,9 @@ func enter(c *control)
 // registers in savedBytes of its stack, the return address highest, and makes enter return.
 func exitAddress() uintptr
 
+// dieAddress returns the address of a handler that ends the process by its signal's default action.
+func dieAddress() uintptr
+
 func handlerAddress() uintptr
 func currentGoroutine() uintptr
 
@@ -93,7 +96,7 @@ func (f *function) Ref() uint64   { return uint64(f.ref) }
 
 func (f *function) Call(ctx context.Context, stack []uint64) error {
 	s := f.store
-	if ctx.Done() != s.watched || f.adapter == 0 {
+	if ctx.Done() != s.watched || f.adapter == 0 || s.turns != nil {
 		return f.prepareAndCall(ctx, stack)
 	}
 	c := f.start(stack)
@@ -104,7 +107,7 @@ func (f *function) Call(ctx context.Context, stack []uint64) error {
 	return s.finish(ctx, stack)
 }
 
-// prepareAndCall is Call for the first time, or with another context than the last.
+// prepareAndCall is Call for the first time, with another context than the last, or in a store that takes turns.
 func (f *function) prepareAndCall(ctx context.Context, stack []uint64) error {
 	s := f.store
 	if err := f.prepare(); err != nil {
@@ -122,8 +125,17 @@ func (f *function) prepareAndCall(ctx context.Context, stack []uint64) error {
 			s.watched = done
 		}
 	}
-	run(f.start(stack))
+	f.start(stack)
+	s.run()
 	return s.finish(ctx, stack)
+}
+
+func (s *store) run() {
+	if s.turns == nil {
+		run(s.control)
+	} else {
+		s.runInTurn()
+	}
 }
 
 func (s *store) unwatch(keep int) { s.watched = s.canceller.truncate(keep) }
@@ -140,12 +152,12 @@ func (f *function) start(stack []uint64) *control {
 
 // finish calls the Go functions that a guest leaves for, and resumes it, until it ends.
 func (s *store) finish(ctx context.Context, stack []uint64) error {
-	c, outer := s.control, s.sp
-	defer func() { s.sp = outer }() // if one panics
-	for ; c.reason == leftToCall; run(c) {
+	c, outer, outerSlots := s.control, s.sp, s.usedSlots
+	defer func() { s.sp, s.usedSlots = outer, outerSlots }() // if one panics
+	for ; c.reason == leftToCall; s.run() {
 		f, suspended := at[hostFunc](c.context), c.guestSP
 		s.sp = suspended &^ 15
-		err := f.fn(unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
+		err := s.callWithCopy(f.fn, unsafe.Slice(at[uint64](c.buffer), f.sig.slots))
 		c.checkIdle()
 		c.guestSP, c.adapter = suspended, 0
 		if e, ok := err.(*vm.Exception); ok {
@@ -157,7 +169,7 @@ func (s *store) finish(ctx context.Context, stack []uint64) error {
 		}
 		// A Go function may have returned because ctx is done, before the watch has heard of it.
 		if s.watched != nil && ctx.Err() != nil {
-			s.canceller.cancel(s.canceller.watches[len(s.canceller.watches)-1])
+			s.canceller.cancelInnermost()
 		}
 	}
 	runtime.KeepAlive(stack)
@@ -167,13 +179,32 @@ func (s *store) finish(ctx context.Context, stack []uint64) error {
 	return nil
 }
 
-func (f *function) prepare() error {
+// callWithCopy calls fn with a copy of the slots on the guest's stack. That stack will be another
+// store's, which a function that wrongly keeps its slots must not reach.
+func (s *store) callWithCopy(fn vm.HostFunc, guestSlots []uint64) error {
+	start, end := s.usedSlots, s.usedSlots+len(guestSlots)
+	if end > len(s.slots) {
+		s.slots = make([]uint64, 2*end) // the calls in progress keep the old ones
+	}
+	slots := s.slots[start:end:end]
+	for i := range slots { // for so few, quicker than copy
+		slots[i] = guestSlots[i]
+	}
+	s.usedSlots = end
+	err := fn(slots)
+	s.usedSlots = start
+	for i := range slots {
+		guestSlots[i] = slots[i]
+	}
+	return err
+}
+
+func (f *function) prepare() (err error) {
 	if err := f.store.needStack(); err != nil {
 		return err
 	}
-	adapters, err := f.sig.adapters()
-	if err == nil {
-		f.adapter = adapters.address(entryAdapter)
+	if f.adapter == 0 {
+		f.adapter, err = f.store.adapter(f.sig, entryAdapter)
 	}
 	return err
 }
@@ -188,13 +219,17 @@ type hostFunc struct {
 }
 
 func (s *store) NewFunc(sig *ssa.Sig, fn vm.HostFunc) (vm.Func, error) {
-	f := &hostFunc{store: s, sig: signatureOf(sig), fn: fn}
-	adapters, err := f.sig.adapters()
+	return s.newFunc(signatureOf(sig), fn)
+}
+
+func (s *store) newFunc(sig *signature, fn vm.HostFunc) (vm.Func, error) {
+	f := &hostFunc{store: s, sig: sig, fn: fn}
+	code, err := s.adapter(sig, exitAdapter)
 	if err != nil {
 		return nil, err
 	}
 	s.hostFuncs = append(s.hostFuncs, f)
-	f.descriptor = descriptor{code: adapters.address(exitAdapter), context: addressOf(f), sig: f.sig.number}
+	f.descriptor = descriptor{code: code, context: addressOf(f), sig: f.sig.number}
 	return f, nil
 }
 

@@ -4,14 +4,9 @@ package native
 
 import (
 	"context"
-	"os"
-	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // canceller stops a store's guest when the context of any call in progress is done.
@@ -35,7 +30,7 @@ func (c *canceller) push(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	w := &watch{ctx: ctx}
-	w.stop = context.AfterFunc(ctx, func() { c.fire(w, true) })
+	w.stop = context.AfterFunc(ctx, func() { c.fire(w, 0) })
 	c.watches = append(c.watches, w)
 }
 
@@ -80,19 +75,30 @@ func (c *canceller) cause() context.Context {
 	return c.firedContext()
 }
 
+// patience is how many interrupts a guest gets before the canceller insists.
+const patience = 20
+
 // fire sets the flag that keeps the guest from being entered, and signals it until it has left.
 // It looks twice at least, because a thread that is just entering may not have seen the flag
 // although it cannot be seen to have entered.
-func (c *canceller) fire(w *watch, first bool) {
+func (c *canceller) fire(w *watch, tries int) {
 	goroutine, watched := c.cancel(w)
-	if !watched || goroutine == 0 && !first {
+	if !watched || goroutine == 0 && tries > 0 {
 		return
 	}
 	if goroutine != 0 {
-		signalThreadOf(goroutine)
+		// If the goroutine has just moved on, another thread may get a signal, which does no harm.
+		for _, thread := range threadsOf(goroutine) {
+			if interrupt(thread); tries >= patience {
+				insist(thread)
+			}
+		}
 	}
-	time.AfterFunc(time.Millisecond, func() { c.fire(w, false) }) // a goroutine that slept would look like a leak
+	time.AfterFunc(time.Millisecond, func() { c.fire(w, tries+1) }) // a goroutine that slept would look like a leak
 }
+
+// cancelInnermost is for the store's own goroutine, which has seen the context done before the watch has.
+func (c *canceller) cancelInnermost() { c.cancel(c.watches[len(c.watches)-1]) }
 
 // cancel returns the goroutine that is in guest code, if any.
 func (c *canceller) cancel(w *watch) (goroutine uintptr, watched bool) {
@@ -105,53 +111,3 @@ func (c *canceller) cancel(w *watch) (goroutine uintptr, watched bool) {
 	c.control.cancelled.Store(1)
 	return c.control.goroutine.Load(), true
 }
-
-// signalThreadOf signals the thread that runs a goroutine. If the goroutine has just moved on,
-// another thread may get the signal, which does no harm.
-func signalThreadOf(goroutine uintptr) {
-	reclaimInterrupts()
-	signal := func(id int) { _ = unix.Tgkill(os.Getpid(), id, interruptSignal) }
-	if word := threadIDWord(); word < 0 {
-		threads, _ := os.ReadDir("/proc/self/task")
-		for _, thread := range threads {
-			id, _ := strconv.Atoi(thread.Name())
-			signal(id)
-		}
-	} else if thread := threadOf(goroutine); thread != nil {
-		signal(int(peek(&thread[word])))
-	}
-}
-
-// To ask the kernel for the thread's ID would double the cost of a call. A call notes only the
-// runtime's record of its goroutine, which leads to that of its thread, which holds the ID.
-type (
-	goroutineRecord struct {
-		_      [6]uintptr // stack bounds and guards, panics and deferred calls
-		thread uintptr
-	}
-	threadRecord [32]uintptr
-)
-
-func threadOf(goroutine uintptr) *threadRecord {
-	return at[threadRecord](peek(&at[goroutineRecord](goroutine).thread))
-}
-
-// peek reads a word that the runtime may be changing.
-//
-//go:norace
-//go:noinline
-func peek(word *uintptr) uintptr { return *word }
-
-// threadIDWord finds the ID in a threadRecord, where it has moved between releases of Go. It
-// returns -1 if it is not there.
-var threadIDWord = sync.OnceValue(func() int {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	thread, id := threadOf(currentGoroutine()), uintptr(unix.Gettid())
-	for i := range thread {
-		if peek(&thread[i]) == id {
-			return i
-		}
-	}
-	return -1
-})

@@ -15,8 +15,14 @@ var savedWords = [64]uint8{3: 0, 5: 1, 12: 2, 13: 3, 14: 4, 15: 5}
 // contextRegister holds the context of the running instance.
 const contextRegister = 15
 
+// extendedFeatures returns ECX of CPUID's leaf 0x80000001, which every 64-bit CPU has.
+func extendedFeatures() uint32
+
+// checkCPU looks for each extension that the back end uses. Without LZCNT, for one, a CPU takes
+// that instruction for another, and gives wrong results.
 func checkCPU() error {
-	if x := &cpu.X86; !(x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA && x.HasPOPCNT) {
+	hasLZCNT := extendedFeatures()&(1<<5) != 0
+	if x := &cpu.X86; !(x.HasAVX && x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA && x.HasPOPCNT && hasLZCNT) {
 		return errors.New("this CPU cannot run Sinter's machine code, which needs x86-64-v3 (AVX2, BMI2 and LZCNT; Haswell or Zen and later): use the interpreter")
 	}
 	return nil
@@ -24,3 +30,6 @@ func checkCPU() error {
 
 // publishCode has nothing to do, since the instruction caches are coherent.
 func publishCode(_, _ uintptr) {}
+
+// restorerAddress returns the address of code that ends a signal's handler.
+func restorerAddress() uintptr

@@ -1,6 +1,14 @@
 package native
 
-import "github.com/sinter/sinter/internal/mach"
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/mach"
+)
 
 // savedBytes is what exit keeps on the guest's stack: 18 registers, padding and the return address.
 const savedBytes = 20 * wordBytes
@@ -17,6 +25,41 @@ const contextRegister = 27
 // checkCPU has nothing to check, since Go itself needs ARMv8.0 with NEON.
 func checkCPU() error { return nil }
 
+// restorerAddress returns 0, since the kernel has code of its own that ends a signal's handler.
+func restorerAddress() uintptr { return 0 }
+
 // publishCode makes instructions that have just been written the ones that every core fetches.
-// No core has run them, and each synchronizes when the pages are made executable.
-func publishCode(start, size uintptr)
+//
+// Once the caches agree, a core may still hold what it fetched from those addresses before, until
+// it executes a barrier. The call membarrier(2) makes every core do so. But to register for that
+// takes milliseconds, which a short run should not wait for, and the kernel may refuse. Until it
+// has agreed, enter executes a barrier each time.
+func publishCode(start, size uintptr) {
+	syncCaches(start, size)
+	registerSoon()
+	if !membarrier(syncCores) {
+		hasMembarrier.Store(false)
+	}
+}
+
+// These are commands of membarrier.
+const (
+	syncCores         = 1 << 5 // MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE
+	registerSyncCores = 1 << 6
+)
+
+// hasMembarrier is read by enter.
+var hasMembarrier atomic.Bool
+
+var registerSoon = sync.OnceFunc(func() {
+	time.AfterFunc(100*time.Millisecond, func() {
+		hasMembarrier.Store(membarrier(registerSyncCores) && membarrier(syncCores))
+	})
+})
+
+func membarrier(command uintptr) (ok bool) {
+	_, _, errno := unix.Syscall(unix.SYS_MEMBARRIER, command, 0, 0)
+	return errno == 0
+}
+
+func syncCaches(start, size uintptr)

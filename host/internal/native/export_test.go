@@ -5,7 +5,7 @@ package native
 import "sync/atomic"
 
 // Reserved returns the bytes in all mappings.
-func Reserved() int64 { return reserved.Load() }
+func Reserved() int64 { return spent.addresses.Load() }
 
 // HideThreadIDs makes cancellation act as on a release of Go whose threads it cannot tell apart.
 var HideThreadIDs atomic.Bool

@@ -4,6 +4,7 @@ package native
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -30,11 +31,8 @@ type instance struct {
 
 func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, error) {
 	p := code.(*program)
-	if !s.programs[p] {
-		if !p.acquire() {
-			return nil, ErrReleased
-		}
-		s.programs[p] = true
+	if err := s.use(p); err != nil {
+		return nil, err
 	}
 	if err := s.needGrowers(); err != nil {
 		return nil, err
@@ -46,18 +44,12 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 		memories: make([]*memory, len(m.Memories)), tables: make([]*table, len(m.Tables)), data: make([]block, len(m.Data)),
 		tags: make([]*vm.Tag, len(m.Tags)),
 	}
-	if err := inst.mapContext(); err != nil {
-		return nil, err
-	}
-	for i, x := range imports {
-		inst.link(m.Imports[i].Index, x)
-	}
-	if err := inst.define(); err != nil {
+	if err := inst.build(imports); err != nil {
 		return nil, err
 	}
 	s.instances = slices.Insert(s.instances, s.instanceAbove(inst.context), inst)
 
-	setup := inst.function(layout.Setup(m), signatureOf(&ssa.Sig{}))
+	setup := inst.function(layout.Setup(m), setupSignature())
 	if err := setup.Call(context.Background(), nil); err != nil {
 		return nil, err
 	}
@@ -67,6 +59,27 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 		}
 	}
 	return inst, nil
+}
+
+// build makes all that the instance needs before any code runs, or else leaves the store as it was.
+func (inst *instance) build(imports []vm.Extern) error {
+	s := inst.store
+	pagers, mappings := len(s.pagers), len(s.mappings)
+	memories, tables, holders := len(s.memories), len(s.tables), len(s.holders)
+	err := inst.mapContext()
+	if err == nil {
+		for i, x := range imports {
+			inst.link(inst.program.module.Imports[i].Index, x)
+		}
+		err = inst.define()
+	}
+	if err == nil {
+		return nil
+	}
+	s.memories = slices.Delete(s.memories, memories, len(s.memories))
+	s.tables = slices.Delete(s.tables, tables, len(s.tables))
+	s.holders = s.holders[:holders]
+	return errors.Join(err, s.truncate(pagers, mappings))
 }
 
 func (inst *instance) field(offset int64) uintptr { return inst.context + uintptr(offset) }
@@ -82,7 +95,7 @@ func (inst *instance) mapContext() (err error) {
 	if err != nil {
 		return err
 	}
-	return protect(inst.context-below, below+above, readWrite)
+	return commit(inst.context-below, below+above)
 }
 
 func descriptorOf(f vm.Func) descriptor {
@@ -146,10 +159,13 @@ func (inst *instance) define() (err error) {
 		inst.memories[i].allowance = pages
 	}
 	for i, typ := range m.Tables {
-		if !typ.Imported {
-			inst.tables[i] = s.addTable(typ, at[record](inst.field(fields.Tables[i])), 0)
-			inst.tables[i].allowance = elements
+		if typ.Imported {
+			continue
 		}
+		if inst.tables[i], err = s.addTable(typ, at[record](inst.field(fields.Tables[i])), 0); err != nil {
+			return err
+		}
+		inst.tables[i].allowance = elements
 	}
 	for i, typ := range m.Globals {
 		if !typ.Imported {

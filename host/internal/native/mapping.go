@@ -3,49 +3,49 @@
 package native
 
 import (
+	"errors"
 	"fmt"
-	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/vm"
 )
 
-const (
-	hugePage = 2 << 20
+const hugePage = layout.HugePage
 
-	// addressBudget is how much address space all mappings may take. It leaves Go's runtime,
-	// which dies if it cannot map memory, both addresses and some of the 65,530 areas that
-	// Linux allows a process.
-	addressBudget = 80 << 40
-)
-
-var (
-	pageSize = uintptr(unix.Getpagesize())
-	reserved atomic.Int64 // bytes in all mappings
-)
+var pageSize = uintptr(unix.Getpagesize())
 
 // mapping is a reservation of address space. It has no memory until parts of it are made accessible.
 type mapping struct{ base, size uintptr }
 
+// cost counts three areas, for a part that is accessible between two that are not.
+func (m mapping) cost() cost { return cost{addresses: int64(m.size), areas: 3} }
+
 // reserve makes a mapping with at least the given room below and above an aligned address, which it returns.
 func reserve(below, above, align uintptr) (mapping, uintptr, error) {
-	size := roundUp(below, pageSize) + roundUp(above, pageSize) + max(align, pageSize) - pageSize
-	var base unsafe.Pointer
-	var err error = unix.ENOMEM
-	if reserved.Add(int64(size)) <= addressBudget {
-		// A hint that is taken leaves the choice to the kernel, which reuses addresses. Given none,
-		// qemu 7 takes fresh ones, and keeps some 90 MB of tables for each memory that there ever was.
-		base, err = unix.MmapPtr(-1, 0, unsafe.Pointer(&reserved), size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	m := mapping{size: roundUp(below, pageSize) + roundUp(above, pageSize) + max(align, pageSize) - pageSize}
+	if err := m.cost().spend(); err != nil {
+		return mapping{}, 0, err
 	}
-	if err != nil {
-		reserved.Add(-int64(size))
-		return mapping{}, 0, fmt.Errorf("out of address space: cannot reserve %d MiB: %w", roundUp(size, 1<<20)>>20, err)
+	// A hint that is taken leaves the choice to the kernel, which reuses addresses. Given none,
+	// qemu 7 takes fresh ones, and keeps some 90 MB of tables for each memory that there ever was.
+	base, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&spent), m.size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	m.base = uintptr(base)
+	switch {
+	case err != nil:
+		m.cost().refund()
+	case !leavesRoomForGo():
+		err = errors.Join(unix.ENOMEM, m.free())
+	default:
+		return m, roundUp(m.base+below, max(align, pageSize)), nil
 	}
-	return mapping{uintptr(base), size}, roundUp(uintptr(base)+below, max(align, pageSize)), nil
+	return mapping{}, 0, fmt.Errorf("%w: out of address space: cannot reserve %d MiB: %w", vm.ErrLimit, mebibytes(m.size), err)
 }
 
 func (m mapping) free() error {
-	reserved.Add(-int64(m.size))
+	m.cost().refund()
 	return unix.MunmapPtr(unsafe.Pointer(at[byte](m.base)), m.size)
 }
 
@@ -60,10 +60,23 @@ func protect(address, size uintptr, access int) error {
 		return nil
 	}
 	slack := address % pageSize
-	if err := unix.Mprotect(bytesAt(address-slack, size+slack), access); err != nil {
+	switch err := unix.Mprotect(bytesAt(address-slack, size+slack), access); err {
+	case nil:
+		return nil
+	case unix.ENOMEM:
+		return fmt.Errorf("%w: cannot map %d bytes: %w", vm.ErrLimit, size, err)
+	default:
 		return fmt.Errorf("cannot map %d bytes: %w", size, err)
 	}
-	return nil
+}
+
+// commit makes inaccessible pages writable, unless that would leave Go without memory.
+func commit(address, size uintptr) error {
+	err := protect(address, size, readWrite)
+	if err == nil && size > 0 && !leavesRoomForGo() {
+		err = errors.Join(vm.Refused(fmt.Sprint(size, " more bytes")), protect(address, size, unix.PROT_NONE))
+	}
+	return err
 }
 
 // at returns a pointer to memory that the collector does not manage, or that something else keeps alive.

@@ -22,16 +22,6 @@ import (
 	"github.com/sinter/sinter/targets"
 )
 
-// Available returns nil if machine code can run here, and otherwise the reason.
-func Available() error { return available() }
-
-var available = sync.OnceValue(func() error {
-	if targets.Host() == nil {
-		return fmt.Errorf("code generation for %s: %w", runtime.GOARCH, errors.ErrUnsupported)
-	}
-	return checkCPU()
-})
-
 // program is a module's code, followed by the constants that lowering added, in one mapping.
 // No page of it is ever both writable and executable.
 type program struct {
@@ -94,7 +84,7 @@ func load(code *compiled.Program) (*program, error) {
 	if textSize >= hugePage {
 		advise(p.text, textSize, unix.MADV_HUGEPAGE)
 	}
-	if err = protect(p.text, size, readWrite); err == nil {
+	if err = commit(p.text, size); err == nil {
 		bytes := bytesAt(p.text, size)
 		copy(bytes, p.image.Text)
 		for _, r := range p.image.Relocs {
@@ -107,7 +97,7 @@ func load(code *compiled.Program) (*program, error) {
 			}
 		}
 		publishCode(p.text, textSize)
-		err = errors.Join(protect(p.text, textSize, unix.PROT_READ|unix.PROT_EXEC), protect(p.text+textSize, size-textSize, unix.PROT_READ))
+		err = errors.Join(makeExecutable(p.text, textSize), protect(p.text+textSize, size-textSize, unix.PROT_READ))
 	}
 	if err != nil {
 		p.Release()

@@ -23,8 +23,7 @@ var spare atomic.Pointer[mapping]
 
 func (s *store) reserveRecycled() (base uintptr, err error) {
 	if m := spare.Swap(nil); m != nil {
-		s.mappings = append(s.mappings, *m)
-		return m.base + recycledBelow, nil
+		return m.base + recycledBelow, s.keep(*m)
 	}
 	_, base, err = s.reserve(recycledBelow, reach32, pageSize)
 	return base, err

@@ -4,6 +4,8 @@ package native
 
 import (
 	"fmt"
+	"os"
+	"runtime"
 	"sync"
 	"unsafe"
 
@@ -34,29 +36,62 @@ func setAction(signal unix.Signal, action, old *sigaction) error {
 	return nil
 }
 
-var (
-	goHandler uintptr
-	ourAction sigaction // has our handler, with the flags, mask and restorer that Go chose for its own
+// These are flags of a sigaction.
+const (
+	withInfo     = 0x4
+	withRestorer = 0x0400_0000
+	onOwnStack   = 0x0800_0000
+	restarting   = 0x1000_0000
 )
+
+// ourAction is as Go's own, whose handler ours passes signals to: it runs on the thread's signal
+// stack, with all signals blocked.
+func ourAction() *sigaction {
+	action := &sigaction{handler: handlerAddress(), flags: withInfo | onOwnStack | restarting, restorer: restorerAddress(), mask: ^uintptr(0)}
+	if action.restorer != 0 {
+		action.flags |= withRestorer
+	}
+	return action
+}
 
 // installHandler puts the handler in front of Go's, for the life of the process.
 var installHandler = sync.OnceValue(func() error {
-	if err := setAction(unix.SIGSEGV, nil, &ourAction); err != nil {
-		return err
-	}
-	goHandler, ourAction.handler = ourAction.handler, handlerAddress()
 	for _, signal := range handledSignals {
 		var old sigaction
 		if err := setAction(signal, nil, &old); err != nil {
 			return err
 		}
 		previousHandlers[signal] = old.handler
-		if err := setAction(signal, &ourAction, nil); err != nil {
+		if old.handler <= ignoreSignal && signal != interruptSignal {
+			previousHandlers[signal] = dieAddress() // to return would only repeat a fault
+		}
+		if err := setAction(signal, ourAction(), nil); err != nil {
 			return err
 		}
 	}
 	return nil
 })
+
+// interrupt stops the guest that a thread runs, if that has been cancelled.
+func interrupt(thread int) {
+	reclaimInterrupts()
+	_ = unix.Tgkill(os.Getpid(), thread, interruptSignal) // the thread may have ended
+}
+
+// The handler knows a signal from insist by insistenceCode, an si_code that neither the kernel nor
+// a C library uses. It gives it the number insistence, which has no previous handler to pass it to.
+const (
+	insistenceCode = -0x53
+	insistence     = 0
+)
+
+// insist is interrupt for a thread that blocks interruptSignal, or a process in which C code has
+// taken that over. It sends one of the signals of faults, which Go blocks on no thread.
+func insist(thread int) {
+	info := unix.Siginfo{Signo: int32(unix.SIGFPE), Code: insistenceCode}
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_TGSIGQUEUEINFO,
+		uintptr(os.Getpid()), uintptr(thread), uintptr(unix.SIGFPE), uintptr(unsafe.Pointer(&info)), 0, 0)
+}
 
 var reclaiming sync.Mutex
 
@@ -67,8 +102,11 @@ func reclaimInterrupts() {
 	reclaiming.Lock()
 	defer reclaiming.Unlock()
 	var now sigaction
-	if setAction(interruptSignal, nil, &now) == nil && (now.handler <= ignoreSignal || now.handler == goHandler) {
+	if setAction(interruptSignal, nil, &now) != nil || now.handler == handlerAddress() {
+		return
+	}
+	if isGos := runtime.FuncForPC(now.handler) != nil; isGos || now.handler <= ignoreSignal {
 		previousHandlers[interruptSignal] = now.handler
-		_ = setAction(interruptSignal, &ourAction, nil) // it has succeeded before
+		_ = setAction(interruptSignal, ourAction(), nil) // it has succeeded before
 	}
 }

@@ -3,13 +3,15 @@
 package native
 
 import (
-	"errors"
+	"fmt"
 	"math/bits"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/vm"
 )
 
 // Guest stacks are cut from a few arenas, which are never unmapped. So the signal handler can
@@ -96,7 +98,7 @@ func takeSlot(log int) (s stack, err error) {
 // addArena doubles the number of slots.
 func (class *stackClass) addArena(slotSize uintptr) error {
 	if stacks.arenas == maxArenas {
-		return errors.New("out of address space for stacks")
+		return fmt.Errorf("%w: out of address space for stacks", vm.ErrLimit)
 	}
 	count := max(class.total, 4)
 	_, base, err := reserve(0, count*slotSize, slotSize)
@@ -115,15 +117,26 @@ func (class *stackClass) addArena(slotSize uintptr) error {
 	return nil
 }
 
+// stackCost is that of an accessible stack, which splits its arena.
+var stackCost = cost{areas: 2}
+
 func (s *stack) resize(usable uintptr) (err error) {
+	if s.usable == 0 {
+		if err := stackCost.spend(); err != nil {
+			return err
+		}
+	}
 	if usable > s.usable {
-		err = protect(s.end-usable, usable-s.usable, readWrite)
+		err = commit(s.end-usable, usable-s.usable)
 	} else {
 		advise(s.bottom(), s.usable-usable, unix.MADV_DONTNEED)
 		err = protect(s.bottom(), s.usable-usable, unix.PROT_NONE)
 	}
 	if err == nil {
 		s.usable = usable
+	}
+	if s.usable == 0 {
+		stackCost.refund()
 	}
 	return err
 }
@@ -135,7 +148,7 @@ func putStack(s stack) {
 	stacks.Lock()
 	defer stacks.Unlock()
 	class := &stacks.classes[bits.TrailingZeros(uint(s.slotSize))]
-	if len(class.idle) < maxIdle || s.resize(0) != nil {
+	if s.usable > 0 && (len(class.idle) < maxIdle || s.resize(0) != nil) {
 		class.idle = append(class.idle, s)
 	} else {
 		class.unmapped = append(class.unmapped, s)

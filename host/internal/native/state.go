@@ -5,7 +5,6 @@ package native
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -34,9 +33,16 @@ const reach32 = 2<<32 + layout.MaxPageSize
 // memory lies in a reservation that it never outgrows, so it never moves.
 type memory struct {
 	*record
+	store     *store
 	typ       ssa.Memory
 	maxPages  uint64
 	allowance *vm.Allowance
+	pager     *pager // once it is large
+}
+
+// maxPages returns the size to which a memory may grow. None takes much of the process's budget.
+func (s *store) maxPages(typ ssa.Memory) uint64 {
+	return min(s.limits.MaxPages(typ), max(typ.Min, addressBudget/16/ssa.PageSize))
 }
 
 // reach returns how much address space a memory needs. Accesses to a 64-bit one are checked.
@@ -44,7 +50,7 @@ func (s *store) reach(typ ssa.Memory) uintptr {
 	if typ.Address == ssa.I32 {
 		return reach32
 	}
-	return uintptr(min(max(s.limits.MaxPages(typ), 1), addressBudget/ssa.PageSize) * ssa.PageSize)
+	return uintptr(min(max(s.maxPages(typ), 1), addressBudget/ssa.PageSize) * ssa.PageSize)
 }
 
 // reserveMemory returns the address of a new memory's reservation, with room below it.
@@ -54,7 +60,7 @@ func (s *store) reserveMemory(below uintptr, typ ssa.Memory) (uintptr, error) {
 	}
 	m, base, err := s.reserve(below, s.reach(typ), hugePage)
 	if err == nil {
-		advise(m.base, m.size, unix.MADV_HUGEPAGE) // all of it, so that the kernel need not split it
+		advise(m.base, m.size, unix.MADV_NOHUGEPAGE) // some systems give them unasked
 	}
 	return base, err
 }
@@ -64,16 +70,29 @@ func (s *store) addMemory(typ ssa.Memory, r *record, base uintptr) (m *memory, e
 	size := uintptr(typ.Min * ssa.PageSize)
 	if base == 0 {
 		if base, err = s.reserveMemory(0, typ); err == nil {
-			err = protect(base, size, readWrite)
+			err = commit(base, size)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	*r = record{base, uint64(size), len(s.memories)}
-	m = &memory{record: r, typ: typ, maxPages: s.limits.MaxPages(typ)}
+	m = &memory{record: r, store: s, typ: typ, maxPages: s.maxPages(typ)}
 	s.memories = append(s.memories, m)
+	m.grown(size)
 	return m, nil
+}
+
+// grown notes that the memory has some more bytes.
+func (m *memory) grown(added uintptr) {
+	m.store.gain(added)
+	switch size := uintptr(m.size); {
+	case m.pager != nil:
+		m.pager.grown(size)
+	case size >= layout.MinHugeMemory && !vm.Native.Recycle && hasHugePages():
+		m.pager = newPager(m.base, size)
+		m.store.pagers = append(m.store.pagers, m.pager)
+	}
 }
 
 func (s *store) NewMemory(typ ssa.Memory) (vm.Memory, error) { return s.addMemory(typ, new(record), 0) }
@@ -88,11 +107,16 @@ func (m *memory) Bytes() []byte { return bytesAt(m.base, uintptr(m.size)) }
 
 func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
 	old = m.size / ssa.PageSize
-	if pages > m.maxPages-old || !m.allowance.Covers(pages) || protect(m.base+uintptr(m.size), uintptr(pages*ssa.PageSize), readWrite) != nil {
+	if pages == 0 {
+		return old, true
+	}
+	added := uintptr(pages * ssa.PageSize)
+	if pages > m.maxPages-old || !m.allowance.Covers(pages) || commit(m.base+uintptr(m.size), added) != nil {
 		return 0, false
 	}
 	m.allowance.Spend(pages)
-	m.size += pages * ssa.PageSize
+	m.size += uint64(added)
+	m.grown(added)
 	return old, true
 }
 
@@ -105,15 +129,17 @@ type table struct {
 	elements  []uint64
 }
 
-func (s *store) addTable(typ ssa.Table, r *record, init uint64) *table {
+func (s *store) addTable(typ ssa.Table, r *record, init uint64) (*table, error) {
 	t := &table{record: r, typ: typ, most: s.limits.MaxElements(typ)}
+	if _, ok := t.Grow(typ.Min, init); !ok {
+		return nil, vm.Refused("a table")
+	}
 	r.owner, s.tables = len(s.tables), append(s.tables, t)
-	t.Grow(typ.Min, init)
-	return t
+	return t, nil
 }
 
 func (s *store) NewTable(typ ssa.Table, init uint64) (vm.Table, error) {
-	return s.addTable(typ, new(record), init), nil
+	return s.addTable(typ, new(record), init)
 }
 
 func (t *table) Type() ssa.Table {
@@ -128,12 +154,10 @@ func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
 	if old = t.size; n > t.most-old || !t.allowance.Covers(n) {
 		return 0, false
 	}
-	t.allowance.Spend(n)
-	if t.elements == nil {
-		t.elements = make([]uint64, n) // which, unlike growing, leaves fresh pages untouched
-	} else {
-		t.elements = slices.Grow(t.elements, int(n))[:old+n]
+	if t.elements, ok = vm.Extend(t.elements, old+n, t.most); !ok {
+		return 0, false
 	}
+	t.allowance.Spend(n)
 	for i := old; init != 0 && i < old+n; i++ {
 		t.elements[i] = init
 	}
@@ -143,7 +167,7 @@ func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
 
 // grower returns the descriptor of a function with layout.GrowSig.
 func (s *store) grower(grow func(owner int, delta uint64) (old uint64, ok bool)) (descriptor, error) {
-	f, err := s.NewFunc(&layout.GrowSig, func(stack []uint64) error {
+	f, err := s.newFunc(growSignature(), func(stack []uint64) error {
 		old, ok := grow(at[record](uintptr(stack[0])).owner, stack[1])
 		if stack[0] = old; !ok {
 			stack[0] = math.MaxUint64

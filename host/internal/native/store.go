@@ -4,9 +4,10 @@ package native
 
 import (
 	"cmp"
-	"errors"
+	"runtime"
 	"slices"
 	"sort"
+	"weak"
 
 	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/vm"
@@ -14,15 +15,17 @@ import (
 
 type store struct {
 	control   *control // nil until the first call; exit reads it
-	stack     stack
-	sp        uintptr // where the next call's frames start
-	buffer    *uint64 // of the latest call, whose values are thus on the heap, and do not move
+	sp        uintptr  // where the next call's frames start
+	buffer    *uint64  // of the latest call, whose values are thus on the heap, and do not move
 	canceller *canceller
 	watched   <-chan struct{} // of the canceller's last watch, or nil
+	slots     []uint64        // for the values of the Go functions that guests have called; the first
+	usedSlots int             // so many are those of calls in progress
+
+	*holdings
+	cleanup runtime.Cleanup
 
 	limits    vm.Limits
-	mappings  []mapping
-	programs  map[*program]bool
 	recent    *program    // the one that programAt found last
 	instances []*instance // by the address of the context
 	memories  []*memory   // by layout.RecordOwner
@@ -42,7 +45,11 @@ type store struct {
 
 // NewStore returns an empty store. Available must have returned nil.
 func NewStore(limits vm.Limits) vm.Store {
-	return &store{limits: limits, programs: map[*program]bool{}, exceptions: vm.Exceptions{ByAddress: true}}
+	paceCollector()
+	s := &store{holdings: &holdings{programs: map[*program]bool{}}, limits: limits, exceptions: vm.Exceptions{ByAddress: true}}
+	s.gain(storeWeight)
+	s.cleanup = runtime.AddCleanup(s, (*holdings).freeDropped, s.holdings)
+	return s
 }
 
 func (s *store) needStack() (err error) {
@@ -57,30 +64,14 @@ func (s *store) needStack() (err error) {
 	}
 	s.control, s.sp = s.stack.control(), s.stack.top()
 	s.canceller = &canceller{control: s.control}
+	s.watching, s.turns = weak.Make(s.canceller), claimThread()
 	return nil
 }
 
-// reserve is like the function of that name, for a mapping that lasts until the store is closed.
-func (s *store) reserve(below, above, align uintptr) (mapping, uintptr, error) {
-	m, address, err := reserve(below, above, align)
-	if err == nil {
-		s.mappings = append(s.mappings, m)
-	}
-	return m, address, err
-}
-
-func (s *store) Close() (err error) {
-	if s.control != nil {
-		s.canceller.close()
-		putStack(s.stack)
-	}
+func (s *store) Close() error {
+	s.cleanup.Stop()
 	s.recycle()
-	for _, m := range s.mappings {
-		err = errors.Join(err, m.free())
-	}
-	for p := range s.programs {
-		p.Release()
-	}
+	err := s.free()
 	*s = store{}
 	return err
 }
@@ -135,11 +126,12 @@ func (s *store) addBlocks(blocks ...block) {
 func (s *store) NewData(size uint64) (vm.Data, error) {
 	_, address, err := s.reserve(0, uintptr(max(size, 1)), pageSize)
 	if err == nil {
-		err = protect(address, uintptr(size), readWrite)
+		err = commit(address, uintptr(size))
 	}
 	if err != nil {
 		return nil, err
 	}
+	s.gain(uintptr(size))
 	b := block{uint64(address), size, true}
 	s.addBlocks(b)
 	return b, nil

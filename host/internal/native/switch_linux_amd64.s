@@ -8,6 +8,11 @@
 #define UCONTEXT_RSP 160
 #define UCONTEXT_RIP 168
 
+#define SYS_RT_SIGACTION 13
+#define SYS_RT_SIGRETURN 15
+#define SYS_GETPID 39
+#define SYS_KILL 62
+
 // LEAVE_GUEST makes enter return, given the control in BX. Go's calling convention for
 // assembly preserves only the frame pointer.
 #define LEAVE_GUEST \
@@ -78,6 +83,11 @@ TEXT stopped<>(SB), NOSPLIT|NOFRAME, $0
 // thread's signal stack. It changes no register that a C function would preserve.
 TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	MOVL DI, DI
+	CMPL SIGINFO_CODE(SI), $const_insistenceCode
+	JNE  findStack
+	MOVL $const_insistence, DI
+
+findStack:
 	MOVQ UCONTEXT_RSP(DX), R8
 	LEAQ ·arenas(SB), R9
 	SUBQ $arena__size, R9
@@ -96,8 +106,12 @@ nextArena:
 	MOVQ arena_slotMask(R9), CX
 	ORQ  R8, CX
 	SUBQ $(const_controlBytes-1), CX
+	CMPQ DI, $const_insistence
+	JEQ  interrupted
 	CMPQ DI, $const_interruptSignal
 	JNE  fault
+
+interrupted:
 	CMPL control_cancelled(CX), $0
 	JEQ  passOn
 	JMP  stop
@@ -134,6 +148,41 @@ passOn:
 	CMPQ AX, $const_ignoreSignal
 	JLS  done
 	JMP  AX
+
+// restorer is where the handler returns to.
+TEXT restorer<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $SYS_RT_SIGRETURN, AX
+	SYSCALL
+	INT  $3
+
+GLOBL defaultAction<>(SB), NOPTR, $sigaction__size
+
+// die(signal int) restores the default action, and sends the signal again.
+TEXT die<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ defaultAction<>(SB), SI
+	XORL DX, DX
+	MOVL $8, R10
+	MOVL $SYS_RT_SIGACTION, AX
+	SYSCALL
+	MOVL $SYS_GETPID, AX
+	SYSCALL
+	MOVL DI, SI
+	MOVL AX, DI
+	MOVL $SYS_KILL, AX
+	SYSCALL
+	RET
+
+// func restorerAddress() uintptr
+TEXT ·restorerAddress(SB), NOSPLIT, $0-8
+	LEAQ restorer<>(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET
+
+// func dieAddress() uintptr
+TEXT ·dieAddress(SB), NOSPLIT, $0-8
+	LEAQ die<>(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET
 
 // func exitAddress() uintptr
 TEXT ·exitAddress(SB), NOSPLIT, $0-8

@@ -9,6 +9,10 @@
 #define UCONTEXT_SP 432
 #define UCONTEXT_PC 440
 
+#define SYS_KILL 129
+#define SYS_RT_SIGACTION 134
+#define SYS_GETPID 172
+
 // LEAVE_GUEST makes enter return, given the control in R19 and the reason in R0. Go's calling
 // convention for assembly preserves only the frame pointer and g, which guests leave alone.
 #define LEAVE_GUEST \
@@ -22,6 +26,12 @@
 
 // func enter(c *control)
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-8
+	// See publishCode.
+	MOVWU ·hasMembarrier(SB), R0
+	CBNZW R0, synchronized
+	ISB   $15
+
+synchronized:
 	MOVD c+0(FP), R19
 	MOVD RSP, R0
 	MOVD R0, control_goSP(R19)
@@ -94,6 +104,12 @@ TEXT stopped<>(SB), NOSPLIT|NOFRAME, $0
 // thread's signal stack. It changes no register that a C function would preserve.
 TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	MOVWU R0, R0
+	MOVW  SIGINFO_CODE(R1), R3
+	CMP   $const_insistenceCode, R3
+	BNE   findStack
+	MOVD  $const_insistence, R0
+
+findStack:
 	MOVD  UCONTEXT_SP(R2), R3
 	MOVD  $·arenas(SB), R4
 	SUB   $arena__size, R4
@@ -112,8 +128,12 @@ nextArena:
 	MOVD  arena_slotMask(R4), R5
 	ORR   R3, R5
 	SUB   $(const_controlBytes-1), R5
+	CMP   $const_insistence, R0
+	BEQ   interrupted
 	CMP   $const_interruptSignal, R0
 	BNE   fault
+
+interrupted:
 	MOVWU control_cancelled(R5), R6
 	CBZ   R6, passOn
 	B     stop
@@ -153,6 +173,29 @@ passOn:
 	CMP  $const_ignoreSignal, R6
 	BLS  done
 	JMP  (R6)
+
+GLOBL defaultAction<>(SB), NOPTR, $sigaction__size
+
+// die(signal int) restores the default action, and sends the signal again.
+TEXT die<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD R0, R4
+	MOVD $defaultAction<>(SB), R1
+	MOVD ZR, R2
+	MOVD $8, R3
+	MOVD $SYS_RT_SIGACTION, R8
+	SVC
+	MOVD $SYS_GETPID, R8
+	SVC
+	MOVD R4, R1
+	MOVD $SYS_KILL, R8
+	SVC
+	RET
+
+// func dieAddress() uintptr
+TEXT ·dieAddress(SB), NOSPLIT, $0-8
+	MOVD $die<>(SB), R0
+	MOVD R0, ret+0(FP)
+	RET
 
 // func exitAddress() uintptr
 TEXT ·exitAddress(SB), NOSPLIT, $0-8

@@ -26,7 +26,7 @@ func (s *store) trap() *vm.Trap {
 	}
 	t := &vm.Trap{Kind: ssa.TrapMemory}
 	switch signal := unix.Signal(c.signal); {
-	case signal == interruptSignal:
+	case signal == interruptSignal || signal == insistence:
 		t = vm.Interrupt(s.canceller.cause())
 	case signal == unix.SIGFPE: // only an IR program that wrongly calls a division safe gets this far
 		t.Kind = ssa.TrapDivideByZero
@@ -100,5 +100,5 @@ func (s *store) programAt(pc uintptr) *program {
 			return p
 		}
 	}
-	return adaptersAt(pc)
+	return nil
 }

@@ -16,6 +16,9 @@ var errUnsupported = fmt.Errorf("native execution on %s/%s: %w", runtime.GOOS, r
 // Available returns the reason that machine code cannot run here.
 func Available() error { return errUnsupported }
 
+// Probe is Available.
+func Probe() error { return errUnsupported }
+
 // Load fails, as Available does.
 func Load(*compiled.Program, bool) (Program, error) { return nil, errUnsupported }
 

@@ -50,10 +50,16 @@ func (s *store) unwind(e *vm.Exception, limit uintptr) error {
 	return e
 }
 
-// roots visits all that may hold an exception, while the guest has left for Go.
-func (s *store) roots(visit func([]uint64)) {
-	sp := s.control.guestSP
-	visit(unsafe.Slice(at[uint64](sp), (s.stack.top()-sp)/wordBytes))
+// roots is Roots for a guest that has just left for Go, and whose frames may have been unwound since.
+func (s *store) roots(visit func([]uint64)) { s.rootsAbove(s.control.guestSP, visit) }
+
+func (s *store) Roots(visit func([]uint64)) { s.rootsAbove(s.sp, visit) }
+
+func (s *store) rootsAbove(sp uintptr, visit func([]uint64)) {
+	if s.control != nil {
+		visit(unsafe.Slice(at[uint64](sp), (s.stack.top()-sp)/wordBytes))
+	}
+	visit(s.slots[:s.usedSlots])
 	for _, cell := range s.holders {
 		visit(unsafe.Slice(cell, 1))
 	}
@@ -91,7 +97,7 @@ func (s *store) needThrowers() error {
 	if s.throw.code != 0 {
 		return nil
 	}
-	create, err := s.NewFunc(&layout.GrowSig, func(stack []uint64) (err error) {
+	create, err := s.newFunc(growSignature(), func(stack []uint64) (err error) {
 		record := uintptr(stack[0])
 		tag := s.exceptions.Tag(*at[uint64](record))
 		payload := unsafe.Slice(at[uint64](record+layout.ExceptionPayload), vm.Slots(tag.Sig.Params...))
@@ -105,7 +111,7 @@ func (s *store) needThrowers() error {
 	if err != nil {
 		return err
 	}
-	throw, err := s.NewFunc(&layout.GrowSig, func(stack []uint64) error {
+	throw, err := s.newFunc(growSignature(), func(stack []uint64) error {
 		if e := s.exceptions.Of(stack[0]); e != nil {
 			return e
 		}

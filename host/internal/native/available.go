@@ -1,0 +1,61 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/targets"
+)
+
+// Available returns nil if machine code can run here, as far as is known, and otherwise the reason.
+func Available() error {
+	if err := denial.Load(); err != nil {
+		return *err
+	}
+	return checkMachine()
+}
+
+// Probe is Available after a fresh attempt to make a page executable. A process can give up
+// that right at any time, by PR_SET_MDWE, a seccomp filter or a change of SELinux domain.
+func Probe() error {
+	if err := Available(); err != nil {
+		return err
+	}
+	if m, page, err := reserve(0, pageSize, pageSize); err == nil {
+		if protect(page, pageSize, readWrite) == nil {
+			_ = makeExecutable(page, pageSize) // which notes a denial
+		}
+		_ = m.free() // a failure leaves only a leak
+	}
+	return Available()
+}
+
+var checkMachine = sync.OnceValue(func() error {
+	if targets.Host() == nil {
+		return fmt.Errorf("code generation for %s: %w", runtime.GOARCH, errors.ErrUnsupported)
+	}
+	if err := checkCPU(); err != nil {
+		return err
+	}
+	return checkThreadsCanBeFound()
+})
+
+// denial is the error of the system's refusal to make pages executable, once it has refused.
+var denial atomic.Pointer[error]
+
+func makeExecutable(address, size uintptr) error {
+	err := protect(address, size, unix.PROT_READ|unix.PROT_EXEC)
+	if errno, _ := errors.AsType[unix.Errno](err); errno != 0 && errno != unix.ENOMEM {
+		denied := fmt.Errorf("this process may not make pages executable (%v): %w", errno, errors.ErrUnsupported)
+		denial.Store(&denied)
+		return denied
+	}
+	return err
+}

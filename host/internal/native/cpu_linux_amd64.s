@@ -1,0 +1,8 @@
+#include "textflag.h"
+
+// func extendedFeatures() uint32
+TEXT ·extendedFeatures(SB), NOSPLIT, $0-4
+	MOVL $0x80000001, AX
+	CPUID
+	MOVL CX, ret+0(FP)
+	RET

@@ -1,0 +1,117 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+import (
+	"errors"
+	"runtime"
+	"sync/atomic"
+	"weak"
+)
+
+// holdings are all that a store has to give back. They do not lead to the store, so that they
+// can be freed when the collector finds it dropped.
+type holdings struct {
+	mappings []mapping
+	programs map[*program]bool // modules and adapters
+	pagers   []*pager
+	held     cost
+	weight   int64 // see weights
+
+	// These are set by the first call.
+	stack    stack
+	watching weak.Pointer[canceller] // whose contexts may lead to the store
+	turns    chan struct{}           // nil if the store has a thread to itself
+}
+
+// reserve is like the function of that name, for a mapping that lasts as long as the store.
+func (h *holdings) reserve(below, above, align uintptr) (mapping, uintptr, error) {
+	m, address, err := reserve(below, above, align)
+	if err == nil {
+		err = h.keep(m)
+	}
+	return m, address, err
+}
+
+// keep makes m the store's, or frees it if the store may not have it.
+func (h *holdings) keep(m mapping) error {
+	if err := h.held.add(m.cost()); err != nil {
+		return errors.Join(err, m.free())
+	}
+	h.mappings = append(h.mappings, m)
+	return nil
+}
+
+// use keeps a program's code mapped. An adapter counts against each store that needs it, since a
+// guest can make a store need any number.
+func (h *holdings) use(p *program) error {
+	if h.programs[p] {
+		return nil
+	}
+	if p.isAdapter {
+		if err := h.held.add(p.mapping.cost()); err != nil {
+			return err
+		}
+	}
+	if !p.acquire() {
+		return ErrReleased
+	}
+	h.programs[p] = true
+	return nil
+}
+
+// truncate frees all but the first few pagers and mappings.
+func (h *holdings) truncate(pagers, mappings int) (err error) {
+	for _, p := range h.pagers[pagers:] {
+		p.stop()
+	}
+	for _, m := range h.mappings[mappings:] {
+		h.held.remove(m.cost())
+		err = errors.Join(err, m.free())
+	}
+	h.pagers, h.mappings = h.pagers[:pagers], h.mappings[:mappings]
+	return err
+}
+
+func (h *holdings) free() error {
+	if c := h.watching.Value(); c != nil {
+		c.close()
+	}
+	if h.stack.usable > 0 {
+		putStack(h.stack)
+		releaseThread(h.turns)
+	}
+	for p := range h.programs {
+		p.Release()
+	}
+	weights.open.Add(-h.weight)
+	return h.truncate(0, 0)
+}
+
+func (h *holdings) freeDropped() {
+	weights.paced.Add(-min(h.weight, weights.paced.Load()))
+	_ = h.free() // a failure leaves only a leak
+}
+
+// weights paces the collector, which sees only the few bytes that a store has on Go's heap. A
+// store weighs as much as its memories, and a little more. A collection starts when the open
+// stores weigh twice what they did at the last, not counting those that it found dropped. So a
+// program that closes its stores has a handful of extra collections in its life.
+var weights struct{ open, paced atomic.Int64 }
+
+const (
+	storeWeight    = 1 << 20
+	minPacedWeight = 256 << 20
+)
+
+func (h *holdings) gain(bytes uintptr) {
+	h.weight += int64(bytes)
+	weights.open.Add(int64(bytes))
+}
+
+func paceCollector() {
+	open, paced := weights.open.Load(), weights.paced.Load()
+	if open > 2*paced+minPacedWeight && weights.paced.CompareAndSwap(paced, open) {
+		go runtime.GC()
+	}
+}

@@ -1,0 +1,85 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/vm"
+)
+
+// signature is a function type, of which the process has one of each. It lasts, with its number
+// and its adapters, while a program or a function refers to it. A store keeps all of those whose
+// numbers its guests can see.
+type signature struct {
+	ssa.Sig
+	number uint32 // for layout.FuncSig
+	slots  int
+
+	compiling sync.Mutex
+	compiled  atomic.Pointer[program]
+}
+
+var signatures struct {
+	sync.RWMutex
+	byKey      map[string]weak.Pointer[signature]
+	lastNumber uint32
+	unused     []uint32 // numbers below that
+}
+
+// Every store needs these.
+var (
+	setupSignature = sync.OnceValue(func() *signature { return signatureOf(&ssa.Sig{}) })
+	growSignature  = sync.OnceValue(func() *signature { return signatureOf(&layout.GrowSig) })
+)
+
+func signatureOf(sig *ssa.Sig) *signature {
+	key := sig.Key()
+	signatures.RLock()
+	s := signatures.byKey[key].Value()
+	signatures.RUnlock()
+	if s != nil {
+		return s
+	}
+	signatures.Lock()
+	defer signatures.Unlock()
+	if s := signatures.byKey[key].Value(); s != nil {
+		return s
+	}
+	s = &signature{
+		Sig: ssa.Sig{
+			Params: slices.Clone(sig.Params), Results: slices.Clone(sig.Results), Variadic: sig.Variadic, Refined: slices.Clone(sig.Refined),
+		},
+		number: newSignatureNumber(), slots: vm.StackSlots(sig),
+	}
+	if signatures.byKey == nil {
+		signatures.byKey = map[string]weak.Pointer[signature]{}
+	}
+	signatures.byKey[key] = weak.Make(s)
+	runtime.AddCleanup(s, func(number uint32) { forgetSignature(key, number) }, s.number)
+	return s
+}
+
+func newSignatureNumber() uint32 {
+	if len(signatures.unused) > 0 {
+		return scratch.Pop(&signatures.unused)
+	}
+	signatures.lastNumber++
+	return signatures.lastNumber
+}
+
+func forgetSignature(key string, number uint32) {
+	signatures.Lock()
+	defer signatures.Unlock()
+	signatures.unused = append(signatures.unused, number)
+	if signatures.byKey[key].Value() == nil { // or else it has been made again
+		delete(signatures.byKey, key)
+	}
+}

@@ -1,0 +1,77 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+// A running guest occupies a thread, and Go dies when it has too many. So guests get half of the
+// threads that the process may have. A quarter go to the first stores that run, which keep their
+// claim and pay nothing for each call. All further stores take turns with the other quarter.
+
+import (
+	"math"
+	"runtime/debug"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// fewThreads is how many stores get a thread without a look at the limits.
+const fewThreads = 8
+
+var threads struct {
+	sync.Mutex
+	claimed int
+	turns   chan struct{} // has an element for each guest that is taking its turn
+}
+
+// claimThread returns nil if a store can count on a thread, and otherwise where it must take turns.
+func claimThread() (turns chan struct{}) {
+	threads.Lock()
+	defer threads.Unlock()
+	quarter := fewThreads
+	if threads.claimed >= fewThreads {
+		quarter = max(1, int(min(goThreadLimit(), systemThreadLimit())/4))
+	}
+	if threads.claimed < quarter {
+		threads.claimed++
+		return nil
+	}
+	if cap(threads.turns) != quarter {
+		threads.turns = make(chan struct{}, quarter)
+	}
+	return threads.turns
+}
+
+// releaseThread undoes the claimThread that returned turns.
+func releaseThread(turns chan struct{}) {
+	if turns == nil {
+		threads.Lock()
+		defer threads.Unlock()
+		threads.claimed--
+	}
+}
+
+// goThreadLimit returns what debug.SetMaxThreads has set, which can be read only by setting it.
+func goThreadLimit() uint64 {
+	limit := debug.SetMaxThreads(math.MaxInt32)
+	if meanwhile := debug.SetMaxThreads(limit); meanwhile != math.MaxInt32 {
+		debug.SetMaxThreads(meanwhile)
+		return uint64(meanwhile)
+	}
+	return uint64(limit)
+}
+
+var systemThreadLimit = sync.OnceValue(func() uint64 {
+	return min(resourceLimit(unix.RLIMIT_NPROC), cgroupLimit("pids", "pids.max", "pids.max"))
+})
+
+// runInTurn runs the guest as the control says, once there is a thread for it.
+func (s *store) runInTurn() {
+	select {
+	case s.turns <- struct{}{}:
+		run(s.control)
+		<-s.turns
+	case <-s.watched:
+		s.canceller.cancelInnermost()
+		s.control.reason = leftCancelled
+	}
+}
