@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/wholefile"
 )
 
 // readInput reads a file, or the standard input for "-".
@@ -58,28 +59,22 @@ func writeFile(name string, mode fs.FileMode, write func(io.Writer) error) error
 		return write(os.Stdout)
 	}
 	if isStream(name) {
-		return fill(name, 0, mode, write)
+		return writeStream(name, write)
 	}
 	final := name
 	if linked, err := filepath.EvalSymlinks(name); err == nil {
 		final = linked
 	}
 	temp := filepath.Join(filepath.Dir(final), ".sinter-"+rand.Text())
-	err := fill(temp, os.O_CREATE|os.O_EXCL, mode, write)
-	if err == nil {
-		err = os.Rename(temp, final)
-	}
-	if err != nil {
-		os.Remove(temp)
-	}
+	err := wholefile.Write(final, temp, mode, func(file *os.File) error { return write(file) })
 	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == temp {
 		e.Path = name
 	}
 	return err
 }
 
-func fill(name string, flag int, mode fs.FileMode, write func(io.Writer) error) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|flag, mode)
+func writeStream(name string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(name, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}

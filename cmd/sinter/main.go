@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -33,6 +34,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 func main() {
 	delayFirstCollection()
+	tidyOnSignal()
 	cmd, err := newRoot().ExecuteC()
 	status, reported := err.(exitStatus)
 	if err != nil && !reported {
@@ -49,7 +51,7 @@ func newRoot() *cobra.Command {
 and numeric Octave (.m).
 
 Exit status: the guest's own; 134 for a trap; 1 for bad input, a mismatch or a
-failed assertion; 2 for bad usage.`,
+failed assertion; 2 for bad usage; 3 for a check that is inconclusive.`,
 		Example: `  sinter run app.wasm arg1 arg2
   sinter run --invoke add math.wat 2 3
   sinter build --emit asm -o - math.wat`,
@@ -95,7 +97,7 @@ func report(cmd *cobra.Command, err error) exitStatus {
 		return statusUsage
 	}
 	_, threw := errors.AsType[*host.Exception](err)
-	if _, trapped := errors.AsType[*host.Trap](err); trapped || threw {
+	if _, trapped := errors.AsType[*host.Trap](err); trapped || threw || errors.Is(err, context.DeadlineExceeded) {
 		return statusTrap
 	}
 	return statusFailure

@@ -13,7 +13,7 @@ import (
 
 const extension = ".module"
 
-// Of returns the name of an entry. While it is written, it has a dot and more after that.
+// Of returns the name of an entry. While it is written, it has a dot and digits after that.
 func Of(key [sha256.Size]byte) string { return hex.EncodeToString(key[:]) + extension }
 
 // Parse reports whether name is that of an entry, and whether of a finished one.
@@ -24,5 +24,5 @@ func Parse(name string) (isEntry, finished bool) {
 		return false, false
 	}
 	rest, ok := strings.CutPrefix(strings.ToLower(name[digits:]), extension)
-	return ok && (rest == "" || rest[0] == '.'), ok && rest == ""
+	return ok && strings.Trim(rest, ".0123456789") == "", ok && rest == ""
 }

@@ -6,16 +6,18 @@
 package diskcache
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
+
+	"github.com/sinter/sinter/internal/cachename"
+	"github.com/sinter/sinter/internal/wholefile"
 )
 
 // Cache is a folder, which need not exist yet. Any number of processes may share it.
@@ -27,16 +29,13 @@ type Cache struct {
 // Key names an entry.
 type Key [sha256.Size]byte
 
-// ownName matches entries, finished or not. No other file in the folder is touched.
-const ownName = `^[0-9a-f]{64}\.module(\.\d+)?$`
-
 // abandonedAfter is how long an unfinished entry may lie before it is removed, even with room to spare.
 const abandonedAfter = time.Hour
 
-func (c Cache) path(key Key) string { return filepath.Join(c.Dir, fmt.Sprintf("%x.module", key)) }
+func (c Cache) path(key Key) string { return filepath.Join(c.Dir, cachename.Of(key)) }
 
 // Get returns an entry and marks it as used, or returns nil. It passes over a file that
-// another user could have written.
+// another user could have written, or that Put did not leave as it is.
 func (c Cache) Get(key Key) []byte {
 	file, err := os.OpenFile(c.path(key), readFlags, 0)
 	if err != nil {
@@ -48,7 +47,7 @@ func (c Cache) Get(key Key) []byte {
 		return nil
 	}
 	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
+	if _, err := io.ReadFull(file, data); err != nil || !isSealed(file, key, data) {
 		return nil
 	}
 	_ = os.Chtimes(file.Name(), time.Time{}, time.Now()) // a folder that is read-only still serves
@@ -66,33 +65,29 @@ func (c Cache) Put(key Key, data []byte) error {
 	}
 	c.trim(c.MaxBytes - int64(len(data)))
 	defer c.trim(c.MaxBytes) // others may have counted on the same room
-	file, err := os.CreateTemp(c.Dir, filepath.Base(c.path(key))+".*")
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = cmp.Or(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), c.path(key))
-	}
-	if err != nil {
-		os.Remove(file.Name())
-	}
-	return err
+	temporary := fmt.Sprintf("%s.%d", c.path(key), rand.Uint64())
+	return wholefile.Write(c.path(key), temporary, 0o600, func(file *os.File) error {
+		if _, err := file.Write(data); err != nil {
+			return err
+		}
+		return seal(file, key, data)
+	})
 }
 
-// trim removes files until the rest fit in room.
+// trim removes entries until the rest fit in room. No other file is touched.
 func (c Cache) trim(room int64) {
 	list, _ := os.ReadDir(c.Dir)
-	own := regexp.MustCompile(ownName)
 	var files []fs.FileInfo
 	for _, entry := range list {
-		if info, err := entry.Info(); err == nil && own.MatchString(entry.Name()) {
+		isEntry, _ := cachename.Parse(entry.Name())
+		if info, err := entry.Info(); err == nil && isEntry {
 			files = append(files, info)
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, f := range files {
-		abandoned := filepath.Ext(f.Name()) != ".module" && time.Since(f.ModTime()) > abandonedAfter
+		_, finished := cachename.Parse(f.Name())
+		abandoned := !finished && time.Since(f.ModTime()) > abandonedAfter
 		if !abandoned {
 			room -= f.Size()
 		}
