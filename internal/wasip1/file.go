@@ -74,7 +74,7 @@ func (s *System) fdRead(c call) error {
 }
 
 func (s *System) readInto(c call, d *descriptor, buffers [][]byte, result int) error {
-	if len(buffers) > 1 && !d.seekable {
+	if len(buffers) > 1 && len(buffers[0]) < maxJoined && !d.seekable {
 		return s.scatter(c, buffers, result, func(p []byte) (int, error) { return d.input.Read(c.ctx, p, d.mayWait()) })
 	}
 	return transfer(c, buffers, result, func(p []byte, done int) (int, error) {
@@ -82,7 +82,7 @@ func (s *System) readInto(c call, d *descriptor, buffers [][]byte, result int) e
 	})
 }
 
-// scatter fills buffers from a single read, since a second could wait, or take more than the guest gets.
+// scatter fills buffers from a single read, which is all that a terminal or a peek may get.
 func (s *System) scatter(c call, buffers [][]byte, result int, read func(p []byte) (int, error)) error {
 	size := 0
 	for _, p := range buffers {

@@ -1,15 +1,5 @@
 package wasip1
 
-// A guest's library asks for the names of the preopened folders, and then
-// chooses among them for each path. Most libraries do that well, and get the
-// names as they were given.
-//
-// Go's takes the first name for the working directory, and matches names as
-// plain prefixes: it finds "env" in "." for ".env", and "base" in "/data" for
-// "/database". No choice of names suits both it and the others. So it is shown
-// views instead: descriptors whose names, put back before the rest of a path,
-// give the whole path, for which the folder is then chosen here.
-
 import (
 	"bytes"
 	"cmp"
@@ -18,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/sinter/sinter/internal/preopen"
 )
 
 // A mount is one of the folders that the guest was given.
@@ -27,7 +19,7 @@ type mount struct {
 	sameName bool // it has one absolute path for guest and host
 }
 
-func preopen(dir Dir) (*descriptor, error) {
+func openDir(dir Dir) (*descriptor, error) {
 	var root folder
 	var err error
 	switch {
@@ -44,15 +36,14 @@ func preopen(dir Dir) (*descriptor, error) {
 	}
 	d := newPreopen(root, cmp.Or(dir.Guest, filepath.ToSlash(dir.Host)), dir.ReadOnly)
 	host, err := filepath.Abs(dir.Host)
-	d.mount.sameName = err == nil && host == filepath.Clean(d.mount.name) && hasAbsoluteName(d)
+	d.mount.sameName = err == nil && host == filepath.Clean(d.mount.name) && path.IsAbs(d.mount.name)
 	return d, nil
 }
 
 func newPreopen(root folder, name string, readOnly bool) *descriptor {
-	name = cmp.Or(strings.TrimRight(name, "/"), "/") // C's library does not find "sub" in "sub/"
 	return &descriptor{
 		kind: kindDirectory, rights: directoryRights, inheriting: directoryRights | fileRights,
-		folder: root, mount: &mount{name: name, readOnly: readOnly}, preopened: true, closer: root,
+		folder: root, mount: &mount{name: preopen.Name(name), readOnly: readOnly}, preopened: true, closer: root,
 	}
 }
 
@@ -100,8 +91,7 @@ func (s *System) preopenName(c call) (string, error) {
 	return d.mount.name, nil
 }
 
-// hasGoLibrary looks for the messages of the very code that is asking for names, which,
-// unlike a custom section, no tool strips. Go's constants fill its lowest pages.
+// hasGoLibrary looks in the lowest pages of memory, which Go fills with its constants.
 func hasGoLibrary(memory []byte) bool {
 	const pageSize = 64 << 10
 	end := 0
@@ -111,8 +101,7 @@ func hasGoLibrary(memory []byte) bool {
 		}
 		end += len(page)
 	}
-	constants := memory[:end]
-	return bytes.Contains(constants, []byte("fd_prestat: ")) && bytes.Contains(constants, []byte("fd_prestat_dir_name: "))
+	return preopen.HasGoLibrary(memory[:end])
 }
 
 // suitGoLibrary runs while that starts, just after it has made the standard streams non-blocking unasked.
@@ -130,61 +119,26 @@ func (s *System) suitGoLibrary() {
 	}
 }
 
-// A mountPoint is a clean absolute path at which a Go guest finds a folder.
-type mountPoint struct {
-	path   string
-	folder *descriptor
-}
-
+// addViews prepares what package preopen says to show to Go's library.
 func (s *System) addViews() {
-	cwd := s.workingDirectory()
-	allRelative := !slices.ContainsFunc(s.preopens, hasAbsoluteName)
+	var names, views []string
 	for _, d := range s.preopens {
-		name := path.Clean(d.mount.name)
-		if !path.IsAbs(name) {
-			s.mountPoints = append(s.mountPoints, mountPoint{path.Join(cwd, name), d})
-		}
-		// For C's library "/name" and "name" are one. So they are here, if that hides nothing.
-		if path.IsAbs(name) || allRelative && levelsUp(name) == 0 {
-			s.mountPoints = append(s.mountPoints, mountPoint{path.Join("/", name), d})
-		}
+		names = append(names, d.mount.name)
 	}
-	views := []string{"/"}
-	if cwd != "/" {
-		// The first only names the working directory. The second takes the paths beneath it.
-		views = []string{cwd, cwd + "/", "/"}
-	}
+	views, s.mountPoints = preopen.ForGo(names, s.getenv("PWD"))
 	for _, view := range views {
 		s.fds = append(s.fds, &descriptor{view: view})
 	}
 	s.showViews = true
 }
 
-func hasAbsoluteName(d *descriptor) bool { return path.IsAbs(d.mount.name) }
-
-// workingDirectory returns where a Go guest starts. Relative names get a place
-// that no absolute name has, deep enough that ".." is not the root.
-func (s *System) workingDirectory() string {
+func (s *System) getenv(name string) string {
 	for _, variable := range s.env {
-		if pwd, ok := strings.CutPrefix(variable, "PWD="); ok && pwd != "" {
-			return path.Join("/", pwd)
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value
 		}
 	}
-	depth := 0
-	for _, d := range s.preopens {
-		if !hasAbsoluteName(d) {
-			depth = max(depth, 1+levelsUp(d.mount.name))
-		}
-	}
-	if depth == 0 {
-		return path.Clean(s.preopens[0].mount.name)
-	}
-	return "/.sinter" + strings.Repeat("/cwd", depth)
-}
-
-// levelsUp counts the ".." with which a relative path starts, once clean.
-func levelsUp(name string) int {
-	return slices.IndexFunc(strings.Split(path.Clean(name)+"/", "/"), func(part string) bool { return part != ".." })
+	return ""
 }
 
 // throughView returns the innermost folder that holds a path, and the path from
@@ -194,17 +148,17 @@ func (s *System) throughView(view, rest string) (*descriptor, string, error) {
 	if rest == "." {
 		whole = view
 	}
-	var best mountPoint
+	var best preopen.MountPoint
 	for _, m := range s.mountPoints {
-		if _, inside := beneath(m.path, whole); inside && len(m.path) >= len(best.path) {
+		if _, inside := beneath(m.Path, whole); inside && len(m.Path) >= len(best.Path) {
 			best = m
 		}
 	}
-	if best.folder == nil {
+	if best.Path == "" {
 		return nil, "", errNoEnt
 	}
-	rest, _ = beneath(best.path, whole)
-	return best.folder, rest, nil
+	rest, _ = beneath(best.Path, whole)
+	return s.preopens[best.Folder], rest, nil
 }
 
 // beneath returns an absolute path as one from a folder, if it starts there.

@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sinter/sinter/internal/preopen"
 	"github.com/sinter/sinter/internal/stream"
 )
 
@@ -56,7 +57,7 @@ type System struct {
 	preopens      []*descriptor
 	askedForNames bool
 	showViews     bool // Go's library is asking for the names
-	mountPoints   []mountPoint
+	mountPoints   []preopen.MountPoint
 
 	vectors [][]byte // scratch for the buffers of one read or write
 	gather  []byte   // scratch for joining them
@@ -97,7 +98,7 @@ func New(cfg Config) (*System, error) {
 
 	s.fds = []*descriptor{standardInput(cfg.Stdin), standardOutput(cfg.Stdout), standardOutput(cfg.Stderr)}
 	for _, dir := range cfg.Dirs {
-		d, err := preopen(dir)
+		d, err := openDir(dir)
 		if err != nil {
 			s.Close()
 			return nil, fmt.Errorf("wasi: %w", err)

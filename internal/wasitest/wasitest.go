@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -25,6 +26,9 @@ type Runner interface {
 	// Sandboxed reports whether guests are confined to the folders they are given.
 	Sandboxed() bool
 }
+
+// InMemory is a Runner whose guests get copies of their folder and input, so that permissions and pipes mean nothing to them.
+type InMemory interface{ InMemory() bool }
 
 // A Program runs a command to its end. It returns an error only if the command
 // did not exit, with whatever status.
@@ -57,9 +61,15 @@ func Executable(command ...string) Program {
 
 // Run runs the whole suite, as subtests of t.
 func Run(t *testing.T, r Runner) {
-	program := r.Load(t, buildGuest(t))
+	program := r.Load(t, Build(t, "github.com/sinter/sinter/internal/wasitest/guest"))
 	for _, c := range observed {
 		t.Run(c.name, func(t *testing.T) { c.run(t, program) })
+	}
+	t.Run("wasi_unstable", func(t *testing.T) { checkUnstable(t, r) })
+	if _, inMemory := r.(InMemory); !inMemory && runtime.GOOS == "linux" {
+		t.Run("host/permissions", func(t *testing.T) { checkPermissions(t, program) })
+		t.Run("host/input after poll", func(t *testing.T) { checkInputAfterPoll(t, program) })
+		t.Run("host/non-blocking write", func(t *testing.T) { checkNonblockingWrite(t, program) })
 	}
 	names := strings.Fields(scene(t, program).expect(Invocation{Args: []string{"list"}}, 0))
 	if len(names) == 0 {
@@ -79,9 +89,10 @@ func Run(t *testing.T, r Runner) {
 	}
 }
 
-func buildGuest(t *testing.T) []byte {
+// Build compiles a Go command for WASI.
+func Build(t *testing.T, pkg string) []byte {
 	path := filepath.Join(t.TempDir(), "guest.wasm")
-	cmd := exec.Command(testenv.Tool(t, "go"), "build", "-buildvcs=false", "-o", path, "github.com/sinter/sinter/internal/wasitest/guest")
+	cmd := exec.Command(testenv.Tool(t, "go"), "build", "-buildvcs=false", "-o", path, pkg)
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("building the guest: %v\n%s", err, out)

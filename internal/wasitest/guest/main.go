@@ -31,6 +31,9 @@ var checks = map[string]func(){
 	"file/size":         checkSize,
 	"file/times":        checkTimes,
 	"file/renumber":     checkRenumber,
+	"file/folder":       checkFolderDescriptor,
+	"file/sync":         checkSyncFlags,
+	"path/seekdir":      checkSeekdir,
 	"path/directories":  checkDirectories,
 	"path/readdir":      checkReaddir,
 	"path/rename":       checkRename,
@@ -75,6 +78,12 @@ func main() {
 			}
 			write(1, text)
 		}
+	case "permissions":
+		usePermissions()
+	case "line":
+		readOneLine()
+	case "fill":
+		fillOutput()
 	case "files":
 		ok(pathCreateDirectory(here, "made"))
 		ok(pathRename(here, "hello", here, "made/né"))

@@ -103,13 +103,15 @@ var (
 )
 
 func findPreopen() {
-	for here = 3; fdPrestatGet(here, result) == 0; here++ {
-		size := get32(result + 4)
-		if name := alloc(int(size)); fdPrestatDirName(here, name, size) == 0 && string(at(name)[:size]) == "." {
-			return
+	for _, wanted := range []string{".", "/"} {
+		for here = 3; fdPrestatGet(here, result) == 0; here++ {
+			size := get32(result + 4)
+			if name := alloc(int(size)); fdPrestatDirName(here, name, size) == 0 && string(at(name)[:size]) == wanted {
+				return
+			}
 		}
 	}
-	panic(`no preopened directory is named "."`)
+	panic(`no preopened directory is named "." or "/"`)
 }
 
 // vectors makes an iovec array of copies of parts.
