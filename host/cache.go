@@ -14,13 +14,14 @@ import (
 	"github.com/sinter/sinter/host/internal/diskcache"
 	"github.com/sinter/sinter/host/internal/modfile"
 	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/wasm"
 )
 
 // Cache is a folder that keeps machine code from one run of a program to the next. Any number of
-// goroutines and processes may share it. Whoever can write its files can run any code as their reader.
+// goroutines and processes may share it. Whoever can write its files can run any code as their reader,
+// so package wasi keeps guests from them, whatever folders they are given.
 type Cache struct {
-	// Dir is made if need be. The default is "sinter/code" in [os.UserCacheDir].
+	// Dir is made if need be. The default is that of the command: $SINTER_CACHE_DIR, or else
+	// "sinter/code" in [os.UserCacheDir].
 	Dir string
 
 	// MaxBytes bounds the size of the files, 1 GiB by default. Those that have gone unused longest make room.
@@ -54,7 +55,7 @@ func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*M
 		f.Name, f.Source = o.name, source
 		return o.loadCode(f)
 	}
-	program, err := core.Compile(ctx, o.name, source, o.compiler)
+	program, err := o.program(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,7 @@ func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*M
 }
 
 func (c Cache) open() (_ diskcache.Cache, usable bool) {
-	if c.Dir == "" {
+	if c.Dir = cmp.Or(c.Dir, os.Getenv("SINTER_CACHE_DIR")); c.Dir == "" {
 		root, err := os.UserCacheDir()
 		if err != nil {
 			return diskcache.Cache{}, false
@@ -73,13 +74,15 @@ func (c Cache) open() (_ diskcache.Cache, usable bool) {
 	return diskcache.Cache{Dir: c.Dir, MaxBytes: cmp.Or(c.MaxBytes, 1<<30)}, true
 }
 
-// recipe returns all that decides what code is made of a source.
+// recipe returns all that decides what code is made of a source, in the same words however it was asked for.
 func recipe(h modfile.Header, source []byte) string {
-	if bytes.HasPrefix(source, []byte(wasm.Magic)) {
-		h.Name = "" // a binary is read alike under any name
+	language := compiled.LanguageOf(h.Name, source)
+	if language.Sandboxed() {
+		h.Name = "" // no code holds it
 	}
-	h.Disable = slices.Sorted(slices.Values(h.Disable))
-	return fmt.Sprintf("%#v\n", h)
+	h.Level, h.Features = cmp.Or(h.Level, int(core.O2)), cmp.Or(h.Features, int(core.Wasm3))
+	h.Disable = slices.Compact(slices.Sorted(slices.Values(h.Disable)))
+	return fmt.Sprintf("%d %#v\n", language, h)
 }
 
 func cacheKey(recipe string, source []byte) diskcache.Key {

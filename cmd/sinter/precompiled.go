@@ -6,22 +6,22 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/compiled"
 )
 
-// load makes a module of a file's content, compiling as little as it can.
-func (r *runCommand) load(ctx context.Context, file string, content []byte) (*host.Module, error) {
+// load makes a module of a file's content, compiling as little as it can,
+// and nothing of a module that preflight refuses.
+func (r *runCommand) load(ctx context.Context, file string, content []byte, preflight func(*host.Module) error) (*host.Module, error) {
 	options := []host.ModuleOption{host.WithName(file), host.AllowUnsandboxed(), host.WithOptions(r.options)}
+	options = append(options, compiled.WithPreflight(func(m any) error { return preflight(m.(*host.Module)) }).(host.ModuleOption))
 	if r.options.Target == nil {
 		options = append(options, host.WithInterpreter())
 	}
 	if !r.noCache {
-		options = append(options, host.WithCache(host.Cache{Dir: os.Getenv("SINTER_CACHE_DIR")}))
+		options = append(options, host.WithCache(host.Cache{}))
 	}
 	if os.Getenv("SINTER_PERF_MAP") == "1" {
 		options = append(options, host.WithPerfMap())
@@ -29,7 +29,7 @@ func (r *runCommand) load(ctx context.Context, file string, content []byte) (*ho
 	switch {
 	case !bytes.HasPrefix(content, []byte(compiled.PrecompiledMagic)):
 		return host.Compile(ctx, content, options...)
-	case promisesSandbox(file):
+	case !strings.HasSuffix(file, ".module"):
 		return nil, fmt.Errorf("%s holds precompiled machine code, not WebAssembly: if you trust it as you would an executable, give it a name that ends in .module", file)
 	}
 	module, err := host.LoadPrecompiled(ctx, content, options...)
@@ -37,11 +37,6 @@ func (r *runCommand) load(ctx context.Context, file string, content []byte) (*ho
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	return module, nil
-}
-
-// promisesSandbox reports whether a user takes a file of this name for WebAssembly, and so may run it without trusting it.
-func promisesSandbox(file string) bool {
-	return file == "-" || slices.Contains([]string{".wasm", ".wat"}, strings.ToLower(filepath.Ext(file)))
 }
 
 // precompile is build for --emit module and a CPU.

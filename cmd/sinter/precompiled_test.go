@@ -52,3 +52,40 @@ func TestCacheFlag(t *testing.T) {
 		}
 	}
 }
+
+func TestMachineCodeRunsOnlyAsModule(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"upload.bin", "upload", "x.sir", "x.m", "x.module.png"} {
+		path := filepath.Join(dir, name)
+		commandCase{"build --emit module --target amd64 -o " + path + " echo.wat", 0, "", ""}.check(t)
+		commandCase{"run " + path, 1, "", "sinter: .*holds precompiled machine code.*"}.check(t)
+	}
+}
+
+func TestNothingToRunIsNotCompiled(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("SINTER_CACHE_DIR", dir)
+	commandCase{"run calls.wat", 1, "", "sinter: calls.wat: nothing to run.*"}.check(t)
+	commandCase{"run --invoke absent calls.wat", 1, "", "sinter: calls.wat: no function is exported.*"}.check(t)
+	if list, _ := os.ReadDir(dir); len(list) > 0 {
+		t.Errorf("the cache has %v", list)
+	}
+}
+
+func TestLibrarySharesTheCache(t *testing.T) {
+	if err := host.CheckNative(); err != nil {
+		t.Skip(err)
+	}
+	t.Setenv("SINTER_CACHE_DIR", t.TempDir())
+	source, err := os.ReadFile("testdata/calls.wat")
+	noError(t, err)
+	commandCase{"run --invoke add calls.wat 2 3", 0, "5\n", ""}.check(t)
+	module, err := host.Compile(t.Context(), source, host.WithCache(host.Cache{}))
+	noError(t, err)
+	if !module.Precompiled() {
+		t.Error("the library has compiled it again")
+	}
+	dir := t.TempDir()
+	writeFiles(t, dir, map[string]string{"copy.wat": string(source)})
+	commandCase{"run --invoke outer " + filepath.Join(dir, "copy.wat") + " 0", 134, "", `sinter: trap: [^\n]*\n  at inner \([^\n]*copy.wat:\d+.*`}.check(t)
+}

@@ -27,8 +27,12 @@ type runCommand struct {
 	timings, interpret bool
 	noCache            bool
 
-	seconds struct{ compile, instantiate, run float64 }
+	deadline time.Time // of --timeout, once the guest has started
+	seconds  struct{ compile, instantiate, run float64 }
 }
+
+// maxMemory bounds the guest, which shares the process with no other.
+const maxMemory = 16 << 30
 
 func newRun() *cobra.Command {
 	var r runCommand
@@ -40,13 +44,14 @@ as its imports. The guest sees only the folders and variables that it is given.
 Flags come before FILE: what follows it belongs to the guest.
 
 Machine code is kept for the next run in $SINTER_CACHE_DIR, or else in sinter/code
-in the user's cache folder. FILE may also be a module from build --emit module.
+in the user's cache folder. FILE may also come from build --emit module, if its
+name ends in .module.
 
 With --invoke, the arguments are those of the function, and each result is
 printed on a line. Integers and vectors are decimal or hexadecimal (0x), signed
 or unsigned; floats may also be inf or nan; a reference is null.`,
 		Example: `  sinter run --dir . --env LANG=C app.wasm input.txt
-  sinter run --dir /srv/data::/data --timeout 10s app.wasm
+  sinter run --dir /srv/data::/data:ro --timeout 10s app.wasm
   sinter run --invoke add math.wat 2 -3`,
 		Args: needFile,
 		RunE: action(r.run),
@@ -64,6 +69,10 @@ or unsigned; floats may also be inf or nan; a reference is null.`,
 }
 
 func (r *runCommand) run(cmd *cobra.Command, args []string) error {
+	if r.timeout > 0 {
+		cmd.SetOut(newTimedWriter(os.Stdout, &r.deadline))
+		cmd.SetErr(newTimedWriter(os.Stderr, &r.deadline))
+	}
 	status := report(cmd, r.compileAndRun(cmd, args[0], args[1:]))
 	if r.timings {
 		s := r.seconds
@@ -91,24 +100,31 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 	}
 
 	ctx := cmd.Context()
-	module, err := timed(&r.seconds.compile, func() (*host.Module, error) { return r.load(ctx, file, source) })
+	var entry *entry
+	chooseEntry := func(m *host.Module) (err error) {
+		hasStart := compiled.DeclarationsOf(m).HasStart
+		if entry, err = findEntry(m, hasStart, cmd.Flags().Changed("invoke"), r.invoke, config.Args); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		return nil
+	}
+	module, err := timed(&r.seconds.compile, func() (*host.Module, error) { return r.load(ctx, file, source, chooseEntry) })
+	if err == nil && entry == nil { // nothing had to be compiled
+		err = chooseEntry(module)
+	}
 	if err != nil {
 		return err
-	}
-	decls := compiled.DeclarationsOf(module)
-	entry, err := findEntry(module, decls.HasStart, cmd.Flags().Changed("invoke"), r.invoke, config.Args)
-	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
 	}
 
 	if r.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(r.timeout))
+		r.deadline = time.Now().Add(time.Duration(r.timeout))
+		ctx, cancel = context.WithDeadline(ctx, r.deadline)
 		defer cancel()
 	}
-	store := host.NewStore() // left for the end of the process to free, which is quicker
+	store := host.NewStore(host.MaxMemory(maxMemory)) // left for the end of the process to free, which is quicker
 	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
-		if clib.Serves(decls) {
+		if clib.Serves(compiled.DeclarationsOf(module)) {
 			return store.Instantiate(ctx, module, octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr}))
 		}
 		return store.Instantiate(ctx, module, system.Imports())
@@ -130,7 +146,7 @@ func timed[T any](seconds *float64, do func() (T, error)) (T, error) {
 
 func (r *runCommand) addSystemFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&r.dirs, "dir", nil, "let the guest use a folder, given as `HOST[::GUEST]`; may be repeated")
+	flags.StringArrayVar(&r.dirs, "dir", nil, "let the guest use a folder, given as `HOST[::GUEST][:ro]`; may be repeated")
 	flags.StringArrayVar(&r.env, "env", nil, "give the guest the variable `K=V`, or with K alone the host's; may be repeated")
 }
 
