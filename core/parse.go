@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/wasm"
@@ -30,6 +31,7 @@ var frontEnds = [...]func(context.Context, *compiled.Source, *Options) (*ssa.Mod
 // The source is a WebAssembly binary if it starts like one. Otherwise the
 // extension of name decides: ".sir" is Sinter's IR, ".m" is Octave, ".wasm" is a
 // binary, and anything else is WebAssembly text. A fault in the source is an [*Error].
+// So is a source with nothing but blanks and comments, unless it is Octave.
 func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
@@ -57,6 +59,10 @@ func readText(ctx context.Context, source *compiled.Source, options *Options) (*
 	binary, err := text.Assemble(source.Bytes, options.Features.set())
 	if err != nil {
 		return nil, err
+	}
+	// The grammar lets "(module)" be left out, but an input with nothing in it is more likely a failed step of a build.
+	if firstToken := binary.TextOffset(0); firstToken == len(source.Bytes) {
+		return nil, diag.InText(source.Bytes, 0, `the input is empty: expected a module, such as "(module)"`)
 	}
 	config := fromwasm.Config{Features: options.Features.set(), Jobs: options.Jobs, SourceOffset: binary.TextOffset}
 	m, err := fromwasm.Read(ctx, binary.Bytes, config)

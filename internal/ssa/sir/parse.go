@@ -62,6 +62,9 @@ func Parse(src []byte) (m *ssa.Module, err error) {
 		lexer: newLexer(string(src)), m: &ssa.Module{},
 		symbols: map[symbolKey]symbol{}, offsets: map[symbol]int{}, sigs: map[string]uint32{},
 	}
+	if p.tok.kind == tokEnd {
+		p.failAt(0, `the input is empty: expected a declaration, or "sir %d" for a module with none`, version)
+	}
 	if p.accept("sir") {
 		at := p.tok.start
 		if n := p.count(32); n != version {
