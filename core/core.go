@@ -48,6 +48,9 @@ func (m *Module) newCompilation(ctx context.Context, options Options) (*compilat
 	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: plan}
 	c.module = c.input.SSA()
 	c.target, _ = options.Target.(mach.Target)
+	if err := c.checkWASI(); err != nil {
+		return nil, err
+	}
 	return c, c.planFile()
 }
 

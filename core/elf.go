@@ -90,7 +90,7 @@ func (c *compilation) planFile() error {
 		dir.Guest = cmp.Or(dir.Guest, dir.Host)
 		c.file.Dirs = append(c.file.Dirs, compiled.Dir(dir))
 	}
-	c.file.HasInstance = c.file.IsWasm || hasState(&m)
+	c.file.HasInstance = c.file.IsWasm || hasState(&m) || compiled.ImportsWASI(&m)
 	if !c.file.HasInstance && m.Uses&ssa.TailCalls != 0 {
 		return c.refuse("ELF output of plain IR", ssa.TailCalls)
 	}
@@ -100,14 +100,9 @@ func (c *compilation) planFile() error {
 	if c.file.Header, err = c.exportToC(&m); err != nil {
 		return c.blameInput(err)
 	}
-	return c.blameInput(c.options.Target.(compiled.FileTarget).FileMaker().CheckFile(c.module, *c.file))
-}
-
-func (c *compilation) blameInput(err error) error {
-	if err == nil {
-		return nil
-	}
-	return &Error{Position: Position{File: c.input.Source().Name, Offset: -1}, Message: err.Error()}
+	maker := c.options.Target.(compiled.FileTarget).FileMaker()
+	m.Linkage = maker.Linkage(&m, *c.file)
+	return c.blameInput(maker.CheckFile(&m, *c.file))
 }
 
 // hasState reports whether a module in the IR uses anything that lives in a context.

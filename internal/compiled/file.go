@@ -1,8 +1,10 @@
 package compiled
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -14,6 +16,8 @@ type FileTarget interface{ FileMaker() FileMaker }
 type FileMaker interface {
 	// CheckFile says why a module cannot become such a file, before any work is spent on it.
 	CheckFile(m *ssa.Module, spec FileSpec) error
+	// Linkage returns what the module's code must allow for in such a file.
+	Linkage(m *ssa.Module, spec FileSpec) ssa.Linkage
 	// MakeFile joins a module's code with a runtime. It has generate compile that, from SSA
 	// that is lowered already and in which a function with no body is left to relocations.
 	MakeFile(native *Native, spec FileSpec, generate func(*ssa.Module) (*mach.Image, error)) (*File, error)
@@ -40,6 +44,11 @@ type File struct {
 	Bytes  []byte
 	Header string // for C, if the object has an interface of its own
 	Note   string // for whoever builds it
+}
+
+// Unsatisfied returns the error for an import that an output cannot have, at its place in the input if that is known.
+func Unsatisfied(x ssa.Import, why string) *diag.Error {
+	return diag.AtOffset(cmp.Or(int(x.Offset), -1), "cannot satisfy the import %q %q: %s", x.Module, x.Name, why)
 }
 
 // HeaderMark is the first line of every header.

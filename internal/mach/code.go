@@ -38,7 +38,7 @@ type RelocKind uint8
 const (
 	RelocCall    RelocKind = iota // a direct call
 	RelocAddress                  // the address of a symbol defined in the module
-	RelocGOT                      // the address of a word that holds an imported symbol's address
+	RelocGOT                      // the address of a word that holds the address of an imported or interposable symbol
 )
 
 // Mark gives the source of an instruction that calls, traps or may fault.
@@ -116,7 +116,7 @@ type Line struct {
 type Image struct {
 	Text   []byte
 	Funcs  []Placed // by offset
-	Relocs []Reloc  // those that name data or imports, with offsets into Text
+	Relocs []Reloc  // those that name data or imports or are RelocGOT, with offsets into Text
 
 	Places []int32 // by function index: 1 + its place in Funcs
 }
@@ -147,7 +147,7 @@ func (m *Image) FuncAt(offset uint32) *Placed {
 
 // AddressKind returns the relocation by which code finds the address of a function or data symbol.
 func AddressKind(m *ssa.Module, entity ssa.Entity, index uint32) RelocKind {
-	if entity == ssa.OfFunc && m.Funcs[index].Imported || entity == ssa.OfData && m.Data[index].Imported {
+	if entity == ssa.OfFunc && m.Funcs[index].Imported || entity == ssa.OfData && m.Data[index].Imported || m.IsInterposable(entity, index) {
 		return RelocGOT
 	}
 	return RelocAddress

@@ -142,7 +142,7 @@ func (l *linker) reaches(r Reloc) bool {
 }
 
 func (l *linker) bind(r Reloc) {
-	if callee := l.image.Func(r.Index); r.Entity == ssa.OfFunc && callee != nil {
+	if callee := l.image.Func(r.Index); r.Entity == ssa.OfFunc && callee != nil && r.Kind != RelocGOT {
 		l.target.Patch(l.image.Text, r, int64(callee.Offset))
 	} else {
 		l.image.Relocs = append(l.image.Relocs, r)

@@ -34,6 +34,9 @@ type Module struct {
 	// can assume nothing about the upper halves of the I32 values they receive.
 	CallsC bool
 
+	// Linkage is set only while an ELF file is made.
+	Linkage Linkage
+
 	// Uses holds at least the features that the declarations and bodies use.
 	Uses Features
 
@@ -167,6 +170,7 @@ type Import struct {
 	Module, Name string
 	Kind         Entity
 	Index        uint32
+	Offset       uint32 // of its name in the text of the IR, or else 0
 }
 
 // Export makes a function, memory, table, global, tag or data symbol visible outside.

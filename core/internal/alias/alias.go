@@ -130,6 +130,9 @@ func (a *Analysis) Reset(f *ssa.Func) {
 // FindPrivateSlots gives a space of its own to each slot whose address does not escape.
 func (a *Analysis) FindPrivateSlots() {
 	f := a.f
+	if f.Resumes() {
+		return
+	}
 	clear(a.escaped)
 	for v := range ssa.Value(f.NumValues()) {
 		if in := f.Inst(v); in.Op == ssa.SlotAddr && a.escapes(v) {
@@ -264,8 +267,8 @@ func (a *Analysis) AlwaysValid(l *Loc, write bool) bool {
 	switch l.Kind {
 	case Memory:
 		return l.Base == 0 && uint64(l.End()-1)/ssa.PageSize < a.f.Module.Memories[l.Object].Min
-	case Data:
-		return !write || a.f.Module.Data[l.Object].Writable
+	case Data: // another thread may be writing to what C can name
+		return !write || a.f.Module.Data[l.Object].Writable && !a.f.Module.IsInterposable(ssa.OfData, l.Object)
 	}
 	return l.Kind != Unknown
 }

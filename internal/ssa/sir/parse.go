@@ -204,7 +204,7 @@ func (p *parser) declaration() {
 		m.Exports = append(m.Exports, ssa.Export{Name: t.text, Kind: h.kind, Index: h.index})
 	}
 	if h.imported {
-		imp := ssa.Import{Module: defaultModule, Name: t.text, Kind: h.kind, Index: h.index}
+		imp := ssa.Import{Module: defaultModule, Name: t.text, Kind: h.kind, Index: h.index, Offset: uint32(t.start)}
 		if p.accept("from") {
 			if imp.Module = p.take(tokString, "a module's name").text; p.tok.kind == tokString {
 				imp.Name = p.next().text

@@ -16,8 +16,11 @@ const (
 	reloc64       = 1
 	relocPC32     = 2
 	relocPLT32    = 4
-	relocGOTPCRel = 9
+	relocGOTPCRel = 42 // of a load with a REX prefix, which a linker may turn into a lea
 )
+
+// The bits of GNU_PROPERTY_X86_FEATURE_1_AND.
+const featureIBT, featureSHSTK = 1, 2
 
 // FileMaker implements compiled.FileTarget.
 func (t target) FileMaker() compiled.FileMaker {
@@ -25,7 +28,7 @@ func (t target) FileMaker() compiled.FileMaker {
 	signalled := func(place int) int { return 40 + wordSize*place }
 	cpu := &linux.CPU{
 		Machine: elf.Machine{
-			Target: t, Number: 62, Interpreter: "/lib64/ld-linux-x86-64.so.2",
+			Target: t, Number: 62, Interpreter: "/lib64/ld-linux-x86-64.so.2", ProtectionProperty: 0xc0000002,
 			Relocs: map[mach.RelocKind][]elf.RelocType{
 				mach.RelocCall:    {{Type: relocPLT32, Addend: -4}},
 				mach.RelocAddress: {{Type: relocPC32, Addend: -4}},
@@ -42,6 +45,8 @@ func (t target) FileMaker() compiled.FileMaker {
 			},
 			StackColumn: 7, ReturnColumn: 16,
 		},
+		CheckedBranches: featureIBT, ShadowStack: featureSHSTK,
+
 		Unsupported: "this CPU cannot run the program, which needs x86-64-v3 (AVX2, BMI2 and LZCNT; Haswell or Zen and later)",
 		Signal:      linux.SignalContext{PC: signalled(16), Stack: signalled(15), Context: signalled(7), Args: [2]int{signalled(8), signalled(9)}},
 		Syscalls: map[string]int{

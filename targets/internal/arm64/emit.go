@@ -42,6 +42,10 @@ func (e *emitter) putTo(target func() string, o op, w width, fields uint32, regs
 
 func (e *emitter) Undefined(kind ssa.TrapKind) { e.putTo(kind.Message, udf, 0, 0) }
 
+func (e *emitter) LandingPad(by emit.Arrival) {
+	e.put([...]op{emit.ByCall: btiC, emit.ByJump: btiJ}[by], 0, 0)
+}
+
 func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	switch op(in.Op) {
 	case op(mach.Return):
@@ -67,7 +71,12 @@ func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
 		e.putTo(func() string { return e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, jump, 0, 0)
 		e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
 	case mach.TailCallThrough:
-		e.put(br, 0, 0, operands[0].Loc.Reg())
+		callee := operands[0].Loc.Reg()
+		if e.HasLandingPads() { // that of a function admits a jump only through x16 or x17
+			e.Copy(mach.Operand{Loc: scratch.Loc()}, operands[0])
+			callee = scratch
+		}
+		e.put(br, 0, 0, callee)
 	default:
 		e.put(ret, 0, 0)
 	}

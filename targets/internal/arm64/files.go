@@ -20,13 +20,16 @@ const (
 	relocGOTLow  = 312
 )
 
+// featureBTI is a bit of GNU_PROPERTY_AARCH64_FEATURE_1_AND.
+const featureBTI = 1
+
 // FileMaker implements compiled.FileTarget.
 func (t target) FileMaker() compiled.FileMaker {
 	// The offset in a ucontext_t of a register. The stack pointer follows x30, and then the program counter.
 	signalled := func(r mach.Reg) int { return 184 + wordSize*int(r) }
 	cpu := &linux.CPU{
 		Machine: elf.Machine{
-			Target: t, Number: 183, Interpreter: "/lib/ld-linux-aarch64.so.1",
+			Target: t, Number: 183, Interpreter: "/lib/ld-linux-aarch64.so.1", ProtectionProperty: 0xc0000000,
 			Relocs: map[mach.RelocKind][]elf.RelocType{
 				mach.RelocCall:    {{Type: relocCall26}},
 				mach.RelocAddress: {{Type: relocPage}, {Type: relocAddLow, Offset: instSize}},
@@ -45,6 +48,7 @@ func (t target) FileMaker() compiled.FileMaker {
 			Column:      func(r mach.Reg) uint8 { return 64*uint8(r.Class()) + r.Number() },
 			StackColumn: uint8(sp), ReturnColumn: uint8(linkReg),
 		},
+		CheckedBranches: featureBTI,
 		Signal: linux.SignalContext{
 			PC: signalled(sp + 1), Stack: signalled(sp), Context: signalled(contextReg), Link: signalled(linkReg),
 			Args: [2]int{signalled(0), signalled(1)},

@@ -194,6 +194,8 @@ var (
 	blr    = define("blr <Xn>", 0xd63f0000, fixed)
 	ret    = define("ret", 0xd65f03c0, fixed)
 	nop    = define("nop", 0xd503201f, fixed)
+	btiC   = define("bti c", 0xd503245f, fixed)
+	btiJ   = define("bti j", 0xd503249f, fixed)
 	udf    = define("udf #0 // <target>", 0, fixed)
 	adr    = define("adr <Xd>, <target>", 0x10000000, fixed)
 	adrp   = define("adrp <Xd>, <target>", 0x90000000, fixed)

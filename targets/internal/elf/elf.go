@@ -19,6 +19,8 @@ type Machine struct {
 	mach.Target
 	Number      uint16 // e_machine
 	Interpreter string // the path of the dynamic linker
+	// ProtectionProperty is the type of the GNU property that holds a Protection.
+	ProtectionProperty uint32
 
 	// Relocs gives the relocations that stand for each kind of reference.
 	Relocs map[mach.RelocKind][]RelocType
@@ -54,6 +56,7 @@ type Symbol struct {
 	// Library and Version say where an executable finds an undefined symbol. Version may be empty.
 	Library, Version string
 
+	weak  bool
 	index uint32 // in the symbol table that relocations refer to
 }
 
@@ -115,6 +118,8 @@ type File struct {
 	Data      *Section
 	Zeros     *Section
 
+	Allows Protection // in an object
+
 	machine *Machine
 	frames  *Section
 	framed  []framed
@@ -130,6 +135,7 @@ const (
 	relocations    = 4
 	hashTable      = 5
 	dynamicTable   = 6
+	note           = 7
 	noBits         = 8
 	dynamicSymbols = 11
 	initArray      = 14
@@ -164,7 +170,8 @@ func New(m *Machine) *File {
 // code reaches through the global offset table.
 func (f *File) List(s *Symbol) { f.symbols = append(f.symbols, s) }
 
-// Alias gives a listed symbol a further, global name.
+// Alias gives a listed symbol a further, global name. That of data is weak: only then does
+// the GNU linker move both names to a program's copy of a shared library's data.
 func (f *File) Alias(name string, s *Symbol) { f.aliases = append(f.aliases, alias{name, s}) }
 
 type alias struct {
@@ -205,7 +212,7 @@ const (
 	relocBytes  = 24
 
 	typeObject, typeFunc, typeSection = 1, 2, 3
-	bindGlobal                        = 1 << 4
+	bindGlobal, bindWeak              = 1 << 4, 2 << 4
 )
 
 func newSymbols(name string, kind uint32, flags uint64, names *Section) *Section {
@@ -227,9 +234,12 @@ func (s *Section) addSymbol(symbol *Symbol) uint32 {
 	if symbol.Section != nil {
 		section, value = symbol.Section.index, symbol.address()
 	}
-	if symbol.isGlobal() {
+	switch {
+	case symbol.weak:
+		info |= bindWeak
+	case symbol.isGlobal():
 		info |= bindGlobal
-	} else {
+	default:
 		s.info = index + 1
 	}
 	s.bytes = append(le.AppendUint32(s.bytes, s.link.addString(symbol.Name)), info, 0)
@@ -250,7 +260,7 @@ func (f *File) addSymbols(table *Section) {
 	}
 	for _, a := range f.aliases {
 		s := *a.of
-		s.Name, s.Global = a.name, true
+		s.Name, s.Global, s.weak = a.name, true, !s.IsFunc
 		table.addSymbol(&s)
 	}
 }

@@ -5,13 +5,14 @@ import "github.com/sinter/sinter/internal/mach"
 // Object returns f as a position-independent object. If constructor is not nil, the program
 // that the object is linked into calls it before main.
 //
-// References to what f defines go by section, not by name, so they need no table in a
-// shared library either.
+// A program may give a shared library's global symbol another address: that of its own copy of
+// the data, or of its own jump to the function. So the words that hold such an address, in data or
+// in the global offset table, go by name. All other references to what f defines go by section.
 func (f *File) Object(constructor *Symbol) []byte {
 	sections := []*Section{f.Text, f.Constants, f.Pointers, f.Data, f.Zeros, f.frames}
 	if constructor != nil {
 		array := &Section{name: ".init_array", kind: initArray, flags: allocated | writable, entrySize: 8}
-		array.Refer(array.Append(nil, 8, 8), Word, constructor, 0)
+		array.Refer(array.Append(nil, 8, 8), Word, &Symbol{Section: constructor.Section, Offset: constructor.Offset}, 0)
 		sections = append(sections, array)
 	}
 	number(sections)
@@ -27,7 +28,7 @@ func (f *File) Object(constructor *Symbol) []byte {
 	}
 	noExecutableStack := &Section{name: ".note.GNU-stack", kind: progBits}
 	const relocatable = 1
-	return f.assemble(relocatable, 0, nil, append(sections, noExecutableStack, symbols, symbols.link))
+	return f.assemble(relocatable, 0, nil, append(sections, noExecutableStack, f.newProperties(), symbols, symbols.link))
 }
 
 // relocate returns the relocations of s, having resolved its calls within the text.
@@ -42,7 +43,7 @@ func (f *File) relocate(s, symbols *Section) *Section {
 			continue
 		}
 		symbol, addend := x.to.index, x.addend
-		if x.to.Section != nil && x.kind != mach.RelocGOT {
+		if byName := x.kind == mach.RelocGOT || x.kind == Word && x.to.Global; x.to.Section != nil && !byName {
 			symbol, addend = uint32(x.to.Section.index), addend+int64(x.to.Offset)
 		}
 		for _, r := range f.machine.Relocs[x.kind] {

@@ -29,23 +29,36 @@ func (e *Emitter) branch(condition Kind) {
 	e.goTo(ifFalse)
 }
 
-func (e *Emitter) emitSwitch(v ssa.Value, operands []mach.Operand) {
-	source, cpu := e.Func.Source, e.cpu
-	cases, index := source.Cases(v), operands[0].Loc.Reg()
-	fallback := cases[len(cases)-1]
+// casesOf returns the successors of a switch by index, up to where all the rest take the fallback.
+func (e *Emitter) casesOf(v ssa.Value) (cases []int32, fallback int32) {
+	cases = e.Func.Source.Cases(v)
+	fallback = cases[len(cases)-1]
 	for len(cases) > 0 && cases[len(cases)-1] == fallback {
 		cases = cases[:len(cases)-1]
 	}
-	var runEnds [MaxComparedRuns + 1]int
-	runs := runEnds[:0]
-	for i := 0; i < len(cases) && len(runs) <= MaxComparedRuns; i++ {
-		if i+1 == len(cases) || cases[i] != cases[i+1] {
-			runs = append(runs, i+1)
+	return cases, fallback
+}
+
+func endsRun(cases []int32, i int) bool { return i+1 == len(cases) || cases[i] != cases[i+1] }
+
+func needsTable(cases []int32) bool {
+	runs := 0
+	for i := 0; i < len(cases) && runs <= MaxComparedRuns; i++ {
+		if endsRun(cases, i) {
+			runs++
 		}
 	}
-	if len(runs) <= MaxComparedRuns {
-		for _, end := range runs {
-			cpu.JumpIf(cpu.Below(index, end), e.successor(cases[end-1]))
+	return runs > MaxComparedRuns
+}
+
+func (e *Emitter) emitSwitch(v ssa.Value, operands []mach.Operand) {
+	source, cpu, index := e.Func.Source, e.cpu, operands[0].Loc.Reg()
+	cases, fallback := e.casesOf(v)
+	if !needsTable(cases) {
+		for i, c := range cases {
+			if endsRun(cases, i) {
+				cpu.JumpIf(cpu.Below(index, i+1), e.successor(c))
+			}
 		}
 		e.goTo(e.successor(fallback))
 		return

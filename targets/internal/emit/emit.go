@@ -30,6 +30,8 @@ type CPU interface {
 	Inst(in *mach.Inst, operands []mach.Operand)
 	// MarkBounce emits the instruction that follows a call that is Bouncing.
 	MarkBounce()
+	// LandingPad emits the instruction at which an indirect branch may arrive.
+	LandingPad(by Arrival)
 	// Undefined emits an instruction that raises a signal.
 	Undefined(kind ssa.TrapKind)
 
@@ -63,6 +65,7 @@ type Emitter struct {
 	constants []Label // by constant: its literal, once it has one
 	traps     []trapStub
 	pads      []pad
+	landings  landings
 	copied    [1]mach.Move
 	block     int32
 	next      Label // of the block that follows
@@ -83,6 +86,7 @@ func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
 	e.constants = scratch.Zeroed(e.constants, len(f.Constants))
 	e.Layout.Compute(f)
 	e.plan = cpu.Plan()
+	e.planLandings()
 	for i, b := range e.Layout.Order {
 		if e.next = -1; i+1 < len(e.Layout.Order) {
 			e.next = Label(e.Layout.Order[i+1])
@@ -114,7 +118,9 @@ func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
 func (e *Emitter) emitBlock(b int32) {
 	f := e.Func
 	insts := f.Blocks[b].Insts
-	if e.block, e.Pos = b, f.Insts[insts.Start].Pos; e.Layout.Blocks[b].OpensAtStart {
+	e.block, e.Pos = b, f.Insts[insts.Start].Pos
+	e.landAt(b)
+	if e.Layout.Blocks[b].OpensAtStart {
 		e.openFrame()
 	}
 	if e.emitInsts(insts.Start, insts.End); f.Last(b).Call == mach.Catching {
@@ -136,6 +142,9 @@ func (e *Emitter) emitInsts(start, end int32) {
 			e.cpu.Inst(in, f.OperandsOf(in))
 			if in.Call != mach.Ordinary {
 				e.afterCall(i)
+			}
+			if e.landings.afterCalls && in.Traits&mach.Calls != 0 {
+				e.cpu.LandingPad(ByJump)
 			}
 		} else if in.Call != mach.Catching {
 			e.emitShared(in, f.OperandsOf(in))

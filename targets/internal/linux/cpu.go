@@ -29,6 +29,9 @@ type CPU struct {
 	Supported   Stub
 	Unsupported string
 
+	// CheckedBranches is the defence that landing pads allow, and ShadowStack the one for which every call must return.
+	CheckedBranches, ShadowStack elf.Protection
+
 	Signal   SignalContext
 	Syscalls map[string]int
 	// FastClock is the name of clock_gettime in the library that the kernel maps.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
@@ -23,9 +24,12 @@ var (
 	libmNames string
 )
 
+// symbolName returns the name of the symbol that stands for an import from C.
+func symbolName(x ssa.Import) string { return cmp.Or(macros[x.Name], x.Name) }
+
 // libraryOf returns the shared library in which an executable finds an import, or "".
 func libraryOf(x ssa.Import) string {
-	switch word := " " + x.Name + " "; {
+	switch word := " " + symbolName(x) + " "; {
 	case strings.HasSuffix(x.Module, ".so") || strings.Contains(x.Module, ".so."):
 		return x.Module
 	case strings.ContainsAny(x.Name, " \n"):
@@ -41,6 +45,7 @@ func libraryOf(x ssa.Import) string {
 // slower or behaves differently. The dynamic linker would choose that one.
 var sharedVersions = map[string]string{
 	"GLIBC_2.22": "fmemopen",
+	"GLIBC_2.24": "quick_exit",
 	"GLIBC_2.27": "exp2f expf glob log2f logf powf",
 	"GLIBC_2.29": "exp exp2 log log2 pow",
 }
@@ -56,9 +61,10 @@ func versionOf(name string, versions map[string]string) string {
 
 // foreignSymbol returns the undefined symbol that stands for an import from C.
 func (l *linker) foreignSymbol(x ssa.Import) *elf.Symbol {
+	x.Name = symbolName(x)
 	if l.foreign[x.Name] == nil {
 		s := &elf.Symbol{Name: x.Name, IsFunc: x.Kind == ssa.OfFunc, Library: libraryOf(x)}
-		if s.Library != x.Module {
+		if s.Library == libraryOf(ssa.Import{Name: x.Name}) {
 			s.Version = cmp.Or(versionOf(x.Name, sharedVersions), versionOf(x.Name, l.cpu.Versions))
 		}
 		l.foreign[x.Name] = s
@@ -67,23 +73,20 @@ func (l *linker) foreignSymbol(x ssa.Import) *elf.Symbol {
 	return l.foreign[x.Name]
 }
 
-func (l *linker) importSymbol(x ssa.Import) { *l.guest.symbol(x.Kind, x.Index) = l.foreignSymbol(x) }
+// importSymbol binds an import from C.
+func (l *linker) importSymbol(x ssa.Import) {
+	if l.Executable && isLinkedIn(x) {
+		*l.guest.symbol(x.Kind, x.Index) = l.linkIn(x)
+	} else {
+		*l.guest.symbol(x.Kind, x.Index) = l.foreignSymbol(x)
+	}
+}
 
 // CheckFile implements compiled.FileMaker.
 func (cpu *CPU) CheckFile(m *ssa.Module, spec compiled.FileSpec) error {
-	const most = 20
-	var faults []string
-	for _, x := range m.Imports {
-		if why := checkImport(m, x, spec); why != "" {
-			faults = append(faults, fmt.Sprintf("cannot satisfy the import %q %q: %s", x.Module, x.Name, why))
-		}
-	}
-	if len(faults) > most {
-		faults = append(faults[:most], fmt.Sprintf("and %d more", len(faults)-most))
-	}
-	switch {
-	case len(faults) > 0:
-		return errors.New(strings.Join(faults, "\n"))
+	switch err := checkImports(m, spec); {
+	case err != nil:
+		return err
 	case spec.Executable:
 		_, err := entryPoints(m)
 		return cmp.Or(err, checkConfinement(m, spec))
@@ -91,6 +94,28 @@ func (cpu *CPU) CheckFile(m *ssa.Module, spec compiled.FileSpec) error {
 		return checkExports(m)
 	}
 	return nil
+}
+
+// checkImports returns an error at the first import that a file cannot have, which also names the others.
+func checkImports(m *ssa.Module, spec compiled.FileSpec) error {
+	const most = 20
+	var faults []*diag.Error
+	for _, x := range m.Imports {
+		if why := cmp.Or(checkImportOfC(m, x, spec), checkImport(m, x, spec)); why != "" {
+			faults = append(faults, compiled.Unsatisfied(x, why))
+		}
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	first := faults[0]
+	for _, fault := range faults[1:min(len(faults), most)] {
+		first.Message += "\n" + fault.Message
+	}
+	if len(faults) > most {
+		first.Message += fmt.Sprintf("\nand %d more", len(faults)-most)
+	}
+	return first
 }
 
 func isSymbolName(name string) bool { return name != "" && !strings.Contains(name, "\x00") }
@@ -109,15 +134,13 @@ func checkImport(m *ssa.Module, x ssa.Import, spec compiled.FileSpec) string {
 		if isFunc && m.FuncSig(x.Index).Variadic {
 			return "a module with a memory, a table, a global or exceptions cannot import a variadic function into an object"
 		}
-	case isWASI(x.Module) && !spec.HasInstance:
-		return "WASI needs a module with a memory"
 	case isWASI(x.Module):
 		return "WASI preview 1 has no such function"
 	case spec.IsWasm || !isFunc && x.Kind != ssa.OfData:
 		return "an executable has only the functions of " + wasiModule + "; to supply others from C, make an object"
 	case !isSymbolName(x.Name):
 		return "a symbol cannot have that name"
-	case spec.Executable && libraryOf(x) == "":
+	case spec.Executable && libraryOf(x) == "" && !isLinkedIn(x):
 		return `libc and libm have no such symbol; name its library, as in from "libz.so.1", or make an object`
 	case spec.HasInstance && isFunc && hasFuncPointers(m):
 		return "C could not call back a module that has a memory, a table, a global or exceptions, and this one takes the address of a function"
@@ -139,7 +162,7 @@ func hasFuncPointers(m *ssa.Module) bool {
 func checkExports(m *ssa.Module) error {
 	imported := map[string]bool{}
 	for _, x := range m.Imports {
-		imported[x.Name] = true
+		imported[symbolName(x)] = true
 	}
 	for _, x := range m.Exports {
 		switch {

@@ -88,6 +88,7 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 	default:
 		first = l.exportSymbols()
 	}
+	l.protect()
 	var err error
 	if l.runtime.image, err = generate(l.runtime.module); err != nil {
 		return nil, err
@@ -107,6 +108,31 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 	}
 	copy(native.Image.Text, l.file.Text.Bytes()) // so that a listing shows the file's bytes
 	return out, nil
+}
+
+// protect gives the runtime landing pads if the guest has them, and says which defences the code then allows.
+func (l *linker) protect() {
+	if !l.module.Linkage.LandingPads {
+		return
+	}
+	runtime := l.runtime.module
+	runtime.Linkage.LandingPads = true
+	addressed := map[*elf.Symbol]bool{}
+	for _, s := range l.runtime.data {
+		addressed[s] = true
+	}
+	for _, x := range l.module.Imports {
+		if x.Kind == ssa.OfFunc && l.module.Funcs[x.Index].Escapes {
+			addressed[l.guest.funcs[x.Index]] = true
+		}
+	}
+	for i, s := range l.runtime.funcs {
+		runtime.Funcs[i].Escapes = s.Global || addressed[s]
+	}
+	l.file.Allows = l.cpu.CheckedBranches
+	if !l.HasInstance { // whose traps and exceptions leave frames without returning from them
+		l.file.Allows |= l.cpu.ShadowStack
+	}
 }
 
 // checkSize makes sure that every call and every 32-bit displacement reaches.

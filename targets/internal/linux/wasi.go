@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
@@ -232,7 +233,7 @@ func (b *body) pointer(address val, size any) val {
 			b.ret(p[1].choose(errFault, 0))
 			return
 		}
-		record := b.context().add(memories[0].record)
+		record := b.context().add(memories[compiled.WASIMemory(b.module)].record)
 		b.retIf(p[0].add(p[1]).above(record.load(layout.RecordSize)), p[1].choose(errFault, 0))
 		b.ret(record.load(layout.RecordBase).add(p[0]))
 	}, address, size)

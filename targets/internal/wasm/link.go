@@ -8,6 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
@@ -154,10 +155,17 @@ func (l *linker) completeRuntime() error {
 	if heapBase >= math.MaxUint32 {
 		return unfit("the data, once aligned, does not fit in the 4 GiB of a WebAssembly memory")
 	}
+	rawName := "memory"
+	if m.NewReader == nil && l.rawMemory > 0 && compiled.ImportsWASI(m) { // which finds its memory by that name
+		if !slices.ContainsFunc(m.Exports, func(x ssa.Export) bool { return x.Kind == ssa.OfMemory && x.Name == "memory" }) {
+			export("memory", ssa.OfMemory, 0)
+		}
+		rawName = "__raw_memory"
+	}
 	if l.needs&needsMemory != 0 {
 		m.Memories[l.rawMemory].Min = alignUp(heapBase, ssa.PageSize) / ssa.PageSize
 		l.addDataSegments()
-		export("memory", ssa.OfMemory, l.rawMemory)
+		export(rawName, ssa.OfMemory, l.rawMemory)
 		export("__heap_base", ssa.OfGlobal, pointer(heapBase))
 	} else {
 		m.Memories = m.Memories[:l.rawMemory]
