@@ -155,14 +155,14 @@ function status = __finish(line, file)
     __release(__peek(__globals()));
     status = __peek(__globals() + 16) - 1;
   elseif line != 0
-    __emit(2, __push(__located(line, file), 10));
+    __send(2, __push(__located(line, file), 10));
     status = 1;
   end
   for k = 1:__slot_count()
     __set_slot(k, __nothing());
   end
   if __peek(__globals() + 8) != 0
-    __emit(2, "internal error: a matrix was not released\n");
+    __send(2, "internal error: a matrix was not released\n");
     status = 70;
   end
 end

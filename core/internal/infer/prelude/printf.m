@@ -2,14 +2,20 @@
 % a conversion is 100 "d", 101 "e", 102 "f", 103 "g", 99 "c" or 115 "s".
 
 function __emit(stream, text)
+  if !__send(stream, text)
+    __raise(__choice(stream == 1, 'cannot write to the standard output', 'cannot write to the standard error'));
+  end
+end
+
+% __send returns whether all of the text was written.
+function sent = __send(stream, text)
   done = 0;
-  while done < numel(text)
+  n = 1;
+  while done < numel(text) && n > 0
     n = __write(stream, text, done, numel(text) - done);
-    if n <= 0
-      return
-    end
     done += n;
   end
+  sent = n > 0;
 end
 
 % __digits is the host's conversion of a magnitude, by "%.Nf", "%.Ne" or "%.Ng".
