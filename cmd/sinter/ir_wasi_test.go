@@ -44,7 +44,7 @@ func runIR(t *testing.T, engine, source string) (status int, stdout, stderr stri
 			  if (p_new(NULL, &p) != SINTER_OK) return 101;
 			  return p_call_main(p, &result) == SINTER_EXITED ? (int)p_exit_code(p) : result;
 			}`)
-		if out, err := exec.Command(testenv.Tool(t, "gcc"), "-pthread", "-o", program, main, program+".o").CombinedOutput(); err != nil {
+		if out, err := exec.Command(testenv.Compiler(t, "gcc"), "-pthread", "-o", program, main, program+".o").CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
 	}

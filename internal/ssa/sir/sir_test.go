@@ -45,6 +45,9 @@ func TestRoundTrip(t *testing.T) {
 	for i := range m.Funcs {
 		m.Funcs[i].Body, again.Funcs[i].Body = nil, nil
 	}
+	for i := range m.Imports { // which lie elsewhere in the printed text
+		m.Imports[i].Offset, again.Imports[i].Offset = 0, 0
+	}
 	if !reflect.DeepEqual(m, again) {
 		t.Errorf("declarations changed from\n%+v\nto\n%+v", m, again)
 	}

@@ -3,6 +3,7 @@ package linux_test
 import (
 	"bytes"
 	"context"
+	"debug/elf"
 	"errors"
 	"os"
 	"os/exec"
@@ -107,7 +108,7 @@ func (m machine) tool(name string, args ...string) string {
 func (m machine) link(compiler, output string, args ...string) string {
 	m.Helper()
 	flags := []string{"-O1", "-Wall", "-Wextra", "-pedantic", "-pthread", "-I", m.dir, "-o", m.path(output)}
-	if out := m.tool(m.triple+"-"+compiler, append(flags, args...)...); out != "" {
+	if out := m.tool(testenv.Compiler(m, m.triple+"-"+compiler), append(flags, args...)...); out != "" {
 		m.Fatalf("%s says:\n%s", compiler, out)
 	}
 	return m.path(output)
@@ -123,14 +124,13 @@ func (m machine) needNative() {
 
 // command returns how to run an executable.
 func (m machine) command(path string) []string {
-	if runtime.GOOS != "linux" {
-		m.Skip("executables run only on Linux")
+	if file, err := elf.Open(path); err == nil {
+		defer file.Close()
+		if file.Section(".interp") != nil {
+			return append(testenv.RunnerWithLibc(m, m.cpu), path)
+		}
 	}
-	if m.isNative() {
-		return []string{path}
-	}
-	cpu, _, _ := strings.Cut(m.triple, "-")
-	return []string{testenv.Tool(m, "qemu-"+cpu), "-L", "/usr/" + m.triple, path}
+	return append(testenv.Runner(m, m.cpu), path)
 }
 
 // outcome is what a run did. The status is -1 after a signal.
