@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -57,6 +58,32 @@ func TestInterruptionInventsNoPosition(t *testing.T) {
 			if frame.Line != 0 && frame.Line != 6 {
 				e.Errorf("got %v", frame)
 			}
+		}
+	})
+}
+
+func TestInterruptionBlamesNoFunctionThatHasReturned(t *testing.T) {
+	const count = `(loop (br_if 0 (i64.ne (local.tee 0 (i64.add (i64.mul (local.get 0) (i64.const 5)) (i64.const 2))) (i64.const 1))))`
+	onEngines(t, func(e engine) {
+		inst := e.instantiate(e.store(), `(module (import "env" "hook" (func $hook)) (memory 1)
+			(func $done (i32.store (i32.const 0) (i32.const 1)) call $hook)
+			(func $stuck (local i64) `+count+`)
+			(func $empty (export "empty") call $done (loop br 0))
+			(func $busy (export "busy") (local i64) call $done `+count+`)
+			(func $outer (export "outer") call $done call $stuck call $done))`,
+			externs{"hook": action(func(*host.Caller) error { return nil })})
+		for name, want := range map[string]string{"empty": "empty", "busy": "busy", "outer": "stuck outer"} {
+			var got string
+			for wait := 20 * time.Millisecond; got != want && wait < 2*time.Second; wait *= 4 { // it may be slow to start
+				ctx, cancel := context.WithTimeout(background, wait)
+				var names []string
+				for _, frame := range e.traps(errorOf(inst.Call(ctx, name)), host.TrapInterrupted).Frames {
+					names = append(names, frame.Func)
+				}
+				got = strings.Join(names, " ")
+				cancel()
+			}
+			e.equal(got, want)
 		}
 	})
 }

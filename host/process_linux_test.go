@@ -100,6 +100,7 @@ func TestRunningOutOfAddressSpace(t *testing.T) {
 		_, err = s.Instantiate(background, m, nil)
 	}
 	e.mentions(err, "out of address space")
+	e.is(err, host.ErrLimit)
 	e.ok(s.Close())
 	e.ok(errorOf(e.store().Instantiate(background, m, nil)))
 }

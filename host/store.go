@@ -105,7 +105,8 @@ func (s *Store) chooseEngine() {
 const closedFlag = 1 << 62
 
 // hold keeps the engine from being freed, by Close on any goroutine or by the collector, until
-// release. It reports false if the store is closed. All that uses the engine lies between the two.
+// release. It reports false if the store is closed. All that uses the engine, but for a call, lies
+// between the two.
 func (s *Store) hold() bool {
 	if s.users.Add(1) < closedFlag {
 		return true
@@ -126,8 +127,9 @@ func (s *Store) closed() bool { return s.users.Load() >= closedFlag }
 // afterwards. If a function that a guest has called closes the store, the guest does
 // not go on, and its call returns [ErrClosed].
 //
-// Unlike the other methods, Close may be called while another goroutine uses the store. What is in
-// progress then ends as it would have, or with ErrClosed, and the store is freed after it.
+// Close may be called while another goroutine uses a [Memory], [Table] or [Global]. That access
+// ends as it would have, or with ErrClosed, and the store is freed after it. To end another
+// goroutine's call, cancel its context, and wait for it to return.
 func (s *Store) Close() error {
 	if s.users.Or(closedFlag) == 0 {
 		return s.free()
@@ -136,7 +138,7 @@ func (s *Store) Close() error {
 }
 
 func (s *Store) free() error {
-	if s.freed.Swap(true) {
+	if s.depth > 0 || s.freed.Swap(true) {
 		return nil
 	}
 	engine := s.engine
@@ -244,14 +246,16 @@ func (s *Store) checkLimits(memories []ssa.Memory, tables []ssa.Table) error {
 	return nil
 }
 
-// call is the one way into a guest.
+// call is the one way into a guest. To hold the store would add a fifth to its cost, so it is
+// the depth that keeps the engine.
 func (s *Store) call(ctx context.Context, f vm.Func, stack []uint64) error {
-	if !s.hold() {
-		return ErrClosed
-	}
 	defer s.leave(s.ctx)
 	s.ctx = ctx
-	if s.depth++; s.depth > vm.MaxNesting {
+	s.depth++
+	if s.closed() {
+		return ErrClosed
+	}
+	if s.depth > vm.MaxNesting {
 		return &Trap{Kind: TrapStack}
 	}
 	if err := ctx.Err(); err != nil {
@@ -265,8 +269,9 @@ func (s *Store) call(ctx context.Context, f vm.Func, stack []uint64) error {
 
 func (s *Store) leave(outer context.Context) {
 	s.ctx = outer
-	s.depth--
-	s.release()
+	if s.depth--; s.users.Load() == closedFlag {
+		_ = s.free() // as in release
+	}
 }
 
 // stack returns room for the values of the next call.

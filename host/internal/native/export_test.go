@@ -22,3 +22,6 @@ func init() {
 
 // FindsThreadIDs reports whether cancellation can signal just the guest's thread.
 func FindsThreadIDs() bool { return threadIDWord() >= 0 }
+
+// FindThreadID looks for the current thread's ID as if a goroutine's record were at an address.
+var FindThreadID = findThreadID

@@ -57,6 +57,7 @@ func (t target) FileMaker() compiled.FileMaker {
 			"clock_gettime": 228, "clock_getres": 229, "exit_group": 231, "openat": 257, "mkdirat": 258, "newfstatat": 262,
 			"unlinkat": 263, "renameat": 264, "linkat": 265, "symlinkat": 266, "readlinkat": 267, "ppoll": 271, "utimensat": 280,
 			"fallocate": 285, "accept4": 288, "preadv": 295, "pwritev": 296, "getrandom": 318,
+			"mincore": 27, "setitimer": 38,
 		},
 		FastClock:     "__vdso_clock_gettime",
 		OpenDirectory: 0o200000, OpenNoFollow: 0o400000,
@@ -72,6 +73,7 @@ func (t target) FileMaker() compiled.FileMaker {
 	assembleStart(&cpu.Start)
 	assembleSyscall(&cpu.Syscall)
 	assembleSwitch(&cpu.Switch)
+	cpu.Restorer.Bytes(0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05) // mov rax, rt_sigreturn; syscall
 	assembleUnwind(&cpu.Unwind, rax)
 	assembleUnwind(&cpu.Land, registers.Exception)
 	assembleSupported(&cpu.Supported)

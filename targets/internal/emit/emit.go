@@ -132,7 +132,10 @@ func (e *Emitter) emitInsts(start, end int32) {
 	f := e.Func
 	for i := start; i < end; i++ {
 		in := &f.Insts[i]
-		if e.Pos = in.Pos; in.Moves.Len() > 0 {
+		if e.Pos = in.Pos; e.changesSite() {
+			e.mark(ssa.NoTrap)
+		}
+		if in.Moves.Len() > 0 {
 			e.cpu.Moves(f.MovesIn(in.Moves), in.Traits&mach.ReadsFlags != 0)
 		}
 		if in.Traits&mach.MayFault != 0 {
@@ -196,6 +199,15 @@ func (e *Emitter) Copy(to, from mach.Operand) {
 		e.copied[0].Type = e.Func.VRegs[to.VReg].Type
 	}
 	e.cpu.Moves(e.copied[:], true)
+}
+
+// changesSite reports whether the code from here on belongs to another inlined call than the
+// last mark does. A guest can be interrupted anywhere, and its backtrace goes by the marks.
+func (e *Emitter) changesSite() bool {
+	if len(e.marks) == 0 {
+		return e.Pos.Site != 0
+	}
+	return e.marks[len(e.marks)-1].Pos.Site != e.Pos.Site
 }
 
 func (e *Emitter) mark(kind ssa.TrapKind) {

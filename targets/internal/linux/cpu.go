@@ -24,6 +24,8 @@ type CPU struct {
 	Unwind Stub
 	// Land(stack, exception) is like Unwind, but the result is in the register for exceptions.
 	Land Stub
+	// Restorer is where a signal's handler returns to. It is empty if the kernel has its own.
+	Restorer Stub
 	// Supported() returns 1 if the CPU has all that the code needs, and Unsupported tells a user
 	// that it has not. They are empty if any CPU will do.
 	Supported   Stub

@@ -35,7 +35,7 @@ const (
 
 const (
 	pageSize   = layout.MaxPageSize
-	hugePage   = 2 << 20
+	hugePage   = layout.HugePage
 	guardBytes = 1 << 20
 	stackBytes = 8 << 20
 	// signalRoom is for the handlers of signals that interrupt a library.
@@ -183,13 +183,16 @@ func (b *body) addStores(context val) val {
 		var grow *elf.Symbol
 		if len(memories) > 0 {
 			grow = describe(b.fields.GrowMemory, "grow_memory", (*body).growMemory)
+			if b.hasPager() {
+				b.pager().store(pagerContext, context)
+			}
 		}
 		for i, m := range memories {
 			base := context
 			if i > 0 || !layout.HasDirectMemory(b.module) {
 				base = b.try(b.reserve(m.reach, 0))
 			}
-			b.sys("madvise", base, m.reach, adviseHuge)
+			b.sys("madvise", base, m.reach, adviseNoHuge) // some systems give them unasked
 			context.store(m.record+layout.RecordBase, base)
 			context.store(m.record+layout.RecordOwner, m.max)
 			if m.imported != 0 {
@@ -221,6 +224,7 @@ func (b *body) growMemory(p []val) {
 	b.retIf(pages.above(record.load(layout.RecordOwner).sub(old)), -1)
 	b.retIf(b.sys("mprotect", record.load(layout.RecordBase).add(size), added, protReadWrite), -1)
 	record.store(layout.RecordSize, size.add(added))
+	b.noteGrowth(record, size)
 	b.ret(old)
 }
 

@@ -1,0 +1,258 @@
+package host_test
+
+// These tests are of what one store can take from the process and from other stores.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/testenv"
+)
+
+// inOwnProcess runs a test that changes or measures the whole process.
+func inOwnProcess(t *testing.T, test func(e engine)) {
+	const variable = "SINTER_TEST_PROCESS"
+	e := nativeEngine(t, core.O2)
+	if testenv.IsEmulated() {
+		t.Skip("the process would be the emulator's")
+	}
+	if os.Getenv(variable) != "" {
+		test(e)
+		return
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m")
+	child.Env = append(os.Environ(), variable+"=1")
+	switch out, err := child.CombinedOutput(); {
+	case err != nil:
+		t.Errorf("%v\n%.3000s", err, out)
+	case strings.Contains(string(out), "--- SKIP"):
+		t.Skipf("%s", out)
+	}
+}
+
+// eventually collects garbage until a condition holds.
+func eventually(e engine, what string, holds func() bool) {
+	e.Helper()
+	for try := 0; !holds(); try++ {
+		if try == 500 {
+			e.Fatalf("never saw that %s", what)
+		}
+		runtime.GC()
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+// mebibytesIn returns a field of a file in /proc/self.
+func mebibytesIn(file, field string) int {
+	_, rest, _ := strings.Cut(string(must(os.ReadFile("/proc/self/"+file))), "\n"+field+":")
+	return must(strconv.Atoi(strings.Fields(rest)[0])) >> 10
+}
+
+// fillUp instantiates a module until that is refused, which must be for a limit.
+func fillUp(e engine, m *host.Module, store func() *host.Store) {
+	for range 1000 {
+		if _, err := store().Instantiate(background, m, nil); err != nil {
+			e.is(err, host.ErrLimit)
+			return
+		}
+	}
+	e.Skip("the kernel allows more mappings than it is quick to make")
+}
+
+func hundredOf(memory string) string { return "(module" + strings.Repeat(memory, 100) + ")" }
+
+func TestGreedyStoreLeavesRoomForOthers(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		for _, memory := range []string{"(memory 1)", "(memory i64 1 2)"} {
+			greedy, one := e.store(), e.compile("(module "+memory+")")
+			for _, m := range []*host.Module{e.compile(hundredOf(memory)), one} {
+				fillUp(e, m, func() *host.Store { return greedy })
+			}
+			for range 100 {
+				e.ok(errorOf(e.store().Instantiate(background, one, nil)))
+			}
+			e.ok(greedy.Close())
+		}
+	})
+}
+
+func TestStoresLeaveMappingsForGo(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		for _, text := range []string{hundredOf("(memory i64 1 2)"), "(module (memory i64 1 2))"} {
+			fillUp(e, e.compile(text), func() *host.Store { return e.store() })
+		}
+		for i := range 1000 { // the kernel cannot merge neighbours that differ in access
+			e.ok(errorOf(syscall.Mmap(-1, 0, 1, i%2*syscall.PROT_READ, syscall.MAP_PRIVATE|syscall.MAP_ANON)))
+		}
+	})
+}
+
+func TestTenThousandSmallStores(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		if underRaceDetector {
+			e.Skip("the race detector's memory would count")
+		}
+		m := e.compile(`(module (memory 256) (data (i32.const 0) "x") (data (i32.const 0x80_0000) "y"))`)
+		for range 10_000 {
+			e.ok(errorOf(e.store().Instantiate(background, m, nil)))
+		}
+		if got := mebibytesIn("status", "VmRSS"); got > 10_000*16*os.Getpagesize()>>20 {
+			e.Errorf("they take %d MiB", got)
+		}
+	})
+}
+
+func TestSystemRefusesMemory(t *testing.T) {
+	inOwnProcess(t, func(native engine) {
+		if underRaceDetector {
+			native.Skip("the race detector needs memory for each byte of Go's heap")
+		}
+		limit := uint64(mebibytesIn("status", "VmData")+512) << 20
+		native.ok(syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: limit, Max: limit}))
+		for _, e := range []engine{native, {t, true, core.O2}} {
+			s := e.store(host.MaxMemory(4<<30), host.MaxTable(1<<30))
+			inst := e.instantiate(s, `(module (memory 1) (table 1 funcref)
+				(func (export "memory") (param i32) (result i32) (memory.grow (local.get 0)))
+				(func (export "table") (param i32) (result i32) (table.grow (ref.null func) (local.get 0))))`, nil)
+			for _, kind := range []string{"memory", "table"} {
+				e.equal(e.call(inst, kind, map[string]int{"memory": 1 << 15, "table": 1 << 28}[kind]), int32(-1))
+				e.equal(e.call(inst, kind, 1), int32(1))
+			}
+			for _, text := range []string{"(module (memory 0x8000))", "(module (table 0x1000_0000 funcref))"} {
+				e.is(errorOf(s.Instantiate(background, e.compile(text), nil)), host.ErrLimit)
+			}
+			e.is(errorOf(s.NewData(2<<30)), host.ErrLimit)
+			for e.call(inst, "memory", 16) != int32(-1) {
+			}
+			runtime.KeepAlive(make([]byte, 16<<20)) // Go still has room
+			e.ok(s.Close())
+		}
+	})
+}
+
+func TestRunningGuestsLeaveThreadsForGo(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		runtime.GOMAXPROCS(2)
+		debug.SetMaxThreads(48)
+		m, imports := e.compile(spinner), host.Imports{"env": {"hook": action(func(*host.Caller) error { return nil })}}
+		var instances []*host.Instance
+		for range 100 {
+			instances = append(instances, must(e.store().Instantiate(background, m, imports)))
+		}
+		ctx, cancel := context.WithTimeout(background, time.Second)
+		defer cancel()
+		var guests sync.WaitGroup
+		for _, inst := range instances {
+			guests.Go(func() { e.is(errorOf(inst.Call(ctx, "spin")), context.DeadlineExceeded) })
+		}
+		guests.Wait()
+		for _, inst := range instances {
+			e.call(inst, "once")
+		}
+		e.equal(debug.SetMaxThreads(48), 48)
+	})
+}
+
+type storeKey struct{}
+
+func TestDroppedStoresAreFreed(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		m := e.compile(`(module (import "env" "hook" (func $hook)) (memory (export "memory") 64) (func (export "f") call $hook))`)
+		imports := host.Imports{"env": {"hook": action(func(*host.Caller) error { return nil })}}
+		drop := func(ctx func(*host.Store) context.Context) *host.Memory {
+			s := host.NewStore()
+			inst := must(s.Instantiate(background, m, imports))
+			must(inst.Call(ctx(s), "f"))
+			return inst.Memory("memory")
+		}
+		kept := drop(func(*host.Store) context.Context { return background })
+		e.ok(kept.Write(0, []byte("kept")))
+		before := mebibytesIn("status", "VmSize")
+		for range 10 {
+			drop(func(*host.Store) context.Context { return e.Context() })
+			ctx, cancel := context.WithCancel(background)
+			drop(func(s *host.Store) context.Context { return context.WithValue(ctx, storeKey{}, s) })
+			cancel()
+		}
+		eventually(e, "the memories are unmapped", func() bool { return mebibytesIn("status", "VmSize") < before+8<<10 })
+		e.equal(string(must(kept.Read(0, 4))), "kept")
+	})
+}
+
+func TestDroppedStoresStartTheCollector(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		m := e.compile(`(module (memory 1024))`)
+		debug.SetGCPercent(-1)
+		var before, after debug.GCStats
+		debug.ReadGCStats(&before)
+		for range 500 {
+			must(host.NewStore().Instantiate(background, m, nil))
+			if debug.ReadGCStats(&after); after.NumGC > before.NumGC {
+				return
+			}
+			time.Sleep(time.Millisecond)
+		}
+		e.Error("32 GiB of memories were dropped without a collection")
+	})
+}
+
+func TestTypesGoWithTheirModules(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		codeMappings := func() int { return strings.Count(string(must(os.ReadFile("/proc/self/maps"))), " r-xp ") }
+		caller := e.instantiate(e.store(), `(module (table funcref (elem $f)) (func $f (param f32))
+			(func (export "f") (call_indirect (param f32) (f32.const 0) (i32.const 0))))`, nil)
+		e.call(caller, "f")
+		code, heap := codeMappings(), measureFootprint(e).goHeap
+		for n := range 100 {
+			text := fmt.Sprintf(`(func (export "f") (param%s))`, strings.Repeat(" i64", 100+n))
+			m, s := must(host.Compile(background, []byte(text))), host.NewStore()
+			e.ok(must(s.Instantiate(background, m, nil)).Func("f").CallStack(background, make([]uint64, 200)))
+			if n%2 == 0 { // the others are dropped
+				e.ok(errors.Join(s.Close(), m.Close()))
+			}
+		}
+		eventually(e, "the types are gone", func() bool { return codeMappings() <= code+2 && measureFootprint(e).goHeap < heap+256<<10 })
+		e.call(caller, "f")
+	})
+}
+
+func TestOnlyDenseMemoriesGetHugePages(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		inst := e.instantiate(e.store(), `(module (memory 16384)
+			(func (export "touch") (param $at i32) (param $end i32) (param $stride i32) (loop
+			  (i32.store8 (local.get $at) (i32.const 1))
+			  (br_if 0 (i32.lt_u (local.tee $at (i32.add (local.get $at) (local.get $stride))) (local.get $end))))))`, nil)
+		before := mebibytesIn("status", "VmRSS")
+		e.call(inst, "touch", 0, 8<<20, 4096)
+		if setting, err := os.ReadFile("/sys/kernel/mm/transparent_hugepage/enabled"); err == nil && !strings.Contains(string(setting), "[never]") {
+			huge, next := mebibytesIn("smaps_rollup", "AnonHugePages"), 0
+			eventually(e, "dense memory has huge pages", func() bool {
+				e.call(inst, "touch", 8<<20+next, 0, 0) // a kernel before 6.1 gives them only to fresh ranges
+				time.Sleep(time.Duration(next>>20) * 10 * time.Millisecond)
+				next = min(next+2<<20, 14<<20)
+				return mebibytesIn("smaps_rollup", "AnonHugePages") > huge
+			})
+		}
+		for at := 8 << 20; at < 1<<30; at += 64 << 20 { // slowly, so that huge pages could earn more of themselves
+			e.call(inst, "touch", at, min(at+64<<20, 1<<30), 2<<20)
+			time.Sleep(10 * time.Millisecond)
+		}
+		touched := 8 + 512*os.Getpagesize()>>20
+		if got := mebibytesIn("status", "VmRSS") - before; got > 4*touched+16 && !underRaceDetector {
+			e.Errorf("%d MiB were touched, and %d are resident", touched, got)
+		}
+	})
+}
