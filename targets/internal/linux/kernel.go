@@ -13,6 +13,7 @@ const (
 	errNoMem       = -12
 	errAccess      = -13
 	errFault       = -14
+	errExist       = -17
 	errNotDir      = -20
 	errIsDir       = -21
 	errInval       = -22

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/cachename"
 	"github.com/sinter/sinter/internal/testenv"
 )
 
@@ -228,12 +229,13 @@ func TestConfinedToSeveralFolders(t *testing.T) {
 		m.write("data/sub/file", "data")
 		m.write("work/file", "work")
 		program, _ := m.guest(wasm, core.Dir{Host: "."}, core.Dir{Host: "../data", Guest: "/data/", ReadOnly: true}, core.Dir{Host: same})
-		expand := strings.NewReplacer("$SAME", same, "$SECRET", secret).Replace
+		expand := strings.NewReplacer("$SAME", same, "$SECRET", secret, "$CACHED", cachename.Of([32]byte{0xab, 0x09})).Replace
 		for _, step := range [][2]string{
 			{"read file;read /data/sub/file;read $SAME/file;read $SECRET;read ../secret;read /data/../secret", "work data same ENOENT EPERM EPERM "},
 			{"write /data/new;append /data/sub/file;touch /data/sub/file;mkdir /data/new;rmdir /data/sub;unlink /data/sub/file", strings.Repeat("EROFS ", 6)},
 			{"rename /data/sub/file x;rename file /data/x;link /data/sub/file x;link file /data/x;symlink x /data/x", strings.Repeat("EROFS ", 5)},
-			{"clear /data/sub;append /data/absent;read /data/sub/file", "ok ENOENT data "},
+			{"clear /data/sub;append /data/absent;mkdir /data/sub;read /data/sub/file", "ok ENOENT EEXIST data "},
+			{"write $CACHED;write $CACHED.1;rename file $CACHED;symlink $CACHED to;write to;write $CACHED-1", "EPERM EPERM EPERM ok EPERM ok "},
 			{"symlink $SAME/file $SAME/link;read $SAME/link;symlink $SECRET $SAME/out;symlink $SAME/file link", "ok same EPERM EPERM "},
 			{"symlink $SAME/../secret $SAME/out;read $SAME/out;rename $SAME/link link;read link", "ok EPERM ok EPERM "},
 		} {

@@ -98,7 +98,7 @@ func (v *wasiVersion) funcs() map[string]*wasiFunc {
 		"fd_sync":                 takes(onFile("fsync"), fd(rightSync)),
 		"fd_tell":                 takes((*body).fdTell, fd(rightTell), out(8)),
 		"fd_write":                takes((*body).fdWrite, fd(rightWrite), iovecs, out(4)),
-		"path_create_directory":   takes((*body).pathCreateDirectory, fd(rightCreateDirectory), pathname),
+		"path_create_directory":   takes((*body).pathCreateDirectory, fd(0), pathname),
 		"path_filestat_get":       takes(v.pathFilestatGet, fd(rightPathStat), i32, pathname, out(v.filestatBytes)),
 		"path_filestat_set_times": takes((*body).pathFilestatSetTimes, fd(rightPathSetTimes), i32, pathname, i64, i64, i32),
 		"path_link":               takes((*body).pathLink, fd(rightLinkSource), i32, pathname, fd(rightLinkTarget), pathname),

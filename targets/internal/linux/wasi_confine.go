@@ -7,9 +7,12 @@ package linux
 // kernel may not follow, so a call stays inside even if a link appears there after the walk.
 
 import (
+	"crypto/sha256"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/sinter/sinter/internal/cachename"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -74,6 +77,7 @@ func (b *body) walk(entry, path, how, result val) val {
 			rest.set(b.skipSlashes(end))
 			isLast := rest.load8(0).not()
 			end.store8(0, 0)
+			b.retIf(b.isCacheEntry(name), errPerm)
 			b.when(isDots(name, length, 2), func() {
 				b.retIf(depth().not(), errPerm)
 				b.leaveFolders(b.trail().load(0).sub(1))
@@ -109,6 +113,22 @@ func (b *body) walk(entry, path, how, result val) val {
 			})
 		})
 	}, entry, path, how, result)
+}
+
+// isCacheEntry is cachename.Parse for a C string. A guest that could write such a file would escape when it is next run.
+func (b *body) isCacheEntry(name val) val {
+	const lowerCase = 0x20
+	sample := cachename.Of([sha256.Size]byte{})
+	digits := strings.IndexByte(sample, '.')
+	return b.routine("is_cache_entry", func(b *body, p []val) {
+		b.times(len(sample), func(i val) {
+			c := p[0].add(i).load8(0).or(lowerCase)
+			isDigit := c.sub(int('0')).below(10).or(c.sub(int('a')).below(6))
+			b.retIf(i.below(digits).choose(isDigit, c.eq(b.constant(sample).add(i).load8(0))).not(), 0)
+		})
+		next := p[0].load8(len(sample))
+		b.ret(next.not().or(next.eq(dot)))
+	}, name)
 }
 
 // enterFolder puts a folder on the trail and returns 0. It returns 1 if the name is something else, or an error.

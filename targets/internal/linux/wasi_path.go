@@ -159,7 +159,12 @@ func (b *body) kindAt(folder any, name val) val {
 }
 
 func (b *body) pathCreateDirectory(p []val) {
+	allowed := b.require(p[0], rightCreateDirectory)
+	b.retIf(allowed.eq(errNotCapable), allowed)
 	at := b.locate(p[0], p[1], makesEntry|makesFolder)
+	b.when(allowed.negative(), func() { // a guest that makes each folder of a path must get past those that exist
+		b.ret(b.kindAt(at.folder, at.name).negative().choose(allowed, errExist))
+	})
 	b.ret(b.sys("mkdirat", at.folder, at.name, 0o777))
 }
 

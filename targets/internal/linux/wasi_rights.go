@@ -55,7 +55,7 @@ func (b *body) require(entry val, needs any) val {
 	return b.routine("require", func(b *body, p []val) {
 		entry, needs := p[0], p[1]
 		missing := entry.load(entryDropped).and(needs)
-		b.retIf(both(entry.has(isFolder), needs.and(contentRights)), errIsDir)
+		b.retIf(both(entry.has(isFolder), needs.and(contentRights)), needs.and(rightWrite|rightAllocate).choose(errBadF, errIsDir))
 		b.retIf(missing, missing.and(rightRead|rightWrite).choose(errBadF, errNotCapable))
 		b.ret(both(entry.has(isReadOnly), needs.and(changingRights)).choose(errReadOnly, entry))
 	}, entry, needs)
