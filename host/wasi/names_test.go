@@ -13,7 +13,7 @@ import (
 func TestGoGuestFindsTheRightFile(t *testing.T) {
 	module := compile(t, wasitest.Build(t, "./testdata/show"))
 	top := t.TempDir()
-	for _, name := range []string{"input", "work/input", "work/.env", "work/env", "work/sub/way", "work/subway", "work/tmp/way"} {
+	for _, name := range []string{"input", "work/input", "work/.env", "work/env", "work/sub/way", "work/subway", "work/tmp/way", "work/.sinter/input"} {
 		path := filepath.Join(top, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			t.Fatal(err)

@@ -144,21 +144,52 @@ func (s *System) getenv(name string) string {
 // throughView returns the innermost folder that holds a path, and the path from
 // there. Of two with one name, the later counts, as it does in C's library.
 func (s *System) throughView(view, rest string) (*descriptor, string, error) {
-	whole := view + rest
-	if rest == "." {
-		whole = view
-	}
+	whole := wholePath(view, rest)
 	var best preopen.MountPoint
 	for _, m := range s.mountPoints {
 		if _, inside := beneath(m.Path, whole); inside && len(m.Path) >= len(best.Path) {
 			best = m
 		}
 	}
-	if best.Path == "" {
+	if best.Path == "" || best.Path == "/" && s.climbsOut(best, whole) {
 		return nil, "", errNoEnt
 	}
 	rest, _ = beneath(best.Path, whole)
 	return s.preopens[best.Folder], rest, nil
+}
+
+func wholePath(view, rest string) string {
+	if rest == "." {
+		return view
+	}
+	return view + rest
+}
+
+// climbsOut reports whether a path leads up from a working directory that is also
+// at the root. It must not come down into that folder again, to another file.
+func (s *System) climbsOut(root preopen.MountPoint, whole string) bool {
+	return !path.IsAbs(s.preopens[root.Folder].mount.name) && slices.ContainsFunc(s.mountPoints, func(m preopen.MountPoint) bool {
+		return m.Folder == root.Folder && m.Path != "/" && firstName(m.Path) == firstName(whole)
+	})
+}
+
+func firstName(absolute string) string {
+	name, _, _ := strings.Cut(absolute[1:], "/")
+	return name
+}
+
+// leadsToFolder reports whether a path through a view is on the way to a mount point.
+// Go looks at each such step when it resolves links, or makes the folders of a path.
+func (s *System) leadsToFolder(c call, fdArg, pathArg int) bool {
+	d, err := s.get(c, fdArg, 0)
+	if err != nil || d.view == "" {
+		return false
+	}
+	whole := wholePath(d.view, c.text(pathArg))
+	return slices.ContainsFunc(s.mountPoints, func(m preopen.MountPoint) bool {
+		_, inside := beneath(whole, m.Path)
+		return inside
+	})
 }
 
 // beneath returns an absolute path as one from a folder, if it starts there.

@@ -63,6 +63,9 @@ func (s *System) pathFilestatGet(c call) error {
 
 func (s *System) statPath(c call) (filestat, error) {
 	p, err := s.resolve(c, 0, 2, canStatPath, lookupMode(c.u32(1)))
+	if err == errNoEnt && s.leadsToFolder(c, 0, 2) {
+		return filestat{kind: kindDirectory}, nil
+	}
 	if err != nil {
 		return filestat{}, err
 	}
