@@ -11,6 +11,7 @@ import (
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/simplify"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/fault"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
@@ -115,6 +116,7 @@ func guard(pass string, do func() error) (err error) {
 			err = &InternalError{Pass: pass, Err: panicError(p)}
 		}
 	}()
+	defer deadline.Catch(&err)
 	return do()
 }
 
@@ -150,8 +152,15 @@ func (c *compilation) withBodies() *ssa.Module {
 	return &m
 }
 
-func (c *compilation) newWorker() *worker {
+// newReader returns a worker that can read bodies, and has no plan.
+func (c *compilation) newReader() *worker {
 	w := &worker{compilation: c, bodies: ssa.Bodies{Module: c.module}}
+	w.f.Deadline = deadline.New(c.ctx)
+	return w
+}
+
+func (c *compilation) newWorker() *worker {
+	w := c.newReader()
 	w.env.IntRegs, w.env.VectorRegs = assumedRegs, assumedRegs
 	w.env.Force = c.options.Stress
 	if c.target != nil {
@@ -209,6 +218,7 @@ func (w *worker) runStep(run step) (changed bool, err error) {
 			err = w.blame(panicError(p))
 		}
 	}()
+	defer deadline.Catch(&err)
 	if changed = run(); fault.Planted != nil {
 		changed = fault.Planted(fault.Site{Pass: w.pass.name, IR: &w.f, Machine: &w.mf, Code: w.code()}) || changed
 	}
@@ -241,6 +251,9 @@ func (w *worker) showStep() {
 	if w.options.OnPass != nil {
 		w.hook.Lock()
 		defer w.hook.Unlock()
+		watch := w.f.Deadline
+		w.f.Deadline = nil // no panic may pass through the caller's code
+		defer func() { w.f.Deadline = watch }()
 		w.options.OnPass(Step{Pass: w.pass.name, Func: w.module.FuncName(w.index), Index: int(w.index), worker: w})
 	}
 }

@@ -43,7 +43,8 @@ func (c *compilation) fillLibrary() error {
 	}
 	c.library = simplify.NewLibrary(c.module, simplify.DefaultCosts)
 	team := crew{compilation: c, hire: func() *worker {
-		w := &worker{compilation: c, bodies: ssa.Bodies{Module: c.module}, pass: passNamed("inline")}
+		w := c.newReader()
+		w.pass = passNamed("inline")
 		w.simplifier.Library, w.simplifier.KeepDivision = c.library, c.options.forBytecode()
 		return w
 	}}

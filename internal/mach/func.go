@@ -10,6 +10,7 @@ package mach
 import (
 	"fmt"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -21,6 +22,7 @@ import (
 // join, and every edge into a join comes from a Jump.
 type Func struct {
 	Source    *ssa.Func
+	Deadline  *deadline.Watch // the source's
 	Registers *Registers
 	Blocks    []Block
 	Insts     []Inst
@@ -41,7 +43,7 @@ type Func struct {
 func (f *Func) Reset(source *ssa.Func, regs *Registers) {
 	size := source.NumValues()
 	*f = Func{
-		Source: source, Registers: regs,
+		Source: source, Deadline: source.Deadline, Registers: regs,
 		Blocks: scratch.Emptied(f.Blocks, 2*source.NumBlocks()), Edges: scratch.Emptied(f.Edges, 6*source.NumBlocks()),
 		Insts: scratch.Emptied(f.Insts, size), Operands: scratch.Emptied(f.Operands, 3*size),
 		VRegs: append(scratch.Emptied(f.VRegs, size), VRegInfo{}), Constants: f.Constants[:0], Moves: scratch.Emptied(f.Moves, size),

@@ -34,6 +34,7 @@ func (d *Dominators) Compute(f *Func) {
 	s := d.search
 	for w := int32(len(s)) - 1; w > 0; w-- {
 		semi := s[w].idom
+		f.Deadline.Step()
 		for _, e := range f.Preds(d.preorder[w]) {
 			if v := d.nodes[e.Block].number; v >= 0 {
 				semi = min(semi, d.leastSemi(v, w))
@@ -44,6 +45,7 @@ func (d *Dominators) Compute(f *Func) {
 	for w := 1; w < len(s); w++ {
 		for s[w].idom > s[w].semi {
 			s[w].idom = s[s[w].idom].idom
+			f.Deadline.Step()
 		}
 		d.nodes[d.preorder[w]].idom = d.preorder[s[w].idom]
 	}

@@ -1,8 +1,11 @@
 package ssa
 
-import "slices"
+import (
+	"slices"
 
-import "github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/scratch"
+)
 
 // Value names an instruction, a block parameter or a constant of a Func.
 type Value int32
@@ -77,6 +80,9 @@ type Func struct {
 	Index  uint32 // in Module.Funcs
 	Slots  []Slot
 	Sites  []Site
+	// Deadline, if not nil, is told of all work on the function. It belongs to a
+	// worker, so Reset and CopyFrom leave it as it is.
+	Deadline *deadline.Watch
 
 	values   []value
 	operands []Value

@@ -80,6 +80,7 @@ func (l *Loops) gather(f *Func, d *Dominators, header Block) {
 	}
 	budget := sideEntriesPerBlock * len(d.Order)
 	for len(l.work) > 0 {
+		f.Deadline.Step()
 		b := l.find(scratch.Pop(&l.work))
 		if b == header {
 			continue

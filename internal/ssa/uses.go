@@ -72,6 +72,7 @@ func (f *Func) ReplaceAllUses(v, with Value) {
 }
 
 func (f *Func) allocateArgs(v Value, args []Value, capacity int) {
+	f.Deadline.Steps(1 + capacity)
 	start := int32(len(f.operands))
 	f.values[v].args = span{start, int32(len(args)), int32(capacity)}
 	for range capacity {

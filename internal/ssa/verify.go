@@ -191,6 +191,7 @@ func (c *verifier) useLists() *VerifyError {
 	uses := make([]int32, c.NumValues())
 	for v := Value(1); int(v) < c.NumValues(); v++ {
 		for i, arg := range c.Args(v) {
+			c.Deadline.Step()
 			if !c.isValue(arg) {
 				return c.bad(v, "operand %d is missing", i+1)
 			}
@@ -227,6 +228,7 @@ func (c *verifier) insts() *VerifyError {
 			}
 		}
 		for v := range c.Insts(b) {
+			c.Deadline.Step()
 			if err := c.CheckInst(*c.Inst(v), c.Args(v)); err != nil {
 				return c.bad(v, "%v", err)
 			}

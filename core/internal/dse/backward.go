@@ -147,6 +147,7 @@ func (p *Pass) deadAtEntry(b ssa.Block) bits {
 // frame, for its loop may never end. So no fact outlives the definition of its base.
 func (p *Pass) transfer(b ssa.Block, trustBackEdges, removing bool) (removedGlobal bool) {
 	dead, succs := p.dead, p.f.Succs(b)
+	p.f.Deadline.Step()
 	if len(succs) == 0 {
 		copy(dead, p.frame)
 	} else {
@@ -162,6 +163,7 @@ func (p *Pass) transfer(b ssa.Block, trustBackEdges, removing bool) (removedGlob
 	}
 	events := p.blocks[b].events
 	for i := events.end - 1; i >= events.start; i-- {
+		p.f.Deadline.Step()
 		switch e := &p.events[i]; {
 		case e.kind == observes:
 			dead.intersect(p.frame)

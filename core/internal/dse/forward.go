@@ -101,6 +101,7 @@ func (p *Pass) inherit(preds []ssa.Edge) {
 func (p *Pass) visit(v ssa.Value) ssa.Value {
 	f := p.f
 	read, written := p.alias.Touches(v)
+	f.Deadline.Step()
 	switch in, next := f.Inst(v), f.Next(v); {
 	case read.Size != 0:
 		p.visitLoad(v, &read)

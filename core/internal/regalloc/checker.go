@@ -90,6 +90,7 @@ func (c *Checker) require(loc mach.Loc, v mach.VReg) {
 	case loc.Kind() == mach.Unknown, loc.IsReg() && loc.Reg().Class() != mach.ClassOf(info.Type):
 		c.failf("v%d cannot be in %v", v, loc)
 	case !slices.Contains(c.demands[loc], v):
+		c.f.Deadline.Step()
 		c.demands[loc] = append(c.demands[loc], v)
 	}
 }
@@ -159,6 +160,7 @@ func (c *Checker) throughMoves(r mach.Range) {
 
 func (c *Checker) throughInst(in *mach.Inst) {
 	operands := c.f.OperandsOf(in)
+	c.f.Deadline.Step()
 	for i, o := range operands {
 		if o.VReg == 0 || o.Role == mach.Arg {
 			continue

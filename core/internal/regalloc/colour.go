@@ -43,6 +43,7 @@ func (a *Allocator) colour() {
 		a.moveBase = int32(len(f.Moves))
 		a.startBlock(b)
 		for i := f.Blocks[b].Insts.Start; i < f.Blocks[b].Insts.End; i++ {
+			f.Deadline.Step()
 			switch in := &f.Insts[i]; {
 			case in.Traits&mach.Constrained != 0:
 				a.colourConstrained(i, in)

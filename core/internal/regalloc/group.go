@@ -100,6 +100,7 @@ func (a *Allocator) groupPieces() {
 
 func (a *Allocator) unitePartners() {
 	for _, i := range a.heaviestFirst() {
+		a.f.Deadline.Step()
 		x, y := a.regs[a.preferences[i].partner].group, a.regs[a.preferences[i+1].partner].group
 		if a.groups[x].degree > a.groups[y].degree {
 			x, y = y, x

@@ -75,7 +75,9 @@ func (a *Allocator) findLiveness() {
 	budget := liveInsAllowance + liveInsPerInst*len(a.f.Insts)
 	for v, first := range a.lastUse {
 		if first != 0 {
-			budget -= a.explore(mach.VReg(v), max(budget, liveInsOverBudget))
+			work := a.explore(mach.VReg(v), max(budget, liveInsOverBudget))
+			budget -= work
+			a.f.Deadline.Steps(work)
 		}
 	}
 	a.sortLiveIns()
@@ -196,6 +198,7 @@ func (a *Allocator) loadLiveOut(b int32) {
 // blendIn adds the uses along one edge, which starts at base. None comes nearer than floor.
 func (a *Allocator) blendIn(liveIns []liveIn, base, floor distance) {
 	values, stamp := a.values, a.stamp
+	a.f.Deadline.Steps(len(liveIns))
 	for _, l := range liveIns {
 		v, d := &values[l.vreg], min(base+l.next, far)
 		if v.seenIn == stamp {

@@ -55,6 +55,7 @@ func (m *mover) setWriter(loc mach.Loc, n int32) {
 // flush emits the moves added so far. Registers outside live, and outside the moves, are scratch.
 func (m *mover) flush(live mach.RegSet) {
 	f := m.a.f
+	f.Deadline.Steps(len(m.moves))
 	for i, mv := range m.moves {
 		m.setWriter(mv.To, int32(i+1))
 	}

@@ -67,6 +67,7 @@ func (a *Allocator) assignSlots() {
 func (a *Allocator) traceLives(b int32) {
 	f := a.f
 	insts := f.Blocks[b].Insts
+	f.Deadline.Steps(insts.Len() + len(a.liveInto(b)))
 	tracked := func(v mach.VReg) *family {
 		if n := a.familyOf[v]; n != 0 && !a.values[v].spill {
 			return &a.families[n]

@@ -56,6 +56,7 @@ func (a *Allocator) spillToFit() {
 		a.findNextUses(b)
 		a.enterBlock(b)
 		for i := f.Blocks[b].Insts.Start; i < f.Blocks[b].Insts.End; i++ {
+			f.Deadline.Step()
 			switch in := &f.Insts[i]; {
 			case in.Traits&mach.Constrained != 0:
 				a.fitConstrained(i, in)

@@ -122,6 +122,7 @@ func (p *Pass) lift(loop int32, limits budget) (ssa.Block, bool) {
 func (p *Pass) improve(loop int32, env *pass.Env, limits budget) bool {
 	f, size := p.f, p.survey.total(loop).insts
 	first, ok := p.lift(loop, limits)
+	f.Deadline.Steps(int(size))
 	pos, what := f.Pos(f.First(first)), "loop"
 	if loop == 0 {
 		what = "function"

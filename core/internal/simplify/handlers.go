@@ -83,6 +83,7 @@ func (h *handlerSearch) follow(in ssa.Edge, exception ssa.Value) {
 	var args []ssa.Value
 	for skipped := 0; ; skipped++ {
 		b := out.Block
+		f.Deadline.Step()
 		args = f.EdgeArgs(args[:0], out)
 		for i := range args {
 			args[i] = h.translate(args[i])

@@ -43,6 +43,7 @@ func (s *Simplifier) enterParams(b ssa.Block) {
 func (s *Simplifier) alwaysEquals(p, x ssa.Value, cyclic bool) bool {
 	f := s.f
 	direct := true
+	f.Deadline.Steps(len(f.Args(p)))
 	for _, arg := range f.Args(p) {
 		if arg != x && arg != p {
 			if direct = false; !cyclic || f.Op(arg) != ssa.Param {

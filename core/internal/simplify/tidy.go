@@ -12,6 +12,7 @@ import (
 func (s *Simplifier) tidy() {
 	f := s.f
 	for _, b := range slices.Backward(s.order) {
+		f.Deadline.Step()
 		switch f.Op(f.Last(b)) {
 		case ssa.Jump:
 			s.bypass(b)

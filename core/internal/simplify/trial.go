@@ -105,6 +105,7 @@ func (s *Simplifier) runTrial(key trialKey, callee *body) outcome {
 	t.Library = s.Library
 	t.setHorizon(s.horizon)
 	f.CopyFrom(&callee.Func)
+	f.Deadline = s.f.Deadline
 	t.arguments = t.arguments[:0]
 	for _, p := range f.Params(ssa.Entry) {
 		t.arguments = append(t.arguments, unknown(f.Type(p)))

@@ -66,6 +66,7 @@ func (s *Simplifier) findRegion(index int32) int {
 	isOld := func(b ssa.Block) bool { return int(b) < len(s.owners) }
 	inLoop := func(b ssa.Block) bool { return isOld(b) && s.loops.Contains(index, b) }
 	size, free := 0, true
+	f.Deadline.Steps(int(loop.End - loop.Start))
 	claim := func(b ssa.Block) {
 		if s.owners[b] == 0 {
 			s.owners[b], s.region = index, append(s.region, b)

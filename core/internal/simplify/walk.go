@@ -36,6 +36,7 @@ func (s *Simplifier) walk() {
 		}
 		s.order = append(s.order, b)
 		for v := f.First(b); v != ssa.None; {
+			f.Deadline.Step()
 			switch op := f.Op(v); {
 			case op.Has(ssa.Terminates):
 				s.leave(b)

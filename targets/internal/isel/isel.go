@@ -132,6 +132,7 @@ func (s *Selector) coverBlock(b ssa.Block) {
 			continue
 		}
 		s.root, s.pos = v, s.Pos(v)
+		s.Deadline.Step()
 		start := len(s.Out.Insts)
 		switch in.Op {
 		case ssa.Result:

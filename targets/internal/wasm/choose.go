@@ -61,6 +61,7 @@ func (e *encoder) chooseOpcodes() {
 	for _, b := range e.dom.Order {
 		for v := range f.Insts(b) {
 			next++
+			f.Deadline.Step()
 			e.order[v], e.chosen[v] = next, token{x: int32(v)}
 			if !e.fuse(v) {
 				e.chosen[v].op = e.choose(v)

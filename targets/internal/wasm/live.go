@@ -116,6 +116,7 @@ func (e *encoder) findSpans(v ssa.Value) {
 	}
 	for i := 1; i < len(e.visited); i++ {
 		preds := e.f.Preds(e.visited[i])
+		e.f.Deadline.Step()
 		if e.budget -= len(preds); e.budget < 0 {
 			e.spans = append(e.spans, span{x.defined, math.MaxInt32}) // all that it dominates comes later
 			return

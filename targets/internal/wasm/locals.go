@@ -68,6 +68,7 @@ func (e *encoder) coalesce() {
 	slices.SortStableFunc(e.copies, func(a, b copyAt) int { return b.depth - a.depth })
 	e.budget = e.newBudget()
 	for _, c := range e.copies {
+		e.f.Deadline.Step()
 		large, small := e.groupOf(c.param), e.groupOf(c.arg)
 		if len(large.spans) < len(small.spans) {
 			large, small = small, large

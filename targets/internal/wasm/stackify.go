@@ -231,6 +231,7 @@ func (e *encoder) placeTree(root ssa.Value) {
 }
 
 func (e *encoder) place(v ssa.Value) {
+	e.f.Deadline.Step()
 	e.values[v].placed = true
 	e.operands = append(e.operands, e.f.Args(v)...)
 	switch in := *e.f.Inst(v); {
