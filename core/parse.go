@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -32,7 +33,8 @@ var frontEnds = [...]func(context.Context, *compiled.Source, *Options) (*ssa.Mod
 // extension of name decides: ".sir" is Sinter's IR, ".m" is Octave, ".wasm" is a
 // binary, and anything else is WebAssembly text. A fault in the source is an [*Error].
 // So is a source with nothing but blanks and comments, unless it is Octave.
-func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
+func Parse(ctx context.Context, name string, source []byte, options Options) (_ *Module, err error) {
+	defer deadline.Catch(&err)
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
@@ -56,7 +58,7 @@ func readBinary(ctx context.Context, source *compiled.Source, options *Options) 
 }
 
 func readText(ctx context.Context, source *compiled.Source, options *Options) (*ssa.Module, error) {
-	binary, err := text.Assemble(source.Bytes, options.Features.set())
+	binary, err := text.AssembleWatched(source.Bytes, options.Features.set(), deadline.New(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +71,8 @@ func readText(ctx context.Context, source *compiled.Source, options *Options) (*
 	return m, binary.Locate(err)
 }
 
-func readIR(_ context.Context, source *compiled.Source, _ *Options) (*ssa.Module, error) {
-	m, err := sir.Parse(source.Bytes)
+func readIR(ctx context.Context, source *compiled.Source, _ *Options) (*ssa.Module, error) {
+	m, err := sir.ParseWatched(source.Bytes, deadline.New(ctx))
 	if err == nil {
 		migrateScript(m)
 	}

@@ -57,6 +57,7 @@ func (l *Layout) measureFrame(f *Func) {
 		block := &f.Blocks[b]
 		var regs RegSet
 		var traits Traits
+		f.Deadline.Steps(block.Insts.Len())
 		var kinds uint8
 		note := func(loc Loc) {
 			kinds |= 1 << loc.Kind()
@@ -224,6 +225,7 @@ const (
 
 // weighEdges rates what falling through each edge out of b would save.
 func (l *Layout) weighEdges(f *Func, b int32) {
+	f.Deadline.Step()
 	op := f.Last(b).Op
 	for _, s := range f.Succs(b) {
 		to := l.Blocks[s].Target

@@ -72,7 +72,10 @@ type Site struct {
 }
 
 // Slot is a piece of a function's stack frame.
-type Slot struct{ Size, Align uint32 }
+type Slot struct {
+	Size, Align uint32
+	Variable    Type // if not Void, the slot holds a variable of this type that [Vars] has demoted
+}
 
 // Func is the body of a function. The zero Func needs a Reset before use.
 type Func struct {
@@ -148,6 +151,9 @@ func (f *Func) Sig() *Sig { return f.Module.FuncSig(f.Index) }
 
 // NumValues returns the length of a table indexed by Value.
 func (f *Func) NumValues() int { return len(f.values) }
+
+// NumOperands returns how many operands and cases of switches f has made room for.
+func (f *Func) NumOperands() int { return len(f.operands) + len(f.cases) }
 
 // NumBlocks returns the length of a table indexed by Block.
 func (f *Func) NumBlocks() int { return len(f.blocks) }

@@ -203,6 +203,17 @@ func (m *Module) CallSig(call *Inst) *Sig {
 	return &Sig{Params: sig.Params, Results: append(slices.Clip(sig.Results), ExnRef), Variadic: sig.Variadic}
 }
 
+// resultOf returns the type of one of a call's results, or Void if there is no such result.
+func (m *Module) resultOf(call *Inst, index uint32) Type {
+	switch results := m.CalleeSig(call).Results; {
+	case int64(index) < int64(len(results)):
+		return results[index]
+	case int64(index) == int64(len(results)) && call.Flags&Catches != 0:
+		return ExnRef
+	}
+	return Void
+}
+
 // CalleeSig returns the signature of the function that a call instruction calls.
 func (m *Module) CalleeSig(call *Inst) *Sig {
 	if call.Op == Call {

@@ -8,6 +8,7 @@ package ssa
 // its sites and not on how far it is live.
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sinter/sinter/internal/scratch"
@@ -20,11 +21,13 @@ type resolver struct {
 	forward   []Value // by value: what a placeholder stands for
 	// joins is empty unless the frontiers outgrew their budget. It then lists
 	// every join, and stands for any frontier at the price of some needless parameters.
-	joins []Block
+	joins  []Block
+	budget int // the work that is left; see demote.go
 
 	// For the current variable.
 	stamp     int32
 	typ       Type
+	work      int
 	sites     []Block
 	ordered   []uint64 // the sites, each after its place in the preorder
 	stretches []stretch
@@ -58,7 +61,7 @@ const frontierBudget = 32
 func (s *Vars) Resolve(d *Dominators) {
 	f := s.f
 	d.RemoveUnreachable(f)
-	s.dom, s.stamp = d, 0
+	s.dom, s.stamp, s.budget = d, 0, s.newBudget()
 	s.blocks = scratch.Zeroed(s.blocks, f.NumBlocks())
 	s.forward = scratch.Zeroed(s.forward, f.NumValues())
 	s.frontiers, s.joins = s.frontiers[:0], s.joins[:0]
@@ -66,7 +69,7 @@ func (s *Vars) Resolve(d *Dominators) {
 		s.resolve(v)
 	}
 	for _, e := range s.events {
-		if e.read != None {
+		if s.forward[e.read] != None {
 			f.Replace(e.read, s.final(e.read))
 		}
 	}
@@ -114,20 +117,26 @@ func (s *Vars) addSite(b Block) *varBlock {
 
 func (s *Vars) resolve(v variable) {
 	s.stamp++
-	s.typ, s.sites = v.typ, s.sites[:0]
-	isRead := false
+	s.typ, s.sites, s.work = v.typ, s.sites[:0], 0
+	isRead, events := false, 0
 	for i := v.last; i != 0; i = s.events[i].previous {
 		e := &s.events[i]
 		if e.assigned != None && s.dom.Reachable(e.block) {
 			s.addSite(e.block).out = e.assigned
 		}
 		isRead = isRead || e.read != None
+		events++
 	}
 	if !isRead {
 		return
 	}
-	if !s.isSingleAssignment(v) {
-		s.addJoins()
+	share, limit := workPerEvent*events, math.MaxInt
+	if s.budget < 0 {
+		limit = share
+	}
+	if !s.isSingleAssignment(v) && !s.addJoins(limit) {
+		s.demote(v)
+		return
 	}
 	s.orderSites()
 	for i := v.last; i != 0; i = s.events[i].previous {
@@ -137,10 +146,12 @@ func (s *Vars) resolve(v variable) {
 	}
 	for len(s.unfilled) > 0 {
 		p := scratch.Pop(&s.unfilled)
+		s.work += argumentWork * len(s.f.Args(p))
 		for i, e := range s.f.Preds(s.f.BlockOf(p)) {
 			s.f.SetArg(p, i, s.valueOut(e.Block))
 		}
 	}
+	s.budget -= max(0, s.work-share)
 }
 
 // isSingleAssignment reports whether one block assigns v, and strictly dominates all its reads.
@@ -156,18 +167,36 @@ func (s *Vars) isSingleAssignment(v variable) bool {
 	return true
 }
 
-func (s *Vars) addJoins() {
+// addJoins makes sites of the blocks where the variable may need a parameter.
+// It gives up if the search and those parameters could be more work than limit.
+func (s *Vars) addJoins(limit int) bool {
 	if len(s.frontiers) == 0 {
 		s.findFrontiers()
 	}
+	steps, arguments := 0, 0
+	add := func(join Block) bool {
+		if x := s.addSite(join); !x.mayJoin {
+			x.mayJoin = true
+			arguments += len(s.f.Preds(join))
+		}
+		steps++
+		return steps+argumentWork*arguments <= limit
+	}
 	for _, b := range s.joins {
-		s.addSite(b).mayJoin = true
+		if !add(b) {
+			return false
+		}
 	}
 	for n := 0; n < len(s.sites) && len(s.joins) == 0; n++ {
 		for i := s.blocks[s.sites[n]].frontier; i != 0; i = s.frontiers[i].next {
-			s.addSite(s.frontiers[i].join).mayJoin = true
+			if !add(s.frontiers[i].join) {
+				return false
+			}
 		}
 	}
+	s.work += steps
+	s.f.Deadline.Steps(steps)
+	return true
 }
 
 // orderSites cuts the preorder into stretches that have the same nearest dominating site.

@@ -9,7 +9,8 @@ type Var int32
 // program order; blocks may come in any order, but all calls for one variable
 // in one block must come before any for that variable in another. A read that
 // its own block cannot answer gets a placeholder, which Resolve replaces (see
-// resolve.go). A variable that was never assigned is zero.
+// resolve.go). A variable that was never assigned is zero. One that would need
+// too many parameters goes to a stack slot (see demote.go).
 type Vars struct {
 	f      *Func
 	vars   []variable

@@ -111,7 +111,7 @@ func (f *Func) CheckInst(in Inst, args []Value) error {
 		if len(args) != 1 || f.Type(args[0]) != Tuple || !f.Op(args[0]).Has(Calls) || f.CheckFields(*f.Inst(args[0])) != nil {
 			return errors.New("expected a call with several results as operand")
 		}
-		if results := m.CallSig(f.Inst(args[0])).Results; int64(in.Aux) >= int64(len(results)) || results[in.Aux] != in.Type {
+		if t := m.resultOf(f.Inst(args[0]), in.Aux); t == Void || t != in.Type {
 			return fmt.Errorf("the call has no result %d of type %s", in.Aux, in.Type)
 		}
 		return nil

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/sinter/sinter/internal/deadline"
 )
 
 // The ids of sections.
@@ -47,22 +49,27 @@ var sections = [...]struct {
 }
 
 type decoder struct {
-	cursor        // over the current section
-	bodies int    // entries in the code section
-	ndata  uint32 // what the data count section promises
-	instr  Instr
+	cursor          // over the current section
+	bodies   int    // entries in the code section
+	ndata    uint32 // what the data count section promises
+	instr    Instr
+	deadline *deadline.Watch
 }
 
 // Decode reads a binary module, which it does not validate. The result refers
 // to bin, which must not change afterwards.
-func Decode(bin []byte, features Features) (*Module, error) {
+func Decode(bin []byte, features Features) (*Module, error) { return DecodeWatched(bin, features, nil) }
+
+// DecodeWatched is [Decode] under a deadline.
+func DecodeWatched(bin []byte, features Features, watch *deadline.Watch) (*Module, error) {
 	m := &Module{Features: features & Features3}
 	file := cursor{buf: bin, m: m}
 	file.header()
 
-	var d decoder
+	d := decoder{deadline: watch}
 	last := SectionCustom
 	for file.remaining() > 0 {
+		watch.Step()
 		at := file.offset()
 		id := file.byte()
 		switch {
@@ -128,6 +135,7 @@ func list[T any](d *decoder, to *[]T, what string, size, limit int, read func() 
 	n := d.count(what, size, limit)
 	*to = slices.Grow(*to, n)
 	for ; n > 0 && d.err == nil; n-- {
+		d.deadline.Step()
 		*to = append(*to, read())
 	}
 }

@@ -37,6 +37,13 @@ const (
 	// with several results can reach it within MaxBodySize.
 	MaxOperands = 1 << 23
 
+	// A function's signature, calls, blocks and branches may pass ValuesPerFunc values, and
+	// ValuesPerByte for each byte of its body. Together, a module's bodies may pass MaxExcessValues
+	// more, and so may the signatures of its imports and tags. Validation checks this.
+	ValuesPerFunc   = 32
+	ValuesPerByte   = 4
+	MaxExcessValues = 1 << 20
+
 	// MaxRegisteredTypes bounds a [TypeRegistry], whose numbers must fit a [HeapType].
 	MaxRegisteredTypes = int(abstractHeap)
 )

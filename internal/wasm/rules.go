@@ -72,7 +72,11 @@ func (v *Validator) check() {
 		v.leave(v.carried(&v.frames[0]))
 
 	case OpCall:
-		v.call(v.directCallee())
+		t := v.directCallee()
+		v.call(t)
+		if t.FormsRuns() && v.skipRun(in.Index) > 0 {
+			v.call(t)
+		}
 	case OpCallIndirect:
 		v.call(v.tableCallee())
 	case OpCallRef:
@@ -300,6 +304,7 @@ func (v *Validator) end() {
 
 // leave checks an instruction that takes the given operands and never falls through.
 func (v *Validator) leave(operands []ValType) {
+	v.carry(len(operands))
 	v.popAll(operands)
 	v.markUnreachable()
 }
@@ -307,6 +312,7 @@ func (v *Validator) leave(operands []ValType) {
 // passThrough checks the operands of a conditional branch, which stay on the
 // stack but take the label's types.
 func (v *Validator) passThrough(types []ValType) {
+	v.carry(len(types))
 	v.popAll(types)
 	v.pushAll(types)
 }
@@ -327,6 +333,7 @@ func (v *Validator) branchTable() {
 		if len(types) != len(fallback) {
 			v.invalid("type mismatch: label %d of br_table takes %s but the default takes %s", depth, typeList(types), typeList(fallback))
 		}
+		v.carry(len(types))
 		v.expect(types)
 	}
 	v.leave(fallback)
@@ -358,6 +365,7 @@ func (v *Validator) refCallee() *FuncType {
 }
 
 func (v *Validator) call(t *FuncType) {
+	v.carry(len(t.Params) + len(t.Results))
 	v.popAll(t.Params)
 	v.pushAll(t.Results)
 }
@@ -367,6 +375,7 @@ func (v *Validator) tailCall(t *FuncType) {
 	if results := v.carried(&v.frames[0]); !allMatch(t.Results, results) {
 		v.invalid("type mismatch: %s yields %s but the function returns %s", v.in.Op, typeList(t.Results), typeList(results))
 	}
+	v.carry(len(t.Results))
 	v.leave(t.Params)
 }
 
@@ -379,6 +388,7 @@ func (v *Validator) catch(c Catch) {
 	if c.WithRef {
 		passed = append(passed, Ref(HeapExn, false))
 	}
+	v.carry(len(passed))
 	if want := v.carried(v.label(c.Label)); v.err == nil && !allMatch(passed, want) {
 		v.invalid("type mismatch: the handler passes %s but label %d takes %s", typeList(passed), c.Label, typeList(want))
 	}

@@ -1,12 +1,16 @@
 package wasm
 
-import "math"
+import (
+	"math"
+
+	"github.com/sinter/sinter/internal/deadline"
+)
 
 // Validate checks a whole module, one function after another. To check
-// functions in parallel, call [ValidateSections] and then give each worker a
-// [Validator].
+// functions in parallel, call [ValidateSections], give each worker a
+// [Validator], and hold the sum of their Facts.Excess to [MaxExcessValues].
 func Validate(m *Module) error {
-	if err := ValidateSections(m); err != nil {
+	if err := ValidateSections(m, nil); err != nil {
 		return err
 	}
 	var v Validator
@@ -19,8 +23,9 @@ func Validate(m *Module) error {
 }
 
 // ValidateSections checks everything but the bodies of functions.
-func ValidateSections(m *Module) error {
-	v := sectionValidator{Validator{cursor: cursor{m: m}}}
+// It tells watch, which may be nil, of its work.
+func ValidateSections(m *Module, watch *deadline.Watch) error {
+	v := sectionValidator{Validator{cursor: cursor{m: m}, Deadline: watch}}
 	for _, check := range []func(){v.funcs, v.tables, v.memories, v.tags, v.globals, v.exports, v.start, v.elems, v.datas} {
 		if check(); v.err != nil {
 			return v.err
@@ -36,7 +41,9 @@ type sectionValidator struct{ Validator }
 func (v *sectionValidator) funcs() {
 	for i := range v.m.Funcs {
 		v.in.Offset = v.m.Funcs[i].Offset
-		v.funcType(v.m.Funcs[i].Type)
+		if t := v.funcType(v.m.Funcs[i].Type); uint32(i) < v.m.Imported[KindFunc] {
+			v.carrySignature(t, 0)
+		}
 	}
 }
 
@@ -82,7 +89,9 @@ func (v *sectionValidator) memories() {
 func (v *sectionValidator) tags() {
 	for _, tag := range v.m.Tags {
 		v.in.Offset = tag.Offset
-		if t := v.funcType(tag.Type); len(t.Results) > 0 {
+		t := v.funcType(tag.Type)
+		v.carrySignature(t, 0)
+		if len(t.Results) > 0 {
 			v.invalid("non-empty tag result type %s", typeList(t.Results))
 		}
 	}
@@ -122,6 +131,7 @@ func (v *sectionValidator) elems() {
 		e := &v.m.Elems[i]
 		v.in.Offset = e.Offset
 		for _, f := range e.Funcs {
+			v.Deadline.Step()
 			v.function(f)
 		}
 		if e.Mode == Active {
@@ -155,6 +165,7 @@ func (v *sectionValidator) constant(e Expr, want ValType, globals uint32) {
 	}
 	v.begin(v.m, e, BlockType(want))
 	for in := &v.in; v.instr(in); v.check() {
+		v.Deadline.Step()
 		switch in.Op {
 		case OpI32Const, OpI64Const, OpF32Const, OpF64Const, OpV128Const, OpRefNull, OpRefFunc, OpEnd:
 			continue

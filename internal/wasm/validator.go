@@ -14,12 +14,16 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 
 // Validator validates function bodies. The zero value is ready. It keeps its
-// scratch space from call to call, so each worker should have one.
+// scratch space from call to call, so each worker should have one. It serves one module.
 type Validator struct {
+	// Deadline, if not nil, is told of the validator's work.
+	Deadline *deadline.Watch
+
 	cursor
 	in Instr
 
@@ -34,6 +38,9 @@ type Validator struct {
 
 	facts                    Facts
 	callees, tables, globals tally
+
+	room   int // for values that the body may still carry within its own allowance
+	excess int // the sum of Facts.Excess so far
 }
 
 const unknown ValType = 0
@@ -62,6 +69,7 @@ type Facts struct {
 	Tables    []uint32 // tables that the body sets, fills, grows, initialises or copies to
 	Globals   []uint32 // globals that the body sets
 	Instrs    int      // number of instructions
+	Excess    int      // what the function takes of MaxExcessValues
 
 	CallsIndirectly bool // through a table or a reference
 	TailCalls       bool
@@ -103,8 +111,11 @@ func (v *Validator) Func(m *Module, index uint32) (Facts, error) {
 	f := &m.Funcs[index]
 	v.begin(m, f.Body, blockIndexed+BlockType(f.Type))
 	v.declareLocals(m.Types[f.Type].Params, f.Locals)
+	v.in.Offset = f.Body.Offset
+	v.carrySignature(&m.Types[f.Type], len(f.Body.Code))
 	for v.instr(&v.in) {
 		v.facts.Instrs++
+		v.Deadline.Step()
 		v.check()
 	}
 	if len(v.frames) > 0 {
@@ -272,6 +283,7 @@ func (v *Validator) top() *frame { return &v.frames[len(v.frames)-1] }
 
 func (v *Validator) enter(op Op, block BlockType) {
 	params, _ := v.m.BlockSignature(block)
+	v.carry(len(params))
 	v.popAll(params)
 	v.floor = len(v.stack)
 	v.frames = append(v.frames, frame{op: op, block: block, height: int32(v.floor), assigned: int32(len(v.assigned.seen))})
@@ -285,6 +297,7 @@ func (v *Validator) finishArm(results []ValType) {
 		have = have[max(0, len(have)-len(results)-mostShown):]
 		v.invalid("type mismatch: %s requires %s but stack has %s", v.subject(), typeList(results), typeList(have))
 	}
+	v.carry(len(results))
 	v.popAll(results)
 	v.assigned.keep(int(v.top().assigned))
 }

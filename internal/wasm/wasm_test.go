@@ -181,6 +181,10 @@ func TestLimits(t *testing.T) {
 		return func(n int) string { return header + section(id, repeated(n, entry)) }
 	}
 	manyResults := section(wasm.SectionType, "\x01\x60\x00"+repeated(1<<9, "\x7f"))
+	calls := func(n, nops int) string {
+		body := "\x00" + strings.Repeat("\x01", nops) + strings.Repeat("\x10\x00", n) + "\x00\x0b"
+		return header + manyResults + section(wasm.SectionFunction, "\x01\x00") + section(wasm.SectionCode, "\x01"+leb(len(body))+body)
+	}
 	for name, c := range map[string]struct {
 		limit  int
 		module func(n int) string
@@ -194,8 +198,11 @@ func TestLimits(t *testing.T) {
 		"locals":   {wasm.MaxLocals, func(n int) string { return withBodies(1, "\x01"+leb(n)+"\x7f\x0b") }},
 		"body":     {wasm.MaxBodySize, func(n int) string { return withBodies(1, "\x00"+strings.Repeat("\x01", n-2)+"\x0b") }},
 		"operands": {wasm.MaxOperands >> 9, func(n int) string {
-			body := "\x00" + strings.Repeat("\x10\x00", n) + "\x00\x0b"
-			return header + manyResults + section(wasm.SectionFunction, "\x01\x00") + section(wasm.SectionCode, "\x01"+leb(len(body))+body)
+			return calls(n, wasm.MaxOperands/wasm.ValuesPerByte) // enough bytes to pass that many values
+		}},
+		// The signature and the end pass as many values as two more calls, and each call earns 8.
+		"values passed": {(wasm.MaxExcessValues + wasm.ValuesPerFunc + 2*wasm.ValuesPerByte - 2<<9) / (1<<9 - 2*wasm.ValuesPerByte), func(n int) string {
+			return calls(n, 0)
 		}},
 	} {
 		if _, err := load([]byte(c.module(c.limit)), wasm.Features3); err != nil {

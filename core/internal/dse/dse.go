@@ -49,9 +49,12 @@ func (p *Pass) Run(f *ssa.Func, env *pass.Env) bool {
 	p.f, p.env, p.changed = f, env, false
 	p.dom.Compute(f)
 	p.alias.Reset(f)
-	if len(f.Slots) > 0 {
+	if slots := len(f.Slots); slots > 0 {
 		p.alias.FindPrivateSlots()
-		p.promoteSlots()
+		if p.promoteSlots(); len(f.Slots) > slots { // some variables were demoted again
+			p.alias.Reset(f)
+			p.alias.FindPrivateSlots()
+		}
 	}
 	p.order = p.dom.TreeOrder(p.order)
 	p.scan()

@@ -34,7 +34,7 @@ func (p *Pass) promoteSlots() {
 			if f.Op(v).IsStore() {
 				l = written
 			}
-			if l.Space.IsPrivate() {
+			if l.Space.IsPrivate() && !f.AccessesVariable(v) { // that one has been tried
 				p.accesses = append(p.accesses, slotAccess{l, v, int32(len(p.accesses))})
 			}
 		}

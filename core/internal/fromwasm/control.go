@@ -1,6 +1,8 @@
 package fromwasm
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
@@ -70,7 +72,9 @@ func (t *translator) controlInstruction() {
 	case wasm.OpUnreachable:
 		t.Trap(ssa.TrapUnreachable)
 		t.skipDeadCode()
-	case wasm.OpCall, wasm.OpReturnCall:
+	case wasm.OpCall:
+		t.callDirectly(in.Index)
+	case wasm.OpReturnCall:
 		t.call(ssa.Inst{Op: ssa.Call, Aux: in.Index}, t.args[:0])
 	case wasm.OpCallIndirect, wasm.OpReturnCallIndirect:
 		sig := t.input.wasm.Types[in.Index].Canon
@@ -104,7 +108,7 @@ func (t *translator) controlInstruction() {
 
 // call makes a call whose operands are callee and then the arguments on the stack.
 func (t *translator) call(inst ssa.Inst, callee []ssa.Value) {
-	rest := len(t.stack) - len(t.Module.CallSig(&inst).Params)
+	rest := len(t.stack) - len(t.Module.CalleeSig(&inst).Params)
 	t.args = append(callee, t.stack[rest:]...)
 	if op := t.in.Op; op == wasm.OpReturnCall || op == wasm.OpReturnCallIndirect || op == wasm.OpReturnCallRef {
 		inst.Flags = ssa.Tail
@@ -118,6 +122,31 @@ func (t *translator) call(inst ssa.Inst, callee []ssa.Value) {
 	case ssa.Catches:
 		t.handleIfThrown(t.pop())
 	}
+}
+
+// callDirectly makes a call. If that starts a run, it makes a loop around one call
+// for them all, whose position is that of the first.
+func (t *translator) callDirectly(function uint32) {
+	inst, typ, repeats := ssa.Inst{Op: ssa.Call, Aux: function}, t.input.wasm.FuncType(function), 0
+	if typ.FormsRuns() {
+		repeats = t.reader.SkipRun(function)
+	}
+	if repeats == 0 {
+		t.call(inst, t.args[:0])
+		return
+	}
+	t.push(t.Int(ssa.I32, int64(repeats)))
+	loop := t.open(len(typ.Params)+1, append(slices.Clip(typ.Params), wasm.I32))
+	loop.isLoop = true
+	t.Jump(t.labelOf(loop), t.carried(loop)...)
+	t.continueAt(loop)
+	left := t.pop()
+	t.call(inst, t.args[:0])
+	t.push(t.BinaryInt(ssa.Sub, left, 1))
+	t.push(left)
+	t.branchIf(loop)
+	t.pop()
+	scratch.Pop(&t.frames)
 }
 
 func (t *translator) isNull(ref ssa.Value) ssa.Value { return t.Unary(ssa.IsNull, ssa.I32, ref) }

@@ -36,6 +36,7 @@ func (in *input) declare() {
 			m.Sigs[i] = m.Sigs[t.Canon]
 			continue
 		}
+		in.deadline.Steps(1 + len(t.Params) + len(t.Results))
 		m.Sigs[i] = ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
 		for j, v := range t.Params {
 			m.Sigs[i].Refine(j, in.refinement(v, t.Canon))
@@ -164,6 +165,7 @@ func (in *input) elem(_ uint32, e *wasm.Elem) ssa.Elem {
 }
 
 func (in *input) reference(function uint32) ssa.Term {
+	in.deadline.Step()
 	in.module.Funcs[function].Escapes = true
 	return ssa.Term{Op: ssa.RefFunc, Type: ssa.FuncRef, Index: function}
 }
@@ -173,6 +175,7 @@ func (in *input) expr(e wasm.Expr) (terms ssa.Expr) {
 	var reader wasm.Reader
 	var instr wasm.Instr
 	for reader.Reset(in.wasm, e); reader.Next(&instr) && instr.Op != wasm.OpEnd; {
+		in.deadline.Step()
 		r := meaning.Of(instr.Op)
 		term := ssa.Term{Op: r.Op, Type: r.Result}
 		switch {

@@ -10,6 +10,7 @@ import (
 	"context"
 
 	"github.com/sinter/sinter/core/internal/workers"
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )
@@ -27,14 +28,16 @@ type Config struct {
 // input is a valid module, which workers share.
 type input struct {
 	wasm         *wasm.Module
-	facts        []wasm.Facts // by function; only until module is made
+	facts        []wasm.Facts    // by function; only until module is made
+	deadline     *deadline.Watch // likewise
 	module       *ssa.Module
 	heaps        []ssa.Heap // by type: its digest, once a declaration has needed it
 	sourceOffset func(int) int
 }
 
 // Read decodes and validates a binary module. The result refers to binary.
-func Read(ctx context.Context, binary []byte, config Config) (*ssa.Module, error) {
+func Read(ctx context.Context, binary []byte, config Config) (_ *ssa.Module, err error) {
+	defer deadline.Catch(&err)
 	in, err := validate(ctx, binary, config.Features, config.Jobs)
 	if err != nil {
 		return nil, err
@@ -42,23 +45,39 @@ func Read(ctx context.Context, binary []byte, config Config) (*ssa.Module, error
 	in.sourceOffset = config.SourceOffset
 	in.declare()
 	in.module.NewReader = func() ssa.BodyReader { return &translator{input: in} }
-	in.facts = nil
+	in.facts, in.deadline = nil, nil
 	return in.module, nil
 }
 
 func validate(ctx context.Context, binary []byte, features wasm.Features, jobs int) (*input, error) {
-	m, err := wasm.Decode(binary, features)
+	watch := deadline.New(ctx)
+	m, err := wasm.DecodeWatched(binary, features, watch)
 	if err == nil {
-		err = wasm.ValidateSections(m)
+		err = wasm.ValidateSections(m, watch)
 	}
 	if err != nil {
 		return nil, err
 	}
-	in := &input{wasm: m, facts: make([]wasm.Facts, len(m.Funcs))}
+	in := &input{wasm: m, facts: make([]wasm.Facts, len(m.Funcs)), deadline: watch}
+	err = in.validateBodies(ctx, jobs)
+	excess := 0
+	for i := range in.facts {
+		excess += in.facts[i].Excess
+	}
+	if excess > 0 && (err != nil || excess > wasm.MaxExcessValues) {
+		// Each worker saw only a part of the sum. One alone finds the same first fault every time.
+		err = in.validateBodies(ctx, 1)
+	}
+	return in, err
+}
+
+func (in *input) validateBodies(ctx context.Context, jobs int) error {
+	m := in.wasm
 	first := int(m.Imported[wasm.KindFunc])
-	return in, workers.Run(ctx, jobs, len(m.Funcs)-first, func() func(int) error {
-		var validator wasm.Validator
+	return workers.Run(ctx, jobs, len(m.Funcs)-first, func() func(int) error {
+		validator := wasm.Validator{Deadline: deadline.New(ctx)}
 		return func(task int) (err error) {
+			defer deadline.Catch(&err)
 			in.facts[first+task], err = validator.Func(m, uint32(first+task))
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -262,6 +263,42 @@ func TestJumpsReplaceCallsAndThrows(t *testing.T) {
 		var f ssa.Func
 		if (&ssa.Bodies{Module: m}).Read(&f, 0); len(find(&f, gone)) > 0 {
 			t.Errorf("%s still has a %s:\n%s", source, gone, sir.PrintFunc(&f))
+		}
+	}
+}
+
+// Every engine runs this script. It is of use only if its variables are in fact demoted.
+func TestVariablesOfEveryTypeAreDemoted(t *testing.T) {
+	script, err := os.ReadFile("../../../testdata/cases/3.0/demoted-variables.wast")
+	if err != nil {
+		t.Fatal(err)
+	}
+	source, _, _ := strings.Cut(string(script), "(assert_return")
+	m, err := readText(t, source, wasm.Features3)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var f ssa.Func
+	m.NewReader().ReadBody(&f, uint32(len(m.Funcs)-1))
+	for typ := ssa.I32; typ < ssa.Tuple; typ++ {
+		if !slices.ContainsFunc(f.Slots, func(s ssa.Slot) bool { return s.Variable == typ }) {
+			t.Errorf("no variable of type %s has a slot", typ)
+		}
+	}
+}
+
+func TestExcessValuesAreSummedOverTheModule(t *testing.T) {
+	source := "(type (func (param" + strings.Repeat(" i32", 1000) + ")))" + strings.Repeat("(func (type 0))", 1200)
+	binary, err := text.Assemble([]byte(source), wasm.Features2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A body of one byte earns 36 of its 1000 parameters.
+	want := fmt.Sprintf("in function func[%d]: too many values", wasm.MaxExcessValues/(1000-36))
+	for _, jobs := range []int{1, 8} {
+		_, err := Read(t.Context(), binary.Bytes, Config{Features: wasm.Features2, Jobs: jobs})
+		if !errors.Is(err, wasm.ErrLimit) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%d jobs: got %v, want %q", jobs, err, want)
 		}
 	}
 }

@@ -66,6 +66,7 @@ func (l *lowerer) Run(f *ssa.Func, env *pass.Env) bool {
 	changed := false
 	for b := range ssa.Block(f.NumBlocks()) {
 		for v := f.Last(b); v != ssa.None; {
+			f.Deadline.Step()
 			previous, in := f.Prev(v), f.Inst(v)
 			lower := rules[in.Op]
 			if (in.Op.IsLoad() || in.Op.IsStore()) && !l.isAddressable(in.Aux) {

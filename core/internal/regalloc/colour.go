@@ -57,6 +57,7 @@ func (a *Allocator) colour() {
 	}
 	for b := range int32(len(f.Blocks)) {
 		if f.Last(b).Op == mach.Jump && f.Blocks[f.Succs(b)[0]].IsJoin() {
+			f.Deadline.Step()
 			a.resolveEdge(b, f.Succs(b)[0])
 		}
 	}

@@ -119,6 +119,7 @@ func (r *reg) isChoosy() bool { return r.prefer|r.wishes != 0 && !r.lazy }
 func (a *Allocator) findNeighbours() {
 	regs := a.regs
 	for p := range regs {
+		a.f.Deadline.Step()
 		if r := &regs[p]; r.isChoosy() {
 			for _, q := range a.company[r.livesWith.Start:r.livesWith.End] {
 				if regs[q].degree++; regs[q].isChoosy() {

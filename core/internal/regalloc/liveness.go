@@ -99,6 +99,7 @@ func (a *Allocator) findExposedUses() {
 			a.values[p.VReg].defBlock, a.values[p.VReg].paramIndex = b, int32(i)
 		}
 		at := distance(0)
+		f.Deadline.Steps(f.Blocks[b].Insts.Len())
 		for i := f.Blocks[b].Insts.Start; i < f.Blocks[b].Insts.End; i++ {
 			in := &f.Insts[i]
 			for _, o := range f.OperandsOf(in) {

@@ -21,7 +21,7 @@ func (s *Simplifier) signExtendRule(v ssa.Value) ssa.Value {
 	if a := s.demand(x, lowBits(n)); a != x {
 		return s.become(v, op, a)
 	}
-	if f.Op(x).IsLoad() && 8*f.AccessSize(x) == n && s.usedOnce(x) {
+	if s.canReload(x) && 8*f.AccessSize(x) == n {
 		return s.reload(x, loadOf(n/8, t, true), t)
 	}
 	if op == ssa.Extend32S && s.narrows(x, narrowingDepth) {
@@ -38,7 +38,7 @@ func (s *Simplifier) extendRule(v ssa.Value) ssa.Value {
 		if a := s.approxOf(f.Arg(x, 0)); signed && a.fitsSigned(32) || !signed && a.bits <= math.MaxUint32 {
 			return f.Arg(x, 0)
 		}
-	case op.IsLoad() && s.usedOnce(x):
+	case s.canReload(x):
 		if op == ssa.Load {
 			return s.reload(x, loadOf(4, ssa.I64, signed), ssa.I64)
 		}
@@ -104,7 +104,7 @@ func (s *Simplifier) narrows(v ssa.Value, depth int) bool {
 			isExtension(f.Op(x)) || isExtension(f.Op(y)) || s.narrows(x, depth-1) || s.narrows(y, depth-1))
 	default:
 		// A shorter load would not trap on the bytes that it leaves out.
-		return op.IsLoad() && (op != ssa.Load || !f.Inst(v).MayTrap())
+		return s.canReload(v) && (op != ssa.Load || !f.Inst(v).MayTrap())
 	}
 }
 
@@ -127,7 +127,7 @@ func (s *Simplifier) bitcastRule(v ssa.Value) ssa.Value {
 	case t.IsRef() || f.Type(x).IsRef():
 	case f.Op(x) == ssa.Bitcast && f.Type(f.Arg(x, 0)) == t:
 		return f.Arg(x, 0)
-	case f.Op(x) == ssa.Load && s.usedOnce(x):
+	case f.Op(x) == ssa.Load && s.canReload(x):
 		return s.reload(x, ssa.Load, t)
 	}
 	return ssa.None

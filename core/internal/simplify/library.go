@@ -62,6 +62,7 @@ func (p paramSet) has(i int) bool { return p>>i&1 != 0 }
 const (
 	maxBodySites     = 64
 	maxBodySlotBytes = 512
+	maxBodyOperands  = 1 << 12 // a few instructions can have any number
 )
 
 // NewLibrary returns an empty library for m.
@@ -138,6 +139,9 @@ func (l *Library) Waves() [][]uint32 {
 
 // Keep simplifies f, and puts it in the library if it comes out small enough.
 func (s *Simplifier) Keep(f *ssa.Func) {
+	if f.NumOperands() > maxBodyOperands {
+		return
+	}
 	e := &s.Library.entries[f.Index]
 	s.setHorizon(e.wave)
 	s.run(f, new(pass.Env), 0)
@@ -146,6 +150,9 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 		slotBytes += int(slot.Size)
 	}
 	if measured.size > s.Library.costs.Budget+len(f.Params(ssa.Entry)) || len(f.Sites) > maxBodySites || slotBytes > maxBodySlotBytes {
+		return
+	}
+	if slices.ContainsFunc(f.Slots, ssa.Slot.IsVariable) { // its address must stay in an entry block
 		return
 	}
 	b := s.compact(f, measured)
@@ -229,13 +236,13 @@ func (s *Simplifier) classifyParams(b *body) {
 	}
 }
 
-// maxKnownTable is the size of the largest table whose contents are worked out.
-const maxKnownTable = 1 << 20
+// maxUnlistedEntries bounds, for all tables together, the gaps that element lists may leave in what is worked out.
+const maxUnlistedEntries = 1 << 20
 
 // frozenTables returns the contents of the tables that never change, where they are known.
 func frozenTables(m *ssa.Module) [][]uint32 {
 	tables, spoilt := make([][]uint32, len(m.Tables)), make([]bool, len(m.Tables))
-	exposed := false
+	exposed, unlisted := false, uint64(0)
 	for _, elem := range m.Elems {
 		if !elem.Active {
 			continue
@@ -249,10 +256,12 @@ func frozenTables(m *ssa.Module) [][]uint32 {
 			continue
 		}
 		start := elem.Offset[0].Bits[0]
-		if start > maxKnownTable || start+uint64(len(elem.Items)) > table.Min {
+		gap := start - min(start, uint64(len(tables[elem.Table])))
+		if gap > maxUnlistedEntries-unlisted || start+uint64(len(elem.Items)) > table.Min {
 			tables[elem.Table], spoilt[elem.Table] = nil, true
 			continue
 		}
+		unlisted += gap
 		entries := tables[elem.Table]
 		entries = append(entries, make([]uint32, max(0, int(start)+len(elem.Items)-len(entries)))...)
 		for i, item := range elem.Items {

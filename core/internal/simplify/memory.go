@@ -18,6 +18,11 @@ func loadOf(size int, t ssa.Type, signed bool) ssa.Op {
 	return op
 }
 
+// canReload reports whether v is a load that [Simplifier.reload] may replace.
+func (s *Simplifier) canReload(v ssa.Value) bool {
+	return s.f.Op(v).IsLoad() && s.usedOnce(v) && !s.f.AccessesVariable(v)
+}
+
 // reload replaces a load, whose only user is about to go, with one that delivers
 // the same bytes in another form. It is a new value, so no fact about the old one sticks to it.
 func (s *Simplifier) reload(old ssa.Value, op ssa.Op, t ssa.Type) ssa.Value {
@@ -32,7 +37,7 @@ func (s *Simplifier) reload(old ssa.Value, op ssa.Op, t ssa.Type) ssa.Value {
 
 func (s *Simplifier) accessRule(v ssa.Value) ssa.Value {
 	f := s.f
-	if f.Op(v).IsStore() && s.simplifyStoredValue(v) {
+	if f.Op(v).IsStore() && !f.AccessesVariable(v) && s.simplifyStoredValue(v) {
 		return v
 	}
 	in, address := f.Inst(v), f.Arg(v, 0)

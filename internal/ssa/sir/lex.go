@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 
@@ -36,6 +37,8 @@ type lexer struct {
 	src   string
 	tok   token
 	depth int // of brackets
+
+	deadline *deadline.Watch
 }
 
 func (l *lexer) failAt(offset int, format string, args ...any) {
@@ -52,6 +55,7 @@ func (l *lexer) expected(what string) {
 
 // next returns the current token and moves past it.
 func (l *lexer) next() token {
+	l.deadline.Step()
 	t := l.tok
 	continues := l.depth > 0 || t.kind == tokNewline || l.is(",") || l.is("=")
 	at := t.end

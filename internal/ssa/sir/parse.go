@@ -15,6 +15,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -53,7 +54,10 @@ type parser struct {
 }
 
 // Parse reads a module and verifies it. It drops unreachable blocks. An error is a *diag.Error.
-func Parse(src []byte) (m *ssa.Module, err error) {
+func Parse(src []byte) (*ssa.Module, error) { return ParseWatched(src, nil) }
+
+// ParseWatched is [Parse] under a deadline.
+func ParseWatched(src []byte, watch *deadline.Watch) (m *ssa.Module, err error) {
 	if uint64(len(src)) > math.MaxInt32 {
 		return nil, diag.AtOffset(-1, "the text is longer than 2 GiB")
 	}
@@ -65,6 +69,7 @@ func Parse(src []byte) (m *ssa.Module, err error) {
 	if p.tok.kind == tokEnd {
 		p.failAt(0, `the input is empty: expected a declaration, or "sir %d" for a module with none`, version)
 	}
+	p.deadline = watch
 	if p.accept("sir") {
 		at := p.tok.start
 		if n := p.count(32); n != version {

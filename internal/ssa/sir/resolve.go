@@ -51,7 +51,7 @@ func (b *body) build() {
 			panic(r)
 		}
 	}()
-	f := new(ssa.Func)
+	f := &ssa.Func{Deadline: b.deadline}
 	f.Reset(b.m, b.index)
 	f.Slots = b.slots
 	for _, s := range b.sites {
@@ -80,11 +80,13 @@ func (b *body) build() {
 	var dom ssa.Dominators
 	dom.Compute(f)
 	dom.RemoveUnreachable(f)
+	f.Deadline = nil // from here on workers share it
 	b.m.Funcs[b.index].Body = f
 	b.blocks, b.values = nil, nil
 }
 
 func (b *body) successors(k ssa.Block) (blocks []ssa.Block) {
+	b.deadline.Step()
 	statements := b.blocks[k].statements
 	for _, t := range statements[len(statements)-1].targets {
 		to, ok := b.labels[t.label.text]

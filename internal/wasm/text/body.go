@@ -66,6 +66,7 @@ func (a *assembler) expr(out *buffer) {
 // instrs encodes instructions up to the token stop, or the end of the enclosing list.
 func (a *assembler) instrs(out *buffer, stop int) {
 	for a.next < stop {
+		a.deadline.Step()
 		top := &construct{state: inFolded}
 		if len(a.nest) > 0 {
 			top = &a.nest[len(a.nest)-1]

@@ -55,6 +55,7 @@ func (p *parser) lex(start, end int) {
 	l := lexer{p, p.src[:end], start}
 	var open []int
 	for l.skipSpace() {
+		p.deadline.Step()
 		t := token{start: int32(l.pos)}
 		switch {
 		case l.looksAt("(@"):

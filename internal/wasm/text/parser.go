@@ -4,6 +4,7 @@ import (
 	"errors"
 	"unicode/utf8"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/wasm"
 )
@@ -14,6 +15,7 @@ type parser struct {
 	features wasm.Features
 	tokens   []token
 	next     int // index of the next token
+	deadline *deadline.Watch
 }
 
 type failure struct{ err error }
@@ -116,6 +118,7 @@ func (p *parser) open(keyword string) {
 }
 
 func (p *parser) close() {
+	p.deadline.Step()
 	if !p.at(tokClose) {
 		p.unexpected(")")
 	}

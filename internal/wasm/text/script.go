@@ -87,7 +87,7 @@ const (
 func (m *Module) Assemble(features wasm.Features) (*Binary, error) {
 	switch m.Form {
 	case FormText:
-		return assemble(m.src, m.start, m.end, m.lines, features)
+		return assemble(m.src, m.start, m.end, m.lines, features, nil)
 	case FormQuote:
 		return Assemble(m.src, features)
 	}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/wasm"
 )
@@ -29,11 +30,16 @@ type mark struct{ binary, text int32 }
 // without validating it. Identifiers are kept in a name section. The result
 // refers to src, which must not change afterwards.
 func Assemble(src []byte, features wasm.Features) (*Binary, error) {
-	return assemble(src, 0, len(src), newLineIndex(src), features)
+	return AssembleWatched(src, features, nil)
 }
 
-func assemble(src []byte, start, end int, lines lineIndex, features wasm.Features) (*Binary, error) {
-	a := assembler{parser: parser{src: src, features: features & wasm.Features3}}
+// AssembleWatched is [Assemble] under a deadline.
+func AssembleWatched(src []byte, features wasm.Features, watch *deadline.Watch) (*Binary, error) {
+	return assemble(src, 0, len(src), newLineIndex(src), features, watch)
+}
+
+func assemble(src []byte, start, end int, lines lineIndex, features wasm.Features, watch *deadline.Watch) (*Binary, error) {
+	a := assembler{parser: parser{src: src, features: features & wasm.Features3, deadline: watch}}
 	var out buffer
 	if err := a.run(func() { a.lex(start, end); out = a.module() }); err != nil {
 		return nil, err

@@ -132,6 +132,7 @@ func (e *Emitter) emitInsts(start, end int32) {
 	f := e.Func
 	for i := start; i < end; i++ {
 		in := &f.Insts[i]
+		f.Deadline.Steps(1 + in.Moves.Len())
 		if e.Pos = in.Pos; e.changesSite() {
 			e.mark(ssa.NoTrap)
 		}

@@ -103,6 +103,7 @@ func (s *Selector) describeBlocks() {
 		return mach.Range{Start: start, End: int32(len(out.Edges))}
 	}
 	for _, b := range s.loops.Order {
+		s.Deadline.Step()
 		start := int32(len(out.Operands))
 		for _, p := range s.Params(b) {
 			if b != ssa.Entry && s.IsUsed(p) {

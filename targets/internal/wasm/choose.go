@@ -63,7 +63,9 @@ func (e *encoder) chooseOpcodes() {
 			next++
 			f.Deadline.Step()
 			e.order[v], e.chosen[v] = next, token{x: int32(v)}
-			if !e.fuse(v) {
+			if in := f.Inst(v); in.Op == ssa.GlobalSet && accessesLocal(in) {
+				e.chosen[v] = token{op: wasm.OpLocalSet, x: int32(in.Imm)}
+			} else if !accessesLocal(in) && !e.fuse(v) {
 				e.chosen[v].op = e.choose(v)
 			}
 		}

@@ -20,6 +20,7 @@ type frame struct {
 // expand rewrites the operations that WebAssembly lacks.
 func (e *encoder) expand() {
 	f := e.f
+	e.expandVariables()
 	fr := e.planFrame()
 	// Accesses go first, while they can still see where their pointers come from.
 	e.eachInst(func(v ssa.Value) {
@@ -49,7 +50,9 @@ func (e *encoder) planFrame() (fr frame) {
 	f, needed := e.f, false
 	for _, slot := range f.Slots {
 		fr.slots = append(fr.slots, alignUp(fr.size, slot.Align))
-		fr.size = fr.slots[len(fr.slots)-1] + uint64(slot.Size)
+		if needsFrame(slot) {
+			fr.size = fr.slots[len(fr.slots)-1] + uint64(slot.Size)
+		}
 	}
 	fr.variadic = alignUp(fr.size, ssa.MaxSlotAlign)
 	e.eachInst(func(v ssa.Value) {

@@ -257,7 +257,7 @@ func (l *linker) check(bytes []byte) (*mach.Bytecode, error) {
 	}
 	m, err := wasm.Decode(bytes, features)
 	if err == nil {
-		err = wasm.ValidateSections(m)
+		err = wasm.ValidateSections(m, nil)
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
 		return nil, unfit("cannot write this as WebAssembly: %s", fault.Message)

@@ -83,7 +83,9 @@ func (e *encoder) findRanges() {
 			case wasm.OpLocalGet:
 				read(ssa.Value(t.x), at)
 			case wasm.OpLocalSet, wasm.OpLocalTee:
-				define(ssa.Value(t.x), at)
+				if f.BlockOf(ssa.Value(t.x)) != ssa.NoBlock {
+					define(ssa.Value(t.x), at)
+				}
 			}
 		}
 		for _, m := range e.movesIn(b) {
@@ -97,6 +99,10 @@ func (e *encoder) findRanges() {
 		first := len(e.spans)
 		e.findSpans(v)
 		e.lives[v].spans = slices.Clip(e.spans[first:])
+	}
+	always := []span{{0, math.MaxInt32}}
+	for _, v := range e.holders {
+		e.held, e.lives[v] = append(e.held, v), life{leader: v, spans: always}
 	}
 }
 

@@ -131,7 +131,10 @@ func (e *encoder) sigOf(call *ssa.Inst) uint32 {
 	return call.Aux
 }
 
-func merges(op ssa.Op) bool { return op == ssa.Param || op == ssa.Select }
+// merges reports whether an instruction yields one of its operands.
+func merges(in *ssa.Inst) bool {
+	return in.Op == ssa.Param || in.Op == ssa.Select || in.Op == ssa.GlobalGet && accessesLocal(in)
+}
 
 // sourceType returns the type of a reference that is not merged from others.
 func (e *encoder) sourceType(v ssa.Value) wasm.ValType {
@@ -163,7 +166,7 @@ func (e *encoder) inferReferences() {
 		}
 	}
 	e.eachInst(func(v ssa.Value) {
-		if f.Type(v).IsRef() && !merges(f.Op(v)) {
+		if f.Type(v).IsRef() && !merges(f.Inst(v)) {
 			e.refs[v], work = wasm.Ref(e.sourceType(v).Heap(), true), append(work, v)
 		}
 	})
@@ -171,7 +174,10 @@ func (e *encoder) inferReferences() {
 	for len(work) > 0 {
 		v := scratch.Pop(&work)
 		for user := range f.Uses(v) {
-			if !merges(f.Op(user)) || isNull(v) {
+			if in := f.Inst(user); accessesLocal(in) && in.Op == ssa.GlobalSet {
+				user = ssa.Value(in.Imm)
+			}
+			if !merges(f.Inst(user)) || isNull(v) {
 				continue
 			}
 			t := wasm.Ref(e.refs[v].Heap(), true)
@@ -207,8 +213,10 @@ func (e *encoder) typeReferences() {
 func (e *encoder) wantedType(v ssa.Value, i int, t ssa.Type) wasm.ValType {
 	f, m := e.f, e.module
 	switch in := f.Inst(v); {
-	case merges(in.Op):
+	case merges(in):
 		return e.valueType(v)
+	case accessesLocal(in):
+		return e.valueType(ssa.Value(in.Imm))
 	case in.Op == ssa.CallRef && i == 0:
 		return wasm.Ref(e.sigHeap(in.Aux), true)
 	case in.Op.Has(ssa.Calls):

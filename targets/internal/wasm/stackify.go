@@ -53,7 +53,7 @@ func (e *encoder) effectsOf(v ssa.Value) (does, awaits effects) {
 	switch in := e.f.Inst(v); {
 	case in.Op.IsLoad():
 		return readsState | faults, writes | traps
-	case in.Op == ssa.GlobalGet && !e.module.Globals[in.Aux].Mutable:
+	case in.Op == ssa.GlobalGet && !accessesLocal(in) && !e.module.Globals[in.Aux].Mutable:
 		return 0, 0
 	case in.Op == ssa.GlobalGet:
 		return readsGlobal, writesGlobal
@@ -244,6 +244,7 @@ func (e *encoder) place(v ssa.Value) {
 		e.put(wasm.OpEnd, anonymous)
 		e.putTrap(ssa.TrapKind(in.Aux))
 		e.put(wasm.OpIf, anonymous)
+	case in.Op == ssa.GlobalGet && accessesLocal(&in):
 	case !in.Op.Has(ssa.Terminates):
 		e.tokens = append(e.tokens, e.chosen[v])
 	}

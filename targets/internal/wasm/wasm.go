@@ -2,7 +2,7 @@
 //
 // Each function goes through these steps, on its own:
 //
-//	expand     raw pointers, traps, exceptions and wide products become operations that WebAssembly has
+//	expand     raw pointers, traps, exceptions, wide products and demoted variables become operations that WebAssembly has
 //	type       references get the narrower types of WebAssembly 3.0, if the module has those
 //	choose     each instruction gets an opcode, and vector operations fuse
 //	stackify   each block becomes stack code, with a local only where a tree will not do
@@ -82,10 +82,11 @@ type encoder struct {
 	dom   ssa.Dominators
 	loops ssa.Loops
 
-	tokens []token
-	code   []span // by block: its tokens
-	args   []ssa.Value
-	refs   []wasm.ValType // by value: the type of a reference, if the module has narrow ones
+	tokens  []token
+	code    []span // by block: its tokens
+	args    []ssa.Value
+	holders []ssa.Value    // see variables.go
+	refs    []wasm.ValType // by value: the type of a reference, if the module has narrow ones
 
 	chooser
 	stackifier
