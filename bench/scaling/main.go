@@ -1,76 +1,74 @@
 // Scaling shows how the time and memory of compiling grow when a module grows
 // tenfold in one dimension. Each is compiled on one worker with the collector
 // off, so the memory is all that the compiler allocates.
+//
+// Its tests hold these shapes, and random ones, to a cap that is linear in their size.
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
 	"log"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/wasm"
-	"github.com/sinter/sinter/internal/wasm/text"
 	"github.com/sinter/sinter/targets"
 )
 
 const growth = 10
 
+// maxBytes stops a compilation before it takes the machine down.
+const maxBytes = 3 << 30
+
 func main() {
 	only := flag.String("shapes", "", "run only the shapes whose names contain this")
 	rounds := flag.Int("rounds", 5, "take the best of this many runs")
-	targetName := flag.String("target", runtime.GOARCH, "the CPU to compile for")
+	targetName := flag.String("target", runtime.GOARCH, "the target to compile for")
+	level := flag.Int("O", 2, "the level of optimization")
+	verify := flag.Bool("verify", false, "check the work of each pass")
+	shrink := flag.Int("shrink", 1, "divide the sizes by this")
 	flag.Parse()
 	target, err := targets.Lookup(*targetName)
 	if err != nil {
 		log.Fatal(err)
 	}
+	options := core.Options{Target: target, Level: core.O0 + core.Level(*level), Verify: *verify}
 	debug.SetGCPercent(-1)
-	fmt.Println("| Dimension | Size | Time | Memory | Time at 10x | Memory at 10x |\n|---|--:|--:|--:|--:|--:|")
+	fmt.Println("| Dimension | Size | Time | Memory | Time at 10x | Memory at 10x | Longest deaf at 10x |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, s := range shapes {
-		if !strings.Contains(s.name, *only) {
-			continue
+		if strings.Contains(s.name, *only) {
+			s.size = max(1, s.size / *shrink)
+			fmt.Printf("| %s | %d | %s |\n", s.name, s.size, s.compare(options, *rounds))
 		}
-		small, large := newSample(s.text(s.size)), newSample(s.text(growth*s.size))
-		for range *rounds {
-			small.measure(target)
-			large.measure(target)
-		}
-		fmt.Printf("| %s | %d | %.0f ms | %.0f MB | %.1fx | %.1fx |\n", s.name, s.size,
-			1000*small.seconds, small.bytes/1e6, large.seconds/small.seconds, large.bytes/small.bytes)
 	}
 }
 
-// sample is a module, and the least that compiling it has taken.
-type sample struct {
-	binary         []byte
-	seconds, bytes float64
-}
-
-func newSample(source string) *sample {
-	module, err := text.Assemble([]byte(source), wasm.Features2)
+// compare returns the cells of the table that hold measurements.
+func (s shape) compare(options core.Options, rounds int) string {
+	small, err := best(s.text(s.size), options, rounds)
 	if err != nil {
-		log.Fatal(err)
+		return err.Error()
 	}
-	return &sample{binary: module.Bytes}
+	cells := fmt.Sprintf("%d ms | %.0f MB | ", small.time.Milliseconds(), float64(small.bytes)/1e6)
+	large, err := best(s.text(growth*s.size), options, rounds)
+	if err != nil {
+		return cells + err.Error()
+	}
+	return cells + fmt.Sprintf("%.1fx | %.1fx | %d ms",
+		large.time.Seconds()/small.time.Seconds(), float64(large.bytes)/float64(small.bytes), large.deaf.Milliseconds())
 }
 
-func (s *sample) measure(target targets.Target) {
-	var before, after runtime.MemStats
-	debug.FreeOSMemory() // so that both sizes pay for fresh pages
-	runtime.ReadMemStats(&before)
-	start := time.Now()
-	if _, err := core.Compile(context.Background(), "scaling.wasm", s.binary, core.Options{Target: target, Jobs: 1}); err != nil {
-		log.Fatal(err)
+// best returns the cost of the quickest of several compilations.
+func best(source string, options core.Options, rounds int) (least cost, err error) {
+	m, err := newModule(source)
+	for round := 0; round < rounds && err == nil; round++ {
+		debug.FreeOSMemory() // so that both sizes pay for fresh pages
+		var c cost
+		if c, err = m.compile(options, cost{bytes: maxBytes}); round == 0 || c.time < least.time {
+			least = c
+		}
 	}
-	if seconds := time.Since(start).Seconds(); s.seconds == 0 || seconds < s.seconds {
-		s.seconds = seconds
-	}
-	runtime.ReadMemStats(&after)
-	s.bytes = float64(after.TotalAlloc - before.TotalAlloc)
+	return least, err
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// shape is a kind of module that grows in one dimension.
+// shape is a kind of module that grows in one dimension. Its text is WebAssembly, or IR after the line "sir 1".
 type shape struct {
 	name string
 	size int // of the smaller module
@@ -72,6 +72,149 @@ var shapes = []shape{
 	{"number of functions", 5_000, func(n int) string {
 		return `(memory 1)` + repeat(n, `(func (export "f#") (param $x i32) (param $p i32) (result i32) `+mixMaybe+` local.get $x)`)
 	}},
+	{"locals times nested loops", 2_000, nestedLoops},
+	{"locals times nested loops, in many functions", 20, func(n int) string {
+		body := strings.TrimPrefix(nestedLoops(100), `(memory 1) (func (export "f")`)
+		return `(memory 1)` + repeat(n, `(func (export "f#")`+body)
+	}},
+	{"locals times nested ifs", 2_000, func(n int) string {
+		return withLocals(n, repeat(n, `local.get $x if `+mix)+repeat(n, change)+repeat(n, `end `+mix))
+	}},
+	{"locals times nested blocks", 2_000, func(n int) string {
+		return withLocals(n, repeat(n, `block`)+repeat(n, change+` (br_if # (local.get $v#))`)+repeat(n, `end `+mix))
+	}},
+	{"locals times branches to one label", 2_000, func(n int) string {
+		return withLocals(n, `block `+repeat(n, change+` (br_if 0 (local.get $v#))`)+` end`)
+	}},
+	{"locals times br_table arms", 2_000, func(n int) string {
+		return withLocals(n, `block $out loop $top `+repeat(n, `block`)+` (br_table `+repeat(n, `#`)+` $out (i32.load (local.get $x))) `+
+			repeat(n, `end `+change+` br $top`)+` end end`)
+	}},
+	{"locals times calls", 2_000, func(n int) string {
+		return callee + withLocals(n, repeat(n, change)+repeat(n, `(if (i32.load offset=# (local.get $p)) (then call $g))`))
+	}},
+	{"locals times calls that catch", 2_000, func(n int) string {
+		return callee + withLocals(n, `block try_table (catch_all 0) `+repeat(n, change+` call $g`)+` end end`)
+	}},
+	{"locals times nested try_tables", 2_000, func(n int) string {
+		return callee + `(tag $t)` + withLocals(n, repeat(n, `block try_table (catch $t 0) `+change+` call $g`)+repeat(n, `end end `+mix))
+	}},
+	{"locals times inlined throws", 2_000, func(n int) string {
+		return `(tag $t) (func $g (param i32) (if (local.get 0) (then throw $t)))` +
+			withLocals(n, repeat(n, `block try_table (catch $t 0) (call $g (local.get $x)) `+change+` end end`))
+	}},
+	{"locals times resumable calls", 2_000, func(n int) string { // as after Asyncify
+		return callee + `(global $state (mut i32) (i32.const 0))` + withLocals(n,
+			`(if (global.get $state) (then `+repeat(n, `(local.set $v# (i32.load offset=# (local.get $p)))`)+`)) block $unwind `+
+				repeat(n, `(if (i32.eqz (global.get $state)) (then `+change+`)) call $g (br_if $unwind (global.get $state))`)+
+				`(return (local.get $x)) end`)
+	}},
+	{"operands across branches", 4_000, func(n int) string {
+		return function(repeat(n, `(i32.load offset=# (local.get $x))`) + repeat(n, mixMaybe) + repeat(n, `local.get $x i32.mul local.set $x`))
+	}},
+	{"threaded jumps times live values", 2_000, func(n int) string {
+		return withLocals(n, repeat(n, `(local.set $v# (if (result i32) (i32.load offset=# (local.get $p)) (then (i32.const 0)) (else (i32.load (local.get $x)))))
+			(if (local.get $v#) (then (i32.store (local.get $p) (local.get $x))))`))
+	}},
+	{"loops with side entries", 2_000, func(n int) string {
+		return function(`block $out loop $top ` + repeat(n, `block`) + ` local.get $p br_table ` + repeat(n, `#`) + ` $out ` +
+			repeat(n, `end `+mix+` (local.set $p (i32.const #)) (br_if $top (local.get $x))
+				(local.set $p (i32.const 0)) (br_if $top (i32.load (local.get $x)))`) + ` end end`)
+	}},
+	{"chain of empty blocks", 5_000, func(n int) string {
+		return function(repeat(n, `block (result i32)`) + repeat(n, `(drop (br_if # (i32.const #) (i32.load offset=# (local.get $p))))`) +
+			` local.get $x ` + repeat(n, `end`) + ` local.set $x`)
+	}},
+	{"chain of copies", 4_000, func(n int) string {
+		return function(repeat(n+1, `(local $v# i32)`) + `(local.set $v0 (i32.load (local.get $p)))` +
+			repeat(n, `(loop (local.set $v+ (local.get $v#)) (local.set $v# (local.get $v+)) (br_if 0 (i32.load (local.get $v+))))`))
+	}},
+	{"chain of comparisons", 5_000, func(n int) string {
+		return function(`block ` + repeat(n, `(br_if 0 (i32.lt_u (local.get $x) (i32.load offset=# (local.get $p))))`) + ` end`)
+	}},
+	{"calls of 1,000 values, in a run", 300, func(n int) string { return wideCalls(repeat(n, `call $g`)) }},
+	{"calls of 1,000 values", 25, func(n int) string { return wideCalls(repeat(n, `call $g call $h`)) }},
+	{"calls of 1,000 values that catch", 25, func(n int) string {
+		return wideCalls(`block (type $wide) block (type $fromWide) try_table (type $wide) (catch_all 0) ` + repeat(n, `call $g call $h`) + ` end br 1 end unreachable end`)
+	}},
+	{"branches of 1,000 values", 50, func(n int) string {
+		return wideCalls(`call $g block (type $wide) ` + repeat(n, `drop (i32.load offset=# (local.get $p)) (br_if 0 (i32.load (local.get $x)))`) + ` end`)
+	}},
+	{"loops of 1,000 values", 20, func(n int) string {
+		return wideCalls(repeat(n, `loop (type $wide)`) + ` call $g ` + repeat(n, `(br_if 0 (i32.load offset=# (local.get $p))) end`))
+	}},
+	{"br_table arms of 1,000 values", 20, func(n int) string {
+		return wideCalls(`call $g ` + repeat(n, `block (type $wide)`) + ` local.get $x br_table ` + repeat(n, `#`) + repeat(n, `end drop (i32.load offset=# (local.get $p))`))
+	}},
+	{"functions of 1,000 values", 50, func(n int) string { return wideTypes + repeat(n, `(func (export "f#") (type $wide) unreachable)`) }},
+	{"imports of 1,000 values", 50, func(n int) string {
+		return wideTypes + repeat(n, `(import "m" "f#" (func (type $wide))) (export "f#" (func #))`)
+	}},
+	{"types", 5_000, func(n int) string {
+		return `(type $t0 (func))` + repeat(n, `(type $t+ (func (param (ref null $t#) (ref null $t#)))) (func (export "f#") (type $t+))`)
+	}},
+	{"inlined br_tables", 2_000, func(n int) string {
+		return `(func $g (param i32) (result i32) block block block local.get 0 br_table ` + repeat(n, `0 1 2`) + ` end (return (i32.const 1)) end (return (i32.const 2)) end i32.const 3)` +
+			repeat(n, `(func (export "f#") (param i32) (result i32) (call $g (i32.and (local.get 0) (i32.const +))))`)
+	}},
+	{"inlined call tree", 2_000, func(n int) string {
+		return `(memory 1) (export "f" (func $f0))` +
+			repeat(n, `(func $f# (param $x i32) (result i32) (call $f+ (call $f+ (i32.xor (local.get $x) (i32.const #)))))`) +
+			fmt.Sprintf(`(func $f%d (param i32) (result i32) local.get 0)`, n)
+	}},
+	{"sparse tables", 500, func(n int) string {
+		return `(func $g)` + repeat(n, `(table 1000001 funcref) (elem (table #) (i32.const 1000000) func $g)`)
+	}},
+	{"globals times functions", 4_000, func(n int) string {
+		return repeat(n, `(global (mut i32) (i32.const #)) (func (export "f#") (global.set # (i32.const 1)))`)
+	}},
+	{"IR: slots times nested loops", 2_000, func(n int) string {
+		return irFunction(n, "jump head0\n"+repeat(n, "head#:\njump head+")+fmt.Sprintf("head%d:\n", n)+repeat(n, irChange)+"jump tail0\n"+
+			countDown(n, "tail#:\n%c# = load.i32 [%p]\nbranch %c#, head~, tail+")+fmt.Sprintf("tail%d:\n", n))
+	}},
+	{"IR: slots times branches to one label", 2_000, func(n int) string {
+		return irFunction(n, repeat(n, irChange+"\nbranch %new#, out, next#\nnext#:")+"jump out\nout:\n")
+	}},
+}
+
+const (
+	change   = `(local.set $v# (i32.add (local.get $v#) (i32.load offset=# (local.get $p))))`
+	callee   = `(import "m" "g" (func $g))`
+	irChange = "%old# = load.i32 [$s#]\n%new# = add %old#, %x\nstore.i32 [$s#], %new#"
+)
+
+// countDown is repeat, in which ~ is also the copy's number counted from the last.
+func countDown(n int, text string) string {
+	parts := strings.Split(repeat(n, text), "~")
+	for i := range n {
+		parts[i] += strconv.Itoa(n - 1 - i)
+	}
+	return strings.Join(parts, "")
+}
+
+// withLocals is a function that has n locals, and uses them all after body.
+func withLocals(n int, body string) string {
+	return function(repeat(n, `(local $v# i32)`) + body + repeat(n, ` (local.set $x (i32.mul (local.get $x) (local.get $v#)))`))
+}
+
+func nestedLoops(n int) string {
+	return withLocals(n, repeat(n, `loop`)+repeat(n, change)+repeat(n, `(br_if 0 (i32.load offset=# (local.get $p))) end`))
+}
+
+// irFunction is withLocals in the IR, with a stack slot for each local.
+func irFunction(n int, body string) string {
+	return "sir 1\nexport func @f(%x: i32, %p: i64) {\n" + repeat(n, "slot $s# 4") + repeat(n, "store.i32 [$s#], %x") + body +
+		repeat(n, "%last# = load.i32 [$s#]\nstore8.i32 [%p], %last#\n%p# = load.i32 [%p]\ntrap_if %p#") + "return\n}\n"
+}
+
+const width = 1000
+
+var wideTypes = fmt.Sprintf(`(type $wide (func (param %[1]s) (result %[1]s))) (type $fromWide (func (param %[1]s)))`, repeat(width, `i32`))
+
+// wideCalls is a function whose body takes and leaves a full width of values, as $g and $h do.
+func wideCalls(body string) string {
+	return wideTypes + `(import "m" "g" (func $g (type $wide))) (import "m" "h" (func $h (type $wide)))` +
+		function(repeat(width, `local.get $x`)+body+repeat(width, ` local.get $x i32.add local.set $x`))
 }
 
 // liveValues loads n locals, does something n times, and only then uses the locals.
