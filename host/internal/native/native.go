@@ -10,6 +10,9 @@
 // sent to the thread. One handler, in assembly, takes all of these. If the stack pointer
 // is in a guest stack it notes the registers and makes the thread switch back to Go, and
 // otherwise it passes the signal to the handler that was there before.
+//
+// What a store takes from the process is counted in budget.go and threads.go, and given back
+// in holdings.go.
 package native
 
 import (
