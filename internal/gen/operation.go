@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -64,17 +63,26 @@ var (
 	laterCatalogue = sync.OnceValue(func() *catalogue { return wasmOperations(wasm.RelaxedSIMD) })
 )
 
+// withoutDetail drops the words of an instruction's name that are "lane" or a type, such as "i8x16".
+func withoutDetail(name string) string {
+	words := strings.Split(name, "_")
+	kept := slices.DeleteFunc(words[1:], func(word string) bool {
+		bare := strings.TrimRight(word, "0123456789x")
+		return word == "lane" || bare == "i" || bare == "f"
+	})
+	return strings.Join(words[:1+len(kept)], "_")
+}
+
 // wasmOperations lists those of WebAssembly 2.0, and those of one more feature.
 func wasmOperations(feature wasm.Features) *catalogue {
 	c := &catalogue{named: map[[2]string]*operation{}}
-	detail := regexp.MustCompile(`_([if]\d+(x\d+)?|lane)`)
 	for code := range wasm.Op(wasm.NumOps) {
 		info := code.Info()
 		if info.In.Len() == 0 || info.Feature&^feature != 0 {
 			continue
 		}
 		op := operation{wasm: code, out: wasmTypes[info.Out]}
-		op.prefix, op.verb, _ = strings.Cut(detail.ReplaceAllString(info.Name, ""), ".")
+		op.prefix, op.verb, _ = strings.Cut(withoutDetail(info.Name), ".")
 		for _, t := range info.In[:info.In.Len()] {
 			op.in = append(op.in, wasmTypes[t])
 		}

@@ -19,7 +19,8 @@ const (
 	headerMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
 
 	// Fields of the header, of 64 bits.
-	headerFuncCount, headerPCTables, headerFuncTable, headerSize = 8, 56, 64, 72
+	headerFuncCount, headerNames, headerUnits   = 8, 32, 40
+	headerPCTables, headerFuncTable, headerSize = 56, 64, 72
 
 	// Fields of moduledata: the addresses of the index of the records, and of their data.
 	moduleIndex, moduleFuncData = 152, 320
@@ -29,6 +30,7 @@ const (
 
 	// Fields of a record, of 32 bits but for the count of its data. The offsets of
 	// its further tables follow them, and then those of its data.
+	recordName, recordUnit, recordStartLine         = 4, 32, 36
 	recordSPTable, recordFileTable, recordLineTable = 16, 20, 24
 	recordTableCount, recordDataCount, recordSize   = 28, 43, 44
 
@@ -66,8 +68,14 @@ func clearPositions(memory []byte) error {
 		}
 	}
 	funcs, end := field(headerFuncTable), 0
+	oldNames, names := header[field(headerNames):field(headerUnits)], []byte{0} // offset 0 is no name
 	for f := range field(headerFuncCount) {
 		record := funcs + int(word(funcs+8*f+4))
+		name, _, _ := bytes.Cut(oldNames[word(record+recordName):], []byte{0})
+		binary.LittleEndian.PutUint32(header[record+recordName:], uint32(len(names)))
+		names = append(appendPrintedName(names, name), 0)
+		binary.LittleEndian.PutUint32(header[record+recordUnit:], 0)
+		binary.LittleEndian.PutUint32(header[record+recordStartLine:], 0)
 		note(tables, record+recordSPTable, true, noTable)
 		note(tables, record+recordFileTable, false, noTable)
 		note(tables, record+recordLineTable, false, noTable)
@@ -81,9 +89,11 @@ func clearPositions(memory []byte) error {
 			end += 4
 		}
 	}
-	if padding := funcData - (start + end); padding < 0 || padding >= 32 { // the data follows the last record
+	if padding := funcData - (start + end); padding < 0 || padding >= 32 || len(names) > len(oldNames) { // the data follows the last record
 		return errLayout
 	}
+	clear(header[field(headerNames):field(headerPCTables)]) // with the names of inlined functions and of files
+	copy(oldNames, names)
 	clearUnneeded(header[field(headerPCTables):], tables)
 	clearUnneeded(memory[funcData:], data)
 
@@ -93,6 +103,15 @@ func clearPositions(memory []byte) error {
 		clear(index[f*bucketsPerFunc*bucketSize:][bucketSize : bucketsPerFunc*bucketSize])
 	}
 	return nil
+}
+
+// appendPrintedName leaves out the type arguments of a generic function, as a stack trace does.
+func appendPrintedName(names, name []byte) []byte {
+	start, end := bytes.IndexByte(name, '['), bytes.LastIndexByte(name, ']')
+	if start < 0 || end < start {
+		return append(names, name...)
+	}
+	return append(append(names, name[:start+1]...), name[end:]...)
 }
 
 // clearUnneeded zeroes items that lie end to end, given where each starts.

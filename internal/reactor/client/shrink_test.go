@@ -73,7 +73,7 @@ func TestShrunkProgramWalksItsStack(t *testing.T) {
 	inst, err := store.Instantiate(t.Context(), module, system.Imports())
 	check(err)
 	inst.Call(t.Context(), "_start") // which ends by exiting
-	for _, want := range []string{"index out of range [1000] with length 1000", "main.descend(", "main.main("} {
+	for _, want := range []string{"index out of range [1000] with length 1000", "main.descend[...](", "main.main("} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the output lacks %q:\n%.1000s", want, &out)
 		}

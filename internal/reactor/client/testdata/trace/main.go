@@ -9,15 +9,15 @@ import (
 
 func at(items []*int, i int) int { return *items[i] }
 
-func descend(depth int, items []*int) int {
+func descend[T any](depth int, items []*int) int {
 	if depth == 0 {
 		runtime.GC()
 		return at(items, len(items))
 	}
-	return descend(depth-1, append(items, &depth)) + 1
+	return descend[T](depth-1, append(items, &depth)) + 1
 }
 
 func main() {
 	defer func() { fmt.Printf("%v\n%s", recover(), debug.Stack()) }()
-	descend(1000, nil)
+	descend[int](1000, nil)
 }
