@@ -24,16 +24,13 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 
 // Execute is the parameters of the command "execute", which interprets a module.
 //
-// It asks "begin" before setting up the instance, and before each call. For an
-// imported function it asks "import", with the import's number as 4 bytes, the
-// slots of package host, and the guest's memory. A compiled script imports nothing
-// that way: it asks "print" with a descriptor as a byte and the
-// text, and "now" with 8 bytes to fill with nanoseconds.
+// For an imported function it asks "import", with the import's number as 4 bytes,
+// the slots of package host, and the guest's memory. A compiled script imports
+// nothing that way: it asks "print" with a descriptor as a byte and the text, and
+// "now" with 8 bytes to fill with nanoseconds.
 type Execute struct {
 	Input
 	Calls []Invocation `json:"calls"`
-	// State asks for the final exported globals, and for the exported memories as the reply's files.
-	State bool `json:"state,omitempty"`
 }
 
 // Invocation is a call of an export.
@@ -60,7 +57,6 @@ func (s *Slot) UnmarshalText(text []byte) error {
 type Executed struct {
 	// Endings are those of setting up, and then of each call. They stop once the host refuses an import's call.
 	Endings []Ending `json:"endings"`
-	Globals [][]Slot `json:"globals"`
 }
 
 // Ending is how a call ended.
@@ -97,9 +93,8 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 	if err != nil {
 		return nil, err
 	}
-	store, result := host.NewStore(host.MaxMemory(maxGuestMemory)), &Executed{Globals: [][]Slot{}}
+	store, result := host.NewStore(host.MaxMemory(maxGuestMemory)), &Executed{}
 	defer store.Close()
-	c.Ask("begin")
 	imports := c.forwardImports(module)
 	if clib.Serves((*compiled.Program)(program).Input().SSA()) {
 		imports = c.scriptImports()
@@ -109,7 +104,6 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 		return result, failure
 	}
 	for _, call := range params.Calls {
-		c.Ask("begin")
 		results, err := c.invoke(store, inst, call)
 		if failure := result.add(results, err); failure != nil {
 			return nil, failure
@@ -117,27 +111,13 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 			break
 		}
 	}
-	for _, export := range module.Exports() {
-		if !params.State {
-			break
-		}
-		switch e := inst.Export(export.Name).(type) {
-		case *host.Memory:
-			c.Out = append(c.Out, e.UnsafeBytes())
-		case *host.Global:
-			result.Globals = append(result.Globals, slotsOf(e))
-		}
-	}
 	return result, nil
 }
 
 // scriptImports serves a script here, since its pointers mean nothing to the host.
 func (c *Call) scriptImports() host.Imports {
-	return octave.Imports(octave.Config{Stdout: printer{c, 1}, Stderr: printer{c, 2}, Now: func() time.Time {
-		nanoseconds := make([]byte, 8)
-		c.Ask("now", nanoseconds)
-		return time.Unix(0, int64(binary.LittleEndian.Uint64(nanoseconds)))
-	}})
+	now := func() time.Time { return askTime(c.Ask) }
+	return octave.Imports(octave.Config{Stdout: printer{c, 1}, Stderr: printer{c, 2}, Now: now})
 }
 
 type printer struct {
@@ -154,14 +134,6 @@ func (p printer) Write(text []byte) (int, error) {
 
 // maxGuestMemory leaves room to grow a guest's memory, by copying, within the module's own 4 GiB.
 const maxGuestMemory = 1 << 30
-
-// slotsOf returns the value of a global that holds a number or a vector.
-func slotsOf(g *host.Global) []Slot {
-	value, _ := g.Get()
-	var bits [16]byte
-	binary.Encode(bits[:], binary.LittleEndian, value)
-	return []Slot{Slot(binary.LittleEndian.Uint64(bits[:])), Slot(binary.LittleEndian.Uint64(bits[8:]))}
-}
 
 // add records how a call ended, and returns any error that is not the guest's doing.
 func (e *Executed) add(results []uint64, err error) error {

@@ -89,11 +89,7 @@ func (s hostedSystem) Print(fd uint32, text []byte) error {
 	return err
 }
 
-func (s hostedSystem) Now() time.Time {
-	nanoseconds := make([]byte, 8)
-	s.call.Ask("now", nanoseconds)
-	return time.Unix(0, int64(binary.LittleEndian.Uint64(nanoseconds)))
-}
+func (s hostedSystem) Now() time.Time { return askTime(s.call.Ask) }
 
 func (s hostedSystem) Files() (map[string][]byte, error) {
 	var names []string

@@ -3,7 +3,7 @@
 //
 // A request is a list of byte strings, called parts: a command's name, its
 // parameters as JSON, then any files. A reply is an [Outcome] as JSON, then any
-// files. No command leaves state that changes the result of another.
+// files. Only the command "system" leaves state that changes the result of another.
 package reactor
 
 import (
@@ -28,6 +28,9 @@ var commands = map[string]command{
 	"outline":  takes(outline),
 	"explain":  takes(explainFunc),
 	"execute":  takes(execute),
+	"expose":   takes(expose),
+	"system":   takes(startSystem),
+	"tree":     takes(listTree),
 	"trial":    takes(runTrial),
 	"check":    takes(check),
 }

@@ -35,13 +35,13 @@ type Func struct {
 //
 // Pointers are checked first, so a call with a bad one has no effect.
 func (f *Func) Call(ctx context.Context, s *System, memory []byte, args []uint64) (Errno, error) {
-	c := call{ctx, memory, args, s.Watch}
+	c := call{ctx, memory, args, s.Watch, s.Remote}
 	for _, p := range f.pointers {
 		size := p.size
 		if p.counted {
 			size *= uint64(c.u32(p.arg + 1))
 		}
-		if _, ok := c.span(c.u32(p.arg), size); !ok {
+		if !c.holds(c.u32(p.arg), size) {
 			return errFault, nil
 		}
 	}
@@ -165,6 +165,7 @@ type call struct {
 	memory []byte
 	args   []uint64
 	watch  func(address uint32, bytes []byte)
+	remote RemoteMemory
 }
 
 func (c call) u32(i int) uint32      { return uint32(c.args[i]) }
@@ -188,8 +189,23 @@ func (c call) array(i int, elementSize uint64) []byte {
 	return b
 }
 
+// holds reports whether size bytes of memory are in bounds.
+func (c call) holds(address uint32, size uint64) bool {
+	if c.remote != nil {
+		return size == 0 || c.remote.Holds(address, size)
+	}
+	_, ok := c.span(address, size)
+	return ok
+}
+
 // span returns size bytes of memory, if they are in bounds. No bytes always are.
 func (c call) span(address uint32, size uint64) ([]byte, bool) {
+	if c.remote != nil && size > 0 {
+		if !c.holds(address, size) {
+			return nil, false
+		}
+		return c.remote.Copy(address, size), true
+	}
 	end := uint64(address) + size
 	if size == 0 || end > uint64(len(c.memory)) {
 		return nil, size == 0

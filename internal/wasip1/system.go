@@ -45,6 +45,8 @@ type Dir struct {
 type System struct {
 	// Watch, if not nil, sees each part of the guest's memory before a call reads or writes it.
 	Watch func(address uint32, bytes []byte)
+	// Remote, if not nil, stands for the memory that calls are given.
+	Remote RemoteMemory
 
 	args, env []string
 	now       func() time.Time
@@ -61,6 +63,14 @@ type System struct {
 
 	vectors [][]byte // scratch for the buffers of one read or write
 	gather  []byte   // scratch for joining them
+}
+
+// RemoteMemory is a guest's memory that is out of reach. After a call, its owner
+// writes back the copies that have changed, in the order in which they were made.
+type RemoteMemory interface {
+	// Holds reports whether a part is in bounds, and there is room to copy it.
+	Holds(address uint32, size uint64) bool
+	Copy(address uint32, size uint64) []byte
 }
 
 // maxDescriptors keeps one guest from using up the descriptors of its host.
@@ -109,6 +119,14 @@ func New(cfg Config) (*System, error) {
 		s.fds = append(s.fds, &descriptor{kind: kindSocketStream, rights: listenerRights, inheriting: socketRights, listener: stream.NewListener(l)})
 	}
 	return s, nil
+}
+
+// PoseAsTerminal has the guest take its standard streams for a terminal, so
+// that its library writes each line at once.
+func (s *System) PoseAsTerminal() {
+	for _, d := range s.fds[:3] {
+		d.kind = kindCharacterDevice
+	}
 }
 
 // Close closes everything that the guest holds open, apart from the standard

@@ -185,6 +185,6 @@ function bytesOf(source: types.Source): Uint8Array {
   throw fail("usage", "expected the source as a string, a Uint8Array, an ArrayBuffer or a builder's module");
 }
 
-function guestOf({ invoke, args, env, stdin, files }: types.GuestOptions) {
-  return { invoke, args, env: { ...env }, stdin, files };
+function guestOf({ invoke, args, env, stdin, files, folders, links }: types.GuestOptions) {
+  return { invoke, args, env: { ...env }, stdin, files, folders, links };
 }

@@ -46,6 +46,8 @@ const rules: Record<keyof (CompileOptions & ExplainOptions & RunOptions & CheckO
   env: recordOf(text),
   stdin: content,
   files: recordOf(content),
+  folders: arrayOf(text),
+  links: recordOf(text),
   engine: text,
   onOutput: callback,
   seed: integer,

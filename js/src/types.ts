@@ -181,8 +181,22 @@ export interface GuestOptions extends Options {
   args?: readonly Argument[];
   env?: Readonly<Record<string, string>>;
   stdin?: string | Uint8Array;
-  /** The guest's whole file system, by path. */
+  /** The files of the guest's file system, by path. The folders that lead to them are made. */
   files?: Readonly<Record<string, string | Uint8Array>>;
+  /** The paths of further folders. */
+  folders?: readonly string[];
+  /** The targets of symbolic links, by path. */
+  links?: Readonly<Record<string, string>>;
+}
+
+/** A file system, in the form that another run takes. Paths start at the root, without a slash. */
+export interface Tree {
+  /** The names of one file share its bytes. */
+  files: Record<string, Bytes>;
+  /** Every folder, each before those within it. */
+  folders: string[];
+  /** The targets of symbolic links. */
+  links: Record<string, string>;
 }
 
 /** "javascript" is the engine that runs the package, given the output of the target "wasm". */
@@ -219,7 +233,8 @@ export interface Trap {
   frames: (Position & { func: string })[];
 }
 
-export interface RunResult {
+/** How a run ended, and the file system as the guest left it. */
+export interface RunResult extends Tree {
   /** The one that ran it. */
   engine: Engine;
   /** Those of the function, if it returned. */
@@ -230,8 +245,6 @@ export interface RunResult {
   stdout: string;
   stderr: string;
   stdoutBytes: Bytes;
-  /** The file system as the guest left it. */
-  files: Record<string, Bytes>;
 }
 
 export interface CheckOptions extends GuestOptions {

@@ -91,7 +91,8 @@ test("what was not compared is never equal", async () => {
 });
 
 test("an engine that goes wrong is found out", (t) => {
-  const reactor = new Reactor(new WebAssembly.Module(readFileSync(new URL("../dist/core.wasm", import.meta.url))));
+  const core = new WebAssembly.Module(readFileSync(new URL("../dist/core.wasm", import.meta.url)));
+  const [reactor, systems] = [new Reactor(core), new Reactor(core)];
   const { Module } = WebAssembly;
   t.after(() => Object.assign(WebAssembly, { Module }));
   // This one takes the constant 42 for 43.
@@ -105,7 +106,7 @@ test("an engine that goes wrong is found out", (t) => {
   ]) {
     const source = `${write} (memory 1) (global $g (mut i32) (i32.const 0)) ${print} (func (export "main") ${code})`;
     const input = { params: { name: "f.wat", level: 0 }, bytes: Buffer.from(source) };
-    const report = checkHere(reactor, input, {}, () => {});
+    const report = checkHere(reactor, systems, input, {}, () => {});
     assert.equal(verdicts(report), "mismatch reference equal mismatch mismatch", code);
     assert.match(report.engines[3].details[0], detail);
   }

@@ -22,9 +22,15 @@ function randomFrom(seed: number): () => number {
 }
 
 /** Returns a guest's files and output streams, by the names that a report gives them. */
-function filesOf({ output, root }: Guest): Map<string, Uint8Array> {
-  const files = [...root.files()].map(([path, bytes]): [string, Uint8Array] => [`the file ${path}`, bytes]);
-  return new Map([["stdout", output.stdout.bytes], ["stderr", output.stderr.bytes], ...files]);
+function filesOf({ output, system }: Guest): Map<string, Uint8Array> {
+  const { files, folders, links } = system.tree();
+  return new Map<string, Uint8Array>([
+    ["stdout", output.stdout.bytes],
+    ["stderr", output.stderr.bytes],
+    ...Object.entries(files).map(([path, bytes]) => [`the file ${path}`, bytes] as const),
+    ...folders.map((path) => [`the folder ${path}`, new Uint8Array()] as const),
+    ...Object.entries(links).map(([path, target]) => [`the link ${path}`, encoder.encode(target)] as const),
+  ]);
 }
 
 /** Says as JSON how a call of the guest ends. */
@@ -115,6 +121,7 @@ class Host {
 
 export function check(
   reactor: Reactor,
+  systems: Reactor,
   input: Input,
   options: CheckOptions,
   emit: (event: Event) => void,
@@ -122,7 +129,7 @@ export function check(
   const { seed = 1, timeout = 10_000 } = options;
   const outline = runnableOutline(reactor, input);
   const calls = entryCalls(input, outline, options)?.map(invocationOf);
-  const host = new Host(outline, () => new Guest(input, options, randomFrom(seed)));
+  const host = new Host(outline, () => new Guest(systems, input, options, randomFrom(seed)));
   let thrown: unknown;
   const ask = (topic: string, parts: Uint8Array[]) => {
     try {

@@ -1,7 +1,7 @@
 // The part of C's library that a compiled Octave script imports.
 
 import type { Outline } from "../types.js";
-import type { System } from "./wasi.js";
+import type { System } from "./system.js";
 
 export const clibModule = "env";
 

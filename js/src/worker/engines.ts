@@ -6,7 +6,7 @@ import type { Bytes, Export, Import, Outline, Trap, TrapKind, Value, ValueType }
 import { fromBits, toBits } from "../values.js";
 import { clibImports, clibModule } from "./clib.js";
 import { type Reactor, viewOf } from "./reactor.js";
-import { Exit, type System, wasiModule } from "./wasi.js";
+import { Exit, type System } from "./system.js";
 
 export type Func = Extract<Export, { kind: "func" }>;
 
@@ -68,9 +68,9 @@ export function invocationOf({ func, args, argv }: Call) {
 /** Answers a question that the compiler asks for an interpreted guest. It returns false for any other. */
 export function answerGuest(outline: Outline, system: System, topic: string, parts: Uint8Array[]): boolean {
   const callImport = (number: Uint8Array, stack: Uint8Array, memory: Uint8Array) => {
-    const { name, params, results } = outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
+    const { module, name, params, results } = outline.imports[viewOf(number).getUint32(0, true)] as Import & Func;
     const slots = params.map((_, i) => viewOf(stack).getBigUint64(8 * i, true));
-    const errno = system.call(name, memory, fromSlots(params, slots));
+    const errno = system.call(module, name, memory, fromSlots(params, slots));
     if (results.length > 0) viewOf(stack).setBigUint64(0, BigInt(errno), true);
   };
   if (topic === "print") system.print(parts[0]?.[0] ?? 0, parts[1] as Uint8Array);
@@ -131,12 +131,15 @@ export function instantiate(
   memory: () => WebAssembly.Memory | undefined,
 ): WebAssembly.Exports {
   return new WebAssembly.Instance(module, {
-    [wasiModule]: system.imports(module, memory),
+    ...system.imports(module, memory),
     [clibModule]: clibImports(system, memory as () => WebAssembly.Memory),
   }).exports;
 }
 
-/** Runs a module in the JavaScript engine. */
+/** The exports that the command "expose" adds. */
+const exposed = { memory: "sinter:memory", start: "sinter:start" };
+
+/** Runs a module that has been through the command "expose", in the JavaScript engine. */
 export function execute(module: WebAssembly.Module, job: Job): Execution {
   const execution: Execution = { endings: [] };
   let exports: WebAssembly.Exports | undefined;
@@ -150,11 +153,12 @@ export function execute(module: WebAssembly.Module, job: Job): Execution {
   };
   attempt(() => {
     exports = instantiate(module, job.system, () => memory);
-    memory = [exports.memory, ...Object.values(exports)].find((e) => e instanceof WebAssembly.Memory);
+    memory = [exports.memory, exports[exposed.memory]].find((e) => e instanceof WebAssembly.Memory);
+    (exports[exposed.start] as (() => void) | undefined)?.();
     return [];
   });
   const exported = exports;
-  if (!exported) return execution;
+  if (!exported || execution.endings.some(({ trap, exitCode }) => trap || exitCode !== undefined)) return execution;
   for (const { func, args } of job.calls) {
     attempt(() => {
       const returned = (exported[func.name] as (...args: Value[]) => unknown)(...args);

@@ -4,36 +4,49 @@ import type { Argument, Bytes, GuestOptions, Outline, RunOptions, RunResult } fr
 import { parseValue } from "../values.js";
 import { isScript } from "./clib.js";
 import { type Call, execute, exportsOf, type Func, interpret, load, obstacle } from "./engines.js";
-import { Errno, File, Folder } from "./files.js";
-import type { Reactor } from "./reactor.js";
-import { type Stream, System, wasiModule } from "./wasi.js";
+import { equalBytes, type Reactor } from "./reactor.js";
+import { type Stream, System, wasiModules } from "./system.js";
 
 const trapStatus = 134;
 const maxOutput = 64 << 20;
 
-/** A system for one run of a guest, and all that the guest has written to it. */
+/** All that a guest has written to one stream. */
+class Output {
+  #buffer = new Uint8Array();
+  #size = 0;
+
+  constructor(readonly stream: Stream) {}
+
+  get bytes(): Bytes {
+    return this.#buffer.subarray(0, this.#size);
+  }
+
+  append(bytes: Uint8Array): void {
+    const size = this.#size + bytes.length;
+    if (size > maxOutput) throw new Error(`the guest wrote over ${maxOutput >> 20} MiB to ${this.stream}`);
+    if (size > this.#buffer.length) {
+      const larger = new Uint8Array(2 * size);
+      larger.set(this.bytes);
+      this.#buffer = larger;
+    }
+    this.#buffer.set(bytes, this.#size);
+    this.#size = size;
+  }
+}
+
+/** A system for one run of a guest, in the reactor `systems`, and all that the guest has written to it. */
 export class Guest {
   readonly system: System;
-  readonly root: Folder;
-  readonly output = { stdout: new File(), stderr: new File() };
+  readonly output = { stdout: new Output("stdout"), stderr: new Output("stderr") };
 
-  constructor(input: Input, options: GuestOptions, random?: () => number, onWrite?: (stream: Stream) => void) {
-    try {
-      this.root = Folder.of(options.files ?? {});
-    } catch (error) {
-      throw error instanceof Errno ? fail("usage", "a path in files leads through a file, or out of the root") : error;
-    }
-    this.system = new System({
+  constructor(systems: Reactor, input: Input, options: GuestOptions, random?: () => number, onWrite?: () => void) {
+    this.system = new System(systems, {
       ...options,
       args: commandLine(input, options),
-      root: this.root,
       random,
       onWrite: (stream, bytes) => {
-        const file = this.output[stream];
-        if (file.size + bytes.length > maxOutput)
-          throw new Error(`the guest wrote over ${maxOutput >> 20} MiB to ${stream}`);
-        file.write(bytes, file.size);
-        onWrite?.(stream);
+        this.output[stream].append(bytes);
+        onWrite?.();
       },
     });
   }
@@ -46,7 +59,7 @@ function commandLine(input: Input, { invoke, args = [] }: GuestOptions): string[
 /** Returns the outline of a module that imports only WASI, or of a script. */
 export function runnableOutline(reactor: Reactor, input: Input): Outline {
   const outline = reactor.call<Outline>("outline", input).result;
-  const unknown = outline.imports.find(({ module, kind }) => module !== wasiModule || kind !== "func");
+  const unknown = outline.imports.find(({ module, kind }) => !wasiModules.includes(module) || kind !== "func");
   if (unknown && !isScript(outline)) {
     const names = `${JSON.stringify(unknown.module)} ${JSON.stringify(unknown.name)}`;
     throw fail("other", `${input.params.name}: unknown import ${names}: only WASI is supplied`);
@@ -95,10 +108,21 @@ function parseArguments({ name, params }: Func, args: readonly Argument[]) {
   });
 }
 
+/** A program is often run again, with other arguments. */
+let latest: { input: Input; loaded: WebAssembly.Module | string } | undefined;
+
+function loadOnce(reactor: Reactor, input: Input): WebAssembly.Module | string {
+  const isSame = ({ params, bytes }: Input) =>
+    JSON.stringify(params) === JSON.stringify(input.params) && equalBytes(bytes, input.bytes);
+  if (!latest || !isSame(latest.input)) latest = { input, loaded: loadOptimized(reactor, input) };
+  return latest.loaded;
+}
+
 /** Compiles a valid input for the JavaScript engine, or returns why that cannot be done. */
-export function loadOptimized(reactor: Reactor, input: Input): WebAssembly.Module | string {
+function loadOptimized(reactor: Reactor, input: Input): WebAssembly.Module | string {
   try {
-    return load(reactor.call("build", input, { target: "wasm" }).files[0] as Bytes);
+    const { files } = reactor.call("build", input, { target: "wasm" });
+    return load(reactor.send("expose", {}, files).files[0] as Bytes);
   } catch (error) {
     if (error instanceof SinterError && error.kind === "input") return error.reason;
     throw error;
@@ -129,7 +153,13 @@ class Relay {
   }
 }
 
-export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (event: Event) => void): RunResult {
+export function run(
+  reactor: Reactor,
+  systems: Reactor,
+  input: Input,
+  options: RunOptions,
+  emit: (event: Event) => void,
+): RunResult {
   const { engine } = options;
   if (engine !== undefined && engine !== "javascript" && engine !== "interpreter") {
     throw fail("usage", `unknown engine "${engine}": expected javascript or interpreter`);
@@ -142,11 +172,11 @@ export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (
       `nothing to run: no function is exported as _start or main, and invoke names none; ${listFuncs(outline)}`,
     );
   }
-  const module = engine === "interpreter" ? undefined : (obstacle(calls) ?? loadOptimized(reactor, input));
+  const module = engine === "interpreter" ? undefined : (obstacle(calls) ?? loadOnce(reactor, input));
   if (engine === "javascript" && typeof module === "string") throw fail("usage", module);
 
   const relay = new Relay(emit);
-  const guest: Guest = new Guest(input, options, undefined, () => relay.wrote(guest));
+  const guest: Guest = new Guest(systems, input, options, undefined, () => relay.wrote(guest));
   const job = { outline, calls, system: guest.system };
   const { endings } = module instanceof WebAssembly.Module ? execute(module, job) : interpret(reactor, input, job);
   relay.flush(guest);
@@ -163,6 +193,6 @@ export function run(reactor: Reactor, input: Input, options: RunOptions, emit: (
     stdout: decoder.decode(guest.output.stdout.bytes),
     stderr: decoder.decode(guest.output.stderr.bytes),
     stdoutBytes: guest.output.stdout.bytes.slice(),
-    files: Object.fromEntries(guest.root.files()),
+    ...guest.system.tree(),
   };
 }

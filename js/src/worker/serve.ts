@@ -8,9 +8,11 @@ import { run } from "./run.js";
 /** Returns the handler of a worker's messages. */
 export function serve(post: (message: FromWorker) => void): (message: ToWorker) => void {
   let jobs: Jobs;
+  let systems: Reactor;
   return (message) => {
     if ("module" in message) {
-      jobs = jobsOf(new Reactor(message.module), post);
+      systems = new Reactor(message.module);
+      jobs = jobsOf(new Reactor(message.module), systems, post);
       return;
     }
     try {
@@ -18,12 +20,14 @@ export function serve(post: (message: FromWorker) => void): (message: ToWorker) 
     } catch (error) {
       post({ failure: failureOf(error) });
     }
+    systems.trim();
   };
 }
 
 const progressInterval = 50; // milliseconds
 
-function jobsOf(reactor: Reactor, emit: (event: Event) => void): Jobs {
+/** One reactor compiles and interprets. The other, `systems`, is the guests' WASI. */
+function jobsOf(reactor: Reactor, systems: Reactor, emit: (event: Event) => void): Jobs {
   return {
     describe: () => reactor.call<types.Description>("describe").result,
     outline: (input) => reactor.call<types.Outline>("outline", input).result,
@@ -46,7 +50,7 @@ function jobsOf(reactor: Reactor, emit: (event: Event) => void): Jobs {
       });
       return { bytes: files[0] ?? new Uint8Array(), ...result };
     },
-    run: (input, options) => run(reactor, input, options, emit),
-    check: (input, options) => check(reactor, input, options, emit),
+    run: (input, options) => run(reactor, systems, input, options, emit),
+    check: (input, options) => check(reactor, systems, input, options, emit),
   };
 }

@@ -1,4 +1,4 @@
-// A WASI command that works on files, for the tests of the package's own WASI.
+// A WASI command that works on files, through Go's library.
 package main
 
 import (

@@ -43,6 +43,11 @@ func call() *uint32 {
 	return &replyTable[0]
 }
 
+//go:wasmexport sinter_syscall
+func syscall(number uint32, memorySize, a0, a1, a2, a3, a4, a5, a6, a7, a8 uint64) uint32 {
+	return uint32(reactor.Syscall(int(number), memorySize, []uint64{a0, a1, a2, a3, a4, a5, a6, a7, a8}))
+}
+
 //go:wasmimport sinter ask
 func hostAsk(table *uint32) bool
 

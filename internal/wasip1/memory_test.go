@@ -1,0 +1,70 @@
+package wasip1
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"testing"
+	"time"
+)
+
+func openInMemory(t *testing.T, fs *MemoryFS, name string) file {
+	t.Helper()
+	f, err := memoryFolder{fs.root}.open(t.Context(), name, os.O_RDWR|os.O_CREATE, true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestMemoryFileActsAsASlice(t *testing.T) {
+	const limit = 4 * blockSize
+	random := rand.New(rand.NewPCG(1, 2))
+	// Offsets lie at the edges of blocks as often as not.
+	offset := func() int {
+		if random.IntN(2) == 0 {
+			return max(random.IntN(4)*blockSize+random.IntN(3)-1, 0)
+		}
+		return random.IntN(limit)
+	}
+	fs := NewMemoryFS(1<<20, time.Now)
+	want := bytes.Repeat([]byte{1}, blockSize+7)
+	if err := fs.Add(TreeEntry{Path: "f", Data: bytes.Clone(want)}); err != nil {
+		t.Fatal(err)
+	}
+	f := openInMemory(t, fs, "f")
+	for step := range 1000 {
+		if at := offset(); random.IntN(3) == 0 {
+			f.Truncate(int64(at))
+			want = extend(want, at)[:at]
+		} else {
+			p := bytes.Repeat([]byte{byte(step) | 1}, 1+offset()>>random.IntN(16))
+			f.WriteAt(p, int64(at))
+			want = extend(want, at+len(p))
+			copy(want[at:], p)
+		}
+		from, got := min(offset(), len(want)), bytes.Repeat([]byte{2}, 2*limit+1)
+		if n, _ := f.ReadAt(got, int64(from)); !bytes.Equal(got[:n], want[from:]) {
+			t.Fatalf("after step %d, the file differs from byte %d on", step, from)
+		}
+	}
+}
+
+func TestMemoryFSGivesRoomBack(t *testing.T) {
+	const size = 10_000
+	fs := NewMemoryFS(size+2*entryCost, time.Now)
+	root := memoryFolder{fs.root}
+	first, second := openInMemory(t, fs, "first"), openInMemory(t, fs, "second")
+	expect := func(what string, got, want error) {
+		t.Helper()
+		if got != want {
+			t.Fatalf("%s: got %v, want %v", what, got, want)
+		}
+	}
+	expect("filling it", first.Truncate(size), nil)
+	expect("a third name", root.mkdir("third"), errNoSpc)
+	expect("replacing the first", root.rename("second", root, "first"), nil)
+	expect("growing while the first is open", second.Truncate(size), errNoSpc)
+	expect("closing the first", first.Close(), nil)
+	expect("growing afterwards", second.Truncate(size+entryCost), nil)
+}
