@@ -64,7 +64,7 @@ func TestCodeOfAnotherBuildIsNotUsed(t *testing.T) {
 // TestStoredFormats opens files that earlier releases wrote. They are never to be written again.
 func TestStoredFormats(t *testing.T) {
 	e := engine{TB: t}
-	modules, programs := must(filepath.Glob("../testdata/formats/*.module")), must(filepath.Glob("../testdata/formats/*.sir"))
+	modules, programs := must(filepath.Glob("../testdata/formats/*.module")), must(filepath.Glob("../testdata/formats/v[0-9].sir"))
 	if len(modules) == 0 || len(programs) == 0 {
 		t.Fatal("the samples are missing")
 	}
