@@ -124,10 +124,15 @@ func (m machine) checkPaths(wasm string, isExact bool) {
 	m.write("work2/base", "not in /database")
 	try([]string{"PWD=" + work}, []string{work}, "r file;r .file;r sub/é;r /data/file;r /database;r ../work2/file;r "+work+"/file",
 		"here;hidden;below;outside;missing;missing;missing")
+	if isExact {
+		program, _ = m.guest(wasm, core.Dir{Host: "."})
+		m.write("work/.sinter/file", "not above")
+		try(nil, nil, "l file;l sub/é;r /file;r ../file;r ..", "here;below;here;missing;missing")
+	}
 }
 
 // A fileCase runs testdata/paths/files.c. In its texts $D is the absolute path of a folder that
-// holds the file "note", and $T is that path without its leading slash.
+// holds the file "note", $T is that path without its leading slash, and $ROOTED is its start, such as /tmp.
 type fileCase struct {
 	name, args string
 	own        string // a file that the working directory has; a folder if it ends in a slash
@@ -165,6 +170,14 @@ var fileCases = []fileCase{
 	{name: "clear own folder", args: "$D", own: "$T/", script: "clear $T", want: "EPERM", ambiguous: "$D"},
 	{name: "remove own file", args: "$D", own: "$T/", script: "unlink $T/note", want: "EPERM", ambiguous: "$D/note"},
 	{name: "rename onto own file", args: "$D", own: "$T/", script: "write x;rename x $T/note", want: "ok EPERM", ambiguous: "$D/note"},
+	{name: "the folder named as the root", own: "own", script: "inroot own;inroot $T/note", want: "ok ENOENT"},
+	{name: "an argument in the folder named as the root", args: "$D/note", script: "inroot $T/note", want: "ok"},
+	{name: "a relative path that leads up", args: "../outside/note out", script: "read ../outside/note;write out;read out", want: "outside ok made"},
+	{name: "two absolute paths", args: "$D/note $D/out", script: "read $D/note;write $D/out", want: "outside ok", outside: map[string]string{"out": "made"}},
+	{name: "a device", args: "/dev/null /dev/null", script: "read /dev/null;append /dev/null", want: " ok"},
+	{name: "files in a top folder", args: "$ROOTED", script: "write $D/a;write $D/b;unlink $D/a", want: "ok ok ok", outside: map[string]string{"b": "made"}},
+	{name: "empty a top folder", args: "$ROOTED", script: "clear $T;unlink $T/note;rmdir $T;read $D/note", want: "ok EPERM EPERM outside", ambiguous: "$ROOTED"},
+	{name: "empty a named folder in a top one", args: "$ROOTED $D", script: "clear $D", want: "ok", outside: map[string]string{"note": ""}},
 	{name: "the root as an argument", args: "/", script: "write own;read own;clear $T", want: "ok made EPERM", ambiguous: "$D"},
 }
 
@@ -187,13 +200,14 @@ func (c fileCase) run(m machine, program string) {
 	m.check(os.Mkdir(m.path("work"), 0o777))
 	work, err := filepath.EvalSymlinks(m.path("work"))
 	m.check(err)
-	expand := strings.NewReplacer("$D", outside, "$T", outside[1:]).Replace
+	top, _, _ := strings.Cut(outside[1:], "/")
+	expand := strings.NewReplacer("$D", outside, "$T", outside[1:], "$ROOTED", "/"+top).Replace
 	if strings.HasSuffix(c.own, "/") {
 		m.check(os.MkdirAll(filepath.Join(work, expand(c.own)), 0o777))
 	} else if c.own != "" {
 		m.write("work/"+expand(c.own), "inside")
 	}
-	want := outcome{stdout: strings.TrimSpace(c.want) + " "}
+	want := outcome{stdout: strings.TrimRight(c.want, " ") + " "}
 	if path := expand(c.ambiguous); path != "" {
 		want.stderr = "ambiguous path: the program may mean " + path + " or " + work + path + "; give it relative paths, or build it with --dir\n"
 	}
@@ -203,6 +217,22 @@ func (c fileCase) run(m machine, program string) {
 	maps.Copy(files, c.outside)
 	maps.DeleteFunc(files, func(_, text string) bool { return text == "" })
 	m.expectFiles(outside, files)
+}
+
+// A preopened folder takes the number of a closed stream in the process, and the guest's stream is not that folder.
+func TestClosedStreamIsNoFolder(t *testing.T) {
+	wasm := guestInC(t, "testdata/paths/files.c")
+	onEachCPU(t, func(m machine) {
+		m.needNative()
+		program, _ := m.guest(wasm, core.Dir{Host: m.dir, Guest: "."})
+		m.expect(m.runWith(func(cmd *exec.Cmd) {
+			cmd.Args = append([]string{"sh", "-c", `exec "$@" >&-`, "sh"}, cmd.Args...)
+			cmd.Path, cmd.Stdin = testenv.Tool(m, "sh"), strings.NewReader("close 1\nwrite new\n")
+		}, program), outcome{})
+		if text, err := os.ReadFile(m.path("new")); string(text) != "made" {
+			m.Errorf("the new file holds %q, %v", text, err)
+		}
+	})
 }
 
 // expectFiles checks all the regular files beneath a folder.

@@ -10,6 +10,10 @@ package linux
 // them, as mkdir -p does. That much is allowed, unless the working directory has them. The guest may
 // instead have meant folders of its own, so they are made there too once it puts something in them.
 //
+// An argument of one name, such as /tmp, may by chance be the name of a folder that the guest keeps
+// for itself, and empties before it makes it. So a guest that has listed anything in such a top
+// folder may remove nothing there.
+//
 // Paths are compared when clean. The arguments, and the folders above them, are the nodes of a hash table.
 
 // pathNote returns what the user should know of an executable that has such paths, or "".
@@ -34,9 +38,11 @@ const (
 	isAbsoluteArgument = 1 << iota
 	isRelativeArgument
 	isAboveArgument
-	wasRead // the guest has read this argument, or something in it
-	wasSeen // the guest has been told of this folder above an argument
-	wasMade // the guest has asked to make it
+	wasRead     // the guest has read this argument, or something in it
+	wasSeen     // the guest has been told of this folder above an argument
+	wasMade     // the guest has asked to make it
+	wasListed   // the guest has listed this top folder, or one in it
+	wasReported // the user has been told that nothing in it will be removed
 )
 
 func (node val) marked(marks int) val { return node.load(nodeMarks).and(marks) }
@@ -201,23 +207,44 @@ func (c cleanPath) hasRival(n val, statFlags any) val {
 
 // refuseIf fails the call if the path could mean two files, and names both.
 func (c cleanPath) refuseIf(cond val) {
-	c.when(cond, func() {
-		c.ret(c.routine("refuse_path", func(b *body, p []val) {
-			for _, part := range []val{
-				b.text("ambiguous path: the program may mean "), p[0], b.text(" or "), b.workingFolder(), p[0],
-				b.text("; give it relative paths, or build it with --dir\n"),
-			} {
-				b.print(part)
-			}
-			b.ret(errPerm)
-		}, c.text.sub(1)))
-	})
+	c.when(cond, func() { c.ret(c.refusePath(c.text.sub(1))) })
+}
+
+// refusePath names both meanings of an absolute path, and returns the error.
+func (b *body) refusePath(path val) val {
+	return b.routine("refuse_path", func(b *body, p []val) {
+		for _, part := range []val{
+			b.text("ambiguous path: the program may mean "), p[0], b.text(" or "), b.workingFolder(), p[0],
+			b.text("; give it relative paths, or build it with --dir\n"),
+		} {
+			b.print(part)
+		}
+		b.ret(errPerm)
+	}, path)
+}
+
+func (b *body) noteListing(topFolder val) { b.when(topFolder, func() { topFolder.mark(wasListed) }) }
+
+// checkRemoval returns an error if the guest may be emptying a top folder that it takes for its own.
+func (b *body) checkRemoval(topFolder val) val {
+	return b.routine("check_removal", func(b *body, p []val) {
+		node := p[0]
+		b.retIf(node.not(), 0)
+		b.retIf(node.marked(wasListed).not(), 0)
+		b.retIf(node.marked(wasReported), errPerm)
+		node.mark(wasReported)
+		name, length := b.slot(1+maxPath+1).add(1), node.load(nodeLength)
+		b.copy(name, node.load(nodeText), length)
+		name.add(length).store8(0, 0)
+		b.ret(b.refusePath(name.prefixed(slash)))
+	}, topFolder)
 }
 
 // chooseRoot returns a path, with a slash ahead of it if it leaves the working directory, or an error.
-func (b *body) chooseRoot(here, path, how val) val {
+// If it is a top folder that lets the path out, it stores that argument's node.
+func (b *body) chooseRoot(here, path, how, topFolder val) val {
 	return b.routine("choose_root", func(b *body, p []val) {
-		path, how := p[1], p[2]
+		path, how, topFolder := p[1], p[2], p[3]
 		b.retIf(path.load8(0).eq(slash), path)
 		c := cleanPath{body: b, here: p[0], text: b.slot(1 + maxPath + 1).add(1)}
 		c.length = b.clean(c.text, path)
@@ -243,6 +270,7 @@ func (b *body) chooseRoot(here, path, how val) val {
 		b.when(argument.ne(none), func() {
 			c.refuseIf(isAlsoRelative)
 			c.checkNamed(argument, aboveArgument, how)
+			topFolder.store(0, aboveArgument.eq(none).choose(argument, 0))
 			b.ret(path.prefixed(slash))
 		})
 		first := b.span(c.text, slash)
@@ -260,7 +288,7 @@ func (b *body) chooseRoot(here, path, how val) val {
 		})
 		b.when(how.and(makes), func() { c.makeOwnFolders(parent, how) })
 		b.ret(path)
-	}, here, path, how)
+	}, here, path, how, topFolder)
 }
 
 // checkNamed refuses a path that an absolute argument holds, if it could be meant for the working directory.

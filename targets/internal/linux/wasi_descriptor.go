@@ -11,7 +11,8 @@ const (
 	entryDropped    = 16 // the rights that the guest has given up
 	entryNotPassed  = 24 // those that it has given up for what it opens through this one
 	entryListing    = 32 // of a folder that the guest has listed, or 0
-	descriptorBytes = 40
+	entryTopFolder  = 40 // the node of the argument, such as /tmp, that it was opened in, or 0
+	descriptorBytes = 48
 
 	maxDescriptors = 1 << 16
 	noHost         = 1<<31 - 1 // a descriptor that no process has
@@ -109,7 +110,7 @@ func (b *body) addDescriptor(host val, flags, name, dropped any) val {
 			b.when(entry.has(isOpen).not(), func() {
 				entry.store32(entryHost, host)
 				entry.store32(entryFlags, p[1].or(isOpen))
-				entry.store(entryName, p[2], p[3], p[3], 0)
+				entry.store(entryName, p[2], p[3], p[3], 0, 0)
 				b.when(number.eq(context.get(descriptorsField)), func() { context.put(descriptorsField, number.add(1)) })
 				b.ret(number)
 			})
@@ -124,7 +125,11 @@ func (b *body) inheritStreams() {
 	if !b.Executable || b.isConfined() {
 		dropped = folderRights // a stream may be a folder, and any descriptor would do for an absolute path
 	}
-	b.times(3, func(stream val) { b.addDescriptor(stream, isInherited, 0, dropped) })
+	b.times(3, func(stream val) {
+		// The number of a stream that is closed will go to some folder or file, which it must not reach.
+		isClosed := b.sys("fcntl", stream, getFlags).eq(errBadF)
+		b.addDescriptor(isClosed.choose(noHost, stream), isInherited, 0, dropped)
+	})
 }
 
 // release closes an entry. A library leaves the standard streams to its program, and

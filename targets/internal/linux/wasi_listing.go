@@ -59,6 +59,9 @@ func (b *body) fdReaddir(p []val) {
 	const headerBytes = 24
 	entry, into, room, cookie, result := p[0], p[1], p[2], p[3], p[4]
 	b.when(cookie.not().or(entry.load(entryListing).not()), func() { b.try(b.readListing(entry)) })
+	if b.hasAmbiguousPaths() {
+		b.noteListing(entry.load(entryTopFolder))
+	}
 	listing := entry.load(entryListing)
 	b.when(cookie.below(listing.load(listingIndex)), func() { listing.store(listingIndex, 0, listingEntries) })
 

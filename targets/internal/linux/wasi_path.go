@@ -22,6 +22,7 @@ const (
 type location struct {
 	folder, name val
 	follows      val // whether the kernel may follow a link in the last place
+	topFolder    val // see entryTopFolder
 }
 
 func (at location) atFlags() val { return at.follows.choose(0, atNoFollow) }
@@ -32,13 +33,13 @@ func (b *body) locate(entry, path val, use any) location {
 	if b.isConfined() {
 		folder := b.slot(8)
 		name := b.try(b.walk(entry, path, how, folder))
-		return location{folder.load(0), name, b.word(0)}
+		return location{folder.load(0), name, b.word(0), b.word(0)}
 	}
 	b.when(entry.isOwnFolder(), func() { b.retIf(b.leadsOut(path), errPerm) })
-	folder, name := b.variable(entry.host()), b.variable(path)
+	folder, name, topFolder := b.variable(entry.host()), b.variable(path), b.record(entry.load(entryTopFolder))
 	switch {
 	case b.hasAmbiguousPaths():
-		b.when(entry.has(isEitherRoot), func() { name.set(b.try(b.chooseRoot(entry.host(), path, how))) })
+		b.when(entry.has(isEitherRoot), func() { name.set(b.try(b.chooseRoot(entry.host(), path, how, topFolder))) })
 	case b.Executable && b.isGo:
 		b.when(entry.has(isRoot), func() {
 			inside := b.fromWorkingFolder(path, how)
@@ -48,7 +49,7 @@ func (b *body) locate(entry, path val, use any) location {
 			})
 		})
 	}
-	return location{folder, name, how.and(followsLink)}
+	return location{folder, name, how.and(followsLink), topFolder.load(0)}
 }
 
 // isOwnFolder is true if a descriptor is not preopened. WASI lets no path that starts there spell a way out.
@@ -146,7 +147,9 @@ func (b *body) pathOpen(p []val) {
 	})
 	b.try(host)
 	b.when(writes.not(), func() { marks.set(marks.or(b.kindOfHost(host).eq(kindFolder).choose(isFolder, 0))) })
-	result.store32(0, b.try(b.addDescriptor(host, marks, 0, dropped)))
+	number := b.try(b.addDescriptor(host, marks, 0, dropped))
+	b.entry(b.context(), number).store(entryTopFolder, at.topFolder)
+	result.store32(0, number)
 }
 
 // kindAt returns the kind of an entry, which may be a link, or an error.
@@ -171,6 +174,9 @@ func (b *body) pathCreateDirectory(p []val) {
 func remove(flags int) func(*body, []val) {
 	return func(b *body, p []val) {
 		at := b.locate(p[0], p[1], removesEntry)
+		if b.hasAmbiguousPaths() {
+			b.try(b.checkRemoval(at.topFolder))
+		}
 		b.ret(b.sys("unlinkat", at.folder, at.name, flags))
 	}
 }

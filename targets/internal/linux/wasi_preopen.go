@@ -7,13 +7,15 @@ package linux
 //	3  the working directory, by its full name and "//". Guests that assume a first folder get this
 //	   one. Go takes the name for its working directory if PWD is not set; the slashes keep any
 //	   path from matching it, since Go would match part of a word, and wasi-libc a relative path.
-//	4  "/". Go makes every path absolute, and so uses only this one.
+//	4  "/". Go makes every path absolute, and so uses only this one. Other guests may take it
+//	   for a folder that is theirs to fill and empty, so for them it is the same as the next.
 //	5  ".". To wasi-libc, and so to Rust, this name is the same as "/", and the later one wins.
 //	   They drop a path's leading slash before the runtime sees it: see chooseRoot.
 
 import (
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/sinter/sinter/internal/preopen"
 	"github.com/sinter/sinter/internal/ssa"
@@ -47,8 +49,13 @@ func (b *body) preopen() {
 	b.copy(name, folder, length)
 	name.add(length).store16(0, slash<<8|slash)
 	b.preopenFolder(".", name, 0)
-	b.preopenFolder("/", b.text("/"), isRoot)
-	b.preopenFolder(".", b.text("."), length.eq(len("/")).choose(0, isEitherRoot))
+	eitherRoot := length.eq(len("/")).choose(0, isEitherRoot)
+	if b.isGo {
+		b.preopenFolder("/", b.text("/"), isRoot)
+	} else {
+		b.preopenFolder(".", b.text("/"), eitherRoot)
+	}
+	b.preopenFolder(".", b.text("."), eitherRoot)
 	if b.hasAmbiguousPaths() {
 		b.noteArguments()
 	}
@@ -162,30 +169,52 @@ func (b *body) throughView(entry, path val, needs rights) (folder, rest val) {
 	folder, rest = b.variable(entry), b.variable(path)
 	b.when(entry.has(isView), func() {
 		number := b.slot(8)
-		rest.set(b.try(b.findMount(entry.load(entryName), path, number)))
+		rest.set(b.try(b.findMount(entry.load(entryName), path, needs&rightPathStat, number)))
 		folder.set(b.try(b.descriptor(number.load(0), needs)))
 	})
 	return folder, rest
 }
 
 // findMount returns a path from the innermost folder that holds it, or an error, and stores that folder's number.
-func (b *body) findMount(view, path, number val) val {
+// Go looks at each step on the way to a folder when it resolves links, so to a call that only looks such a step is that folder.
+func (b *body) findMount(view, path val, onlyLooks any, number val) val {
 	return b.routine("find_mount", func(b *body, p []val) {
-		view, path, number := p[0], p[1], p[2]
+		view, path, onlyLooks, number := p[0], p[1], p[2], p[3]
 		b.when(path.load16(0).eq(dot), func() { path.store8(0, 0) })
 		whole, best := path.sub(b.length(view)), b.variable(0)
 		b.copy(whole, view, b.length(view))
 		_, mounts := b.views()
 		for _, mount := range mounts {
 			rest := b.beneath(b.text(mount.Path), whole)
+			if above := b.hiddenFrom(mount); above != "" {
+				rest = b.beneath(b.text(above), whole).choose(0, rest)
+			}
 			b.when(both(rest, rest.below(best).not()), func() {
 				best.set(rest)
 				number.store(0, firstFolder+mount.Folder)
 			})
 		}
-		b.retIf(best.not(), errNoEnt)
-		b.ret(best.prefixed(dot))
-	}, view, path, number)
+		b.when(best, func() { b.ret(best.prefixed(dot)) })
+		for _, mount := range mounts {
+			b.when(both(onlyLooks, b.beneath(whole, b.text(mount.Path))), func() {
+				number.store(0, firstFolder+mount.Folder)
+				path.store16(0, dot)
+				b.ret(path)
+			})
+		}
+		b.ret(errNoEnt)
+	}, view, path, onlyLooks, number)
+}
+
+// hiddenFrom returns the paths that a mount point does not take, as a folder, or "". Where the working
+// directory is also at the root, a path that leads up from it must not come down into it again.
+func (l *linker) hiddenFrom(mount preopen.MountPoint) string {
+	if mount.Path != "/" || path.IsAbs(l.Dirs[mount.Folder].Guest) {
+		return ""
+	}
+	views, _ := l.views()
+	top, _, _ := strings.Cut(views[0][1:], "/")
+	return "/" + top
 }
 
 // preopenName returns the name of a descriptor, or an error. Until Go's library has come to the end of
