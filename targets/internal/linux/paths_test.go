@@ -173,6 +173,10 @@ var fileCases = []fileCase{
 	{name: "the folder named as the root", own: "own", script: "inroot own;inroot $T/note", want: "ok ENOENT"},
 	{name: "an argument in the folder named as the root", args: "$D/note", script: "inroot $T/note", want: "ok"},
 	{name: "a relative path that leads up", args: "../outside/note out", script: "read ../outside/note;write out;read out", want: "outside ok made"},
+	{name: "an argument that has lost its dots", args: "../out", own: "out", script: "write /out;read out", want: "EPERM inside", ambiguous: "../out"},
+	{name: "a folder that has lost its dots", args: "../out", own: "out/a", script: "unlink /out/a;read out/a", want: "EPERM inside", ambiguous: "../out"},
+	{name: "a guest that keeps dots", args: "../outside/note", own: "outside/note", script: "read ../outside/note;write outside/note", want: "outside ok"},
+	{name: "both with and without dots", args: "../out out", own: "out", script: "write out", want: "ok"},
 	{name: "two absolute paths", args: "$D/note $D/out", script: "read $D/note;write $D/out", want: "outside ok", outside: map[string]string{"out": "made"}},
 	{name: "a device", args: "/dev/null /dev/null", script: "read /dev/null;append /dev/null", want: " ok"},
 	{name: "files in a top folder", args: "$ROOTED", script: "write $D/a;write $D/b;unlink $D/a", want: "ok ok ok", outside: map[string]string{"b": "made"}},
@@ -209,7 +213,8 @@ func (c fileCase) run(m machine, program string) {
 	}
 	want := outcome{stdout: strings.TrimRight(c.want, " ") + " "}
 	if path := expand(c.ambiguous); path != "" {
-		want.stderr = "ambiguous path: the program may mean " + path + " or " + work + path + "; give it relative paths, or build it with --dir\n"
+		want.stderr = "ambiguous path: the program may mean " + path + " or " + work + strings.TrimPrefix(path, "..") +
+			"; name it another way, or build the program with --dir\n"
 	}
 	m.expect(m.runScript(program, work, nil, strings.Fields(expand(c.args)), expand(c.script)), want)
 

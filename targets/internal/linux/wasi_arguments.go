@@ -14,6 +14,9 @@ package linux
 // for itself, and empties before it makes it. So a guest that has listed anything in such a top
 // folder may remove nothing there.
 //
+// A guest that cleans the argument ../x from its root, as realpath does, comes to /x, and so to the
+// working directory's x. Until it has shown that it keeps "..", it may not change a file that is there.
+//
 // Paths are compared when clean. The arguments, and the folders above them, are the nodes of a hash table.
 
 // pathNote returns what the user should know of an executable that has such paths, or "".
@@ -31,7 +34,12 @@ func (l *linker) hasAmbiguousPaths() bool {
 }
 
 // The fields of a node.
-const nodeNext, nodeText, nodeLength, nodeMarks, nodeBytes = 0, 8, 16, 24, 32
+const (
+	nodeNext, nodeText, nodeLength, nodeMarks = 0, 8, 16, 24
+
+	nodeClimbing = 32 // an argument that is this path after some "..", or 0
+	nodeBytes    = 40
+)
 
 // The marks of a node.
 const (
@@ -127,6 +135,12 @@ func (b *body) noteArgument(argument val) {
 		b.when(isAbsolute, func() {
 			b.eachFolder(text, length, func(n val) { b.addNode(text, n, isAboveArgument) })
 		})
+		rest := b.variable(text)
+		b.while(func() val { return isDots(rest, b.span(rest, slash), 2) }, func() { rest.set(b.skipSlashes(rest.add(len("..")))) })
+		b.when(rest.ne(text), func() {
+			b.addNode(rest, b.length(rest), 0)
+			b.findNode(rest, b.length(rest)).store(nodeClimbing, text)
+		})
 	}, argument)
 }
 
@@ -207,20 +221,20 @@ func (c cleanPath) hasRival(n val, statFlags any) val {
 
 // refuseIf fails the call if the path could mean two files, and names both.
 func (c cleanPath) refuseIf(cond val) {
-	c.when(cond, func() { c.ret(c.refusePath(c.text.sub(1))) })
+	c.when(cond, func() { c.ret(c.refusePath(c.text.sub(1), c.text.sub(1))) })
 }
 
-// refusePath names both meanings of an absolute path, and returns the error.
-func (b *body) refusePath(path val) val {
+// refusePath names a file outside the working directory and one inside, whose path has a slash ahead of it. It returns the error.
+func (b *body) refusePath(outside, inside val) val {
 	return b.routine("refuse_path", func(b *body, p []val) {
 		for _, part := range []val{
-			b.text("ambiguous path: the program may mean "), p[0], b.text(" or "), b.workingFolder(), p[0],
-			b.text("; give it relative paths, or build it with --dir\n"),
+			b.text("ambiguous path: the program may mean "), p[0], b.text(" or "), b.workingFolder(), p[1],
+			b.text("; name it another way, or build the program with --dir\n"),
 		} {
 			b.print(part)
 		}
 		b.ret(errPerm)
-	}, path)
+	}, outside, inside)
 }
 
 func (b *body) noteListing(topFolder val) { b.when(topFolder, func() { topFolder.mark(wasListed) }) }
@@ -236,7 +250,8 @@ func (b *body) checkRemoval(topFolder val) val {
 		name, length := b.slot(1+maxPath+1).add(1), node.load(nodeLength)
 		b.copy(name, node.load(nodeText), length)
 		name.add(length).store8(0, 0)
-		b.ret(b.refusePath(name.prefixed(slash)))
+		path := name.prefixed(slash)
+		b.ret(b.refusePath(path, path))
 	}, topFolder)
 }
 
@@ -274,6 +289,8 @@ func (b *body) chooseRoot(here, path, how, topFolder val) val {
 			b.ret(path.prefixed(slash))
 		})
 		first := b.span(c.text, slash)
+		b.when(isDots(c.text, first, 2), func() { b.keepsDots().store(0, 1) })
+		b.when(how.and(changes|makesFolder).eq(changes).and(isAlsoRelative.not()), c.checkNotClimbing)
 		onlyPasses := how.and(opens | changes).not().or(how.and(makesFolder))
 		b.when(both(node.marked(isAboveArgument), onlyPasses), func() {
 			b.when(c.existsInRoot(first).and(c.existsHere(c.length).not()), func() {
@@ -305,6 +322,25 @@ func (c cleanPath) checkNamed(argument, above, how val) {
 		})
 	})
 	argument.mark(how.and(opens|changes).eq(opens).choose(wasRead, 0))
+}
+
+// keepsDots returns the address of a word that is set once the guest has given a path that starts with "..".
+func (b *body) keepsDots() val { return b.static("keeps_dots", 8) }
+
+// checkNotClimbing refuses a path that exists, and may be what the guest has made of an argument that starts with "..".
+func (c cleanPath) checkNotClimbing() {
+	check := func(n val) {
+		argument := c.findNode(c.text, n).load(nodeClimbing)
+		c.when(argument, func() {
+			c.when(c.existsHere(c.length), func() {
+				c.ret(c.upTo(n, func() val { return c.refusePath(argument, c.text.sub(1)) }))
+			})
+		})
+	}
+	c.when(c.keepsDots().load(0).not(), func() {
+		c.eachFolder(c.text, c.length, check)
+		check(c.length)
+	})
 }
 
 // makeOwnFolders makes those folders on a relative path that the guest has asked for. A new file
