@@ -31,17 +31,39 @@ func TestCancellingWhereTheSignalIsBlocked(t *testing.T) {
 	}
 }
 
+type sigaction struct{ handler, flags, restorer, mask uint64 }
+
+func changeAction(e engine, signal unix.Signal, change func(*sigaction)) {
+	var action sigaction
+	call := func(set, get *sigaction) {
+		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
+		e.equal(errno, unix.Errno(0))
+	}
+	call(nil, &action)
+	change(&action)
+	call(&action, nil)
+}
+
+func TestFaultWithoutAnEarlierHandlerEndsTheProcess(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	if child := ownProcess(t); child != nil {
+		e.mentions(child.Run(), "segmentation fault")
+		return
+	}
+	e.ok(unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}))
+	e.ok(unix.Setrlimit(unix.RLIMIT_CPU, &unix.Rlimit{Cur: 10, Max: 10})) // in case the fault repeats for ever
+	changeAction(e, unix.SIGSEGV, func(a *sigaction) { a.handler = 0 })
+	e.instantiate(e.store(), "(module)", nil)
+	var null *int
+	e.Log(*null)
+}
+
 func TestHandlerTakesNoFlagsFromTheOneBefore(t *testing.T) {
 	inOwnProcess(t, func(e engine) {
 		const resetHandler, onStack = 1 << 31, 1 << 27
-		var action struct{ handler, flags, restorer, mask uint64 }
-		sigaction := func(set, get unsafe.Pointer) {
-			_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGSEGV), uintptr(set), uintptr(get), 8, 0, 0)
-			e.equal(errno, unix.Errno(0))
-		}
-		sigaction(nil, unsafe.Pointer(&action))
-		action.flags = action.flags&^onStack | resetHandler // as a crash reporter in C may have them
-		sigaction(unsafe.Pointer(&action), nil)
+		changeAction(e, unix.SIGSEGV, func(a *sigaction) { // as a crash reporter in C may have it
+			a.flags = a.flags&^onStack | resetHandler
+		})
 		inst := e.instantiate(e.store(), `(module (func $deep (export "deep") call $deep call $deep))`, nil)
 		for range 2 {
 			e.traps(e.try(inst, "deep"), host.TrapStack)

@@ -22,19 +22,27 @@ import (
 	"github.com/sinter/sinter/internal/testenv"
 )
 
-// inOwnProcess runs a test that changes or measures the whole process.
-func inOwnProcess(t *testing.T, test func(e engine)) {
+// ownProcess returns a command that runs just this test, or nil if that is how it was started.
+func ownProcess(t *testing.T) *exec.Cmd {
 	const variable = "SINTER_TEST_PROCESS"
-	e := nativeEngine(t, core.O2)
 	if testenv.IsEmulated() {
 		t.Skip("the process would be the emulator's")
 	}
 	if os.Getenv(variable) != "" {
-		test(e)
-		return
+		return nil
 	}
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m")
 	child.Env = append(os.Environ(), variable+"=1")
+	return child
+}
+
+// inOwnProcess runs a test that changes or measures the whole process.
+func inOwnProcess(t *testing.T, test func(e engine)) {
+	e, child := nativeEngine(t, core.O2), ownProcess(t)
+	if child == nil {
+		test(e)
+		return
+	}
 	switch out, err := child.CombinedOutput(); {
 	case err != nil:
 		t.Errorf("%v\n%.3000s", err, out)
