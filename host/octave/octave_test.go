@@ -88,15 +88,9 @@ func execute(t *testing.T, line ...string) outcome {
 	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
-func asExecutable(cpu, triple string) func(*testing.T, string, []byte) outcome {
+func asExecutable(cpu string) func(*testing.T, string, []byte) outcome {
 	return func(t *testing.T, name string, source []byte) outcome {
-		var emulator []string
-		if cpu != runtime.GOARCH {
-			emulator = []string{testenv.Tool(t, "qemu-"+triple), "-L", "/usr/" + triple + "-linux-gnu"}
-			if _, err := os.Stat(emulator[2]); err != nil {
-				testenv.Missing(t, "C's library for %s is not installed: %v", cpu, err)
-			}
-		}
+		emulator := testenv.RunnerWithLibc(t, cpu)
 		path, _ := writeELF(t, name, source, cpu, core.Executable)
 		return execute(t, append(emulator, path)...)
 	}
@@ -120,8 +114,8 @@ var engines = map[string]func(t *testing.T, name string, source []byte) outcome{
 		options.Level = core.O0
 		return inProcess(t, "script.wasm", module.Bytes(), options, nil)
 	},
-	"amd64": asExecutable("amd64", "x86_64"),
-	"arm64": asExecutable("arm64", "aarch64"),
+	"amd64": asExecutable("amd64"),
+	"arm64": asExecutable("arm64"),
 }
 
 // TestRecorded compares each script's output, and the line and message of its error, with Octave's.
@@ -192,6 +186,14 @@ func TestRefusals(t *testing.T) {
 		"roots([1 0 1])":                                       "complex",
 		"interp1(v, v, 4)":                                     "NA",
 		"eye(2)([2 1], :)":                                     "permutation matrix",
+		"['a' 66; 'cde']":                                      "vertical dimensions mismatch (1x2 vs 1x3)",
+		"['a' []; 'cde']":                                      "vertical dimensions mismatch (1x1 vs 1x3)",
+		"vertcat('a', 'cde')":                                  "vertical dimensions mismatch",
+		"cat(2, zeros(1, 0), zeros(0, 2))":                     "dimension mismatch",
+		"sortrows(v)":                                          "a range is not supported",
+		"int2str(1e20)":                                        "more than 15 digits",
+		"zeros(-Inf)":                                          "conversion of -Inf",
+		"strcmp(1)":                                            "not supported",
 		"x = @sin; x + 1":                                      "function handle",
 		"zeros(1e6)":                                           "out of memory",
 		"__peek(0)":                                            "'__peek' undefined",
@@ -286,7 +288,7 @@ int main(void) {
 	if err := cmp.Or(os.WriteFile(object+".h", []byte(header), 0o666), os.WriteFile(object+".c", []byte(caller), 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	if got := execute(t, testenv.Tool(t, "cc"), "-Wall", "-include", object+".h", "-o", object+".exe", object+".c", object, "-lm"); got != (outcome{}) {
+	if got := execute(t, testenv.Compiler(t, "cc"), "-Wall", "-include", object+".h", "-o", object+".exe", object+".c", object, "-lm"); got != (outcome{}) {
 		t.Fatalf("cc: %+v", got)
 	}
 	failure := "3 weigh.m:3: error: m(%d): out of bound 6 (dimensions are 2x3)\n"

@@ -2,12 +2,13 @@
 # Records what GNU Octave prints for each script here: its output in NAME.out and,
 # if it ends in an error, the line and the message in NAME.err. With "long" as
 # argument it does that folder instead, which takes Octave about a minute.
-# It also records the names of Octave's functions, for the compiler.
+# It also records the names of Octave's functions and what they call, for the compiler.
 set -eu
 cd "$(dirname "$0")"
 (cd ../../core/internal/script &&
 	octave --quiet --norc --no-history --eval "printf('%s\n', unique([__list_functions__(); __builtins__()]){:})" |
 	grep -v -e '^__' -e '^ans$' >octave_functions.txt)
+(cd tools && octave --quiet --norc --no-history record_reach.m >../../../core/internal/script/octave_reach.txt)
 cd "${1:-.}"
 errors=$(mktemp)
 trap 'rm -f "$errors"' EXIT

@@ -97,6 +97,34 @@ func classType(q *query) typ {
 	return t
 }
 
+// allTextType is that of whether a condition holds, and the further arguments are all strings.
+func allTextType(q *query) typ {
+	t := q.args[0]
+	for _, arg := range q.args[1:] {
+		lo, hi := arg.classes()
+		if lo > charClass || hi < charClass {
+			return truthType(true, false)
+		} else if lo != hi {
+			t.lo = 0
+		}
+	}
+	return t
+}
+
+// paddedText takes the place of the class in a call of __vcat for a literal that has only strings.
+const paddedText = listClass + 1
+
+func layoutType(q *query) typ {
+	switch class, isText := q.args[0], q.args[1]; {
+	case isText.is(0):
+		return class
+	case isText.is(1):
+		return ints(paddedText, paddedText)
+	default:
+		return ints(class.lo, paddedText)
+	}
+}
+
 func arrayOverloads() map[string][]overload {
 	every := func(*query) bool { return true }
 	along := func(dim int64) func(*query) bool { return func(q *query) bool { return q.args[1].is(dim) } }
@@ -120,6 +148,16 @@ func arrayOverloads() map[string][]overload {
 			{params: "alrxx", result: storedType, emit: writeElement, fallback: "__store", consumes: true},
 		},
 		"__hcat": literal(true), "__vcat": literal(false),
+		"__all_text": {scalar("bv*", allTextType, func(e *emitter, a []val) ssa.Value {
+			all := a[0].x
+			for _, v := range a[1:] {
+				all = e.Binary(ssa.And, all, e.BinaryInt(ssa.Eq, e.classOf(v), charClass))
+			}
+			return all
+		})},
+		"__layout": {scalar("ib", layoutType, func(e *emitter, a []val) ssa.Value {
+			return e.Select(a[1].x, e.integer(paddedText), a[0].x)
+		})},
 		"__colon": {known("", always(typ{kind: colon}))},
 
 		"rows": {measure("v", every, rows)}, "columns": {measure("v", every, cols)},

@@ -185,7 +185,7 @@ func intrinsics() map[string][]overload {
 		}}},
 		"__set_slot": {{params: "i_", result: func(q *query) typ { q.box(q.args[1]); return nothingType }, emit: func(e *emitter, _ *query, a []val) val {
 			old := e.loadItem(e.address(e.slots), a[0].x)
-			e.fill(e.Binary(ssa.Add, e.address(e.slots), e.BinaryInt(ssa.Mul, e.offset(a[0].x, -1), itemSize)), []val{e.retained(a[1])})
+			e.fill(e.Binary(ssa.Add, e.address(e.slots), e.BinaryInt(ssa.Mul, e.offset(a[0].x, -1), itemSize)), []val{e.take(e.inst.Args[1])})
 			e.release(old.x)
 			return val{}
 		}}},

@@ -63,15 +63,13 @@ func (b *builder) single(n *node) *Value {
 		if table := tableOf(n); table != nil {
 			return b.emit(table, 1)[0]
 		}
-		if len(n.kids) == 1 {
+		switch len(n.kids) {
+		case 0:
+			return b.concatenate("__vcat", nil)
+		case 1:
 			return b.concatenate("__hcat", b.each(n.kids[0].kids, b.value))
 		}
-		return b.concatenate("__vcat", b.each(n.kids, func(row *node) *Value {
-			if len(row.kids) == 1 {
-				return b.value(row.kids[0])
-			}
-			return b.concatenate("__hcat", b.each(row.kids, b.value))
-		}))
+		return b.stack(n.kids)
 	case groupNode:
 		return b.value(n.kids[0])
 	case handleNode:
@@ -118,19 +116,34 @@ func tableOf(literal *node) *Inst {
 	return table
 }
 
+// stack builds a literal of several rows, which are padded if every item in them is a string.
+func (b *builder) stack(rows []*node) *Value {
+	isText := b.yes
+	parts := b.each(rows, func(row *node) *Value {
+		items := b.each(row.kids, b.value)
+		isText = b.call("__all_text", append([]*Value{isText}, items...)...)
+		if len(items) == 1 {
+			return items[0]
+		}
+		return b.concatenate("__hcat", items)
+	})
+	layout := b.call("__layout", b.call("__class", parts...), isText)
+	return b.call("__vcat", append([]*Value{layout}, parts...)...)
+}
+
 func (b *builder) concatenate(how string, parts []*Value) *Value {
 	return b.call(how, append([]*Value{b.call("__class", parts...)}, parts...)...)
 }
 
-// callee returns the function that a name stands for when it is no variable.
-func (b *builder) callee(name string) Callee {
+// callee returns the function that a name stands for when it is no variable, in a call with so many arguments.
+func (b *builder) callee(name string, given int) Callee {
 	file := b.Func.file
 	f := file.funcs[name]
 	switch {
 	case f == nil && strings.HasPrefix(name, "__") && !b.Func.Library:
 		return Callee{Func: Failing(Stop, "'%s' undefined", name)}
 	case f == nil:
-		return Callee{Builtin: name}
+		return b.builtin(name, given)
 	case file.IsScript && b.Func == file.Main && f.Pos > b.pos:
 		return Callee{Func: Failing(Stop, "'%s' undefined: a script must define a function before it calls it", name)}
 	case file.IsScript && b.Func == file.Main:
@@ -221,7 +234,7 @@ func isCompound(arg *node) (compound bool) {
 
 // invoke calls the function of a name.
 func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
-	callee := b.callee(name)
+	callee := b.callee(name, len(args))
 	if wanted <= 1 {
 		if v := b.answer(callee.Builtin, args, wanted == 0); v != nil {
 			return []*Value{v}
@@ -344,7 +357,7 @@ func (b *builder) handle(n *node) *Value {
 	if n.fn == nil {
 		callee := Callee{Func: b.Func.file.funcs[n.text]}
 		if callee.Func == nil {
-			callee = b.callee(n.text)
+			callee = b.callee(n.text, anyNumber)
 		}
 		return b.emit(&Inst{Op: Handle, Callee: callee, Text: printed(n)}, 1)[0]
 	}

@@ -122,7 +122,7 @@ function r = trace(a)
   if !issquare(__doubles(a, 'trace'))
     __raise('trace: only valid on square matrix');
   end
-  r = 0.0;
+  r = __choice(isscalar(a), -0.0, 0.0); % a scalar keeps the sign of its zero
   for k = 1:rows(a)
     r += __get(a, k + (k - 1) * rows(a));
   end

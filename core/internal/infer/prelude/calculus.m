@@ -26,21 +26,22 @@ end
 function r = trapz(x, y, dim), r = __trapezoids(@sum, x, __given(y), __given(dim)); end
 
 function r = cumtrapz(x, y, dim)
-  r = __trapezoids(@(areas, dim) cat(dim, zeros(size(sum(areas, dim))), cumsum(areas, dim)), x, __given(y), __given(dim));
+  [r, dim] = __trapezoids(@cumsum, x, __given(y), __given(dim));
+  r = cat(dim, zeros(size(sum(r, dim))), r);
 end
 
 % __trapezoids adds up areas. Without y, x has the heights; if only y is a scalar, it is the dimension.
-function r = __trapezoids(add, x, y, dim)
+function [r, dim] = __trapezoids(add, x, y, dim)
   if !__defined(y)
-    r = __areas(add, 1.0, x, dim);
+    [r, dim] = __areas(add, 1.0, x, dim);
   elseif !__defined(dim) && isscalar(y) && !isscalar(x)
-    r = __areas(add, 1.0, x, y);
+    [r, dim] = __areas(add, 1.0, x, y);
   else
-    r = __areas(add, x, y, dim);
+    [r, dim] = __areas(add, x, y, dim);
   end
 end
 
-function r = __areas(add, x, y, given)
+function [r, dim] = __areas(add, x, y, given)
   dim = __first_long(__doubles(y, 'trapz'), given);
   n = size(y, dim);
   if isempty(y)

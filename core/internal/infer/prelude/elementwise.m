@@ -213,7 +213,7 @@ function r = round(a), r = __map(@round, 1, a); end
 function r = fix(a), r = __map(@fix, 1, a); end
 function r = abs(a), r = __shaped(__map(@abs, 1, a), __form(a)); end
 function r = real(a), r = double(a); end
-function r = conj(a), r = __map(@double, 1, __doubles(a, 'conj')); end
+function r = conj(a), r = double(__doubles(a, 'conj')); end
 function r = imag(a), r = __shaped(__map(@(x) 0.0, 1, a), __form(a)); end
 function r = isnan(a), r = __map(@isnan, 0, a); end
 function r = isinf(a), r = __map(@isinf, 0, a); end
@@ -244,16 +244,6 @@ function r = __spacing(x)
   end
 end
 
-function r = __isprime(x)
-  n = __natural(x, 'isprime');
-  r = n >= 2;
-  d = 2;
-  while r && d * d <= n
-    r = rem(n, d) != 0;
-    d += 1;
-  end
-end
-
 function r = arrayfun(f, a, b)
   f = __callable(f);
   if nargin == 3 && (ischar(b) || !size_equal(a, b))
@@ -274,6 +264,9 @@ function r = arrayfun(f, a, b)
     __put(out, k, __get(x, 1));
   end
   r = __converted(class, out);
+  if nargout == 0 && isempty(a)
+    clear r
+  end
 end
 
 function r = __converted(CLASS, a)

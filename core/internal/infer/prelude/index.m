@@ -495,11 +495,12 @@ function r = __column(a, k)
 end
 
 function r = __hcat(CLASS, varargin)
-  r = __concatenate(CLASS, true, varargin);
+  r = __concatenate(CLASS, true, false, varargin);
 end
 
-function r = __vcat(CLASS, varargin)
-  r = __concatenate(CLASS, false, varargin);
+% The layout is the class, or 5 for the strings of a literal, which are padded.
+function r = __vcat(LAYOUT, varargin)
+  r = __concatenate(min(LAYOUT, 2), false, LAYOUT == 5, varargin);
 end
 
 % These two append a number to a matrix.
@@ -521,15 +522,11 @@ function r = __vcat_one(CLASS, a, x)
   end
 end
 
-% __concatenate leaves out [], and any 1x0 or 0x1 part that does not fit. It pads strings that it stacks.
-function r = __concatenate(CLASS, across, parts)
+% __concatenate leaves out [], and any 1x0 or 0x1 part that does not fit.
+function r = __concatenate(CLASS, across, PADS, parts)
   m = 0;
   n = 0;
   form = 5;
-  are_strings = CLASS == 2;
-  for k = 1:numel(parts) * are_strings
-    are_strings &= __class(__item(parts, k)) == 2;
-  end
   for k = 1:numel(parts)
     a = __data(__item(parts, k));
     p = rows(a);
@@ -537,10 +534,13 @@ function r = __concatenate(CLASS, across, parts)
     if __form(a) != 5
       form = 0;
     end
-    if p == 0 && q == 0
+    if PADS && m * n == 0
+      m = p;
+      n = q;
+    elseif p == 0 && q == 0
     elseif across && p == m
       n += q;
-    elseif !across && (q == n || are_strings && m * n * p * q > 0)
+    elseif !across && (q == n || PADS)
       m += p;
       n = max(n, q);
     elseif m + n == 1 && p + q == 1

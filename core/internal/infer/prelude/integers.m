@@ -114,10 +114,17 @@ function r = nchoosek(n, k)
 end
 
 function r = dec2bin(a, least), r = __numerals(a, 2, __given(least)); end
-function r = dec2hex(a, least), r = __numerals(a, 16, __given(least)); end
 function r = dec2base(a, base, least), r = __numerals(a, __base(base), __given(least)); end
 function r = bin2dec(text), r = base2dec(text, 2.0); end
 function r = hex2dec(text), r = base2dec(text, 16.0); end
+
+% Octave lays single digits out in a row.
+function r = dec2hex(a, least)
+  r = __numerals(a, 16, __given(least));
+  if columns(r) == 1
+    r = __reshaped(r, 1, numel(r));
+  end
+end
 
 function base = __base(given)
   base = __dimension(__doubles(given, 'a base'));

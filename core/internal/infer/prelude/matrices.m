@@ -2,7 +2,7 @@
 
 function n = __dimension(x)
   x = __scalar(__numbers(x, 'a dimension'));
-  if x != floor(x)
+  if x != floor(x) || x == -Inf
     __fail('conversion of %g to octave_idx_type value failed', x);
   end
   n = __int(min(max(x, 0.0), 1e15));
@@ -355,8 +355,12 @@ function r = circshift(a, by, dim)
   end
 end
 
+% Unlike a literal, cat leaves out only [].
 function r = cat(dim, a, b, c)
-  if __first_long(a, dim) == 1
+  dim = __first_long(a, dim);
+  if size(a, 3 - dim) != size(b, 3 - dim) && rows(a) + columns(a) > 0 && rows(b) + columns(b) > 0
+    __raise('cat: dimension mismatch');
+  elseif dim == 1
     r = [__numbers(a, 'cat'); __numbers(b, 'cat')];
   else
     r = [a, b];

@@ -75,7 +75,9 @@ end
 
 % sortrows sorts by each key in turn, from the last. A negative one means descending order.
 function [sorted, order] = sortrows(a, keys)
-  if nargin == 1
+  if __form(a) == 1 || __form(a) == 2
+    __raise('sortrows: a range is not supported');
+  elseif nargin == 1
     keys = 1:columns(a);
   end
   order = __own((1:rows(a)).');
@@ -92,8 +94,9 @@ function [r, first, places] = unique(a)
     return
   end
   [r, order] = sort(a(:));
-  is_new = [true; r(2:end) != r(1:end - 1)];
-  r = r(is_new);
+  differs = r(2:end) != r(1:end - 1);
+  is_new = [true; differs];
+  r = r([differs; true]); % the last of each run, which decides between 0 and -0
   if rows(a) == 1
     r = r.';
   end

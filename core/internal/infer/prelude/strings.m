@@ -51,8 +51,8 @@ function c = __peek_at(t, i)
   end
 end
 
-function r = strcmp(a, b), r = __class(a) == 2 && __class(b) == 2 && isequal(a, b); end
-function r = strcmpi(a, b), r = __class(a) == 2 && __class(b) == 2 && isequal(lower(a), lower(b)); end
+function r = strcmp(a, b), r = __class(b) == 2 && __class(a) == 2 && isequal(a, b); end
+function r = strcmpi(a, b), r = __class(b) == 2 && __class(a) == 2 && isequal(lower(a), lower(b)); end
 function r = strncmp(a, b, n), r = __same_start(a, b, __dimension(n)); end
 function r = strncmpi(a, b, n), r = __same_start(lower(a), lower(b), __dimension(n)); end
 
@@ -260,7 +260,13 @@ function r = __by_template(a, template)
   r = strtrim(r);
 end
 
-function r = int2str(a), r = num2str(round(__numbers(a, 'int2str'))); end
+function r = int2str(a)
+  a = round(__numbers(a, 'int2str'));
+  if any(isfinite(a(:)) & abs(a(:)) >= 1e15)
+    __raise('int2str: a number of more than 15 digits is not supported');
+  end
+  r = num2str(a);
+end
 
 function r = mat2str(a_, given)
   a = __numbers(__data(a_), 'mat2str');

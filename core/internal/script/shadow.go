@@ -1,0 +1,82 @@
+package script
+
+import (
+	_ "embed"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Octave writes many of its functions in Octave, and a program's own function replaces its
+// namesake inside those too. The prelude works in other ways, so such a call is refused.
+
+// octaveReach has a line for each such function and number of arguments, followed
+// by the functions that it comes to call. testdata/octave/record.sh writes it.
+//
+//go:embed octave_reach.txt
+var octaveReach string
+
+// anyNumber stands for the number of arguments of a handle.
+const anyNumber = -1
+
+type signature struct {
+	name  string
+	given int
+}
+
+var reach = sync.OnceValue(func() map[signature][]string {
+	table := map[signature][]string{}
+	for line := range strings.Lines(octaveReach) {
+		fields := strings.Fields(line)
+		given, _ := strconv.Atoi(fields[1])
+		for _, key := range []signature{{fields[0], given}, {fields[0], anyNumber}} {
+			table[key] = append(table[key], fields[2:]...)
+		}
+	}
+	return table
+})
+
+// builtin returns Octave's function of a name, unless that would call one of the program's.
+func (b *builder) builtin(name string, given int) Callee {
+	own := b.replacedIn(name, given)
+	if own == nil {
+		return Callee{Builtin: name}
+	}
+	message := fmt.Sprintf("Octave's %s calls %s, which this file replaces: that is not supported, so rename the function %[2]s", name, own.Name)
+	if _, isAssigned := b.places[name]; isAssigned { // it is most likely a variable by the time this runs
+		return Callee{Func: Failing(Stop, "%s", message)}
+	}
+	panic(faultf(b.pos, "%s", message))
+}
+
+// replacedIn returns a function of the program that a call of one of Octave's would reach, or nil.
+func (b *builder) replacedIn(name string, given int) *Func {
+	file := b.Func.file
+	if len(file.funcs) == 0 {
+		return nil
+	}
+	reached, ok := reach()[signature{name, given}]
+	if !ok {
+		reached = reach()[signature{name, anyNumber}]
+	}
+	for _, callee := range reached {
+		if f := file.funcs[callee]; f != nil && b.isVisibleToOctave(f, given != anyNumber) {
+			return f
+		}
+	}
+	return nil
+}
+
+// isVisibleToOctave reports whether Octave's own functions can find f, when they are called here or perhaps later.
+func (b *builder) isVisibleToOctave(f *Func, isCalledHere bool) bool {
+	file := b.Func.file
+	switch {
+	case !file.IsScript:
+		return f == file.Main // the others are private to the file
+	case b.Func == file.Main && isCalledHere:
+		return f.Pos < b.pos
+	}
+	statements := file.Main.syntax.kids
+	return len(statements) > 0 && f.Pos < statements[len(statements)-1].pos
+}
