@@ -193,7 +193,7 @@ func TestRefusals(t *testing.T) {
 		"sortrows(v)":                                          "a range is not supported",
 		"int2str(1e20)":                                        "more than 15 digits",
 		"zeros(-Inf)":                                          "conversion of -Inf",
-		"strcmp(1)":                                            "not supported",
+		"strcmp(1)":                                            "undefined",
 		"x = @sin; x + 1":                                      "function handle",
 		"zeros(1e6)":                                           "out of memory",
 		"__peek(0)":                                            "'__peek' undefined",

@@ -1,4 +1,5 @@
 % Rows of a literal are padded only if it holds nothing but strings.
+1;
 function x = either(flag)
   x = 66;
   if flag

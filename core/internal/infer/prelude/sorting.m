@@ -75,14 +75,15 @@ end
 
 % sortrows sorts by each key in turn, from the last. A negative one means descending order.
 function [sorted, order] = sortrows(a, keys)
-  if __form(a) == 1 || __form(a) == 2
-    __raise('sortrows: a range is not supported');
-  elseif nargin == 1
+  if nargin == 1
     keys = 1:columns(a);
   end
   order = __own((1:rows(a)).');
   for k = numel(keys):-1:1
     order = __ordered(a(:, abs(keys(k))), order, __truth(keys(k) < 0));
+  end
+  if __form(a) == 1 || __form(a) == 2
+    __raise('sortrows: a range is not supported'); % Octave drops its row
   end
   order = order(:);
   sorted = a(order, :);
