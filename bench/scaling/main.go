@@ -11,6 +11,7 @@ import (
 	"log"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/core"
@@ -37,7 +38,7 @@ func main() {
 	options := core.Options{Target: target, Level: core.O0 + core.Level(*level), Verify: *verify}
 	debug.SetGCPercent(-1)
 	fmt.Println("| Dimension | Size | Time | Memory | Time at 10x | Memory at 10x | Longest deaf at 10x |\n|---|--:|--:|--:|--:|--:|--:|")
-	for _, s := range shapes {
+	for _, s := range slices.Concat(shapes, scriptShapes()) {
 		if strings.Contains(s.name, *only) {
 			s.size = max(1, s.size / *shrink)
 			fmt.Printf("| %s | %d | %s |\n", s.name, s.size, s.compare(options, *rounds))

@@ -18,10 +18,13 @@ type module struct {
 	bytes []byte
 }
 
-// newModule leaves IR as it is, and assembles WebAssembly.
+// newModule leaves IR and Octave as they are, and assembles WebAssembly.
 func newModule(source string) (module, error) {
 	if strings.HasPrefix(source, "sir 1\n") {
 		return module{"scaling.sir", []byte(source)}, nil
+	}
+	if strings.HasPrefix(source, scriptMark) {
+		return module{"scaling.m", []byte(source)}, nil
 	}
 	binary, err := text.Assemble([]byte(source), wasm.Features3)
 	if err != nil {

@@ -37,8 +37,18 @@ func timesMatrices(name, before, statement, after string) shape {
 	}}
 }
 
-// scriptShapes are Octave.
-var scriptShapes = []shape{
+// scriptMark tells a script from the other inputs.
+const scriptMark = "% Octave\n"
+
+// scriptShapes returns the shapes that are Octave.
+func scriptShapes() (marked []shape) {
+	for _, s := range scripts {
+		marked = append(marked, shape{s.name, s.size, func(n int) string { return scriptMark + s.text(n) }})
+	}
+	return marked
+}
+
+var scripts = []shape{
 	{"script, matrices", 150, func(n int) string { return withMatrices(n, "") }},
 	{"script, numbers times try blocks", 300, func(n int) string {
 		return unknown + lines(n, "x# = 1;") + lines(n, "try, x# = v(x#); catch, x# = 1; end") + "total = 0;\n" + lines(n, "total += x#;") + "disp(total)"

@@ -83,7 +83,7 @@ func (e *emitter) emitBlock(b *script.Block, start ssa.Block) {
 	}
 	e.releaseUnless(func(v *script.Value) bool { return e.lastUse[v.ID] != nil })
 	for _, e.inst = range b.Insts {
-		e.poll()
+		e.watch.Step()
 		if !e.isLibrary() {
 			e.At.Offset = uint32(e.inst.Pos)
 		}

@@ -79,7 +79,7 @@ func (a *assembler) fuse(roots []*version, isExported bool) {
 		taken := make([]bool, v.NumInsts)
 		v.eachBlock(func(b *script.Block, inLoop bool) {
 			for i := len(b.Insts) - 1; i >= 0 && (v.isHot || inLoop) && len(candidates) < maxKernels; i-- {
-				a.poll()
+				a.watch.Step()
 				root := b.Insts[i]
 				if r := v.roleOf(root); taken[root.ID] || r == unfit || r == span || r == listed {
 					continue

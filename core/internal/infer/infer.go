@@ -13,10 +13,10 @@
 package infer
 
 import (
-	"context"
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/script"
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 
@@ -29,7 +29,7 @@ const (
 )
 
 type inferrer struct {
-	ctx             context.Context
+	watch           *deadline.Watch
 	prelude         *script.Library
 	siteOf          map[script.Callee]int
 	sites           []closure // each function that has a handle, with its captured values boxed
@@ -39,7 +39,6 @@ type inferrer struct {
 	tried           map[*script.Func]int // by dispatcher: where its range of escaped ends
 	failing         map[string]*script.Func
 	steps, maxSteps int
-	polls           int
 
 	// What follows starts afresh when more handles have escaped.
 	dispatched   int    // how many had escaped at the start
@@ -122,16 +121,9 @@ func (in *inferrer) settle() {
 		if in.steps++; in.steps > in.maxSteps {
 			panic(diag.AtOffset(0, "the program is too large to infer its types"))
 		}
-		in.poll()
+		in.watch.Step()
 		t.state[t.inst.ID].queued = false
 		in.evaluate(t)
-	}
-}
-
-// poll looks at the context, once in many calls.
-func (in *inferrer) poll() {
-	if in.polls++; in.polls%1024 == 0 {
-		check(in.ctx.Err())
 	}
 }
 
@@ -150,7 +142,7 @@ func (in *inferrer) version(f *script.Func, wanted int, params ...typ) *version 
 	if f.TakesHandle() {
 		given--
 	}
-	body, err := f.Body(in.ctx, given, wanted)
+	body, err := f.Body(in.watch, given, wanted)
 	check(err)
 	key := versionKey{body, keyOf(params)}
 	if v := in.versions[key]; v != nil {

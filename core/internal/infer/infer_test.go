@@ -166,7 +166,7 @@ func TestPrelude(t *testing.T) {
 		for _, match := range regexp.MustCompile(`(?m)^function [^(]*?(\w+)\(`).FindAllStringSubmatch(string(text), -1) {
 			names = append(names, match[1])
 			f := prelude.Lookup(match[1])
-			body, err := f.Body(t.Context(), len(f.Params), len(f.Results))
+			body, err := f.Body(nil, len(f.Params), len(f.Results))
 			if err != nil {
 				t.Fatalf("%s: %v", f.Name, err)
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/script"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -34,6 +35,7 @@ func newPrelude() *script.Library {
 // runs it as Octave would, and imports a few functions of C's library from "env".
 // A function file also exports its function, as the result's Export describes.
 func Compile(ctx context.Context, source *compiled.Source) (m *ssa.Module, about *compiled.Script, err error) {
+	defer deadline.Catch(&err)
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
@@ -48,10 +50,11 @@ func Compile(ctx context.Context, source *compiled.Source) (m *ssa.Module, about
 			fault.Locate(source.Bytes, fault.Offset)
 		}
 	}()
-	file, err := script.Parse(ctx, source.Bytes)
+	watch := deadline.New(ctx)
+	file, err := script.Parse(watch, source.Bytes)
 	check(err)
 	in := &inferrer{
-		ctx: ctx, maxSteps: baseSteps + stepsPerByte*len(source.Bytes), prelude: newPrelude(),
+		watch: watch, maxSteps: baseSteps + stepsPerByte*len(source.Bytes), prelude: newPrelude(),
 		hasEscaped: map[int]bool{}, tried: map[*script.Func]int{},
 		siteOf: map[script.Callee]int{}, closures: map[string]*closure{}, failing: map[string]*script.Func{},
 	}
@@ -125,7 +128,6 @@ func (a *assembler) assemble(file *script.File) *compiled.Script {
 		v.index = a.declare(v.name(), a.signature(v))
 	}
 	for _, v := range versions {
-		check(a.ctx.Err())
 		body := a.emit(v)
 		a.module.Funcs[v.index].Body = body
 	}

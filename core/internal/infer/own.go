@@ -104,7 +104,7 @@ func (e *emitter) findLiveValues() {
 				continue
 			}
 			e.liveIn[b.ID] = append(live, v)
-			e.poll()
+			e.watch.Step()
 			for _, edge := range b.Preds {
 				if e.isLive(edge) {
 					work = append(work, edge.From)

@@ -1,9 +1,10 @@
 package script
 
 import (
-	"context"
 	"slices"
 	"strings"
+
+	"github.com/sinter/sinter/internal/deadline"
 )
 
 // builder makes SSA in one walk over the syntax, since all control flow is structured.
@@ -14,7 +15,7 @@ import (
 // values like any other, so inference removes the checks that cannot fail.
 type builder struct {
 	*Body
-	watch
+	watch  *deadline.Watch
 	block  *Block // nil where no path leads
 	env    *env
 	places map[string]int // of the variables, in env
@@ -47,18 +48,18 @@ type path struct {
 
 // Body returns f's SSA for a call with so many arguments, that wants so many results.
 // A variadic function's list counts as one argument.
-func (f *Func) Body(ctx context.Context, given, wanted int) (body *Body, err error) {
+func (f *Func) Body(watch *deadline.Watch, given, wanted int) (body *Body, err error) {
 	if body := f.bodies[[2]int{given, wanted}]; body != nil {
 		return body, nil
 	}
 	defer catch(&err)
 	b := builder{
-		Body: &Body{Func: f}, watch: watch{ctx: ctx}, given: given, wanted: wanted, pos: f.Pos,
+		Body: &Body{Func: f}, watch: watch, given: given, wanted: wanted, pos: f.Pos,
 		places: map[string]int{}, checked: map[*Func]bool{}, cells: map[string]int{},
 	}
 	b.function()
 	b.closeFrame()
-	b.finish()
+	b.finish(watch)
 	if f.bodies == nil {
 		f.bodies = map[[2]int]*Body{}
 	}
@@ -136,7 +137,7 @@ func (b *builder) newBlock() *Block {
 }
 
 func (b *builder) newValue(block *Block, def *Inst) *Value {
-	b.step()
+	b.watch.Step()
 	b.Values = append(b.Values, &Value{ID: len(b.Values), Block: block, Def: def})
 	return b.Values[len(b.Values)-1]
 }
@@ -335,7 +336,7 @@ func (b *builder) arrive(paths join) *Value {
 	}
 	var places []int
 	for i, p := range paths[1:] {
-		b.step()
+		b.watch.Step()
 		places = appendDifferences(places, paths[i].env, p.env, 0, 1)
 	}
 	slices.Sort(places)

@@ -164,7 +164,7 @@ func (b *builder) eachAssigned(code *node, visit func(name string, mayForget boo
 		}
 	}
 	code.walk(false, func(n *node) {
-		switch b.step(); n.kind {
+		switch b.watch.Step(); n.kind {
 		case forNode:
 			assigned(n.kids[0].text, false)
 		case tryNode:

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"github.com/sinter/sinter/internal/deadline"
 )
 
 // parser descends recursively, to a bounded depth. It panics with a *diag.Error at the first fault.
 type parser struct {
-	watch
+	watch     *deadline.Watch
 	tokens    []token
 	file      *File
 	library   bool
@@ -25,7 +27,7 @@ func (p *parser) peek() token { return p.tokens[0] }
 func (p *parser) ahead() token { return p.tokens[min(1, len(p.tokens)-1)] }
 
 func (p *parser) next() token {
-	p.step()
+	p.watch.Step()
 	t := p.tokens[0]
 	if t.kind != endOfFile {
 		p.tokens = p.tokens[1:]

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -10,11 +9,11 @@ import (
 )
 
 func build(source string) (*Body, error) {
-	file, err := Parse(context.Background(), []byte(source))
+	file, err := Parse(nil, []byte(source))
 	if err != nil {
 		return nil, err
 	}
-	return file.Main.Body(context.Background(), 0, 0)
+	return file.Main.Body(nil, 0, 0)
 }
 
 func TestFaults(t *testing.T) {

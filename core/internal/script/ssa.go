@@ -1,6 +1,10 @@
 package script
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/deadline"
+)
 
 // Body is a function in untyped SSA form, for one number of arguments and of results.
 //
@@ -120,7 +124,7 @@ func (v *Value) resolved() *Value {
 }
 
 // finish removes the parameters that are trivial or unused, and makes the use lists.
-func (body *Body) finish() {
+func (body *Body) finish(watch *deadline.Watch) {
 	// Blocks come after those that lead to them, but for back edges, so a few rounds find nearly all.
 	for range 3 {
 		for _, b := range body.Blocks {
@@ -146,6 +150,7 @@ func (body *Body) finish() {
 	}
 	for _, b := range body.Blocks {
 		for _, in := range b.Insts {
+			watch.Step()
 			if in.Builtin == noTrips && !needed[in.Results[0].ID] {
 				in.Builtin = "__nothing"
 			}

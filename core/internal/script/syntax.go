@@ -7,10 +7,10 @@
 package script
 
 import (
-	"context"
 	"fmt"
 	"strings"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 
@@ -117,12 +117,12 @@ type capture struct {
 func (f *Func) IsVariadic() bool { return len(f.Params) > 0 && f.Params[len(f.Params)-1] == "varargin" }
 
 // Parse reads a user's file. A fault in it is a *diag.Error that has only an offset.
-func Parse(ctx context.Context, source []byte) (file *File, err error) {
+func Parse(watch *deadline.Watch, source []byte) (file *File, err error) {
 	if len(source) > maxSource {
 		return nil, faultf(0, "the script is larger than the limit of %d bytes", maxSource)
 	}
 	defer catch(&err)
-	p := parser{watch: watch{ctx: ctx}, tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}, slots: map[string]int{}, catches: map[string]bool{}}}
+	p := parser{watch: watch, tokens: lex(string(source)), file: &File{funcs: map[string]*Func{}, slots: map[string]int{}, catches: map[string]bool{}}}
 	return p.parseFile(), nil
 }
 
@@ -152,7 +152,7 @@ func (l *Library) Add(text string) {
 // Lookup returns the named function, or nil. It panics if its source is faulty.
 func (l *Library) Lookup(name string) *Func {
 	if source, ok := l.sources[name]; ok && l.parsed[name] == nil {
-		p := parser{watch: watch{ctx: context.Background()}, tokens: lex("function " + source), file: &File{}, library: true}
+		p := parser{tokens: lex("function " + source), file: &File{}, library: true}
 		l.parsed[name] = p.function()
 	}
 	return l.parsed[name]
@@ -183,29 +183,12 @@ func unsupported(pos int, construct string) *diag.Error {
 	return faultf(pos, "%s is not supported", construct)
 }
 
-// watch looks at a context once in many steps.
-type watch struct {
-	ctx   context.Context
-	steps int
-}
-
-// cancelled carries the error of a context up to catch.
-type cancelled struct{ error }
-
-func (w *watch) step() {
-	if w.steps++; w.steps%1024 == 0 && w.ctx.Err() != nil {
-		panic(cancelled{w.ctx.Err()})
-	}
-}
-
-// catch turns a panic with a fault in the input, or a cancellation, into an error.
+// catch turns a panic with a fault in the input into an error.
 func catch(err *error) {
 	switch p := recover().(type) {
 	case nil:
 	case *diag.Error:
 		*err = p
-	case cancelled:
-		*err = p.error
 	default:
 		panic(p)
 	}
