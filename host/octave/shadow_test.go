@@ -29,6 +29,7 @@ func TestOwnFunctionThatOctaveWouldNotCall(t *testing.T) {
 	for source, want := range map[string]string{
 		"1;\n" + own("mean") + "disp([mean(1) median(1:3) sum(1:3)])":                   "   42    2    6\n",
 		"1;\n" + own("factorial") + own("sin") + own("cumsum") + "nchoosek(4, 2)":       "ans = 6\n",
+		"1;\n" + own("mean") + own("std") + "disp(numel(polyfit(1:3, [1 3 4], 1)))":     "2\n",
 		"1;\n" + own("isprime") + "disp(primes(5))":                                     "   2   3   5\n",
 		"1;\n" + own("dot") + own("trapz") + "disp([norm([3 4]) cumtrapz([1 3])])":      "   5   0   2\n",
 		"1;\n" + own("exp") + own("log") + "disp(mean(1:3))":                            "2\n",

@@ -13,6 +13,7 @@ import (
 // the variable is defined. Where paths join, a parameter is made for whatever
 // differs; a loop's header gets one for whatever the loop assigns. Flags are
 // values like any other, so inference removes the checks that cannot fail.
+// Where that would make the SSA too large, variables go in a frame instead.
 type builder struct {
 	*Body
 	watch  *deadline.Watch

@@ -135,15 +135,15 @@ func (b *builder) concatenate(how string, parts []*Value) *Value {
 	return b.call(how, append([]*Value{b.call("__class", parts...)}, parts...)...)
 }
 
-// callee returns the function that a name stands for when it is no variable, in a call with so many arguments.
-func (b *builder) callee(name string, given int) Callee {
-	file := b.Func.file
+// callee returns the function that a name stands for when it is no variable.
+func (b *builder) callee(call signature) Callee {
+	name, file := call.name, b.Func.file
 	f := file.funcs[name]
 	switch {
 	case f == nil && strings.HasPrefix(name, "__") && !b.Func.Library:
 		return Callee{Func: Failing(Stop, "'%s' undefined", name)}
 	case f == nil:
-		return b.builtin(name, given)
+		return b.builtin(call)
 	case file.IsScript && b.Func == file.Main && f.Pos > b.pos:
 		return Callee{Func: Failing(Stop, "'%s' undefined: a script must define a function before it calls it", name)}
 	case file.IsScript && b.Func == file.Main:
@@ -234,7 +234,7 @@ func isCompound(arg *node) (compound bool) {
 
 // invoke calls the function of a name.
 func (b *builder) invoke(name string, args []*node, wanted int) []*Value {
-	callee := b.callee(name, len(args))
+	callee := b.callee(signature{name, len(args), max(1, wanted)})
 	if wanted <= 1 {
 		if v := b.answer(callee.Builtin, args, wanted == 0); v != nil {
 			return []*Value{v}
@@ -357,7 +357,7 @@ func (b *builder) handle(n *node) *Value {
 	if n.fn == nil {
 		callee := Callee{Func: b.Func.file.funcs[n.text]}
 		if callee.Func == nil {
-			callee = b.callee(n.text, anyNumber)
+			callee = b.callee(anyCall(n.text))
 		}
 		return b.emit(&Inst{Op: Handle, Callee: callee, Text: printed(n)}, 1)[0]
 	}

@@ -62,6 +62,9 @@ func (b *builder) clear(n *node) bool {
 	if !ok {
 		return false
 	}
+	if n.text == "clearvars" || len(n.kids) > 0 && n.kids[0].text == "clearvars" {
+		b.builtin(signature{"clearvars", len(names), 1}) // which may refuse it
+	}
 	everything := len(names) == 0
 	for _, w := range names {
 		_, isGlobal := b.globals[w.text]

@@ -11,35 +11,37 @@ import (
 // Octave writes many of its functions in Octave, and a program's own function replaces its
 // namesake inside those too. The prelude works in other ways, so such a call is refused.
 
-// octaveReach has a line for each such function and number of arguments, followed
-// by the functions that it comes to call. testdata/octave/record.sh writes it.
+// octaveReach has a line for each such function and numbers of arguments and results,
+// followed by the functions that it comes to call. testdata/octave/record.sh writes it.
 //
 //go:embed octave_reach.txt
 var octaveReach string
 
-// anyNumber stands for the number of arguments of a handle.
-const anyNumber = -1
-
+// signature is a kind of call.
 type signature struct {
-	name  string
-	given int
+	name          string
+	given, wanted int
 }
+
+// anyCall stands for all the calls of a function, as a handle may make.
+func anyCall(name string) signature { return signature{name, -1, -1} }
 
 var reach = sync.OnceValue(func() map[signature][]string {
 	table := map[signature][]string{}
 	for line := range strings.Lines(octaveReach) {
 		fields := strings.Fields(line)
 		given, _ := strconv.Atoi(fields[1])
-		for _, key := range []signature{{fields[0], given}, {fields[0], anyNumber}} {
-			table[key] = append(table[key], fields[2:]...)
+		wanted, _ := strconv.Atoi(fields[2])
+		for _, key := range []signature{{fields[0], given, wanted}, anyCall(fields[0])} {
+			table[key] = append(table[key], fields[3:]...)
 		}
 	}
 	return table
 })
 
 // builtin returns Octave's function of a name, unless that would call one of the program's.
-func (b *builder) builtin(name string, given int) Callee {
-	own := b.replacedIn(name, given)
+func (b *builder) builtin(call signature) Callee {
+	name, own := call.name, b.replacedIn(call)
 	if own == nil {
 		return Callee{Builtin: name}
 	}
@@ -51,17 +53,17 @@ func (b *builder) builtin(name string, given int) Callee {
 }
 
 // replacedIn returns a function of the program that a call of one of Octave's would reach, or nil.
-func (b *builder) replacedIn(name string, given int) *Func {
+func (b *builder) replacedIn(call signature) *Func {
 	file := b.Func.file
 	if len(file.funcs) == 0 {
 		return nil
 	}
-	reached, ok := reach()[signature{name, given}]
+	reached, ok := reach()[call]
 	if !ok {
-		reached = reach()[signature{name, anyNumber}]
+		reached = reach()[anyCall(call.name)]
 	}
 	for _, callee := range reached {
-		if f := file.funcs[callee]; f != nil && b.isVisibleToOctave(f, given != anyNumber) {
+		if f := file.funcs[callee]; f != nil && b.isVisibleToOctave(f, call != anyCall(call.name)) {
 			return f
 		}
 	}

@@ -1,6 +1,6 @@
 % Prints which functions each of Octave's .m files comes to call, for those that the manual lists.
 % Each is profiled on every list of sample arguments that it takes, and on the special cases below.
-% A line has the function, a number of arguments, and all that such calls reach.
+% A line has the function, the numbers of arguments and of results, and all that such calls reach.
 1;
 
 % reached returns what is called, at any depth, from inside the named function.
@@ -26,6 +26,15 @@ end
 function call_for(wanted, name, args)
   results = cell(1, wanted);
   [results{:}] = feval(name, args{:});
+end
+
+function ok = succeeds(call)
+  try
+    call();
+    ok = true;
+  catch
+    ok = false;
+  end
 end
 
 function lists = argument_lists(samples, n)
@@ -55,7 +64,8 @@ special = {
   {'interp1', row, row, 9, 'extrap'}, {'interp1', row, row, 9, 'linear', 0}, {'isprime', 1e9 + 7}, {'isprime', 1:20000}, ...
   {'isprime', 1e12 + (1:9)}, {'logspace', 0, pi}, {'logspace', 0, pi, 3}, {'magic', 4}, {'magic', 5}, {'nchoosek', 40, 20}, {'nchoosek', 50, 3}, ...
   {'num2str', pi, 8}, {'num2str', square, '%d '}, {'num2str', 1e20}, {'num2str', square / 7}, {'polyfit', 1:4, [1 4 9 9], 2}, ...
-  {'primes', 1000}, {'primes', 2e5}, {'randi', [2 9], 2, 2}, {'sortrows', square, -1}, {'vecnorm', square, Inf, 2}};
+  {'primes', 1000}, {'primes', 2e5}, {'randi', 6}, {'randi', [2 9]}, {'randi', 6, 2}, {'randi', [2 9], [1 2]}, {'randi', [2 9], 2, 2}, ...
+  {'sortrows', square, -1}, {'vecnorm', square, Inf, 2}};
 % The other forms of these are not supported, and call much else.
 first_must_be = struct('nchoosek', @isscalar, 'accumarray', @iscolumn);
 
@@ -67,31 +77,27 @@ for name = unique([regexp(table, '`(\w+)[`(]', 'tokens'){:}])
   end
   for n = 0:numel(samples)
     lists = cellfun(@(s) s(2:end), special(cellfun(@(s) strcmp(s{1}, name) && numel(s) == n + 1, special)), 'UniformOutput', false);
-    if n > 0 && !any(strcmp(name, {'close', 'clearvars', 'narginchk'}))
+    if n > 0 && !any(strcmp(name, {'close', 'clearvars', 'narginchk', 'randi'})) % randi hangs on some samples
       lists = [lists(:); argument_lists(samples{n}, n)];
     end
     if isfield(first_must_be, name)
       lists = lists(cellfun(@(args) first_must_be.(name)(args{1}), lists));
     end
-    calls = {};
-    for k = 1:numel(lists)
-      for wanted = double(nargout(name) != 0 && !strcmp(name, 'close')):3
-        try
-          call_for(wanted, name, lists{k});
-          calls{end + 1} = @() call_for(wanted, name, lists{k});
-        catch
-          break
-        end
+    for wanted = 1:3
+      asked = wanted * (nargout(name) != 0 && !strcmp(name, 'close'));
+      calls = cellfun(@(args) @() call_for(asked, name, args), lists, 'UniformOutput', false);
+      if strcmp(name, 'narginchk') && n == 2
+        calls = {@() check_arguments(1)};
+      elseif strcmp(name, 'clearvars') && n == 1
+        calls = {@() clear_variable('x'), @() clear_variable()};
       end
-    end
-    if strcmp(name, 'narginchk') && n == 2
-      calls = {@() check_arguments(1)};
-    elseif strcmp(name, 'clearvars') && n == 1
-      calls = {@() clear_variable('x'), @() clear_variable()};
-    end
-    if !isempty(calls)
+      calls = calls(cellfun(@succeeds, calls));
+      if isempty(calls) || asked == 0 && wanted > 1
+        break
+      end
       names = setdiff(reached(name, calls), {name, 'nargin', 'nargout', 'end'});
-      printf('%s %d %s\n', name, n, strjoin(sort(names(cellfun(@isvarname, names) & !strncmp(names, '__', 2))), ' '));
+      names = names(cellfun(@isvarname, names) & !strncmp(names, '__', 2));
+      disp(strjoin([{sprintf('%s %d %d', name, n, wanted)}, names(:)'], ' '));
     end
   end
 end
