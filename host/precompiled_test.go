@@ -167,7 +167,7 @@ func TestCacheKnowsEveryOption(t *testing.T) {
 		"Level": {separates, core.O1}, "Disable": {separates, []string{"dse"}}, "Features": {separates, core.Wasm2}, "Stress": {separates, true},
 		"Verify": {bypasses, true}, "StopAfter": {bypasses, "simplify"},
 		"OnRemark": {bypasses, func(core.Remark) {}}, "OnPass": {bypasses, func(core.Step) {}},
-		"Target": {untested, nil}, "Output": {untested, nil}, "Prefix": {untested, nil}, // Compile ignores or refuses these
+		"Target": {untested, nil}, "Output": {untested, nil}, "Prefix": {untested, nil}, "Dirs": {untested, nil}, // Compile ignores or refuses these
 	}
 	e, cache := nativeEngine(t, core.O2), host.Cache{Dir: t.TempDir()}
 	cached(e, cache, core.Options{})
