@@ -33,6 +33,8 @@ type Func struct {
 
 	// OutgoingSize is the bytes of stack that calls need for arguments and results.
 	OutgoingSize int
+	// Resumes is set if a call may return twice, so that a value may be needed after what seems its last use.
+	Resumes bool
 
 	// Set by the register allocator.
 	Moves     []Move

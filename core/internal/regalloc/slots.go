@@ -34,13 +34,12 @@ type family struct {
 func (a *Allocator) assignSlots() {
 	a.familyOf = scratch.Zeroed(a.familyOf, len(a.values))
 	a.families = scratch.Sized(a.families, 1)
-	resumes := a.f.Source.Resumes() // then a value may be needed again after what seems its last use
 	for v := range a.values {
 		if x := &a.values[v]; x.needsHome && x.home.Kind() == mach.Unknown {
 			n := len(a.families)
 			a.families = slices.Grow(a.families, 1)[:n+1]
 			life := a.families[n].life[:0]
-			if x.spill || resumes {
+			if x.spill || a.f.Resumes {
 				life = append(life, mach.Range{End: 2 * int32(len(a.f.Insts))})
 			}
 			a.families[n] = family{parent: int32(n), size: mach.SlotSize(a.f.VRegs[v].Type), life: life}
@@ -50,7 +49,7 @@ func (a *Allocator) assignSlots() {
 	if len(a.families) == 1 {
 		return
 	}
-	for b := int32(len(a.blocks)) - 1; b >= 0 && !resumes; b-- {
+	for b := int32(len(a.blocks)) - 1; b >= 0 && !a.f.Resumes; b-- {
 		if !a.blocks[b].isEdge {
 			a.traceLives(b)
 		}

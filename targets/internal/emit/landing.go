@@ -36,7 +36,7 @@ func (e *Emitter) planLandings() {
 		*l = landings{}
 		return
 	}
-	l.atBlock, l.afterCalls = scratch.Zeroed(l.atBlock, len(f.Blocks)), f.Source.Resumes()
+	l.atBlock, l.afterCalls = scratch.Zeroed(l.atBlock, len(f.Blocks)), f.Resumes
 	// A tail call that bounces takes the address of its callee.
 	if decl := &f.Source.Module.Funcs[f.Source.Index]; decl.Escapes || decl.TailCalls {
 		l.atBlock[0] = ByCall

@@ -54,6 +54,7 @@ type valueState struct {
 func (s *Selector) Run(f *ssa.Func, out *mach.Func, regs *mach.Registers, rules Rules) {
 	s.Func, s.Out, s.rules = f, out, rules
 	out.Reset(f, regs)
+	out.Resumes = f.Resumes()
 	s.splitEdges()
 	s.dom.Compute(f)
 	s.dom.RemoveUnreachable(f)
