@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -225,6 +226,18 @@ func TestStartFunctionIsTheCallOfAProgramWithNoOther(t *testing.T) {
 	}
 }
 
+func TestOlderWASIIsRecordedToo(t *testing.T) {
+	source := bytes.ReplaceAll(readFile(t, "testdata/append.wat"), []byte("wasi_snapshot_preview1"), []byte("wasi_unstable"))
+	dir := t.TempDir()
+	in := check.Input{Name: "append.wat", Source: source, Stdin: strings.NewReader("once"), Dirs: []wasi.Dir{{Host: dir}}}
+	if r := checkInput(t, quickChecker(t, check.Options{}), in); r.Verdict != check.Equal {
+		t.Errorf("got %+v", r)
+	}
+	if log := readFile(t, filepath.Join(dir, "log")); string(log) != "once" {
+		t.Errorf("the file holds %q", log)
+	}
+}
+
 func TestForeignReferencesTakeWasm3(t *testing.T) {
 	c := quickChecker(t, check.Options{})
 	for _, source := range []string{
@@ -253,8 +266,10 @@ func TestWhatEnginesMayChoose(t *testing.T) {
 		`(table 0 funcref) (func (export "main") (result i32) (table.grow (ref.null func) (i32.const 10_000_001)))`,
 		`(func (export "main") (result v128)
 			(f64x2.relaxed_madd (v128.const f64x2 0.1 0.1) (v128.const f64x2 10 10) (v128.const f64x2 -1 -1)))`,
+		`(func (export "main") (result v128) (i32x4.relaxed_trunc_f32x4_s (v128.const f32x4 1 2 3 4)))`,
 	} {
-		if r := checkInput(t, c, check.Input{Name: "open.wat", Source: []byte(source)}); r.Verdict == check.Different {
+		if r := checkInput(t, c, check.Input{Name: "open.wat", Source: []byte(source)}); r.Verdict == check.Different ||
+			strings.Contains(source, "relaxed") && (r.Verdict != check.Equal || !slices.Contains(verdicts(r.References), "wazero: not run")) {
 			t.Errorf("%s: got %+v", source, r)
 		}
 	}

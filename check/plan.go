@@ -87,7 +87,7 @@ func (j *job) entry(argv []string) (call trial.Call, ok bool) {
 
 func (j *job) asksForArguments() bool {
 	return slices.ContainsFunc(j.module.Imports, func(x ssa.Import) bool {
-		return strings.HasPrefix(x.Module, "wasi_") && strings.HasPrefix(x.Name, "args_")
+		return trial.IsWASI(x.Module) && strings.HasPrefix(x.Name, "args_")
 	})
 }
 
@@ -214,8 +214,9 @@ func (j *job) plainCode() (*trial.Own, func(), error) {
 
 // recorder makes calls of WASI on a system.
 func (j *job) recorder(system *wasip1.System) trial.Recorder {
-	return func(ctx context.Context, e *trial.Event, memory []byte) error {
-		i := slices.IndexFunc(wasip1.Funcs, func(f *wasip1.Func) bool { return f.Name == e.Func && len(f.Params) == len(e.Args) })
+	return func(ctx context.Context, module string, e *trial.Event, memory []byte) error {
+		funcs := wasip1.Modules[module]
+		i := slices.IndexFunc(funcs, func(f *wasip1.Func) bool { return f.Name == e.Func && len(f.Params) == len(e.Args) })
 		if i < 0 {
 			return fmt.Errorf("the module calls %q with %d arguments, which is no function of WASI", e.Func, len(e.Args))
 		}
@@ -223,7 +224,7 @@ func (j *job) recorder(system *wasip1.System) trial.Recorder {
 		system.Watch = func(address uint32, touched []byte) {
 			before = append(before, trial.Patch{Address: address, Bytes: bytes.Clone(touched)})
 		}
-		errno, err := wasip1.Funcs[i].Call(ctx, system, memory, e.Args)
+		errno, err := funcs[i].Call(ctx, system, memory, e.Args)
 		e.Errno = uint64(errno)
 		for _, old := range before {
 			now, span := memory[old.Address:][:len(old.Bytes)], trial.Span{Address: old.Address, Size: uint32(len(old.Bytes))}

@@ -3,9 +3,9 @@
 // One generator decides what a program does, and describes it to a writer for
 // either language as to a stack machine. Each program has its own style: a few
 // types, a few operations and a few kinds of statement, which thus meet each
-// other often (swarm testing).
+// other often (swarm testing). The test of one pass gives the style a [Focus].
 //
-// But for those bits, a program has exactly one behaviour, whatever its arguments:
+// Unless it is only for the interpreter, a program has exactly one behaviour, whatever its arguments:
 //   - It ends. A loop has a counter that nothing else assigns, recursion has a
 //     depth, and any other call goes to an earlier function.
 //   - A NaN whose bits are open is replaced before anything can see them, unless it is a result.
@@ -24,20 +24,40 @@ import (
 // every eighth is WebAssembly that uses what version 3.0 adds.
 func Program(seed uint64, allow3 bool) (name string, source []byte) {
 	later := allow3 && seed%8 == 0
-	g := &generator{Random: Random(seed), later: later}
-	g.Random = Random(g.bits())
+	g := newGenerator(seed, Options{})
+	g.later = later
 	extension := "wasm"
 	if !later && g.oneIn(3) {
 		g.writer, g.catalogue, extension = &irWriter{generator: g}, irCatalogue(), "sir"
 	} else if g.writer, g.catalogue = (&wasmWriter{generator: g}), wasmCatalogue(); later {
 		g.catalogue = laterCatalogue()
 	}
+	g.program()
+	return fmt.Sprintf("seed-%d.%s", seed, extension), g.finish()
+}
+
+// Module returns a program in the IR. It exports one function, "run".
+func Module(seed uint64, o Options) *ssa.Module {
+	g := newGenerator(seed, o)
+	w := &irWriter{generator: g}
+	g.writer, g.catalogue = w, irCatalogue()
+	g.program()
+	w.module.Summarize()
+	return &w.module
+}
+
+func newGenerator(seed uint64, o Options) *generator {
+	g := &generator{Random: Random(seed), Options: o}
+	g.Random = Random(g.bits())
+	return g
+}
+
+func (g *generator) program() {
 	g.chooseStyle()
 	g.declare()
 	for i := len(imports); i < len(g.funcs); i++ {
 		g.function(i)
 	}
-	return fmt.Sprintf("seed-%d.%s", seed, extension), g.finish()
 }
 
 // pointer is the type of an address, until a writer makes it an integer.
@@ -53,8 +73,8 @@ const (
 	maxBulk    = 80 // bytes of a copy or a fill
 )
 
-// maxCost is roughly how many instructions a call of a function may execute.
-const maxCost = 1200
+// This does not compile unless the furthest access stays inside its region.
+const _ uint = regionSize - (roomBehind + maxBase + maxIndex + maxOffset + maxBulk)
 
 // writer writes a program in one language. Operands are on a stack, which is
 // empty between statements.
@@ -94,6 +114,7 @@ type writer interface {
 	newPointer()
 	// cell pushes the address of a few bytes that are mostly used like a variable, and returns the offset to add.
 	cell(size int) int64
+	hasIdioms() bool
 	// ownValue and ownStatement write something that only this language has.
 	ownValue(t ssa.Type, depth int)
 	ownStatement()
@@ -136,6 +157,7 @@ type generator struct {
 	Random
 	writer
 	*catalogue
+	Options
 	style
 
 	later   bool // the program is WebAssembly 3.0
@@ -157,6 +179,10 @@ type style struct {
 	trapOdds   int                      // one in so many chances to risk a trap is taken
 	maxDepth   int                      // of an expression
 	crowded    bool                     // more values are live than a CPU has registers
+	shares     bool                     // expressions use parts of earlier ones
+	idioms     bool                     // expressions have the shapes that instruction selection looks for
+	maxCost    int                      // roughly how many instructions a call of a function may execute
+	maxRepeats int                      // how often it may execute one statement
 }
 
 func (g *generator) risk() bool { return g.oneIn(g.trapOdds) }
@@ -171,15 +197,18 @@ func (g *generator) chooseStyle() {
 			g.constants[t] = append(g.constants[t], g.Value(t))
 		}
 	}
+	g.focusTypes()
 	var used [ssa.NumTypes]bool
 	for _, t := range g.types {
 		used[t] = true
 	}
 	used[pointer] = true
 	odds := pick(&g.Random, 1, 2, 4, 8)
+	favoured := g.favouredVerbs()
 	for _, op := range g.all {
 		switch {
-		case !g.oneIn(odds):
+		case favoured != nil && op.access == 0 && !slices.Contains(favoured, op.verb):
+		case favoured == nil && !g.oneIn(odds):
 		case op.out == ssa.Void && used[op.in[1]]:
 			g.stores = append(g.stores, op)
 		case op.access > 0:
@@ -195,6 +224,8 @@ func (g *generator) chooseStyle() {
 		}
 	}
 	g.trapOdds, g.maxDepth, g.crowded = pick(&g.Random, 12, 60, 1000), g.between(1, 3), g.oneIn(6)
+	g.shares, g.idioms, g.maxCost, g.maxRepeats = g.oneIn(2), g.oneIn(4), 1200, 48
+	g.focusStyle()
 }
 
 func (g *generator) anyType() ssa.Type { return pick(&g.Random, g.types...) }
@@ -203,7 +234,9 @@ func (g *generator) declare() {
 	for range g.between(1, 3) {
 		g.globals = append(g.globals, variable{min(g.anyType(), ssa.V128), len(g.globals), true})
 	}
-	g.leaves = pick(&g.Random, 0, 0, 1, 2)
+	if !g.Interpreted {
+		g.leaves = pick(&g.Random, 0, 0, 1, 2)
+	}
 	g.declareOwn()
 	for _, f := range imports {
 		g.funcs = append(g.funcs, function{Sig: f.Sig, cost: 40, called: true})
@@ -213,8 +246,13 @@ func (g *generator) declare() {
 		g.funcs = append(g.funcs, function{Sig: shared})
 	}
 	others := pick(&g.Random, 0, 0, 1, 1, 2)
-	if g.later {
+	switch {
+	case g.later:
 		others += 2
+	case g.Focus == Calls:
+		others += 3
+	case g.Focus == Expressions:
+		others = 0
 	}
 	for range others {
 		f := function{Sig: g.signature(), recursive: g.oneIn(3)}
@@ -264,14 +302,16 @@ type body struct {
 	current    int
 	readable   [ssa.NumTypes][]variable
 	assignable []variable
-	counters   []counter // of the loops around
-	exits      []label   // where a jump cannot prolong a loop
-	remaining  int       // statements
+	given      []variable // copies of the I32 parameters
+	counters   []counter  // of the loops around
+	exits      []label    // where a jump cannot prolong a loop
+	remaining  int        // statements
 	nesting    int
 	repeats    int // how often the current statement may run in one call
 	cost       int
 	selfCalls  int
 	earlier    [ssa.NumTypes]recipe
+	shared     [ssa.NumTypes][]variable // the values of some recent expressions
 }
 
 func (g *generator) function(index int) {
@@ -280,10 +320,17 @@ func (g *generator) function(index int) {
 	g.beginFunc()
 	for i, t := range f.Params {
 		g.introduce(variable{typ: t, index: i}, !f.recursive || i > 0)
+		if t == ssa.I32 {
+			g.get(variable{typ: t, index: i})
+			g.given = append(g.given, g.keep(t))
+		}
 	}
 	locals, pointers := g.Below(2), 0
 	if isEntry {
 		g.remaining, locals, pointers = g.between(3, 14), g.between(1, 4), g.between(1, 2)
+	}
+	if g.Focus == Expressions {
+		g.remaining = g.between(3, 6)
 	}
 	if g.crowded && (isEntry || g.oneIn(4)) {
 		locals = g.between(14, 36)
@@ -297,6 +344,10 @@ func (g *generator) function(index int) {
 	}
 	if f.recursive {
 		g.recurse()
+	}
+	if g.Focus == Flow || g.Focus == Calls && g.oneIn(2) {
+		g.writer.(*irWriter).web(pick(&g.Random, 2, 4, 8, 14, 25))
+		g.remaining = 0
 	}
 	for g.remaining > 0 {
 		g.statement()
@@ -350,7 +401,7 @@ func (g *generator) results(withDigest bool) {
 	}
 	for _, t := range types {
 		switch {
-		case g.current < len(g.funcs)-1:
+		case g.current < len(g.funcs)-1 || g.Focus != Anything:
 			g.value(t, g.maxDepth)
 		case !slices.Contains(g.types, t) || len(g.yielding[t]) == 0:
 			g.constant(t, ssa.Bits{})

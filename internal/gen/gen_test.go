@@ -101,11 +101,7 @@ func noteIR(m *ssa.Module, seen map[string]bool) {
 
 func TestProgramsEndAndHaveOneBehaviour(t *testing.T) {
 	notes, calls := map[string]int{}, 0
-	seeds := []uint64{80676, 114854} // these have a bulk access at the greatest index and offset
 	for seed := range uint64(1500) {
-		seeds = append(seeds, seed)
-	}
-	for _, seed := range seeds {
 		m, source := parse(t, seed)
 		if _, again := Program(seed, true); !bytes.Equal(source, again) {
 			t.Fatalf("seed %d stands for two programs", seed)

@@ -7,12 +7,14 @@ import (
 	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
+	"github.com/sinter/sinter/internal/trial"
 )
 
-// irWriter writes a program in the IR, with raw pointers.
+// irWriter writes a program in the IR. Its pointers are raw, or for the interpreter linear.
 type irWriter struct {
 	*generator
-	module ssa.Module
+	module   ssa.Module
+	callFuel variable // a global that bounds the calls of later functions
 
 	at     ssa.Cursor
 	vars   ssa.Vars
@@ -46,10 +48,32 @@ func (w *irWriter) declareOwn() {
 		w.module.Data = append(w.module.Data, table)
 	}
 	for _, g := range w.globals {
-		w.module.Globals = append(w.module.Globals, ssa.Global{
-			Type: g.typ, Mutable: true, Init: ssa.Expr{{Op: ssa.Const, Type: g.typ, Bits: w.Value(g.typ)}},
-		})
+		w.declareGlobal(g.typ, w.Value(g.typ))
 	}
+	if w.Focus == Calls {
+		w.callFuel = w.declareGlobal(ssa.I32, ssa.Bits{})
+	}
+	if w.isLinear() {
+		memory := ssa.Memory{Limits: ssa.Limits{Min: 1, Max: 2, HasMax: true}, Address: ssa.I32}
+		w.module.Memories = []ssa.Memory{memory, memory}[:w.between(1, 2)]
+		w.module.Segments = []ssa.Segment{{Bytes: w.bytes(regionSize / 2), Active: true, Offset: ssa.Expr{{Op: ssa.Const, Type: ssa.I32}}}}
+	}
+}
+
+func (w *irWriter) declareGlobal(t ssa.Type, value ssa.Bits) variable {
+	w.module.Globals = append(w.module.Globals, ssa.Global{Type: t, Mutable: true, Init: ssa.Expr{{Op: ssa.Const, Type: t, Bits: value}}})
+	return variable{t, len(w.module.Globals) - 1, true}
+}
+
+// memory returns one for an access through a pointer.
+func (w *irWriter) memory() uint32 {
+	switch {
+	case !w.isLinear():
+		return ssa.Raw
+	case w.oneIn(6):
+		return uint32(len(w.module.Memories) - 1)
+	}
+	return 0
 }
 
 func (w *irWriter) leaf() uint32 { return uint32(len(imports) + w.Below(w.leaves)) }
@@ -63,6 +87,9 @@ func (w *irWriter) declareFuncs() {
 	for i, f := range imports {
 		m.Funcs[i].Name = f.name
 		m.Imports = append(m.Imports, ssa.Import{Module: "env", Name: f.name, Kind: ssa.OfFunc, Index: uint32(i)})
+	}
+	if w.Interpreted {
+		m.Imports[0].Module = trial.Probe
 	}
 	entry := uint32(len(m.Funcs) - 1)
 	m.Funcs[entry].Name, m.Exports = "run", []ssa.Export{{Name: "run", Kind: ssa.OfFunc, Index: entry}}
@@ -80,7 +107,11 @@ func (w *irWriter) beginFunc() {
 	for _, p := range f.Params(ssa.Entry) {
 		w.vars.Set(ssa.Entry, w.vars.New(f.Type(p)), p)
 	}
-	if w.oneIn(10) {
+	if w.Focus == Calls && w.current == len(w.funcs)-1 {
+		w.number(ssa.I32, 12)
+		w.set(w.callFuel)
+	}
+	if !w.isLinear() && w.oneIn(10) {
 		w.region = w.slot(regionSize)
 		w.push(w.region)
 		w.push(w.addressOf(ssa.DataAddr, readOnly))
@@ -155,8 +186,11 @@ func (w *irWriter) apply(op *operation, imm immediates) {
 	in, operands := op.inst, len(op.in)
 	switch {
 	case op.access > 0:
-		in.Imm = imm.offset
-		if w.oneIn(8) { // the same address, in other parts
+		in.Aux, in.Imm = w.memory(), imm.offset
+		if w.at.Type(w.stack[len(w.stack)-operands]) == ssa.I64 {
+			in.Aux = ssa.Raw
+		}
+		if in.Aux == ssa.Raw && w.oneIn(8) { // the same address, in other parts
 			shift, address := pick[int64](&w.Random, 8, -8, 300, 1<<20, -1<<30), &w.stack[len(w.stack)-operands]
 			*address, in.Imm = w.at.BinaryInt(ssa.Add, *address, shift), in.Imm-shift
 		}
@@ -196,10 +230,10 @@ func (w *irWriter) callLeaf() {
 }
 
 func (w *irWriter) copyMemory() {
-	w.emit(ssa.Inst{Op: ssa.MemoryCopy, Aux: ssa.Raw, Imm: int64(ssa.Raw)}, 3)
+	w.emit(ssa.Inst{Op: ssa.MemoryCopy, Aux: w.memory(), Imm: int64(w.memory())}, 3)
 }
 
-func (w *irWriter) fillMemory() { w.emit(ssa.Inst{Op: ssa.MemoryFill, Aux: ssa.Raw}, 3) }
+func (w *irWriter) fillMemory() { w.emit(ssa.Inst{Op: ssa.MemoryFill, Aux: w.memory()}, 3) }
 
 // fallInto ends the current block with a jump to b, and goes on there.
 func (w *irWriter) fallInto(b ssa.Block) {
@@ -260,6 +294,11 @@ func (w *irWriter) jump(to label) {
 }
 
 func (w *irWriter) jumpTable(table []label) {
+	w.switchTo(table)
+	w.ended()
+}
+
+func (w *irWriter) switchTo(table []label) {
 	var arms []label
 	var cases []int32
 	for _, to := range table {
@@ -269,8 +308,8 @@ func (w *irWriter) jumpTable(table []label) {
 		}
 		cases = append(cases, int32(slices.Index(arms, to)))
 	}
-	w.at.SetCases(w.at.Emit(ssa.Inst{Op: ssa.Switch}, w.pop()), cases)
-	w.ended()
+	in := ssa.Inst{Op: ssa.Switch, Flags: pick(&w.Random, 0, 0, ssa.LikelyFirst)}
+	w.at.SetCases(w.at.Emit(in, w.pop()), cases)
 }
 
 func (w *irWriter) leave() {
@@ -287,9 +326,20 @@ func (w *irWriter) trap() {
 	w.ended()
 }
 
-func (w *irWriter) pointerType() ssa.Type { return ssa.I64 }
+func (w *irWriter) hasIdioms() bool { return false }
+
+func (w *irWriter) pointerType() ssa.Type {
+	if w.Interpreted {
+		return ssa.I32
+	}
+	return ssa.I64
+}
 
 func (w *irWriter) newPointer() {
+	if w.isLinear() {
+		w.linearPointer()
+		return
+	}
 	if w.region != ssa.None && w.oneIn(2) {
 		w.push(w.region)
 	} else {
@@ -301,6 +351,13 @@ func (w *irWriter) newPointer() {
 }
 
 func (w *irWriter) cell(size int) int64 {
+	if w.isLinear() {
+		return w.linearCell(size)
+	}
+	return w.rawCell(size)
+}
+
+func (w *irWriter) rawCell(size int) int64 {
 	offset := pick(&w.Random, 0, size*w.Below(cellSize/size), w.Below(cellSize-size+1))
 	if len(w.cells) > 0 {
 		w.push(pick(&w.Random, w.cells...))
@@ -308,21 +365,4 @@ func (w *irWriter) cell(size int) int64 {
 	}
 	w.push(w.addressOf(ssa.DataAddr, firstRegion))
 	return int64(roomBehind + offset)
-}
-
-// ownValue loads from read-only data.
-func (w *irWriter) ownValue(t ssa.Type, _ int) {
-	w.push(w.addressOf(ssa.DataAddr, readOnly))
-	w.masked(maxBase)
-	w.addIndex(ssa.I32, 0)
-	w.apply(w.find(t, "load"), immediates{offset: int64(w.Below(maxOffset))})
-}
-
-func (w *irWriter) ownStatement() {
-	if !w.risk() {
-		w.assign()
-		return
-	}
-	w.condition(1)
-	w.at.TrapIf(w.pop(), w.trapKind())
 }

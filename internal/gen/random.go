@@ -35,6 +35,10 @@ func (r *Random) Value(t ssa.Type) (value ssa.Bits) {
 		value[0] = r.integer(t.Bits())
 	case t.IsFloat():
 		value[0] = r.float(t)
+	case t == ssa.V128 && r.oneIn(6):
+		const lowNibbles = 0x0f0f0f0f0f0f0f0f // indices of bytes
+		word := pick(r, 0, 0, math.MaxUint64, math.Float64bits(-3), floatBits(ssa.F32, 1)*(1<<32+1))
+		value = pick(r, ssa.Bits{word, word}, ssa.Bits{word, word}, ssa.Bits{r.bits() & lowNibbles, r.bits() & lowNibbles})
 	case t == ssa.V128:
 		shape, same := ssa.Shape(r.between(int(ssa.I8x16), int(ssa.F64x2))), r.oneIn(4)
 		var lane uint64
@@ -53,7 +57,7 @@ func (r *Random) Value(t ssa.Type) (value ssa.Bits) {
 }
 
 func (r *Random) integer(width int) (n uint64) {
-	switch r.Below(10) {
+	switch r.Below(13) {
 	case 0, 1:
 		n = uint64(r.between(-2, 4))
 	case 2:
@@ -68,6 +72,14 @@ func (r *Random) integer(width int) (n uint64) {
 		n = (1<<r.Below(width) - 1) << pick(r, 0, r.Below(width))
 	case 7:
 		n = uint64(int64(r.bits()) >> r.Below(64))
+	case 8: // these three are where the encodings of immediates change
+		n = pick(r, r.bits()>>40, r.bits()>>48<<(16*r.Below(4)))
+		n = pick(r, n, n, -n, ^n)
+	case 9:
+		run := uint64(1<<r.Below(33)-1) << r.Below(32)
+		n = pick(r, run&0xff*0x0101010101010101, run&math.MaxUint32*(1<<32+1))
+	case 10:
+		n = ^(uint64(1<<r.Below(width)-1) << r.Below(width))
 	default:
 		n = r.bits()
 	}
@@ -75,7 +87,8 @@ func (r *Random) integer(width int) (n uint64) {
 }
 
 var edgeFloats = []float64{
-	0, 0, 0.5, 1, 1, 1.5, 2, 2.5, 1 << 23, 1 << 24, 1 << 31, 1<<31 + 1, 1 << 32, 1 << 52, 1 << 53, 1 << 63, 1 << 64,
+	0, 0, 0.1, 0.1328125, 0.25, 0.5, 1, 1, 1.5, 2, 2.5, 4, 31, 32,
+	1 << 23, 1 << 24, 1 << 31, 1<<31 + 1, 1 << 32, 1 << 52, 1 << 53, 1 << 63, 1 << 64,
 	math.SmallestNonzeroFloat32, math.MaxFloat32, math.SmallestNonzeroFloat64, math.MaxFloat64, math.Inf(1),
 }
 
@@ -140,7 +153,8 @@ func boundaries(t ssa.Type) (values []ssa.Bits) {
 // shuffle returns 16 byte indices below 32, often in a pattern that a CPU has an instruction for.
 func (r *Random) shuffle() (indices ssa.Bits) {
 	width := pick(r, 1, 2, 4, 8)
-	lanes, pattern, start, sources := 16/width, r.Below(8), r.Below(32), pick(r, 1, 2, 2)
+	lanes, pattern, start, sources := 16/width, r.Below(10), r.Below(32), pick(r, 1, 2, 2)
+	flip, stray := r.Below(2)*lanes, r.Below(3*lanes) // to swap the operands, and to spoil one lane
 	for i := range lanes {
 		lane := [...]int{
 			r.Below(32), r.Below(32),
@@ -150,7 +164,13 @@ func (r *Random) shuffle() (indices ssa.Bits) {
 			2*i + start%2,                     // even or odd lanes
 			i + r.Below(2)*lanes,              // blend
 			i ^ start%lanes,                   // reverse in groups
-		}[pattern] % (sources * lanes)
+			i&^1 + start%2 + i%2*lanes,        // transpose
+			i,
+		}[pattern] + flip
+		if i == stray {
+			lane = r.Below(32)
+		}
+		lane %= sources * lanes
 		for j := range width {
 			indices.SetLane(ssa.I8x16, i*width+j, uint64(lane*width+j))
 		}

@@ -18,6 +18,10 @@ var statementKinds = []statementKind{
 	{(*generator).setGlobal, 1, 0},
 	{(*generator).accumulate, 2, 0},
 	{(*generator).rotate, 1, 0},
+	{(*generator).move, 1, 0},
+	{(*generator).burst, 1, 0},
+	{(*generator).speculate, 1, 0},
+	{(*generator).records, 1, 0},
 	{(*generator).bulk, 1, 0},
 	{(*generator).callSomething, 2, 0},
 	{(*generator).branch, 3, 0},
@@ -29,10 +33,7 @@ var statementKinds = []statementKind{
 	{func(g *generator) { g.ownStatement() }, 2, 0},
 }
 
-const (
-	maxNesting = 4
-	maxRepeats = 48
-)
+const maxNesting = 4
 
 func (g *generator) statement() {
 	g.remaining--
@@ -69,6 +70,17 @@ func (g *generator) assign() {
 	g.set(v)
 }
 
+// move gives a variable a constant or another's value, from which a later branch can be foreseen.
+func (g *generator) move() {
+	t := g.anyType()
+	if t <= ssa.V128 && g.oneIn(2) {
+		g.literal(t)
+	} else {
+		g.value(t, 0)
+	}
+	g.receive(t)
+}
+
 // receive takes a value off the stack, into a variable if there is one for it.
 func (g *generator) receive(t ssa.Type) {
 	for i := 0; i < 12 && len(g.assignable) > 0; i++ {
@@ -81,6 +93,51 @@ func (g *generator) receive(t ssa.Type) {
 }
 
 func (g *generator) store() { g.access(pick(&g.Random, g.stores...), g.between(1, g.maxDepth+1)) }
+
+// burst makes a run of accesses at or near one address, with little between them.
+func (g *generator) burst() {
+	g.pointerValue(0)
+	p, offset := g.keep(pointer), int64(4*g.Below(4))
+	for range g.between(2, 5) {
+		at := offset
+		if g.get(p); g.oneIn(3) {
+			g.with(g.pointerType(), "add", pick(&g.Random, -4, 2, 4))
+			at = int64(2 * g.Below(3))
+		}
+		switch g.Below(8) {
+		case 0:
+			pick(&g.Random, g.literal, g.atom)(ssa.I32)
+			g.number(g.pointerType(), g.Below(20))
+			g.fillMemory()
+		case 1:
+			t := pick(&g.Random, ssa.I64, ssa.F32, ssa.V128)
+			g.apply(g.find(t, "load"), immediates{offset: at})
+			g.receive(t)
+		default:
+			g.touch(at)
+		}
+	}
+}
+
+// touch loads or stores an I32, or a part of one, at an offset from the pointer on the stack.
+func (g *generator) touch(offset int64) {
+	if g.oneIn(3) {
+		g.apply(g.find(ssa.I32, pick(&g.Random, "load", "load", "load", "load8_s", "load16_u")), immediates{offset: offset})
+		g.atom(ssa.I32)
+		g.do(ssa.I32, "add")
+		g.receive(ssa.I32)
+		return
+	}
+	g.atom(ssa.I32)
+	g.apply(g.find(ssa.I32, pick(&g.Random, "store", "store", "store", "store", "store8", "store16")), immediates{offset: offset})
+}
+
+// add adds a constant to a variable.
+func (g *generator) add(v variable, n int) {
+	g.get(v)
+	g.with(g.concreteType(v.typ), "add", n)
+	g.set(v)
+}
 
 func (g *generator) setGlobal() {
 	v := pick(&g.Random, g.globals...)
@@ -199,6 +256,18 @@ func (g *generator) branch() {
 	g.ifElse(g.sequence, pick(&g.Random, nil, g.sequence))
 }
 
+// speculate computes a value that only one arm of the branch after it needs.
+func (g *generator) speculate() {
+	g.value(ssa.I32, 1)
+	g.with(ssa.I32, pick(&g.Random, "mul", "div_u", "rem_u"), pick(&g.Random, 3, 7, 1000))
+	early := g.keep(ssa.I32)
+	g.condition(0)
+	g.ifElse(func() {
+		g.get(early)
+		g.receive(ssa.I32)
+	}, nil)
+}
+
 // within writes a block whose end any statement inside may jump to.
 func (g *generator) within(inside func(end label)) {
 	end := g.open(false)
@@ -262,162 +331,4 @@ func (g *generator) cases() {
 			}
 		}
 	})
-}
-
-// counter is a variable that changes with each trip round a loop, and can address memory.
-type counter struct {
-	variable     // an integer, or a pointer that walks
-	most     int // the integer's greatest value
-	base     variable
-}
-
-func (g *generator) element(c counter) {
-	if c.typ == pointer {
-		g.get(c.variable)
-		return
-	}
-	shift := g.Below(5)
-	for c.most<<shift > maxIndex {
-		shift--
-	}
-	if g.oneIn(3) {
-		g.pointerValue(0)
-	} else {
-		g.get(c.base)
-	}
-	g.get(c.variable)
-	g.addIndex(c.typ, shift)
-}
-
-// loop writes a counted loop. It is tested at the top, at the bottom or at both.
-func (g *generator) loop() {
-	trips := min(pick(&g.Random, 1, 3, 3, 4, 7, 7, 15, 31), maxRepeats/g.repeats)
-	if trips < 1 || g.cost > maxCost {
-		return
-	}
-	outer, atTop := g.counters, g.oneIn(3)
-	g.pointerValue(0)
-	base := g.keep(pointer)
-	i, step, goesOn := g.count(trips, base)
-	walker, stride := variable{}, min(1<<g.Below(5), maxIndex/(trips+1))
-	if g.oneIn(2) {
-		g.get(base)
-		walker = g.keep(pointer)
-		g.counters = append(g.counters, counter{variable: walker})
-	}
-	g.introduce(i, false)
-	g.repeats *= trips
-	g.within(func(end label) {
-		test := func() {
-			goesOn()
-			g.with(ssa.I32, "eq", 0)
-			g.jumpIf(end)
-		}
-		if !atTop {
-			test()
-		}
-		top := g.open(true)
-		if atTop {
-			test()
-		}
-		g.within(func(label) { g.sequence() })
-		if walker.typ == pointer {
-			g.get(walker)
-			g.with(g.pointerType(), "add", stride)
-			g.set(walker)
-		}
-		g.get(i)
-		g.with(i.typ, "add", step)
-		if g.set(i); atTop {
-			g.jump(top)
-		} else {
-			goesOn()
-			g.jumpIf(top)
-		}
-		g.close(top)
-	})
-	g.repeats /= trips
-	g.counters = outer
-	if g.oneIn(3) {
-		g.get(i)
-		g.receive(i.typ)
-	}
-}
-
-// count sets up the counter for at most so many trips, and returns how to test it.
-func (g *generator) count(trips int, base variable) (i variable, step int, goesOn func()) {
-	t := pick(&g.Random, ssa.I32, ssa.I32, ssa.I64)
-	step = pick(&g.Random, 1, 1, 1, 2, 3, 4, -1, -1, -4)
-	stride, verbs := max(step, -step), []string{"ne"}
-	if g.oneIn(2) {
-		g.number(t, trips)
-	} else if g.masked(trips); t == ssa.I64 {
-		g.do(t, "extend_u")
-	}
-	g.with(t, "mul", stride)
-	span := g.keep(t)
-	low, isSmall := pick(&g.Random, 0, 0, 1, 5), !g.oneIn(4)
-	if isSmall {
-		g.number(t, low)
-	} else {
-		g.atom(t) // the counter may wrap round
-	}
-	i = g.keep(t)
-	g.get(i)
-	g.get(span)
-	g.do(t, "add")
-	limit := g.keep(t)
-	switch {
-	case step < 0:
-		i, limit, verbs = limit, i, append(verbs, "gt_s", "gt_u")
-	default:
-		verbs = append(verbs, "lt_s", "lt_u", "le_s", "le_u")
-	}
-	if isSmall {
-		g.counters = append(g.counters, counter{i, low + (trips+1)*stride, base})
-	} else if g.oneIn(2) || stride > 1 {
-		verbs = verbs[:1]
-	} else {
-		verbs = verbs[:3]
-	}
-	verb := pick(&g.Random, verbs...)
-	return i, step, func() {
-		g.get(i)
-		g.get(limit)
-		g.do(t, verb)
-	}
-}
-
-// tangle writes parts that jump to one another at will until their fuel runs out.
-func (g *generator) tangle() {
-	steps := min(g.between(3, 10), maxRepeats/g.repeats)
-	if steps < 2 || g.cost > maxCost {
-		return
-	}
-	g.number(ssa.I32, steps)
-	fuel, n := g.keep(ssa.I32), g.between(2, 5)
-	g.repeats *= steps
-	g.within(func(end label) {
-		g.masked(pick(&g.Random, 0, 1, n-1))
-		parts := g.openTangle(n)
-		for _, part := range parts {
-			g.beginPart(part)
-			g.get(fuel)
-			g.with(ssa.I32, "sub", 1)
-			g.set(fuel)
-			g.get(fuel)
-			g.with(ssa.I32, "lt_s", 0)
-			g.jumpIf(end)
-			g.sequence()
-			for range g.Below(3) {
-				g.condition(0)
-				g.jumpIf(pick(&g.Random, parts...))
-			}
-			if g.oneIn(2) {
-				g.jump(pick(&g.Random, parts...))
-			}
-		}
-		g.closeTangle(parts)
-	})
-	g.repeats /= steps
 }

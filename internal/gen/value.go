@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/internal/ssa"
@@ -57,11 +58,46 @@ func (g *generator) value(t ssa.Type, depth int) {
 		start := g.Random
 		g.compound(t, depth)
 		g.earlier[t] = recipe{start, depth}
+		if g.shares && g.oneIn(3) {
+			g.share(t)
+		}
 	}
+}
+
+// share lets later expressions use the value on top of the stack.
+func (g *generator) share(t ssa.Type) {
+	const most = 3
+	v := g.keep(t)
+	g.get(v)
+	g.shared[t] = append(g.shared[t][max(0, len(g.shared[t])-most+1):], v)
+}
+
+// parameter pushes an I32 that the function was given, and that no loop changes.
+func (g *generator) parameter() {
+	if len(g.given) == 0 {
+		g.literal(ssa.I32)
+	} else {
+		g.get(pick(&g.Random, g.given...))
+	}
+}
+
+// index pushes the I32 counter of a loop around, or else a parameter.
+func (g *generator) index() {
+	for _, c := range slices.Backward(g.counters) {
+		if c.typ == ssa.I32 {
+			g.get(c.variable)
+			return
+		}
+	}
+	g.parameter()
 }
 
 func (g *generator) atom(t ssa.Type) {
 	switch variables := g.readable[t]; {
+	case len(g.shared[t]) > 0 && g.oneIn(4):
+		g.get(pick(&g.Random, g.shared[t]...))
+	case g.Focus == Loops && t == ssa.I32 && g.oneIn(2):
+		pick(&g.Random, g.parameter, g.index)()
 	case g.oneIn(12):
 		if global := pick(&g.Random, g.globals...); global.typ == t {
 			g.get(global)
@@ -90,9 +126,13 @@ func (g *generator) compound(t ssa.Type, depth int) {
 		g.choose(t)
 	case n < 5 && len(g.loads[t]) > 0:
 		g.access(pick(&g.Random, g.loads[t]...), depth)
-	case n == 5:
+	case n == 5 || n > 12 && g.idioms && g.hasIdioms():
 		g.ownValue(t, depth)
 	case n == 6 && g.callFor(t):
+	case n == 7 && t == ssa.I32 && g.Focus == Loops:
+		g.index()
+		g.parameter()
+		g.do(t, "mul")
 	case n < 10 && t.IsInt():
 		g.value(t, depth-1)
 		for range g.between(1, 2) {
@@ -103,7 +143,7 @@ func (g *generator) compound(t ssa.Type, depth int) {
 		g.atom(t)
 	default:
 		op := pick(&g.Random, g.yielding[t]...)
-		if g.compute(op, depth); op.loose {
+		if g.compute(op, depth); op.loose && !g.Interpreted {
 			g.settleNaN(op)
 		}
 	}
@@ -130,7 +170,7 @@ func (g *generator) compute(op *operation, depth int) {
 		imm.lane = g.Below(op.lanes)
 	case op.verb == "shuffle":
 		imm.shuffle = g.shuffle()
-	case (op.verb == "trunc_s" || op.verb == "trunc_u") && !g.risk():
+	case (op.verb == "trunc_s" || op.verb == "trunc_u") && !g.risk() && !g.oneIn(8):
 		g.makeConvertible(op)
 	}
 	g.apply(op, imm)
@@ -191,6 +231,14 @@ var intComparisons = strings.Fields("eq ne lt_s le_s gt_s ge_s lt_u le_u gt_u ge
 
 func (g *generator) condition(depth int) {
 	switch t := g.anyType(); {
+	case g.Focus == Loops && g.oneIn(4):
+		g.parameter()
+		g.with(ssa.I32, "and", 4)
+	case g.Focus == Loops && g.oneIn(3):
+		g.index()
+		g.with(ssa.I32, "add", g.Below(3))
+		g.parameter()
+		g.do(ssa.I32, pick(&g.Random, intComparisons...))
 	case g.oneIn(5) || t > ssa.F64:
 		g.value(ssa.I32, depth)
 	case t.IsFloat():
@@ -227,6 +275,34 @@ func (g *generator) pointerValue(depth int) {
 		g.get(pick(&g.Random, variables...))
 	}
 }
+
+// linearPointer pushes an address in a linear memory, which may well be out of bounds.
+func (g *generator) linearPointer() {
+	if g.Focus == Loops && !g.oneIn(3) {
+		g.parameter()
+		return
+	}
+	g.masked(maxBase)
+	switch {
+	case !g.risk():
+		g.with(ssa.I32, "add", roomBehind)
+	case g.oneIn(3):
+		g.with(ssa.I32, "sub", maxBase/2) // close to both ends of the address space
+	default:
+		g.with(ssa.I32, "add", ssa.PageSize-g.Below(maxIndex))
+	}
+}
+
+// linearCell is writer.cell for a linear memory.
+func (g *generator) linearCell(size int) int64 {
+	address := roomBehind + pick(&g.Random, size*g.Below(3), g.Below(24))
+	offset := pick(&g.Random, 0, address)
+	g.number(ssa.I32, address-offset)
+	return int64(offset)
+}
+
+// isLinear reports whether pointers lead into a linear memory, so that they may be anything.
+func (g *generator) isLinear() bool { return g.pointerType() == ssa.I32 }
 
 // addIndex adds the integer on top of the stack, scaled, to the pointer below it.
 func (g *generator) addIndex(t ssa.Type, shift int) {
@@ -286,7 +362,9 @@ func (g *generator) callFor(t ssa.Type) bool {
 	return true
 }
 
-func (g *generator) affords(callee int) bool { return g.cost+g.repeats*g.funcs[callee].cost < maxCost }
+func (g *generator) affords(callee int) bool {
+	return g.cost+g.repeats*g.funcs[callee].cost < g.maxCost
+}
 
 const maxRecursion = 3
 

@@ -16,6 +16,7 @@ type wasmWriter struct {
 	sigs   []ssa.Sig
 
 	hasTables, hasSegments, grows bool
+	onlyIdioms                    bool // the module is one of Idioms
 
 	tags [][]ssa.Type // their payloads
 
@@ -300,24 +301,9 @@ func (w *wasmWriter) jumpTable(table []label) {
 
 func (w *wasmWriter) pointerType() ssa.Type { return ssa.I32 }
 
-func (w *wasmWriter) newPointer() {
-	w.masked(maxBase)
-	switch {
-	case !w.risk():
-		w.with(ssa.I32, "add", roomBehind)
-	case w.oneIn(3):
-		w.with(ssa.I32, "sub", maxBase/2) // close to both ends of the address space
-	default:
-		w.with(ssa.I32, "add", ssa.PageSize-w.Below(maxIndex))
-	}
-}
-
-func (w *wasmWriter) cell(size int) int64 {
-	address := roomBehind + pick(&w.Random, size*w.Below(3), w.Below(24))
-	offset := pick(&w.Random, 0, address)
-	w.number(ssa.I32, address-offset)
-	return int64(offset)
-}
+func (w *wasmWriter) newPointer()         { w.linearPointer() }
+func (w *wasmWriter) cell(size int) int64 { return w.linearCell(size) }
+func (w *wasmWriter) hasIdioms() bool     { return true }
 
 // tableOf returns the table that changes, of those that hold a type.
 func tableOf(t ssa.Type) int {
@@ -358,6 +344,8 @@ func (w *wasmWriter) ownValue(t ssa.Type, depth int) {
 	switch n := w.Below(8); {
 	case t.IsRef():
 		w.reference(t, depth)
+	case w.idioms && !w.oneIn(4):
+		w.idiom(t.String(), t, depth)
 	case t == ssa.I32 && n < 2 && w.hasTables:
 		w.reference(anyRef, depth)
 		w.code.Op(wasm.OpRefIsNull)

@@ -84,7 +84,7 @@ func (j *Judge) weigh(want, got *Run) (Verdict, string) {
 			return Inconclusive, "it differs in NaNs, and the interpreter is too slow to say whether it may"
 		case f.limited && (want.Role == Foreign || got.Role == Foreign):
 			return Inconclusive, "it differs, but the program asks for more room than Sinter allows"
-		case !j.Brief && (want.Role == Foreign || got.Role == Foreign) && usesRelaxedSIMD(j.Binary):
+		case !j.Brief && (want.Role == Foreign || got.Role == Foreign) && UsesRelaxedSIMD(j.Binary):
 			return Inconclusive, "it differs, but the program uses relaxed SIMD, whose results an engine may choose"
 		default:
 			return Different, "it differs from " + want.Name
@@ -111,7 +111,8 @@ func (j *Judge) vary(f *freedom) {
 	}
 }
 
-func usesRelaxedSIMD(binary []byte) bool {
+// UsesRelaxedSIMD reports whether a valid binary has an instruction whose result an engine may choose.
+func UsesRelaxedSIMD(binary []byte) bool {
 	m, err := wasm.Decode(binary, wasm.Features3)
 	if err != nil {
 		return false

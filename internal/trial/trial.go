@@ -32,6 +32,9 @@ type Session struct {
 	Tape  []Event `json:"tape,omitempty"`
 }
 
+// Together returns the plan that makes calls on one instance.
+func Together(calls ...Call) *Plan { return &Plan{Sessions: []Session{{Calls: calls}}} }
+
 // Call is a call of an exported function.
 type Call struct {
 	Export string   `json:"export"`

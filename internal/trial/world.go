@@ -16,8 +16,10 @@ import (
 	"github.com/sinter/sinter/internal/vm"
 )
 
-// WASI is the module whose functions are recorded.
-const WASI = "wasi_snapshot_preview1"
+// IsWASI reports whether a module of imports is one whose functions are recorded.
+func IsWASI(module string) bool {
+	return module == "wasi_snapshot_preview1" || module == "wasi_unstable"
+}
 
 // Probe is a module whose functions also note a checksum of the instance's state.
 // It is for the checker's own use.
@@ -44,8 +46,8 @@ type Patch struct {
 	Bytes   []byte `json:"bytes"`
 }
 
-// Recorder makes a real call of WASI, and fills in what it did.
-type Recorder func(ctx context.Context, e *Event, memory []byte) error
+// Recorder makes a real call of a module of WASI, and fills in what it did.
+type Recorder func(ctx context.Context, module string, e *Event, memory []byte) error
 
 // LeftTape is the Note of a call that asked WASI for something that was not recorded.
 const LeftTape = "made a WASI call that the recorded run did not"
@@ -135,10 +137,10 @@ func (w *World) Call(ctx context.Context, i int, memory []byte, stack []uint64) 
 	if w.noted += overhead + len(fact.Bytes); w.noted > maxNoted {
 		return OutOfRoom
 	}
-	switch imported.Module {
-	case WASI:
-		return w.callWASI(ctx, imported.Name, fact, memory, stack)
-	case Probe:
+	switch {
+	case IsWASI(imported.Module):
+		return w.callWASI(ctx, imported, fact, memory, stack)
+	case imported.Module == Probe:
 		fact.Note = w.checksum()
 	default:
 		w.standIns++
@@ -179,8 +181,8 @@ func (w *World) checksum() string {
 	return fmt.Sprintf("state %x", sum.Sum32())
 }
 
-func (w *World) callWASI(ctx context.Context, name string, fact Fact, memory []byte, stack []uint64) error {
-	args := make([]uint64, len(fact.Bytes)/8)
+func (w *World) callWASI(ctx context.Context, imported *ssa.Import, fact Fact, memory []byte, stack []uint64) error {
+	name, args := imported.Name, make([]uint64, len(fact.Bytes)/8)
 	for i := range args {
 		args[i] = binary.LittleEndian.Uint64(fact.Bytes[8*i:])
 	}
@@ -190,7 +192,7 @@ func (w *World) callWASI(ctx context.Context, name string, fact Fact, memory []b
 	if name == "proc_exit" && len(args) == 1 {
 		return Exit(uint32(args[0]))
 	}
-	e, err := w.event(ctx, name, args, memory)
+	e, err := w.event(ctx, imported, args, memory)
 	for _, s := range e.Reads {
 		fact.Bytes = append(fact.Bytes, s.of(memory)...)
 	}
@@ -204,17 +206,17 @@ func (w *World) callWASI(ctx context.Context, name string, fact Fact, memory []b
 }
 
 // event records a call, or finds it on the tape. It may skip some, which a reduced program no longer makes.
-func (w *World) event(ctx context.Context, name string, args []uint64, memory []byte) (Event, error) {
+func (w *World) event(ctx context.Context, imported *ssa.Import, args []uint64, memory []byte) (Event, error) {
 	if w.recorder != nil {
-		e := Event{Func: name, Args: args}
-		err := w.recorder(ctx, &e, memory)
+		e := Event{Func: imported.Name, Args: args}
+		err := w.recorder(ctx, imported.Module, &e, memory)
 		if err != nil && ctx.Err() != nil {
 			err = OutOfTime
 		}
 		w.tape = append(w.tape, e)
 		return e, err
 	}
-	i := slices.IndexFunc(w.tape, func(e Event) bool { return e.Func == name && slices.Equal(e.Args, args) })
+	i := slices.IndexFunc(w.tape, func(e Event) bool { return e.Func == imported.Name && slices.Equal(e.Args, args) })
 	if i < 0 {
 		return Event{}, ending(LeftTape)
 	}

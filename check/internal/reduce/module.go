@@ -27,7 +27,8 @@ func minimize(ctx context.Context, n int, try func(start, end int) bool) (progre
 	return progress
 }
 
-// fewerCalls drops sessions and calls from a plan.
+// fewerCalls drops sessions and calls from a plan. It leaves each session a call, so that
+// once the fault is mended there is still something to compare.
 func fewerCalls(ctx context.Context, plan *trial.Plan, fails func(*trial.Plan) bool) bool {
 	try := func(sessions []trial.Session) bool {
 		ok := len(sessions) > 0 && fails(&trial.Plan{Sessions: sessions})
@@ -43,7 +44,7 @@ func fewerCalls(ctx context.Context, plan *trial.Plan, fails func(*trial.Plan) b
 		progress = minimize(ctx, len(plan.Sessions[i].Calls), func(start, end int) bool {
 			sessions := slices.Clone(plan.Sessions)
 			sessions[i].Calls = slices.Delete(slices.Clone(sessions[i].Calls), start, end)
-			return try(sessions)
+			return len(sessions[i].Calls) > 0 && try(sessions)
 		}) || progress
 		if sessions := slices.Clone(plan.Sessions); sessions[i].Tape != nil {
 			sessions[i].Tape = nil

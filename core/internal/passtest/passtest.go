@@ -1,13 +1,10 @@
 // Package passtest tests the passes that move or remove effects: on files, and
-// on seeded random functions that it runs before and after in the interpreter.
+// on seeded random programs that it runs before and after in the interpreter.
 package passtest
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -15,13 +12,15 @@ import (
 	"github.com/sinter/sinter/core/internal/interp"
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/internal/filetest"
+	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
+	"github.com/sinter/sinter/internal/trial"
 )
 
 var (
-	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random function")
-	seeds     = flag.Uint64("seeds", 300, "number of random functions for each test")
+	firstSeed = flag.Uint64("first-seed", 0, "seed of the first random program")
+	seeds     = flag.Uint64("seeds", 300, "number of random programs for each test")
 )
 
 // NewEnv returns what a pass would get for a CPU with 14 registers of each kind.
@@ -54,18 +53,20 @@ func Random(t *testing.T, transform func(*ssa.Func, *pass.Env) error, expected .
 		}
 	}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		before, after := Generate(seed), Generate(seed)
 		remarks = remarks[:0]
-		f := after.Funcs[0].Body
-		err := transform(f, env)
-		if err == nil {
-			err = ssa.Verify(f)
-		}
-		if err == nil {
-			err = compare(before, after, seed)
-		}
+		err := Compare(t, seed, gen.Loops, callsPerProgram, func(m *ssa.Module) error {
+			for _, decl := range m.Funcs {
+				if decl.Imported {
+					continue
+				}
+				if err := transform(decl.Body, env); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 		if err != nil {
-			t.Fatalf("seed %d: %v\n%s\n%s\n%s", seed, err, strings.Join(remarks, "\n"), sir.PrintFunc(before.Funcs[0].Body), sir.Explain(f, err))
+			t.Fatalf("%v\n%s", err, strings.Join(remarks, "\n"))
 		}
 		for i, text := range expected {
 			if slices.ContainsFunc(remarks, func(r string) bool { return strings.Contains(r, text) }) {
@@ -74,57 +75,50 @@ func Random(t *testing.T, transform func(*ssa.Func, *pass.Env) error, expected .
 		}
 	}
 	for i, text := range expected {
-		if t.Logf("%q in %d functions", text, seen[i]); seen[i] == 0 {
+		if t.Logf("%q in %d programs", text, seen[i]); seen[i] == 0 {
 			t.Errorf("no remark contains %q", text)
 		}
 	}
 }
 
-// arguments are small, or near the end of memory or a point where counters wrap.
-var arguments = []uint32{
-	0, 1, 4, 7, 8, 12, 16, 20, 23, 29, 31, 100, 1021, 1024,
-	ssa.PageSize - 100, ssa.PageSize - 16, ssa.PageSize - 8, ssa.PageSize - 4,
-	math.MaxInt32 - 9, math.MaxUint32 - 19, math.MaxUint32 - 3,
-}
-
 const (
-	callsPerFunction = 6
-	fuel             = 30_000
+	callsPerProgram = 6
+	fuel            = 1_000_000
 )
 
-func compare(before, after *ssa.Module, seed uint64) error {
-	r := rand.New(rand.NewPCG(seed, 1))
-	for call := range callsPerFunction {
-		args := make([]ssa.Bits, 4)
-		for i := range args {
-			choices := len(arguments)
-			if call%2 == 0 {
-				choices = slices.Index(arguments, 1024)
-			}
-			args[i][0] = uint64(arguments[r.IntN(choices)])
-		}
-		want, err := outcome(before, args, fuel)
-		if errors.Is(err, interp.ErrFuel) {
-			continue
-		} else if err != nil {
-			return fmt.Errorf("before the pass, with %v: %w", args, err)
-		}
-		got, err := outcome(after, args, 10*fuel)
-		if err != nil {
-			return fmt.Errorf("with %v: %w", args, err)
-		} else if got != want {
-			return fmt.Errorf("with %v it gives\n%sexpected\n%s", args, got, want)
-		}
+// Compare lets transform change the random program of a seed, and returns an error unless that is
+// still valid and does exactly the same in some calls.
+func Compare(t *testing.T, seed uint64, focus gen.Focus, calls int, transform func(*ssa.Module) error) error {
+	options := gen.Options{Focus: focus, Interpreted: true}
+	before, after := gen.Module(seed, options), gen.Module(seed, options)
+	if err := ssa.VerifyModule(before); err != nil {
+		return fmt.Errorf("seed %d: the generator is wrong: %w", seed, err)
+	}
+	err := transform(after)
+	if err == nil {
+		err = ssa.VerifyModule(after)
+	}
+	if err == nil {
+		_, err = trial.Agree(t.Context(), plan(options.Calls(before, seed, calls), focus), engine(before, fuel), engine(after, 10*fuel))
+	}
+	if err != nil {
+		return fmt.Errorf("seed %d: %w\n%s\nbecame\n%s", seed, err, sir.Print(before), sir.Print(after))
 	}
 	return nil
 }
 
-func outcome(m *ssa.Module, args []ssa.Bits, fuel int64) (string, error) {
-	box, err := interp.Start(m)
-	if err != nil {
-		return "", err
+// plan shows the state after each call of a program that is mostly about memory, and otherwise only after the last.
+func plan(calls []trial.Call, focus gen.Focus) *trial.Plan {
+	if focus != gen.Loops {
+		return trial.Together(calls...)
 	}
-	box.SetFuel(fuel)
-	results, trap, err := box.Call(0, args...)
-	return fmt.Sprintln(results, trap) + box.State(), err
+	p := new(trial.Plan)
+	for call := range slices.Chunk(calls, 1) {
+		p.Sessions = append(p.Sessions, trial.Session{Calls: call})
+	}
+	return p
+}
+
+func engine(m *ssa.Module, fuel int64) trial.Engine {
+	return &trial.Own{Program: interp.Load(m), NewStore: interp.NewStore, Limits: trial.DefaultLimits, Fuel: fuel}
 }

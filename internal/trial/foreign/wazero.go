@@ -48,6 +48,9 @@ func newWazero(ctx context.Context, guest harness.Guest, config wazero.RuntimeCo
 	if overrunsTable(m) {
 		return nil, errors.New("it does not trap on an element segment that is out of bounds, as the specification demands")
 	}
+	if trial.UsesRelaxedSIMD(guest.Binary) {
+		return nil, errors.New("it lacks relaxed SIMD, and takes some of those instructions for others")
+	}
 	h, err := harness.New(guest)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/filetest"
+	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/testenv"
@@ -89,7 +90,7 @@ func everyOperation() string {
 
 func TestListingAssemblesToTheSameBytes(t *testing.T) {
 	sources := map[string]string{
-		"patterns.wat": generate(0, 3000), "operations.wat": everyOperation(), "calls.wat": callers(20),
+		"idioms.wasm": string(gen.Idioms(0, 3000)), "operations.wat": everyOperation(), "calls.wat": callers(20),
 		"far.wat": farCode(1100 << 10), "frame.wat": largeFrame(4500), "floats.wat": pressure("f64"), "vectors.wat": pressure("v128"),
 		"pads.wat": `(func (export "f") (param i32) (block (block (br_table 0 1 0 1 0 2 (local.get 0))) unreachable))`,
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -19,12 +18,15 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets/internal/arm64"
 )
 
-var seeds = flag.Uint64("seeds", 1, "how many modules of patterns to generate")
+var seeds = flag.Uint64("seeds", 1, "how many modules of idioms to generate")
 
 func must[T any](t *testing.T) func(T, error) T {
 	return func(x T, err error) T {
@@ -54,59 +56,40 @@ func instantiate(t *testing.T, p *core.Program, options ...host.StoreOption) *ho
 	return must[*host.Instance](t)(store.Instantiate(t.Context(), must[*host.Module](t)(host.LoadProgram(p)), nil))
 }
 
-// pair is a module both as machine code and in the interpreter.
-type pair struct{ native, reference *host.Instance }
-
-func newPair(t *testing.T, text string, level core.Level) pair {
-	return pair{
-		instantiate(t, compile(t, text, core.Options{Target: arm64.Target, Level: level, Verify: true})),
-		instantiate(t, compile(t, text, core.Options{Level: core.O0}), host.Interpreted()),
-	}
-}
-
-// agrees calls a function that has one result, of so many slots, in both.
-func (p pair) agrees(t *testing.T, name string, args ...uint64) bool {
+// agree compares the machine code of a module with the interpreter, in some calls on one instance.
+func agree(t *testing.T, text string, target core.Target, level core.Level, calls ...trial.Call) {
 	t.Helper()
-	got, want, slots := slices.Clone(args), slices.Clone(args), 1
-	f := p.native.Func(name)
-	if f.Type().Results[0] == host.V128 {
-		slots = 2
+	program := (*compiled.Program)(compile(t, text, core.Options{Target: target, Level: level, Verify: true}))
+	code, release, err := vm.Native.Load(program)
+	if err != nil {
+		t.Fatal(err)
 	}
-	gotErr, wantErr := f.CallStack(t.Context(), got), p.reference.Func(name).CallStack(t.Context(), want)
-	if fmt.Sprint(gotErr) != fmt.Sprint(wantErr) || gotErr == nil && !slices.Equal(got[:slots], want[:slots]) {
-		t.Errorf("function %s of %#x gives %#x, %v; want %#x, %v", name, args, got[:slots], gotErr, want[:slots], wantErr)
-		return false
+	defer release()
+	if _, err := trial.Agree(t.Context(), trial.Together(calls...), trial.Interpreter(program.Input().SSA()), trial.Native(code)); err != nil {
+		t.Error(err)
 	}
-	return true
 }
 
-func TestRunPatterns(t *testing.T) {
+func call(name string, args ...uint64) trial.Call { return trial.Call{Export: name, Args: args} }
+
+func TestRunIdioms(t *testing.T) {
 	needARM64(t)
-	const funcs, calls = 1200, 12
+	const funcs, callsOfEach = 1200, 12
 	for seed := range *seeds {
+		source := string(gen.Idioms(seed, funcs))
+		m := (*compiled.Module)(must[*core.Module](t)(core.Parse(t.Context(), "idioms.wasm", []byte(source), core.Options{}))).SSA()
+		random, calls := gen.Random(seed), []trial.Call{call("fill")}
+		for _, export := range m.Exports[:funcs] {
+			for i, c := range random.Calls(m, export, callsOfEach) {
+				if i%3 == 0 { // comparisons need equal operands too
+					c.Args[1], c.Args[3], c.Args[5], c.Args[7], c.Args[10], c.Args[11] = c.Args[0], c.Args[2], c.Args[4], c.Args[6], c.Args[8], c.Args[9]
+				}
+				calls = append(calls, c)
+			}
+		}
 		for _, level := range []core.Level{core.O0, core.O2} {
 			t.Run(fmt.Sprint("seed ", seed, " at O", int(level-core.O0)), func(t *testing.T) {
-				text, g := generate(seed, funcs), generator{rand.New(rand.NewPCG(seed, 2))}
-				p := newPair(t, text, level)
-				got, want := p.native.Memory("memory").UnsafeBytes(), p.reference.Memory("memory").UnsafeBytes()
-				for _, at := range []int{0, 1 << 25} {
-					rand.NewChaCha8([32]byte{}).Read(want[at:][:200_000])
-					copy(got[at:], want[at:][:200_000])
-				}
-				for i := range funcs * calls {
-					var args [12]uint64
-					for j := range args {
-						if args[j] = pick(g, g.integer(), g.Uint64(), args[j&^1]); j/2 == 0 || j/2 == 2 {
-							args[j] = uint64(uint32(args[j]))
-						}
-					}
-					if !p.agrees(t, fmt.Sprint(i/calls), args[:]...) {
-						t.Fatal(strings.Split(text, "\n")[1+i/calls])
-					}
-				}
-				if !bytes.Equal(got, want) {
-					t.Error("the memories differ")
-				}
+				agree(t, source, arm64.Target, level, calls...)
 			})
 		}
 	}
@@ -115,9 +98,13 @@ func TestRunPatterns(t *testing.T) {
 func TestRunFarCode(t *testing.T) {
 	needARM64(t)
 	for _, size := range []int{40 << 10, 1100 << 10} {
-		p := newPair(t, farCode(size), core.O0)
-		for _, x := range []uint64{0, 1, 5, 6, 9, 64} {
-			p.agrees(t, "f", x)
+		text := farCode(size)
+		agree(t, text, arm64.Target, core.O0, call("f", 0), call("f", 1), call("f", 5), call("f", 6), call("f", 9), call("f", 64))
+		// The trap's message has its position too.
+		_, got := instantiate(t, compile(t, text, core.Options{Target: arm64.Target, Level: core.O0})).Call(t.Context(), "f", int32(0))
+		_, want := instantiate(t, compile(t, text, core.Options{Level: core.O0}), host.Interpreted()).Call(t.Context(), "f", int32(0))
+		if want == nil || fmt.Sprint(got) != want.Error() {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }
@@ -125,9 +112,9 @@ func TestRunFarCode(t *testing.T) {
 func TestRunLargeFrames(t *testing.T) {
 	needARM64(t)
 	for _, values := range []int{5, 40, 70, 600, 4500} {
-		p := newPair(t, largeFrame(values), core.O0)
-		p.agrees(t, "f", 3)
-		_, err := p.native.Call(t.Context(), "f", int32(-1))
+		agree(t, largeFrame(values), arm64.Target, core.O0, call("f", 3))
+		native := instantiate(t, compile(t, largeFrame(values), core.Options{Target: arm64.Target, Level: core.O0}))
+		_, err := native.Call(t.Context(), "f", int32(-1))
 		if trap, ok := errors.AsType[*host.Trap](err); !ok || trap.Kind != host.TrapStack || len(trap.Frames) < 2 {
 			t.Errorf("with %d values, endless recursion ends in %v", values, err)
 		}
@@ -137,7 +124,7 @@ func TestRunLargeFrames(t *testing.T) {
 func TestRunSavedRegisters(t *testing.T) {
 	needARM64(t)
 	for _, typ := range []string{"i64", "f64", "v128"} {
-		newPair(t, pressure(typ), core.O0).agrees(t, "outer", 1000, 0)
+		agree(t, pressure(typ), arm64.Target, core.O0, call("outer", 1000))
 	}
 }
 
@@ -175,11 +162,11 @@ func callers(funcs int) string {
 func TestRunVeneers(t *testing.T) {
 	needARM64(t)
 	const funcs = 300
-	p := newPair(t, callers(funcs), core.O0)
-	p.native = instantiate(t, compile(t, callers(funcs), core.Options{Target: shortReach{arm64.Target, t}, Level: core.O0}))
+	var calls []trial.Call
 	for i := range funcs {
-		p.agrees(t, fmt.Sprint(i), 3)
+		calls = append(calls, call(fmt.Sprint(i), 3))
 	}
+	agree(t, callers(funcs), shortReach{arm64.Target, t}, core.O0, calls...)
 }
 
 func TestFunctionBeyondReachIsRefused(t *testing.T) {
