@@ -12,6 +12,7 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/sample"
 	"github.com/sinter/sinter/internal/wasip1"
 )
 
@@ -71,7 +72,7 @@ func (c *Checker) checkSeed(ctx context.Context, seed uint64) (f finding) {
 	if err := j.read(gen.Program(seed, c.options.Compiler.Features != core.Wasm2)); err != nil {
 		return finding{err: fmt.Errorf("a generated program was refused: %w", err)}
 	}
-	random := gen.Random(^seed)
+	random := sample.Random(^seed)
 	calls := random.Calls(j.module, j.module.Exports[0], generatedCalls)
 	if f.job, f.err = j, j.rehearse(nil, calls, wasip1.Config{}); f.err == nil {
 		f.report, f.want, f.got = j.compare()

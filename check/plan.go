@@ -17,9 +17,9 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/sample"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasip1"
 	"github.com/sinter/sinter/targets"
@@ -30,13 +30,13 @@ var ErrUnusedArguments = errors.New("nothing can receive the arguments")
 
 // prepare makes the plan. Its first run is the only one that meets the real world.
 func (j *job) prepare(in *Input) error {
-	prelude := gen.Prelude(j.module)
+	prelude := sample.Prelude(j.module)
 	if in.Invoke != "" {
 		call, err := j.invocation(in.Invoke, in.Args)
 		if err != nil {
 			return err
 		}
-		if in.Invoke == gen.Initializer || in.Invoke == "_start" {
+		if in.Invoke == sample.Initializer || in.Invoke == "_start" {
 			prelude = nil
 		}
 		return j.rehearse(prelude, []trial.Call{call}, wasiConfig(in))
@@ -60,7 +60,7 @@ func (j *job) prepare(in *Input) error {
 	calls := []trial.Call{entry}
 	if !isCommand {
 		j.fuel = trial.LibraryFuel
-		calls, j.doubts = gen.LibraryCalls(j.module, in.Seed)
+		calls, j.doubts = sample.LibraryCalls(j.module, in.Seed)
 	}
 	if calls == nil && prelude == nil && j.doubts == nil && !j.module.HasStart {
 		return errors.New("nothing to check: the module exports no function, and has no start function")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/sample"
 )
 
 // Options say what kind of program to make.
@@ -35,9 +36,9 @@ func (g *generator) focusTypes() {
 	switch {
 	case g.Focus == Loops:
 		g.types = []ssa.Type{ssa.I32, ssa.I32, ssa.I32, ssa.I32, ssa.I32, pick(&g.Random, ssa.I32, ssa.I64, ssa.F32)}
-	case g.Focus == Expressions && g.oneIn(6):
+	case g.Focus == Expressions && g.OneIn(6):
 		g.types = []ssa.Type{ssa.I32, ssa.I64, ssa.V128, ssa.V128}
-	case g.Focus != Anything && !g.oneIn(3):
+	case g.Focus != Anything && !g.OneIn(3):
 		g.types = []ssa.Type{ssa.I32, pick(&g.Random, ssa.I32, ssa.I64, ssa.I64)}
 	}
 }
@@ -59,12 +60,12 @@ func (g *generator) favouredVerbs() (verbs []string) {
 	if g.Focus == Loops {
 		return strings.Fields("add sub mul xor wrap extend_s reinterpret " + pick(&g.Random, "", "div_u rem_s"))
 	}
-	if g.Focus == Anything || g.oneIn(5) {
+	if g.Focus == Anything || g.OneIn(5) {
 		return nil
 	}
-	for range g.between(2, 5) {
+	for range g.Between(2, 5) {
 		family := pick(&g.Random, verbFamilies...)
-		if slices.Contains(g.types, ssa.V128) && g.oneIn(2) {
+		if slices.Contains(g.types, ssa.V128) && g.OneIn(2) {
 			family = vectorVerbs
 		}
 		verbs = append(verbs, pick(&g.Random, family...), pick(&g.Random, family...), pick(&g.Random, g.all...).verb)
@@ -81,7 +82,7 @@ func (g *generator) focusStyle() {
 	case Anything:
 		return
 	case Expressions:
-		g.statements, g.maxDepth = []statement{assign, assign, assign, assign, assign, store, own}, g.between(2, 4)
+		g.statements, g.maxDepth = []statement{assign, assign, assign, assign, assign, store, own}, g.Between(2, 4)
 	case Flow, Calls:
 		move := (*generator).move
 		g.statements = []statement{move, move, move, assign, assign, assign, store, own, (*generator).rotate, (*generator).callSomething}
@@ -92,7 +93,7 @@ func (g *generator) focusStyle() {
 		loop := (*generator).loop
 		g.statements = append(g.statements, loop, loop, loop, loop, loop, loop, own, own, own, own, store, store,
 			(*generator).burst, (*generator).burst, (*generator).records, (*generator).speculate, (*generator).branch, (*generator).exit)
-		g.maxDepth, g.maxCost, g.maxRepeats = g.between(1, 2), 12_000, 400
+		g.maxDepth, g.maxCost, g.maxRepeats = g.Between(1, 2), 12_000, 400
 		g.trapOdds = pick(&g.Random, 4, 12, 60)
 	}
 	g.shares, g.crowded = true, false
@@ -107,7 +108,7 @@ var addresses = []uint64{
 
 // Calls returns n calls of a program that [Module] has made with these options.
 func (o Options) Calls(m *ssa.Module, seed uint64, n int) []trial.Call {
-	random := Random(^seed)
+	random := sample.Random(^seed)
 	calls := random.Calls(m, m.Exports[0], n)
 	if o.Focus != Loops {
 		return calls

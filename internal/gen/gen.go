@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial/sample"
 )
 
 // Program returns the program that a seed stands for, and a file name whose
@@ -27,7 +28,7 @@ func Program(seed uint64, allow3 bool) (name string, source []byte) {
 	g := newGenerator(seed, Options{})
 	g.later = later
 	extension := "wasm"
-	if !later && g.oneIn(3) {
+	if !later && g.OneIn(3) {
 		g.writer, g.catalogue, extension = &irWriter{generator: g}, irCatalogue(), "sir"
 	} else if g.writer, g.catalogue = (&wasmWriter{generator: g}), wasmCatalogue(); later {
 		g.catalogue = laterCatalogue()
@@ -47,8 +48,8 @@ func Module(seed uint64, o Options) *ssa.Module {
 }
 
 func newGenerator(seed uint64, o Options) *generator {
-	g := &generator{Random: Random(seed), Options: o}
-	g.Random = Random(g.bits())
+	g := &generator{Random: sample.Random(seed), Options: o}
+	g.Random = sample.Random(g.Bits())
 	return g
 }
 
@@ -59,6 +60,8 @@ func (g *generator) program() {
 		g.function(i)
 	}
 }
+
+func pick[T any](r *sample.Random, choices ...T) T { return sample.Pick(r, choices...) }
 
 // pointer is the type of an address, until a writer makes it an integer.
 const pointer = ssa.Tuple
@@ -154,7 +157,7 @@ var entrySig = ssa.Sig{
 const tableSize = 4
 
 type generator struct {
-	Random
+	sample.Random
 	writer
 	*catalogue
 	Options
@@ -185,7 +188,7 @@ type style struct {
 	maxRepeats int                      // how often it may execute one statement
 }
 
-func (g *generator) risk() bool { return g.oneIn(g.trapOdds) }
+func (g *generator) risk() bool { return g.OneIn(g.trapOdds) }
 
 func (g *generator) chooseStyle() {
 	g.types = []ssa.Type{ssa.I32}
@@ -208,12 +211,12 @@ func (g *generator) chooseStyle() {
 	for _, op := range g.all {
 		switch {
 		case favoured != nil && op.access == 0 && !slices.Contains(favoured, op.verb):
-		case favoured == nil && !g.oneIn(odds):
+		case favoured == nil && !g.OneIn(odds):
 		case op.out == ssa.Void && used[op.in[1]]:
 			g.stores = append(g.stores, op)
 		case op.access > 0:
 			g.loads[op.out] = append(g.loads[op.out], op)
-		case used[op.in[0]] || g.oneIn(8):
+		case used[op.in[0]] || g.OneIn(8):
 			g.yielding[op.out] = append(g.yielding[op.out], op)
 		}
 	}
@@ -223,15 +226,15 @@ func (g *generator) chooseStyle() {
 			g.statements = append(g.statements, kind.write)
 		}
 	}
-	g.trapOdds, g.maxDepth, g.crowded = pick(&g.Random, 12, 60, 1000), g.between(1, 3), g.oneIn(6)
-	g.shares, g.idioms, g.maxCost, g.maxRepeats = g.oneIn(2), g.oneIn(4), 1200, 48
+	g.trapOdds, g.maxDepth, g.crowded = pick(&g.Random, 12, 60, 1000), g.Between(1, 3), g.OneIn(6)
+	g.shares, g.idioms, g.maxCost, g.maxRepeats = g.OneIn(2), g.OneIn(4), 1200, 48
 	g.focusStyle()
 }
 
 func (g *generator) anyType() ssa.Type { return pick(&g.Random, g.types...) }
 
 func (g *generator) declare() {
-	for range g.between(1, 3) {
+	for range g.Between(1, 3) {
 		g.globals = append(g.globals, variable{min(g.anyType(), ssa.V128), len(g.globals), true})
 	}
 	if !g.Interpreted {
@@ -255,7 +258,7 @@ func (g *generator) declare() {
 		others = 0
 	}
 	for range others {
-		f := function{Sig: g.signature(), recursive: g.oneIn(3)}
+		f := function{Sig: g.signature(), recursive: g.OneIn(3)}
 		if f.recursive {
 			f.Params = append([]ssa.Type{ssa.I32}, f.Params...)
 		}
@@ -266,8 +269,8 @@ func (g *generator) declare() {
 
 func (g *generator) signature() (sig ssa.Sig) {
 	params, results := g.Below(4), pick(&g.Random, 0, 1, 1, 1, 2)
-	if g.oneIn(10) || g.later && g.oneIn(3) {
-		params, results = g.between(6, 18), g.Below(10)
+	if g.OneIn(10) || g.later && g.OneIn(3) {
+		params, results = g.Between(6, 18), g.Below(10)
 	}
 	for range params {
 		sig.Params = append(sig.Params, pick(&g.Random, g.anyType(), g.anyType(), g.anyType(), pointer))
@@ -275,7 +278,7 @@ func (g *generator) signature() (sig ssa.Sig) {
 	for range results {
 		sig.Results = append(sig.Results, g.anyType())
 	}
-	if g.later && len(g.funcs) > len(imports) && !g.oneIn(4) { // so that one can be the other's tail call
+	if g.later && len(g.funcs) > len(imports) && !g.OneIn(4) { // so that one can be the other's tail call
 		sig.Results = g.funcs[len(g.funcs)-1].Results
 	}
 	return sig
@@ -327,13 +330,13 @@ func (g *generator) function(index int) {
 	}
 	locals, pointers := g.Below(2), 0
 	if isEntry {
-		g.remaining, locals, pointers = g.between(3, 14), g.between(1, 4), g.between(1, 2)
+		g.remaining, locals, pointers = g.Between(3, 14), g.Between(1, 4), g.Between(1, 2)
 	}
 	if g.Focus == Expressions {
-		g.remaining = g.between(3, 6)
+		g.remaining = g.Between(3, 6)
 	}
-	if g.crowded && (isEntry || g.oneIn(4)) {
-		locals = g.between(14, 36)
+	if g.crowded && (isEntry || g.OneIn(4)) {
+		locals = g.Between(14, 36)
 	}
 	for range pointers {
 		g.define(pointer)
@@ -345,7 +348,7 @@ func (g *generator) function(index int) {
 	if f.recursive {
 		g.recurse()
 	}
-	if g.Focus == Flow || g.Focus == Calls && g.oneIn(2) {
+	if g.Focus == Flow || g.Focus == Calls && g.OneIn(2) {
 		g.writer.(*irWriter).web(pick(&g.Random, 2, 4, 8, 14, 25))
 		g.remaining = 0
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/sample"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasm"
 )
@@ -106,7 +107,7 @@ func TestProgramsEndAndHaveOneBehaviour(t *testing.T) {
 		if _, again := Program(seed, true); !bytes.Equal(source, again) {
 			t.Fatalf("seed %d stands for two programs", seed)
 		}
-		random, call := Random(seed), trial.Call{Export: "run"}
+		random, call := sample.Random(seed), trial.Call{Export: "run"}
 		for _, typ := range entrySig.Params {
 			bits := random.Value(typ)
 			call.Args = append(call.Args, bits[:vm.Slots(typ)]...)

@@ -144,7 +144,7 @@ func (w *wasmWriter) placeholder(word string, t ssa.Type, last wasm.Op, depth in
 		w.get(v)
 		w.get(v)
 	case "$p":
-		w.apply(w.find(ssa.I8x16, "shuffle"), immediates{shuffle: w.shuffle()})
+		w.apply(w.find(ssa.I8x16, "shuffle"), immediates{shuffle: w.Shuffle()})
 	case "$a":
 		w.idiomAddress()
 	case "$o":
@@ -176,7 +176,7 @@ func (w *wasmWriter) operand(t ssa.Type, depth int) {
 	switch {
 	case !w.onlyIdioms:
 		w.value(t, depth)
-	case depth <= 0 || w.oneIn(4):
+	case depth <= 0 || w.OneIn(4):
 		w.atom(t)
 	default:
 		w.idiom(t.String(), t, depth)
@@ -226,12 +226,12 @@ func (w *wasmWriter) idiomBody(t ssa.Type) {
 	w.with(ssa.I32, "and", 255)
 	address := w.keep(pointer)
 	w.introduce(address, false)
-	if !w.oneIn(4) {
-		w.operand(t, w.between(1, 3))
+	if !w.OneIn(4) {
+		w.operand(t, w.Between(1, 3))
 		return
 	}
 	top := w.open(true)
-	w.operand(t, w.between(1, 3))
+	w.operand(t, w.Between(1, 3))
 	result := w.keep(t)
 	w.add(address, 1)
 	w.get(address)
@@ -247,9 +247,9 @@ func (w *wasmWriter) fillWithNoise() {
 	top := w.open(true)
 	for _, offset := range []int64{0, farOffset} {
 		w.get(noise)
-		w.constant(ssa.I64, ssa.Bits{w.bits() | 1})
+		w.constant(ssa.I64, ssa.Bits{w.Bits() | 1})
 		w.do(ssa.I64, "mul")
-		w.constant(ssa.I64, ssa.Bits{w.bits()})
+		w.constant(ssa.I64, ssa.Bits{w.Bits()})
 		w.do(ssa.I64, "add")
 		w.with(ssa.I64, "rotl", 29)
 		w.set(noise)

@@ -55,7 +55,7 @@ func (w *irWriter) declareOwn() {
 	}
 	if w.isLinear() {
 		memory := ssa.Memory{Limits: ssa.Limits{Min: 1, Max: 2, HasMax: true}, Address: ssa.I32}
-		w.module.Memories = []ssa.Memory{memory, memory}[:w.between(1, 2)]
+		w.module.Memories = []ssa.Memory{memory, memory}[:w.Between(1, 2)]
 		w.module.Segments = []ssa.Segment{{Bytes: w.bytes(regionSize / 2), Active: true, Offset: ssa.Expr{{Op: ssa.Const, Type: ssa.I32}}}}
 	}
 }
@@ -70,7 +70,7 @@ func (w *irWriter) memory() uint32 {
 	switch {
 	case !w.isLinear():
 		return ssa.Raw
-	case w.oneIn(6):
+	case w.OneIn(6):
 		return uint32(len(w.module.Memories) - 1)
 	}
 	return 0
@@ -111,7 +111,7 @@ func (w *irWriter) beginFunc() {
 		w.number(ssa.I32, 12)
 		w.set(w.callFuel)
 	}
-	if !w.isLinear() && w.oneIn(10) {
+	if !w.isLinear() && w.OneIn(10) {
 		w.region = w.slot(regionSize)
 		w.push(w.region)
 		w.push(w.addressOf(ssa.DataAddr, readOnly))
@@ -190,7 +190,7 @@ func (w *irWriter) apply(op *operation, imm immediates) {
 		if w.at.Type(w.stack[len(w.stack)-operands]) == ssa.I64 {
 			in.Aux = ssa.Raw
 		}
-		if in.Aux == ssa.Raw && w.oneIn(8) { // the same address, in other parts
+		if in.Aux == ssa.Raw && w.OneIn(8) { // the same address, in other parts
 			shift, address := pick[int64](&w.Random, 8, -8, 300, 1<<20, -1<<30), &w.stack[len(w.stack)-operands]
 			*address, in.Imm = w.at.BinaryInt(ssa.Add, *address, shift), in.Imm-shift
 		}
@@ -217,7 +217,7 @@ func (w *irWriter) call(index int) {
 
 func (w *irWriter) callLeaf() {
 	var callee ssa.Value
-	if index := w.pop(); w.oneIn(3) {
+	if index := w.pop(); w.OneIn(3) {
 		callee = w.at.Select(index, w.addressOf(ssa.FuncAddr, w.leaf()), w.addressOf(ssa.FuncAddr, w.leaf()))
 	} else {
 		w.push(w.addressOf(ssa.DataAddr, leafTable))
@@ -318,7 +318,7 @@ func (w *irWriter) leave() {
 }
 
 func (w *irWriter) trapKind() ssa.TrapKind {
-	return ssa.TrapKind(w.between(int(ssa.TrapUnreachable), int(ssa.TrapConversion)))
+	return ssa.TrapKind(w.Between(int(ssa.TrapUnreachable), int(ssa.TrapConversion)))
 }
 
 func (w *irWriter) trap() {
@@ -340,7 +340,7 @@ func (w *irWriter) newPointer() {
 		w.linearPointer()
 		return
 	}
-	if w.region != ssa.None && w.oneIn(2) {
+	if w.region != ssa.None && w.OneIn(2) {
 		w.push(w.region)
 	} else {
 		w.push(w.addressOf(ssa.DataAddr, pick[uint32](&w.Random, firstRegion, firstRegion, secondRegion)))

@@ -32,13 +32,13 @@ func (w *irWriter) ownStatement() {
 	case n < 2 && mayLoop:
 		w.checkedLoop()
 	case n == 2 && mayLoop:
-		w.web(w.between(2, 6))
+		w.web(w.Between(2, 6))
 	case n == 3 && w.Focus == Loops:
 		w.index()
 		w.parameter()
 		w.do(ssa.I32, pick(&w.Random, "ge_u", "gt_s", "lt_s", "eq"))
 		w.at.TrapIf(w.pop(), w.trapKind())
-	case n == 4 && w.isLinear() && w.oneIn(3):
+	case n == 4 && w.isLinear() && w.OneIn(3):
 		w.number(ssa.I32, 1)
 		w.emit(ssa.Inst{Op: ssa.MemoryGrow, Type: ssa.I32, Aux: w.memory()}, 1)
 		w.drop()
@@ -79,7 +79,7 @@ func (w *irWriter) callAhead() {
 	w.add(w.callFuel, -1)
 	w.get(w.callFuel)
 	w.with(ssa.I32, "gt_s", 0)
-	w.ifElse(func() { w.callAndKeep(w.between(len(imports), len(w.funcs)-2)) }, nil)
+	w.ifElse(func() { w.callAndKeep(w.Between(len(imports), len(w.funcs)-2)) }, nil)
 }
 
 // checkedLoop writes a loop with a 64-bit counter, over raw memory whose bounds it checks.
@@ -101,7 +101,7 @@ func (w *irWriter) checkedLoop() {
 	}
 	wide()
 	i.limit = w.keep(ssa.I64)
-	if w.oneIn(2) {
+	if w.OneIn(2) {
 		w.number(ssa.I64, length)
 	} else {
 		wide()
@@ -111,7 +111,7 @@ func (w *irWriter) checkedLoop() {
 
 	top, inside, outside, end := w.open(true), w.at.NewBlock(), w.at.NewBlock(), w.open(false)
 	w.get(i.variable)
-	index := w.at.BinaryInt(ssa.Add, w.pop(), int64(w.between(-1, 1)))
+	index := w.at.BinaryInt(ssa.Add, w.pop(), int64(w.Between(-1, 1)))
 	w.at.Inst(w.at.Branch(w.at.Binary(ssa.LtU, index, bound), inside, outside)).Flags = ssa.LikelyFirst
 	w.at.Block = outside
 	w.push(w.at.Unary(ssa.Wrap, ssa.I32, index))
@@ -127,7 +127,7 @@ func (w *irWriter) checkedLoop() {
 		w.atom(ssa.I32)
 	}
 	w.emit(ssa.Inst{Op: ssa.Store, Aux: ssa.Raw, Flags: ssa.Safe}, 2)
-	if w.oneIn(2) {
+	if w.OneIn(2) {
 		pick(&w.Random, w.assign, w.store, w.accumulate)()
 	}
 	w.add(i.variable, i.step)
@@ -159,7 +159,7 @@ func (w *irWriter) web(n int) {
 			}
 		}
 		first := i + 1
-		if w.oneIn(3) {
+		if w.OneIn(3) {
 			w.add(fuel, -1)
 			w.get(fuel)
 			w.with(ssa.I32, "le_s", 0)
@@ -185,11 +185,11 @@ func (w *irWriter) branchAmong(targets []label) {
 	case n == 9 && w.risk():
 		w.at.Trap(w.trapKind())
 	default:
-		table := make([]label, w.between(1, 5))
+		table := make([]label, w.Between(1, 5))
 		for i := range table {
 			table[i] = target()
 		}
-		if w.oneIn(2) {
+		if w.OneIn(2) {
 			w.atom(ssa.I32)
 		} else {
 			w.masked(3)

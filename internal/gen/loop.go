@@ -22,7 +22,7 @@ func (g *generator) element(c counter) {
 	for c.most<<shift > maxIndex {
 		shift--
 	}
-	if g.oneIn(3) {
+	if g.OneIn(3) {
 		g.pointerValue(0)
 	} else {
 		g.get(c.base)
@@ -37,18 +37,18 @@ func (g *generator) loop() {
 	if trips < 1 || g.cost > g.maxCost {
 		return
 	}
-	outer, atTop := g.counters, g.oneIn(3)
+	outer, atTop := g.counters, g.OneIn(3)
 	g.pointerValue(0)
 	base := g.keep(pointer)
 	i := g.count(trips, base)
 	stride := min(1<<g.Below(5), maxIndex/(trips+1))
 	var walker, twin variable
-	if g.oneIn(2) {
+	if g.OneIn(2) {
 		g.get(base)
 		walker = g.keep(pointer)
 		g.counters = append(g.counters, counter{variable: walker})
 	}
-	if g.oneIn(3) {
+	if g.OneIn(3) {
 		g.get(i.variable)
 		g.with(i.typ, "add", g.Below(2))
 		twin = g.keep(i.typ)
@@ -57,7 +57,7 @@ func (g *generator) loop() {
 	g.introduce(i.variable, false)
 	g.repeats *= trips
 	g.within(func(end label) {
-		if !atTop && !(i.runs && g.oneIn(2)) {
+		if !atTop && !(i.runs && g.OneIn(2)) {
 			g.test(i, false)
 			g.jumpIf(end)
 		}
@@ -83,7 +83,7 @@ func (g *generator) loop() {
 	})
 	g.repeats /= trips
 	g.counters = outer
-	if g.oneIn(3) {
+	if g.OneIn(3) {
 		g.get(i.variable)
 		g.receive(i.typ)
 	}
@@ -107,11 +107,11 @@ var (
 
 // test pushes whether a loop goes on, or else whether it ends.
 func (g *generator) test(i induction, goesOn bool) {
-	x, y, verb, negated := i.variable, i.limit, i.verb, !goesOn && !g.oneIn(4)
+	x, y, verb, negated := i.variable, i.limit, i.verb, !goesOn && !g.OneIn(4)
 	if negated {
 		verb = negations[verb]
 	}
-	if g.oneIn(3) {
+	if g.OneIn(3) {
 		x, y, verb = y, x, mirror.Replace(verb)
 	}
 	g.get(x)
@@ -124,12 +124,12 @@ func (g *generator) test(i induction, goesOn bool) {
 // count sets up the counter for at most so many trips.
 func (g *generator) count(trips int, base variable) induction {
 	t := pick(&g.Random, ssa.I32, ssa.I32, ssa.I64)
-	i := induction{step: pick(&g.Random, 1, 1, 1, 2, 3, 4, -1, -1, -4), runs: g.oneIn(2)}
+	i := induction{step: pick(&g.Random, 1, 1, 1, 2, 3, 4, -1, -1, -4), runs: g.OneIn(2)}
 	stride, verbs := max(i.step, -i.step), []string{"ne"}
 	if i.runs {
 		g.number(t, trips*stride)
 	} else {
-		if g.oneIn(4) {
+		if g.OneIn(4) {
 			g.number(ssa.I32, trips)
 			g.masked(trips)
 			g.do(ssa.I32, "sub")
@@ -144,7 +144,7 @@ func (g *generator) count(trips int, base variable) induction {
 		}
 	}
 	span := g.keep(t)
-	low, isSmall := pick(&g.Random, 0, 0, 1, 5), !g.oneIn(4)
+	low, isSmall := pick(&g.Random, 0, 0, 1, 5), !g.OneIn(4)
 	if isSmall {
 		g.number(t, low)
 	} else {
@@ -166,7 +166,7 @@ func (g *generator) count(trips int, base variable) induction {
 	}
 	switch {
 	case isSmall:
-	case g.oneIn(2) || stride > 1:
+	case g.OneIn(2) || stride > 1:
 		verbs = verbs[:1]
 	default:
 		verbs = verbs[:3]
@@ -177,12 +177,12 @@ func (g *generator) count(trips int, base variable) induction {
 
 // tangle writes parts that jump to one another at will until their fuel runs out.
 func (g *generator) tangle() {
-	steps := min(g.between(3, 10), g.maxRepeats/g.repeats)
+	steps := min(g.Between(3, 10), g.maxRepeats/g.repeats)
 	if steps < 2 || g.cost > g.maxCost {
 		return
 	}
 	g.number(ssa.I32, steps)
-	fuel, n := g.keep(ssa.I32), g.between(2, 5)
+	fuel, n := g.keep(ssa.I32), g.Between(2, 5)
 	g.repeats *= steps
 	g.within(func(end label) {
 		g.masked(pick(&g.Random, 0, 1, n-1))
@@ -198,7 +198,7 @@ func (g *generator) tangle() {
 				g.condition(0)
 				g.jumpIf(pick(&g.Random, parts...))
 			}
-			if g.oneIn(2) {
+			if g.OneIn(2) {
 				g.jump(pick(&g.Random, parts...))
 			}
 		}
@@ -210,7 +210,7 @@ func (g *generator) tangle() {
 // records writes a loop over the fields of records that lie a variable distance apart.
 func (g *generator) records() {
 	const fields = 8
-	trips := min(g.between(2, 12), g.maxRepeats/g.repeats)
+	trips := min(g.Between(2, 12), g.maxRepeats/g.repeats)
 	if !g.isLinear() || trips < 2 || g.cost > g.maxCost {
 		g.burst()
 		return
@@ -226,7 +226,7 @@ func (g *generator) records() {
 	left := g.keep(ssa.I32)
 
 	top := g.open(true)
-	if g.get(record); g.oneIn(2) {
+	if g.get(record); g.OneIn(2) {
 		g.parameter()
 		g.do(ssa.I32, "add")
 	}

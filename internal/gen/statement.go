@@ -73,7 +73,7 @@ func (g *generator) assign() {
 // move gives a variable a constant or another's value, from which a later branch can be foreseen.
 func (g *generator) move() {
 	t := g.anyType()
-	if t <= ssa.V128 && g.oneIn(2) {
+	if t <= ssa.V128 && g.OneIn(2) {
 		g.literal(t)
 	} else {
 		g.value(t, 0)
@@ -92,15 +92,15 @@ func (g *generator) receive(t ssa.Type) {
 	g.drop()
 }
 
-func (g *generator) store() { g.access(pick(&g.Random, g.stores...), g.between(1, g.maxDepth+1)) }
+func (g *generator) store() { g.access(pick(&g.Random, g.stores...), g.Between(1, g.maxDepth+1)) }
 
 // burst makes a run of accesses at or near one address, with little between them.
 func (g *generator) burst() {
 	g.pointerValue(0)
 	p, offset := g.keep(pointer), int64(4*g.Below(4))
-	for range g.between(2, 5) {
+	for range g.Between(2, 5) {
 		at := offset
-		if g.get(p); g.oneIn(3) {
+		if g.get(p); g.OneIn(3) {
 			g.with(g.pointerType(), "add", pick(&g.Random, -4, 2, 4))
 			at = int64(2 * g.Below(3))
 		}
@@ -121,7 +121,7 @@ func (g *generator) burst() {
 
 // touch loads or stores an I32, or a part of one, at an offset from the pointer on the stack.
 func (g *generator) touch(offset int64) {
-	if g.oneIn(3) {
+	if g.OneIn(3) {
 		g.apply(g.find(ssa.I32, pick(&g.Random, "load", "load", "load", "load8_s", "load16_u")), immediates{offset: offset})
 		g.atom(ssa.I32)
 		g.do(ssa.I32, "add")
@@ -149,10 +149,10 @@ func (g *generator) setGlobal() {
 func (g *generator) accumulate() {
 	verb := pick(&g.Random, "add", "add", "sub", "xor", "or", "and", "mul")
 	v := pick(&g.Random, g.globals...)
-	if len(g.assignable) > 0 && !g.oneIn(3) {
+	if len(g.assignable) > 0 && !g.OneIn(3) {
 		v = pick(&g.Random, g.assignable...)
 	}
-	if v.typ.IsInt() && !g.oneIn(4) {
+	if v.typ.IsInt() && !g.OneIn(4) {
 		g.get(v)
 		g.value(v.typ, g.Below(g.maxDepth+1))
 		g.do(v.typ, verb)
@@ -175,7 +175,7 @@ func (g *generator) rotate() {
 	t := g.anyType()
 	var ring []variable
 	for _, v := range g.assignable {
-		if v.typ == t && !g.oneIn(4) {
+		if v.typ == t && !g.OneIn(4) {
 			ring = append(ring, v)
 			g.get(v)
 		}
@@ -192,13 +192,13 @@ func (g *generator) place() {
 }
 
 func (g *generator) bulk() {
-	isCopy := g.oneIn(2)
+	isCopy := g.OneIn(2)
 	if g.place(); isCopy {
 		g.place()
 	} else {
 		g.value(ssa.I32, 0)
 	}
-	if g.oneIn(2) {
+	if g.OneIn(2) {
 		g.number(g.pointerType(), pick(&g.Random, 1<<g.Below(7), g.Below(maxBulk+1)))
 	} else if g.masked(pick(&g.Random, 15, 63, 79)); g.pointerType() == ssa.I64 {
 		g.do(ssa.I64, "extend_u")
@@ -232,17 +232,17 @@ func (g *generator) recurse() {
 	depth := variable{typ: ssa.I32}
 	g.get(depth)
 	g.ifElse(func() {
-		for g.selfCalls = 0; g.selfCalls == 0 || g.selfCalls == 1 && g.oneIn(4); g.selfCalls++ {
+		for g.selfCalls = 0; g.selfCalls == 0 || g.selfCalls == 1 && g.OneIn(4); g.selfCalls++ {
 			g.get(depth)
 			g.with(ssa.I32, "sub", 1)
 			for i, t := range g.funcs[g.current].Params[1:] {
-				if g.oneIn(2) {
+				if g.OneIn(2) {
 					g.get(variable{typ: t, index: i + 1})
 				} else {
 					g.value(t, 1)
 				}
 			}
-			if g.call(g.current); g.oneIn(4) {
+			if g.call(g.current); g.OneIn(4) {
 				g.leave()
 			} else {
 				g.receiveResults(g.current)
@@ -279,7 +279,7 @@ func (g *generator) within(inside func(end label)) {
 
 func (g *generator) block() {
 	g.within(func(end label) {
-		for range g.between(1, 2) {
+		for range g.Between(1, 2) {
 			g.condition(1)
 			g.jumpIf(end)
 			g.sequence()
@@ -293,7 +293,7 @@ func (g *generator) exit() {
 	case g.risk():
 		g.condition(1)
 		g.ifElse(g.trap, nil)
-	case len(g.exits) > 0 && g.oneIn(3):
+	case len(g.exits) > 0 && g.OneIn(3):
 		g.condition(1)
 		g.ifElse(func() {
 			g.sequence()
@@ -302,7 +302,7 @@ func (g *generator) exit() {
 	case len(g.exits) > 0:
 		g.condition(1)
 		g.jumpIf(pick(&g.Random, g.exits...))
-	case g.oneIn(3):
+	case g.OneIn(3):
 		g.condition(1)
 		g.ifElse(func() { g.results(false) }, nil)
 	}
@@ -312,13 +312,13 @@ func (g *generator) exit() {
 func (g *generator) cases() {
 	g.within(func(end label) {
 		var arms, table []label
-		for range g.between(1, 4) {
+		for range g.Between(1, 4) {
 			arms = append(arms, g.open(false))
 		}
 		for range pick(&g.Random, 1, 2, 3, 5, 9, 17) {
 			table = append(table, pick(&g.Random, pick(&g.Random, arms...), pick(&g.Random, arms...), pick(&g.Random, g.exits...)))
 		}
-		if g.oneIn(4) {
+		if g.OneIn(4) {
 			g.value(ssa.I32, 1)
 		} else {
 			g.masked(pick(&g.Random, 1, 3, 7, 15))
@@ -326,7 +326,7 @@ func (g *generator) cases() {
 		g.jumpTable(table)
 		for _, arm := range slices.Backward(arms) {
 			g.close(arm)
-			if g.sequence(); !g.oneIn(3) {
+			if g.sequence(); !g.OneIn(3) {
 				g.jump(end)
 			}
 		}

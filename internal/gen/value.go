@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial/sample"
 )
 
 func (g *generator) find(prefix fmt.Stringer, verb string) *operation {
@@ -25,7 +26,7 @@ func (g *generator) with(t ssa.Type, verb string, n int) {
 
 // masked pushes an I32 with no bits outside a mask.
 func (g *generator) masked(mask int) {
-	if g.oneIn(3) {
+	if g.OneIn(3) {
 		g.number(ssa.I32, g.Below(mask+1)&mask)
 		return
 	}
@@ -35,7 +36,7 @@ func (g *generator) masked(mask int) {
 
 // recipe is all it takes to write an expression again.
 type recipe struct {
-	state Random
+	state sample.Random
 	depth int
 }
 
@@ -49,7 +50,7 @@ func (g *generator) value(t ssa.Type, depth int) {
 		g.ownValue(t, depth)
 	case depth <= 0:
 		g.atom(t)
-	case g.earlier[t].depth > 0 && g.earlier[t].depth <= depth && g.oneIn(6):
+	case g.earlier[t].depth > 0 && g.earlier[t].depth <= depth && g.OneIn(6):
 		again, next := g.earlier[t], g.Random
 		g.Random, g.earlier[t] = again.state, recipe{}
 		g.compound(t, again.depth)
@@ -58,7 +59,7 @@ func (g *generator) value(t ssa.Type, depth int) {
 		start := g.Random
 		g.compound(t, depth)
 		g.earlier[t] = recipe{start, depth}
-		if g.shares && g.oneIn(3) {
+		if g.shares && g.OneIn(3) {
 			g.share(t)
 		}
 	}
@@ -94,19 +95,19 @@ func (g *generator) index() {
 
 func (g *generator) atom(t ssa.Type) {
 	switch variables := g.readable[t]; {
-	case len(g.shared[t]) > 0 && g.oneIn(4):
+	case len(g.shared[t]) > 0 && g.OneIn(4):
 		g.get(pick(&g.Random, g.shared[t]...))
-	case g.Focus == Loops && t == ssa.I32 && g.oneIn(2):
+	case g.Focus == Loops && t == ssa.I32 && g.OneIn(2):
 		pick(&g.Random, g.parameter, g.index)()
-	case g.oneIn(12):
+	case g.OneIn(12):
 		if global := pick(&g.Random, g.globals...); global.typ == t {
 			g.get(global)
 			return
 		}
 		fallthrough
-	case len(variables) == 0 || g.oneIn(6):
+	case len(variables) == 0 || g.OneIn(6):
 		g.literal(t)
-	case g.oneIn(3):
+	case g.OneIn(3):
 		g.get(variables[len(variables)-1])
 	default:
 		g.get(pick(&g.Random, variables...))
@@ -135,7 +136,7 @@ func (g *generator) compound(t ssa.Type, depth int) {
 		g.do(t, "mul")
 	case n < 10 && t.IsInt():
 		g.value(t, depth-1)
-		for range g.between(1, 2) {
+		for range g.Between(1, 2) {
 			g.literal(t)
 			g.do(t, pick(&g.Random, "add", "add", "sub", "mul", "and", "and", "or", "xor", "shl", "shr_u", "shr_s"))
 		}
@@ -154,12 +155,12 @@ func (g *generator) compute(op *operation, depth int) {
 	var imm immediates
 	for i, t := range op.in {
 		switch {
-		case op.blind && depth > 1 && g.oneIn(2) && g.looseOperand(op, t, depth-1):
+		case op.blind && depth > 1 && g.OneIn(2) && g.looseOperand(op, t, depth-1):
 		case i == 1 && t.IsInt() && (strings.HasPrefix(op.verb, "div") || strings.HasPrefix(op.verb, "rem")) && !g.risk():
 			g.divisor(t, depth-1)
 		case i < 2 && strings.HasSuffix(op.verb, "madd"), i == 1 && strings.HasPrefix(op.verb, "relaxed_dot"):
 			g.narrowFactor(op, depth-1)
-		case i > 0 && t <= ssa.V128 && g.oneIn(4):
+		case i > 0 && t <= ssa.V128 && g.OneIn(4):
 			g.literal(t)
 		default:
 			g.value(t, depth-1-g.Below(2)*i)
@@ -169,8 +170,8 @@ func (g *generator) compute(op *operation, depth int) {
 	case op.lanes > 0:
 		imm.lane = g.Below(op.lanes)
 	case op.verb == "shuffle":
-		imm.shuffle = g.shuffle()
-	case (op.verb == "trunc_s" || op.verb == "trunc_u") && !g.risk() && !g.oneIn(8):
+		imm.shuffle = g.Shuffle()
+	case (op.verb == "trunc_s" || op.verb == "trunc_u") && !g.risk() && !g.OneIn(8):
 		g.makeConvertible(op)
 	}
 	g.apply(op, imm)
@@ -202,7 +203,7 @@ func (g *generator) settleNaN(op *operation) {
 }
 
 func (g *generator) divisor(t ssa.Type, depth int) {
-	if n := g.Value(t); n[0] != 0 && g.oneIn(2) {
+	if n := g.Value(t); n[0] != 0 && g.OneIn(2) {
 		g.constant(t, n)
 		return
 	}
@@ -219,10 +220,10 @@ func (g *generator) makeConvertible(op *operation) {
 	}
 	x := g.keep(t)
 	g.get(x)
-	g.constant(t, ssa.Bits{floatBits(t, 7.5)})
+	g.constant(t, ssa.Bits{sample.FloatBits(t, 7.5)})
 	g.get(x)
 	g.do(t, "abs")
-	g.constant(t, ssa.Bits{floatBits(t, limit)})
+	g.constant(t, ssa.Bits{sample.FloatBits(t, limit)})
 	g.do(t, "lt")
 	g.choose(t)
 }
@@ -231,29 +232,29 @@ var intComparisons = strings.Fields("eq ne lt_s le_s gt_s ge_s lt_u le_u gt_u ge
 
 func (g *generator) condition(depth int) {
 	switch t := g.anyType(); {
-	case g.Focus == Loops && g.oneIn(4):
+	case g.Focus == Loops && g.OneIn(4):
 		g.parameter()
 		g.with(ssa.I32, "and", 4)
-	case g.Focus == Loops && g.oneIn(3):
+	case g.Focus == Loops && g.OneIn(3):
 		g.index()
 		g.with(ssa.I32, "add", g.Below(3))
 		g.parameter()
 		g.do(ssa.I32, pick(&g.Random, intComparisons...))
-	case g.oneIn(5) || t > ssa.F64:
+	case g.OneIn(5) || t > ssa.F64:
 		g.value(ssa.I32, depth)
 	case t.IsFloat():
 		g.compute(g.find(t, pick(&g.Random, "eq", "ne", "lt", "le")), depth+1)
-	case g.oneIn(5):
+	case g.OneIn(5):
 		g.value(t, depth)
 		g.with(t, "and", 1<<g.Below(t.Bits()))
 		g.with(t, pick(&g.Random, "eq", "ne"), 0)
-	case depth > 0 && g.oneIn(5):
+	case depth > 0 && g.OneIn(5):
 		g.condition(depth - 1)
 		g.condition(depth - 1)
 		g.do(ssa.I32, pick(&g.Random, "and", "or", "xor"))
 	default:
 		g.value(t, depth)
-		if g.oneIn(2) {
+		if g.OneIn(2) {
 			g.literal(t)
 		} else {
 			g.atom(t)
@@ -264,12 +265,12 @@ func (g *generator) condition(depth int) {
 
 func (g *generator) pointerValue(depth int) {
 	switch variables := g.readable[pointer]; {
-	case depth > 0 && g.oneIn(4):
+	case depth > 0 && g.OneIn(4):
 		g.pointerValue(0)
 		g.pointerValue(0)
 		g.condition(0)
 		g.choose(pointer)
-	case len(variables) == 0 || g.oneIn(4+8*(1-min(depth, 1))):
+	case len(variables) == 0 || g.OneIn(4+8*(1-min(depth, 1))):
 		g.newPointer()
 	default:
 		g.get(pick(&g.Random, variables...))
@@ -278,7 +279,7 @@ func (g *generator) pointerValue(depth int) {
 
 // linearPointer pushes an address in a linear memory, which may well be out of bounds.
 func (g *generator) linearPointer() {
-	if g.Focus == Loops && !g.oneIn(3) {
+	if g.Focus == Loops && !g.OneIn(3) {
 		g.parameter()
 		return
 	}
@@ -286,7 +287,7 @@ func (g *generator) linearPointer() {
 	switch {
 	case !g.risk():
 		g.with(ssa.I32, "add", roomBehind)
-	case g.oneIn(3):
+	case g.OneIn(3):
 		g.with(ssa.I32, "sub", maxBase/2) // close to both ends of the address space
 	default:
 		g.with(ssa.I32, "add", ssa.PageSize-g.Below(maxIndex))
@@ -312,7 +313,7 @@ func (g *generator) addIndex(t ssa.Type, shift int) {
 	case t != p:
 		g.do(p, pick(&g.Random, "extend_u", "extend_s"))
 	}
-	if shift > 0 && g.oneIn(4) {
+	if shift > 0 && g.OneIn(4) {
 		g.with(g.pointerType(), "mul", 1<<shift)
 	} else if shift > 0 {
 		g.with(g.pointerType(), "shl", shift)
@@ -337,7 +338,7 @@ func (g *generator) address(size int) int64 {
 	default:
 		g.pointerValue(0)
 	}
-	if g.oneIn(5) {
+	if g.OneIn(5) {
 		g.with(g.pointerType(), "add", pick(&g.Random, offset, -g.Below(roomBehind)))
 		return 0
 	}
@@ -375,14 +376,14 @@ func (g *generator) callWithArguments(index int) {
 		switch {
 		case i == 0 && f.recursive:
 			g.masked(maxRecursion)
-		case t <= ssa.V128 && g.oneIn(4):
+		case t <= ssa.V128 && g.OneIn(4):
 			g.literal(t)
 		default:
 			g.value(t, g.Below(4)/3)
 		}
 	}
 	g.cost += g.repeats * f.cost
-	if firstOther := len(imports) + g.leaves; len(imports) <= index && index < firstOther && g.current >= firstOther && !g.oneIn(4) {
+	if firstOther := len(imports) + g.leaves; len(imports) <= index && index < firstOther && g.current >= firstOther && !g.OneIn(4) {
 		g.masked(tableSize - 1)
 		g.callLeaf()
 	} else {

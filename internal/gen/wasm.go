@@ -46,7 +46,7 @@ func (w *wasmWriter) declareOwn() {
 	if w.later {
 		w.declareLater()
 	}
-	w.hasTables, w.hasSegments, w.grows = w.leaves > 0 && w.oneIn(3), w.oneIn(8), w.oneIn(6)
+	w.hasTables, w.hasSegments, w.grows = w.leaves > 0 && w.OneIn(3), w.OneIn(8), w.OneIn(6)
 	if w.hasTables {
 		w.types = append(w.types, pick(&w.Random, ssa.FuncRef, ssa.FuncRef, ssa.ExternRef))
 	}
@@ -65,7 +65,7 @@ func (w *wasmWriter) typeIndex(sig ssa.Sig) int {
 // beginFunc has the entry fill the memory that is most used, since a segment takes longer to compile than all else.
 func (w *wasmWriter) beginFunc() {
 	w.code, w.locals = w.code[:0], w.locals[:0]
-	for i := 0; i < 6 && w.current == len(w.funcs)-1 && !w.hasSegments; i += w.between(1, 2) {
+	for i := 0; i < 6 && w.current == len(w.funcs)-1 && !w.hasSegments; i += w.Between(1, 2) {
 		w.number(ssa.I32, roomBehind+16*i)
 		w.literal(ssa.V128)
 		w.apply(w.find(ssa.V128, "store"), immediates{})
@@ -97,7 +97,7 @@ func (w *wasmWriter) finish() []byte {
 		m.Add(encode.Imports).Name("env").Name(f.name).Raw(byte(wasm.KindFunc)).Uint(w.typeIndex(f.Sig))
 	}
 	m.Add(encode.Exports).Name("run").Raw(byte(wasm.KindFunc)).Uint(len(w.funcs) - 1)
-	m.Add(encode.Memories).Limits(ssa.Limits{Min: 1, Max: 2, HasMax: w.grows || w.oneIn(2)})
+	m.Add(encode.Memories).Limits(ssa.Limits{Min: 1, Max: 2, HasMax: w.grows || w.OneIn(2)})
 	if w.later {
 		m.Add(encode.Memories).Raw(addressesAre64).Uint(1)
 	}
@@ -177,7 +177,7 @@ func (w *wasmWriter) constant(t ssa.Type, bits ssa.Bits) { w.code.Const(t, bits)
 
 func (w *wasmWriter) apply(op *operation, imm immediates) {
 	if w.code.Op(op.wasm); op.access > 0 {
-		if w.risk() && w.oneIn(4) {
+		if w.risk() && w.OneIn(4) {
 			imm.offset = pick[int64](&w.Random, ssa.PageSize-regionSize/4, 1<<31-8, 1<<31, 1<<32-1)
 		}
 		w.code.Uint(w.Below(int(op.wasm.Info().NaturalAlign()) + 1)).Uint(int(imm.offset))
@@ -191,7 +191,7 @@ func (w *wasmWriter) apply(op *operation, imm immediates) {
 }
 
 func (w *wasmWriter) choose(t ssa.Type) {
-	if t.IsRef() || w.oneIn(4) {
+	if t.IsRef() || w.OneIn(4) {
 		w.code.Op(wasm.OpSelectTyped, 1).Type(w.concreteType(t))
 	} else {
 		w.code.Op(wasm.OpSelect)
@@ -205,7 +205,7 @@ func (w *wasmWriter) leave()      { w.code.Op(wasm.OpReturn) }
 func (w *wasmWriter) trap()       { w.code.Op(wasm.OpUnreachable) }
 
 func (w *wasmWriter) call(index int) {
-	if isLeaf := index >= len(imports) && index < len(imports)+w.leaves; w.later && isLeaf && w.oneIn(2) {
+	if isLeaf := index >= len(imports) && index < len(imports)+w.leaves; w.later && isLeaf && w.OneIn(2) {
 		w.callByReference(index)
 		return
 	}
@@ -215,7 +215,7 @@ func (w *wasmWriter) call(index int) {
 
 func (w *wasmWriter) callLeaf() {
 	table := frozenTable
-	if w.hasTables && w.oneIn(2) {
+	if w.hasTables && w.OneIn(2) {
 		table = funcTable
 	}
 	if w.risk() {
@@ -332,7 +332,7 @@ func (w *wasmWriter) reference(t ssa.Type, depth int) {
 		w.code.Op(wasm.OpTableGet, tableOf(t))
 	case n == 2 && len(w.readable[t]) > 0:
 		w.get(pick(&w.Random, w.readable[t]...))
-	case t == ssa.FuncRef && !w.oneIn(8):
+	case t == ssa.FuncRef && !w.OneIn(8):
 		w.code.Op(wasm.OpRefFunc, w.leaf())
 	default:
 		w.constant(t, ssa.Bits{})
@@ -344,7 +344,7 @@ func (w *wasmWriter) ownValue(t ssa.Type, depth int) {
 	switch n := w.Below(8); {
 	case t.IsRef():
 		w.reference(t, depth)
-	case w.idioms && !w.oneIn(4):
+	case w.idioms && !w.OneIn(4):
 		w.idiom(t.String(), t, depth)
 	case t == ssa.I32 && n < 2 && w.hasTables:
 		w.reference(anyRef, depth)
@@ -386,7 +386,7 @@ func (w *wasmWriter) valueOfBlock(t ssa.Type, depth int) {
 	w.jumpIf(end)
 	w.value(t, depth)
 	w.value(other, 0)
-	if w.oneIn(2) {
+	if w.OneIn(2) {
 		w.jump(end)
 	} else {
 		w.masked(1)
@@ -398,9 +398,9 @@ func (w *wasmWriter) valueOfBlock(t ssa.Type, depth int) {
 
 func (w *wasmWriter) ownStatement() {
 	switch {
-	case w.later && !w.oneIn(6):
+	case w.later && !w.OneIn(6):
 		w.laterStatement()
-	case w.hasTables && !w.oneIn(4):
+	case w.hasTables && !w.OneIn(4):
 		w.changeTable()
 	case w.hasSegments && w.risk():
 		w.code.Op(wasm.OpDataDrop, 0)

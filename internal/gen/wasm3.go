@@ -25,7 +25,7 @@ const wideMemory = 1
 func (w *wasmWriter) isEntry() bool { return w.current == len(w.funcs)-1 }
 
 func (w *wasmWriter) declareLater() {
-	for range w.between(1, 3) {
+	for range w.Between(1, 3) {
 		var payload []ssa.Type
 		for range w.Below(4) {
 			payload = append(payload, w.anyType())
@@ -110,7 +110,7 @@ func (w *wasmWriter) try() {
 		}
 		w.code.Uint(0)
 		w.sequence()
-		if callee := w.current - 1 - w.Below(2); callee >= len(imports) && w.affords(callee) && !w.oneIn(4) {
+		if callee := w.current - 1 - w.Below(2); callee >= len(imports) && w.affords(callee) && !w.OneIn(4) {
 			w.callAndKeep(callee)
 		} else {
 			w.throw()
@@ -189,13 +189,13 @@ func (g *generator) narrowFactor(op *operation, depth int) {
 }
 
 func (w *wasmWriter) callByReference(index int) {
-	if w.code.Op(wasm.OpRefFunc, index); w.callee.typ == leafReference && w.oneIn(2) {
+	if w.code.Op(wasm.OpRefFunc, index); w.callee.typ == leafReference && w.OneIn(2) {
 		w.get(w.callee)
 		w.condition(0)
 		w.leafType(w.code.Op(wasm.OpSelectTyped, 1))
 		w.code.Op(wasm.OpLocalTee, w.callee.index)
 	}
-	if w.oneIn(2) {
+	if w.OneIn(2) {
 		w.code.Op(wasm.OpRefAsNonNull)
 	}
 	w.lastCall = len(w.code)

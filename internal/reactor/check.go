@@ -9,10 +9,10 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/harness"
+	"github.com/sinter/sinter/internal/trial/sample"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets"
 )
@@ -89,8 +89,8 @@ func (k *checker) rehearse(params Check) (*trial.Rehearsal, error) {
 		return trial.Call{Export: call.Name, Args: mapped(call.Args, func(s Slot) uint64 { return uint64(s) }), Argv: call.Argv}
 	})
 	if len(calls) == 0 {
-		prelude = gen.Prelude(k.Module)
-		if calls, doubts = gen.LibraryCalls(k.Module, params.Seed); len(calls) > 0 {
+		prelude = sample.Prelude(k.Module)
+		if calls, doubts = sample.LibraryCalls(k.Module, params.Seed); len(calls) > 0 {
 			k.fuel = trial.LibraryFuel
 		}
 	}

@@ -9,13 +9,14 @@ import (
 	"github.com/sinter/sinter/core/internal/passtest"
 	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial/sample"
 )
 
 var scale = flag.Int("scale", 1, "multiplies the number of random cases")
 
 // randomBits returns a value at which operations are likely to change their behaviour.
 func randomBits(r *rand.Rand, t ssa.Type) ssa.Bits {
-	values := gen.Random(r.Uint64())
+	values := sample.Random(r.Uint64())
 	return values.Value(t)
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/testenv"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/sample"
 	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets/internal/arm64"
 )
@@ -78,7 +79,7 @@ func TestRunIdioms(t *testing.T) {
 	for seed := range *seeds {
 		source := string(gen.Idioms(seed, funcs))
 		m := (*compiled.Module)(must[*core.Module](t)(core.Parse(t.Context(), "idioms.wasm", []byte(source), core.Options{}))).SSA()
-		random, calls := gen.Random(seed), []trial.Call{call("fill")}
+		random, calls := sample.Random(seed), []trial.Call{call("fill")}
 		for _, export := range m.Exports[:funcs] {
 			for i, c := range random.Calls(m, export, callsOfEach) {
 				if i%3 == 0 { // comparisons need equal operands too

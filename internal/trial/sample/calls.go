@@ -1,4 +1,4 @@
-package gen
+package sample
 
 import (
 	"github.com/sinter/sinter/internal/diag"
