@@ -128,7 +128,7 @@ func (c *compilation) planLowering() error {
 	if c.outcome() == machine && c.options.forBytecode() {
 		c.startBytecode()
 	} else if c.outcome() != portable {
-		c.unlowered, c.lowering = c.module, lower.Module(c.module, c.loweringMode())
+		c.unlowered, c.lowering = c.module, lower.Module(c.module, c.loweringMode(), deadline.New(c.ctx))
 		c.module = c.lowering.Module
 	}
 	return nil

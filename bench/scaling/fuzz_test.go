@@ -88,9 +88,11 @@ func (g *grower) fragment(text string) func(i int) {
 			g.labels -= g.depth
 			list = repeat(g.depth, "#")
 		}
-		fill := strings.NewReplacer("$a", "$v"+strconv.Itoa(a(i, g.n)), "$b", "$v"+strconv.Itoa(b(i+1, g.n)),
-			"!", strconv.Itoa(label(i, g.depth)), "#", strconv.Itoa(i))
-		fmt.Fprintln(&g.body, fill.Replace(strings.ReplaceAll(text, "...", list)))
+		filled := strings.ReplaceAll(text, "...", list)
+		filled = strings.ReplaceAll(filled, "$a", "$v"+strconv.Itoa(a(i, g.n)))
+		filled = strings.ReplaceAll(filled, "$b", "$v"+strconv.Itoa(b(i+1, g.n)))
+		filled = strings.ReplaceAll(filled, "!", strconv.Itoa(label(i, g.depth)))
+		fmt.Fprintln(&g.body, strings.ReplaceAll(filled, "#", strconv.Itoa(i)))
 	}
 }
 

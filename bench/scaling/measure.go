@@ -16,12 +16,14 @@ import (
 type module struct {
 	name  string
 	bytes []byte
+	funcs int64 // at least as many as it has
 }
 
 // newModule leaves IR and Octave as they are, and assembles WebAssembly.
 func newModule(source string) (module, error) {
+	funcs := int64(strings.Count(source, "func"))
 	if strings.HasPrefix(source, "sir 1\n") {
-		return module{"scaling.sir", []byte(source)}, nil
+		return module{"scaling.sir", []byte(source), funcs}, nil
 	}
 	if strings.HasPrefix(source, scriptMark) {
 		return module{"scaling.m", []byte(source)}, nil
@@ -30,7 +32,7 @@ func newModule(source string) (module, error) {
 	if err != nil {
 		return module{}, err
 	}
-	return module{"scaling.wasm", binary.Bytes}, nil
+	return module{"scaling.wasm", binary.Bytes, funcs}, nil
 }
 
 // cost is what one compilation took.

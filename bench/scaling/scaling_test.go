@@ -8,10 +8,11 @@ import (
 	"github.com/sinter/sinter/targets"
 )
 
-// linearCap is what compiling m may take. A function's budgets have a fixed part, which the constants cover.
+// linearCap is what compiling m may take. A function's budgets have a fixed part, which the constants cover,
+// and the driver looks at the deadline ahead of each pass.
 func linearCap(m module) cost {
 	size := int64(len(m.bytes))
-	return cost{bytes: 96<<20 + 4000*size, looks: 2000 + size/2}
+	return cost{bytes: 96<<20 + 4000*size, looks: 1000 + size/20 + 16*m.funcs}
 }
 
 // way is a route through the compiler.
@@ -57,7 +58,7 @@ func TestShapesAreLinear(t *testing.T) {
 }
 
 // longFunction gives every pass something to do.
-var longFunction = module{"scaling.wat", []byte(function(repeat(1000,
+var longFunction = module{name: "scaling.wat", bytes: []byte(function(repeat(1000,
 	`(loop `+mix+mixMaybe+` (i32.store (local.get $p) (i32.mul (local.get $p) (local.get $p))) (br_if 0 (local.get $x)))`)))}
 
 func TestEachPassLooksAtTheDeadline(t *testing.T) {

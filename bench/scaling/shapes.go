@@ -116,6 +116,20 @@ var shapes = []shape{
 		return withLocals(n, repeat(n, `(local.set $v# (if (result i32) (i32.load offset=# (local.get $p)) (then (i32.const 0)) (else (i32.load (local.get $x)))))
 			(if (local.get $v#) (then (i32.store (local.get $p) (local.get $x))))`))
 	}},
+	{"threaded jumps times parameters", 1_000, func(n int) string {
+		return withLocals(n, `block $join block $other block $fork (result i32) `+
+			repeat(n, `(drop (br_if $fork (i32.const +) (i32.load offset=# (local.get $p))))`)+
+			` local.get $x end br_if $join end `+repeat(n, change)+` end`)
+	}},
+	{"joins of the two ends of a dominator chain", 4_000, func(n int) string {
+		table := ` local.get $x br_table ` + repeat(n, `+`)
+		return function(repeat(n, `block`) + ` local.get $p if ` + repeat(n, `(br_if 0 (i32.load offset=# (local.get $p)))`+mixMaybe) + table + ` else ` + table + ` end ` +
+			repeat(n, `end (return (i32.load offset=# (local.get $x)))`))
+	}},
+	{"live values times br_table arms that meet", 4_000, func(n int) string {
+		return withLocals(n, repeat(n, change)+`block (result i32) `+repeat(n, `block`)+` local.get $x br_table `+repeat(n, `#`)+
+			countDown(n, `end i32.const # br ~`)+` end local.set $x`)
+	}},
 	{"loops with side entries", 2_000, func(n int) string {
 		return function(`block $out loop $top ` + repeat(n, `block`) + ` local.get $p br_table ` + repeat(n, `#`) + ` $out ` +
 			repeat(n, `end `+mix+` (local.set $p (i32.const #)) (br_if $top (local.get $x))
@@ -157,6 +171,14 @@ var shapes = []shape{
 		return `(func $g (param i32) (result i32) block block block local.get 0 br_table ` + repeat(n, `0 1 2`) + ` end (return (i32.const 1)) end (return (i32.const 2)) end i32.const 3)` +
 			repeat(n, `(func (export "f#") (param i32) (result i32) (call $g (i32.and (local.get 0) (i32.const +))))`)
 	}},
+	{"inlined calls of 1,000 values", 1_000, func(n int) string {
+		return wideTypes + `(import "m" "g" (func $g (type $fromWide))) (func $f0 ` + repeat(width, `i32.const 0`) + ` call $g)` +
+			repeat(n, `(func (export "f#") call $f0)`)
+	}},
+	{"element and data segments", 5_000, func(n int) string {
+		return `(import "m" "at" (global i32)) (memory 1) (table 100 funcref) (func $g)` +
+			repeat(n, `(elem (global.get 0) func `+repeat(20, `$g`)+`) (data (global.get 0) "#")`)
+	}},
 	{"inlined call tree", 2_000, func(n int) string {
 		return `(memory 1) (export "f" (func $f0))` +
 			repeat(n, `(func $f# (param $x i32) (result i32) (call $f+ (call $f+ (i32.xor (local.get $x) (i32.const #)))))`) +
@@ -167,6 +189,9 @@ var shapes = []shape{
 	}},
 	{"globals times functions", 4_000, func(n int) string {
 		return repeat(n, `(global (mut i32) (i32.const #)) (func (export "f#") (global.set # (i32.const 1)))`)
+	}},
+	{"IR: arguments of one call", 4_000, func(n int) string {
+		return "sir 1\nimport func @g(i32, ...)\nexport func @f(%x: i32) {\ncall @g(" + repeat(n, "%x,") + "%x)\nreturn\n}\n"
 	}},
 	{"IR: slots times nested loops", 2_000, func(n int) string {
 		return irFunction(n, "jump head0\n"+repeat(n, "head#:\njump head+")+fmt.Sprintf("head%d:\n", n)+repeat(n, irChange)+"jump tail0\n"+

@@ -13,7 +13,6 @@ type Dominators struct {
 	nodes    []domNode // by block
 	preorder []Block   // of the depth-first search
 	search   []searchNode
-	frames   []Edge
 	path     []int32
 }
 
@@ -26,68 +25,90 @@ type domNode struct {
 }
 
 // searchNode is indexed by, and holds, depth-first preorder numbers.
-type searchNode struct{ idom, ancestor, semi, label, lastDescendant int32 }
+type searchNode struct {
+	idom, ancestor, semi, label, lastDescendant int32
+	nextSucc                                    int32
+	skip, skipped                               int32 // a dominator, and how many levels up it is
+}
 
 // Compute analyses f, reusing d's memory.
 func (d *Dominators) Compute(f *Func) {
 	d.searchDepthFirst(f)
 	s := d.search
+	f.Deadline.Steps(len(s))
 	for w := int32(len(s)) - 1; w > 0; w-- {
 		semi := s[w].idom
-		f.Deadline.Step()
 		for _, e := range f.Preds(d.preorder[w]) {
-			if v := d.nodes[e.Block].number; v >= 0 {
+			if v := d.nodes[e.Block].number; v > w {
 				semi = min(semi, d.leastSemi(v, w))
+			} else if v >= 0 {
+				semi = min(semi, v)
 			}
 		}
 		s[w].semi, s[w].label = semi, semi
 	}
-	for w := 1; w < len(s); w++ {
-		for s[w].idom > s[w].semi {
-			s[w].idom = s[s[w].idom].idom
-			f.Deadline.Step()
-		}
-		d.nodes[d.preorder[w]].idom = d.preorder[s[w].idom]
-	}
+	d.findIdoms()
 	d.numberTree()
 }
 
-func (d *Dominators) searchDepthFirst(f *Func) {
-	d.nodes = scratch.Filled(d.nodes, f.NumBlocks(), domNode{number: -1, idom: NoBlock, size: 1})
-	d.preorder, d.search = d.preorder[:0], d.search[:0]
-	order := scratch.Sized(d.Order, f.NumBlocks())
-	free := len(order)
-	enter := func(b Block, parent int32) {
-		n := int32(len(d.preorder))
-		d.nodes[b].number = n
-		d.preorder = append(d.preorder, b)
-		d.search = append(d.search, searchNode{idom: parent, ancestor: parent, label: n})
-		d.frames = append(d.frames, Edge{Block: b})
-	}
-	for enter(Entry, 0); len(d.frames) > 0; {
-		top := &d.frames[len(d.frames)-1]
-		b, n := top.Block, d.nodes[top.Block].number
-		if succs := f.Succs(b); int(top.Index) < len(succs) {
-			next := succs[top.Index].Block
-			if top.Index++; d.nodes[next].number < 0 {
-				enter(next, n)
+// findIdoms climbs the tree so far from each node's parent, to the first node not numbered above its
+// semidominator. Each node also points further up, as in a skew-binary list, so a climb is logarithmic.
+func (d *Dominators) findIdoms() {
+	s := d.search
+	for w := 1; w < len(s); w++ {
+		idom := s[w].idom
+		for idom > s[w].semi {
+			if skip := s[idom].skip; skip > s[w].semi {
+				idom = skip
+			} else {
+				idom = s[idom].idom
 			}
+		}
+		s[w].idom, s[w].skip, s[w].skipped = idom, idom, 1
+		if above := &s[s[idom].skip]; s[idom].skipped == above.skipped {
+			s[w].skip, s[w].skipped = above.skip, 1+2*above.skipped
+		}
+		d.nodes[d.preorder[w]].idom = d.preorder[idom]
+	}
+}
+
+// searchDepthFirst needs no stack: each node knows its parent, and which successor it has come to.
+func (d *Dominators) searchDepthFirst(f *Func) {
+	free := f.NumBlocks()
+	nodes := scratch.Filled(d.nodes, free, domNode{number: -1, idom: NoBlock, size: 1})
+	preorder, search, order := scratch.Sized(d.preorder, free), scratch.Sized(d.search, free), scratch.Sized(d.Order, free)
+	nodes[Entry].number, preorder[0], search[0] = 0, Entry, searchNode{}
+	last := int32(0)
+	for n := int32(0); ; {
+		x := &search[n]
+		succs := f.Succs(preorder[n])
+		for int(x.nextSucc) < len(succs) && nodes[succs[x.nextSucc].Block].number >= 0 {
+			x.nextSucc++
+		}
+		if int(x.nextSucc) < len(succs) {
+			next := succs[x.nextSucc].Block
+			x.nextSucc++
+			last++
+			nodes[next].number, preorder[last] = last, next
+			search[last] = searchNode{idom: n, ancestor: n, label: last}
+			n = last
 			continue
 		}
-		scratch.Pop(&d.frames)
-		d.search[n].lastDescendant = int32(len(d.preorder) - 1)
+		x.lastDescendant = last
 		free--
-		order[free] = b
+		order[free] = preorder[n]
+		if n == 0 {
+			break
+		}
+		n = x.idom
 	}
+	d.nodes, d.preorder, d.search = nodes, preorder[:last+1], search[:last+1]
 	d.Order = order[:copy(order, order[free:])]
 }
 
-// leastSemi returns the least semidominator on the path from v up through nodes numbered above w.
+// leastSemi returns the least semidominator on the path from v, which is numbered above w, up through such nodes.
 func (d *Dominators) leastSemi(v, w int32) int32 {
 	s := d.search
-	if v <= w {
-		return v
-	}
 	for u := v; s[u].ancestor > w; u = s[u].ancestor {
 		d.path = append(d.path, u)
 	}

@@ -1,5 +1,7 @@
 package ssa
 
+import "slices"
+
 // link threads an operand into the use list of the value that it names.
 type link struct {
 	user       Value
@@ -75,10 +77,11 @@ func (f *Func) allocateArgs(v Value, args []Value, capacity int) {
 	f.Deadline.Steps(1 + capacity)
 	start := int32(len(f.operands))
 	f.values[v].args = span{start, int32(len(args)), int32(capacity)}
-	for range capacity {
-		f.operands = append(f.operands, None)
-		f.links = append(f.links, link{})
+	end := int(start) + capacity
+	if end > cap(f.operands) || end > cap(f.links) {
+		f.operands, f.links = slices.Grow(f.operands, capacity), slices.Grow(f.links, capacity)
 	}
+	f.operands, f.links = f.operands[:end], f.links[:end] // an operand is written before it is read
 	for i, arg := range args {
 		f.link(start+int32(i), v, arg)
 	}

@@ -48,7 +48,6 @@ func (t *translator) ReadBody(f *ssa.Func, index uint32) {
 	t.enterFunction()
 	t.reader.Reset(t.input.wasm, fn.Body)
 	for t.reader.Next(&t.in) {
-		f.Deadline.Step()
 		t.At.Offset = uint32(t.in.Offset)
 		if t.input.sourceOffset != nil {
 			t.At.Offset = uint32(t.input.sourceOffset(t.in.Offset))

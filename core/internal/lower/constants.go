@@ -43,6 +43,7 @@ func (p *Plan) packElems() {
 	var bytes []byte
 	for _, list := range p.Module.Elems {
 		p.elems.starts = append(p.elems.starts, int64(len(bytes)))
+		p.planning.Steps(1 + len(list.Items))
 		for _, item := range list.Items {
 			var offset int64
 			switch term := item[0]; term.Op {

@@ -13,6 +13,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/deadline"
 	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -35,6 +36,7 @@ type Plan struct {
 	Module *ssa.Module
 
 	mode     Mode
+	planning *deadline.Watch // only for the work of Module
 	context  *layout.Context
 	data     *layout.Data
 	direct   bool // whether memory 0 starts at the context
@@ -47,11 +49,11 @@ type Plan struct {
 	elems    packed             // the items of all element lists
 }
 
-// Module plans the lowering of m, which it does not change.
-func Module(m *ssa.Module, mode Mode) *Plan {
+// Module plans the lowering of m, which it does not change. It tells watch, which may be nil, of its work.
+func Module(m *ssa.Module, mode Mode, watch *deadline.Watch) *Plan {
 	out := *m
 	out.Sigs, out.Funcs, out.Data = slices.Clone(m.Sigs), slices.Clone(m.Funcs), slices.Clone(m.Data)
-	p := &Plan{Module: &out, mode: mode, context: layout.Of(m), direct: layout.HasDirectMemory(m)}
+	p := &Plan{Module: &out, mode: mode, planning: watch, context: layout.Of(m), direct: layout.HasDirectMemory(m)}
 	p.data = layout.DataOf(m, p.context)
 	p.growSig = p.addSig(layout.GrowSig)
 	if mode == Bare {
@@ -86,7 +88,7 @@ func (p *Plan) declare(name string, sig uint32) uint32 {
 
 // define gives a declared function the body that build emits.
 func (p *Plan) define(index uint32, build func(e *emitter, params []ssa.Value)) {
-	f := new(ssa.Func)
+	f := &ssa.Func{Deadline: p.planning}
 	f.Reset(p.Module, index)
 	build(&emitter{Plan: p, Cursor: f.AtEnd(ssa.Entry)}, slices.Clone(f.Params(ssa.Entry)))
 	var callees []uint32
@@ -95,6 +97,7 @@ func (p *Plan) define(index uint32, build func(e *emitter, params []ssa.Value)) 
 			callees = append(callees, f.Inst(v).Aux)
 		}
 	}
+	f.Deadline = nil // from here on workers share it
 	decl := &p.Module.Funcs[index]
 	decl.Body, decl.Size, decl.Callees = f, f.NumValues(), callees
 }

@@ -29,6 +29,7 @@ const (
 	liveInsPerInst    = 24
 	liveInsAllowance  = 1 << 17
 	liveInsOverBudget = 12 // for each further value
+	edgesPerLiveIn    = 16 // cost as much to follow
 )
 
 // blend[d/8] is how much nearer a use gets from a second one that is d farther
@@ -127,9 +128,12 @@ func (a *Allocator) explore(v mach.VReg, limit int) int {
 		a.marks[u.block] = v
 		a.found = append(a.found, liveInAt{liveIn{v, u.at, true}, u.block})
 	}
+	crowds := 0 // the work at joins with many edges, which may all come from one switch
 	for i := start; i < len(a.found); i++ {
-		for _, p := range a.f.Preds(a.found[i].block) {
-			if len(a.found)-start > limit {
+		preds := a.f.Preds(a.found[i].block)
+		crowds += len(preds) / edgesPerLiveIn
+		for _, p := range preds {
+			if len(a.found)-start+crowds > limit {
 				a.found = a.found[:start]
 				x := &a.values[v]
 				x.spill, x.needsHome, x.storedAtDef = true, true, true
@@ -144,7 +148,7 @@ func (a *Allocator) explore(v mach.VReg, limit int) int {
 			}
 		}
 	}
-	return len(a.found) - start
+	return len(a.found) - start + crowds
 }
 
 func (a *Allocator) sortLiveIns() {
@@ -174,6 +178,7 @@ func (a *Allocator) updateDistances(b int32) {
 	if len(liveIns) == 0 {
 		return
 	}
+	a.f.Deadline.Steps(len(liveIns) * a.f.Blocks[b].Succs.Len())
 	a.loadLiveOut(b)
 	for i := range liveIns {
 		if l := &liveIns[i]; !l.usedHere {
@@ -199,7 +204,6 @@ func (a *Allocator) loadLiveOut(b int32) {
 // blendIn adds the uses along one edge, which starts at base. None comes nearer than floor.
 func (a *Allocator) blendIn(liveIns []liveIn, base, floor distance) {
 	values, stamp := a.values, a.stamp
-	a.f.Deadline.Steps(len(liveIns))
 	for _, l := range liveIns {
 		v, d := &values[l.vreg], min(base+l.next, far)
 		if v.seenIn == stamp {

@@ -218,7 +218,8 @@ func (a *Allocator) fitInputs(i int32, in *mach.Inst, late roleSet) {
 	}
 	for j, o := range operands {
 		if u := &uses[j]; u.piece != 0 && u.next == dead && o.Role.Reads() {
-			if u.release = afterResults; !a.reads(i, u.piece, late) {
+			// If an earlier operand has dropped the piece, the answer is known.
+			if u.release = afterResults; a.values[o.VReg].piece == 0 || !a.reads(i, u.piece, late) {
 				u.release = beforeResults
 				a.drop(o.VReg)
 			}

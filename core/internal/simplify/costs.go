@@ -54,8 +54,16 @@ func (c *Costs) gain(o outcome, branches, loops int32) int {
 
 const directCallSize = 4
 
+// Operands, results and the arguments that a block receives are free up to these numbers. Each further one adds 1 to the size.
+const (
+	freeOperands  = 16
+	freeArguments = 64
+)
+
 func instSize(f *ssa.Func, v ssa.Value) int {
 	switch op := f.Op(v); {
+	case op == ssa.Result && f.Inst(v).Aux >= freeOperands:
+		return 1
 	case op == ssa.Jump, op == ssa.Return, op == ssa.Result, op == ssa.Wrap:
 		return 0
 	case op.IsLoad(), op.IsStore(), op == ssa.GlobalGet, op == ssa.GlobalSet, op == ssa.ExtendU, op == ssa.Trap:
@@ -75,8 +83,9 @@ func (s *Simplifier) measure() outcome {
 	f, o := s.f, outcome{alwaysCalls: true}
 	closed := scratch.Zeroed(s.live, f.NumBlocks())
 	for b := range ssa.Block(f.NumBlocks()) {
+		o.size += max(0, len(f.Params(b))*len(f.Preds(b))-freeArguments)
 		for v := range f.Insts(b) {
-			o.size += instSize(f, v)
+			o.size += instSize(f, v) + max(0, len(f.Args(v))-freeOperands)
 			closed[b] = closed[b] || f.Op(v).Has(ssa.Calls)
 		}
 	}

@@ -24,6 +24,7 @@ type handlerSearch struct {
 	barred    map[ssa.Block]bool // headers of loops, and the blocks that shortcuts are at
 	is        map[ssa.Value]ssa.Value
 	shortcuts []shortcut
+	budget    int // blocks and arguments left to look at
 }
 
 func (s *Simplifier) jumpToHandlers() {
@@ -36,10 +37,11 @@ func (s *Simplifier) jumpToHandlers() {
 			}
 		}
 	}
-	firstNew := ssa.Block(f.NumBlocks())
+	firstNew, maxOperands := ssa.Block(f.NumBlocks()), maxOperandsAfterCopying(f)
+	h.budget = maxSkippedBlocks * f.NumOperands()
 	for _, b := range s.dom.Order[1:] {
 		for _, p := range f.Params(b) {
-			for i := len(f.Preds(b)) - 1; i >= 0 && f.Type(p) == ssa.ExnRef; i-- {
+			for i := len(f.Preds(b)) - 1; i >= 0 && f.Type(p) == ssa.ExnRef && h.budget > 0 && f.NumOperands() <= maxOperands; i-- {
 				if e := f.Preds(b)[i]; (e.Block < firstNew || !h.barred[e.Block]) && len(h.shortcuts)*int(firstNew) <= maxRepairWork {
 					h.follow(e, f.Arg(p, i))
 				}
@@ -83,8 +85,9 @@ func (h *handlerSearch) follow(in ssa.Edge, exception ssa.Value) {
 	var args []ssa.Value
 	for skipped := 0; ; skipped++ {
 		b := out.Block
-		f.Deadline.Step()
 		args = f.EdgeArgs(args[:0], out)
+		h.budget -= 1 + len(args)
+		f.Deadline.Steps(1 + len(args))
 		for i := range args {
 			args[i] = h.translate(args[i])
 		}

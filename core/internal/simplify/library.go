@@ -62,7 +62,6 @@ func (p paramSet) has(i int) bool { return p>>i&1 != 0 }
 const (
 	maxBodySites     = 64
 	maxBodySlotBytes = 512
-	maxBodyOperands  = 1 << 12 // a few instructions can have any number
 )
 
 // NewLibrary returns an empty library for m.
@@ -139,9 +138,6 @@ func (l *Library) Waves() [][]uint32 {
 
 // Keep simplifies f, and puts it in the library if it comes out small enough.
 func (s *Simplifier) Keep(f *ssa.Func) {
-	if f.NumOperands() > maxBodyOperands {
-		return
-	}
 	e := &s.Library.entries[f.Index]
 	s.setHorizon(e.wave)
 	s.run(f, new(pass.Env), 0)

@@ -16,11 +16,15 @@ const maxThreadedInsts = 4
 // maxRepairWork bounds the repair, in which each value may turn out to be live in every block.
 const maxRepairWork = 1 << 22
 
+// maxOperandsAfterCopying returns how far copies may let f grow. Each passes all the arguments of its target.
+func maxOperandsAfterCopying(f *ssa.Func) int { return 4*f.NumOperands() + 1024 }
+
 type threader struct {
-	vars     ssa.Vars
-	bypassed []bypassed
-	copies   []ssa.Block // consecutive
-	ranks    []int       // parallel to copies: that of the original
+	maxOperands int
+	vars        ssa.Vars
+	bypassed    []bypassed
+	copies      []ssa.Block // consecutive
+	ranks       []int       // parallel to copies: that of the original
 	// definitions holds, for each copy in turn, what stands there for each value of its original.
 	definitions []ssa.Value
 	originals   []ssa.Value // the values of the bypassed blocks; an index is a Var
@@ -43,7 +47,7 @@ type operand struct {
 func (s *Simplifier) thread() bool {
 	t := &s.threader
 	t.bypassed, t.copies, t.definitions, t.originals = t.bypassed[:0], t.copies[:0], t.definitions[:0], t.originals[:0]
-	t.ranks = t.ranks[:0]
+	t.ranks, t.maxOperands = t.ranks[:0], maxOperandsAfterCopying(s.f)
 	for _, b := range s.dom.Order[1:] {
 		if s.isSmallFork(b) && len(t.originals)*s.f.NumBlocks() <= maxRepairWork {
 			s.threadThrough(b)
@@ -127,7 +131,7 @@ func (s *Simplifier) threadThrough(b ssa.Block) {
 		}
 	}
 	s.mapping = scratch.Sized(s.mapping, f.NumValues())
-	for i := len(f.Preds(b)) - 1; i >= 0; i-- {
+	for i := len(f.Preds(b)) - 1; i >= 0 && f.NumOperands() <= t.maxOperands; i-- {
 		if succ := s.successorOnEdge(b, i); succ >= 0 && f.Succs(b)[succ].Block != b {
 			s.copyOntoEdge(b, i, succ)
 			for _, v := range t.originals[first:] {
