@@ -42,7 +42,7 @@ const (
 	// more, and so may the signatures of its imports and tags. Validation checks this.
 	ValuesPerFunc   = 32
 	ValuesPerByte   = 4
-	MaxExcessValues = 1 << 20
+	MaxExcessValues = 1 << 21
 
 	// MaxRegisteredTypes bounds a [TypeRegistry], whose numbers must fit a [HeapType].
 	MaxRegisteredTypes = int(abstractHeap)

@@ -288,7 +288,7 @@ func TestVariablesOfEveryTypeAreDemoted(t *testing.T) {
 }
 
 func TestExcessValuesAreSummedOverTheModule(t *testing.T) {
-	source := "(type (func (param" + strings.Repeat(" i32", 1000) + ")))" + strings.Repeat("(func (type 0))", 1200)
+	source := "(type (func (param" + strings.Repeat(" i32", 1000) + ")))" + strings.Repeat("(func (type 0))", 2400)
 	binary, err := text.Assemble([]byte(source), wasm.Features2)
 	if err != nil {
 		t.Fatal(err)
