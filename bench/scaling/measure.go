@@ -26,7 +26,7 @@ func newModule(source string) (module, error) {
 		return module{"scaling.sir", []byte(source), funcs}, nil
 	}
 	if strings.HasPrefix(source, scriptMark) {
-		return module{"scaling.m", []byte(source)}, nil
+		return module{"scaling.m", []byte(source), funcs}, nil
 	}
 	binary, err := text.Assemble([]byte(source), wasm.Features3)
 	if err != nil {
