@@ -45,6 +45,7 @@ func TestMemoryIsLinear(t *testing.T) {
 		withMatrices("if t < 0\n«elseif t < #, a# = v;\n»end"):                              200,
 		withMatrices("while t\n«a# = v; if t < #, break, elseif t > #, return, end\n»end"):  200,
 		withMatrices("«for k = 1:t, a#(k) = t; end\n»"):                                     200,
+		withMatrices("«for k# = 1:t, a# = a# * 2;\n»«end\n»"):                               40,
 		"«global a#\n»" + withMatrices("while t\n«a# = v; if t < #, break, end\n»end"):      100,
 		"unwind_protect\n«if t < #, return, end\n»unwind_protect_cleanup\n«v(1) = #;\n»end": 200,
 		"«unwind_protect, v(3); unwind_protect_cleanup\n»«end\n»":                           10,

@@ -13,7 +13,7 @@ import "slices"
 // The items of a long list also wait in cells, in any function, until the last is computed.
 
 const (
-	// Code is crowded if it has more than fewVariables, and those times its nodes pass maxCrowding.
+	// Code is crowded if it has more than fewVariables, and those times its weight pass maxCrowding.
 	fewVariables = 32
 	maxCrowding  = 1 << 18
 	// maxWaiting is the length of the longest list whose items wait as SSA values.
@@ -27,12 +27,24 @@ const frameVariable = " frame"
 var maybe = new(Value)
 
 func isCrowded(variables int, code *node) bool {
-	if variables <= fewVariables {
-		return false
+	return variables > fewVariables && variables > maxCrowding/weight(code, 0)
+}
+
+// weight counts the nodes of some code that lies in so many loops. A loop counts for
+// more the deeper it is, since it carries its variables round all that enclose it.
+func weight(n *node, loops int) int {
+	total := 1
+	if n.kind == forNode || n.kind == whileNode || n.kind == untilNode {
+		total += loops * loops
+		loops++
 	}
-	nodes := 0
-	code.walk(true, func(*node) { nodes++ })
-	return variables > maxCrowding/nodes
+	for _, kid := range n.kids {
+		total += weight(kid, loops)
+	}
+	if n.fn != nil {
+		total += weight(n.fn.syntax, loops)
+	}
+	return total
 }
 
 // openFrame makes the frame, and gives each variable a cell if the function is crowded.
