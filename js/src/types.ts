@@ -250,7 +250,7 @@ export interface RunResult extends Tree {
 export interface CheckOptions extends GuestOptions {
   /** For the arguments of a library's exports, and the guest's random bytes. */
   seed?: number;
-  /** Milliseconds that the interpreter may spend on a call before the check is inconclusive. The default is 10,000. */
+  /** Milliseconds that each run of the interpreter may take before the check is inconclusive. The default is 10,000. */
   timeout?: number;
   /** Learns how many engines have run. */
   onProgress?: (progress: Progress) => void;
@@ -271,7 +271,7 @@ export interface EngineReport {
 
 export interface CheckResult {
   verdict: Verdict;
-  /** How many calls each engine made. */
+  /** How many calls were compared. */
   calls: number;
   engines: EngineReport[];
 }
