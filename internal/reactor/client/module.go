@@ -21,6 +21,7 @@ var recipe = selfsource.Recipe{
 		"./internal/ssa/sir", "./internal/wasm/text", "./targets/internal/elf", "./targets/internal/linux",
 		"fmt", "./core", "./core/internal/dot", "./targets/internal/wasm", "./internal/wasip1", "./internal/stream",
 		"./core/internal/libm/...", "./internal/preopen", "net/...", "unique", "crypto/internal/fips140/aes/...", "crypto/internal/fips140/drbg", "internal/bisect", "internal/godebug", "path/...", "embed",
+		"./targets/internal/amd64", "./targets/internal/arm64", "./targets/internal/emit", "./core/internal/dse",
 	),
 }
 
