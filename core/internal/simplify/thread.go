@@ -105,13 +105,29 @@ func (s *Simplifier) successorOnEdge(b ssa.Block, i int) int {
 	last := s.f.Last(b)
 	bits, ok := s.valueOnEdge(s.f.Arg(last, 0), b, i, maxThreadedInsts)
 	switch {
-	case !ok:
+	case !ok || s.passesEarlierValue(b, i):
 		return -1
 	case s.f.Op(last) == ssa.Branch:
 		return branchTaken(bits[0] != 0)
 	}
 	cases := s.f.Cases(last)
 	return int(cases[min(bits[0], uint64(len(cases)-1))])
+}
+
+// passesEarlierValue reports whether b's predecessor i is a copy that passes on a value of its own
+// original. That means the value from before the copy ran, which a further copy could not name.
+func (s *Simplifier) passesEarlierValue(b ssa.Block, i int) bool {
+	from := s.f.Preds(b)[i].Block
+	if len(s.copies) == 0 || from < s.copies[0] {
+		return false
+	}
+	original := s.dom.Order[s.rank(from)]
+	for _, p := range s.f.Params(b) {
+		if s.f.BlockOf(s.f.Arg(p, i)) == original {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Simplifier) threadThrough(b ssa.Block) {
