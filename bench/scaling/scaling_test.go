@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/sinter/sinter/core"
@@ -97,5 +98,14 @@ func TestTooManyValuesAreRefusedQuickly(t *testing.T) {
 	_, err := m.compile(ways(t)[0].options, cost{bytes: 4 << 20})
 	if e, ok := errors.AsType[*core.Error](err); !ok || e.Offset <= 0 {
 		t.Errorf("got %v, want an error with a position", err)
+	}
+}
+
+// Whichever way the rotation gives this shape, it is jump threading that it is meant for.
+func TestThreadingIsLinear(t *testing.T) {
+	i := slices.IndexFunc(shapes, func(s shape) bool { return s.name == "threaded jumps times parameters" })
+	m := mustModule(t, shapes[i].text(1500))
+	if took, err := m.compile(ways(t)[0].options, linearCap(m)); err != nil {
+		t.Errorf("%v, after %+v", err, took)
 	}
 }
