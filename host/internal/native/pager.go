@@ -37,8 +37,12 @@ type pager struct {
 
 const (
 	shortestDelay = time.Millisecond
-	// restFactor is how much longer a pager rests than it has worked, at least.
+	// restFactor is how much longer a pager rests than it has counted, at least. It does not rest
+	// after a count that is higher by an eighth, of which there can be only a few.
 	restFactor = 8
+	// collapseBytes is how much is moved to huge pages at once. Each request waits for every CPU,
+	// and stop waits for the request.
+	collapseBytes = 32 * hugePage
 )
 
 // hugeCost is that of the two places where huge pages split a memory's mapping.
@@ -62,8 +66,7 @@ func newPager(base, size uintptr) *pager {
 
 // grown tells the pager the memory's new size. It does not wait for a count.
 func (p *pager) grown(size uintptr) {
-	p.size.Store(size)
-	if !p.hurried.Swap(true) {
+	if old := p.size.Swap(size); old/hugePage < size/hugePage && !p.hurried.Swap(true) {
 		p.timer.Reset(shortestDelay)
 	}
 }
@@ -94,17 +97,26 @@ func (p *pager) review() {
 		return
 	}
 	written := p.written
-	if written*layout.HugeCredit < size {
+	if earnedBy(written) < size {
 		written = max(written, countWritten(p.base, size))
 	}
 	if p.delay *= 2; hasGrown || written > p.written {
 		p.delay = shortestDelay
 	}
-	p.written, p.rested = written, time.Now().Add(restFactor*time.Since(started))
-	p.allow(min(size, written*layout.HugeCredit&^(hugePage-1)))
+	if written <= p.written+p.written/8 {
+		p.rested = time.Now().Add(restFactor * time.Since(started))
+	}
+	p.written = written
+	p.allow(min(size, earnedBy(written)))
 	if p.huge < size && !p.hurried.Load() {
 		p.timer.Reset(p.delay)
 	}
+}
+
+// earnedBy returns how much of a memory may have huge pages once so many bytes of it are written.
+func earnedBy(written uintptr) uintptr {
+	earning := written - min(written, layout.MinHugeMemory)
+	return earning * layout.HugeCredit &^ (hugePage - 1)
 }
 
 // allow lets the first size bytes have huge pages, and moves what is there already onto them.
@@ -113,10 +125,20 @@ func (p *pager) allow(size uintptr) {
 		return
 	}
 	advise(p.base+p.huge, size-p.huge, unix.MADV_HUGEPAGE)
-	for next := p.huge; next < size && !p.stopped.Load(); next += hugePage {
-		advise(p.base+next, hugePage, unix.MADV_COLLAPSE) // which leaves an empty range alone
+	for next := p.huge; next < size && !p.stopped.Load(); next += collapseBytes {
+		collapse(p.base+next, min(collapseBytes, size-next))
 	}
 	p.huge = size
+}
+
+// collapse moves the small pages in a range, where there are any, onto huge ones. The kernel gives
+// up on a page that is busy, as one is that the guest has just touched, so it is asked a few times.
+func collapse(address, size uintptr) {
+	for range 4 {
+		if unix.Madvise(bytesAt(address, size), unix.MADV_COLLAPSE) != unix.EAGAIN {
+			return
+		}
+	}
 }
 
 // countWritten returns the bytes in the pages of a memory that are resident and not all zeros. It
@@ -124,7 +146,7 @@ func (p *pager) allow(size uintptr) {
 func countWritten(base, size uintptr) (written uintptr) {
 	var flags [4096]byte
 	step := uintptr(len(flags)) * pageSize
-	for start := base; start < base+size && written*layout.HugeCredit < size; start += step {
+	for start := base; start < base+size && earnedBy(written) < size; start += step {
 		length := min(step, base+size-start)
 		if _, _, errno := unix.Syscall(unix.SYS_MINCORE, start, length, uintptr(unsafe.Pointer(&flags))); errno != 0 {
 			break

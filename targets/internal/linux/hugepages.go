@@ -88,7 +88,9 @@ func (b *body) earnHugePages(record val) val {
 		base, size := p[0].load(layout.RecordBase), p[0].load(layout.RecordSize).and(-hugePage)
 		b.retIf(size.below(layout.MinHugeMemory), 0)
 		most := p[0].load(layout.RecordOwner).shl(16)
-		earned := b.countWritten(base, size).mul(layout.HugeCredit).min(most).and(-hugePage)
+		written := b.countWritten(base, size)
+		earning := written.sub(written.min(layout.MinHugeMemory))
+		earned := earning.mul(layout.HugeCredit).min(most).and(-hugePage)
 		b.sys("madvise", base, earned, adviseHuge)
 		b.sys("madvise", base, earned.min(size), adviseCollapse) // which moves what is there already
 		b.ret(earned.below(size))
