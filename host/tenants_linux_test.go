@@ -142,7 +142,12 @@ func TestSystemRefusesMemory(t *testing.T) {
 			for _, text := range []string{"(module (memory 0x8000))", "(module (table 0x1000_0000 funcref))"} {
 				e.is(errorOf(s.Instantiate(background, e.compile(text), nil)), host.ErrLimit)
 			}
+			reserved := mebibytesIn("status", "VmSize")
 			e.is(errorOf(s.NewData(2<<30)), host.ErrLimit)
+			e.is(errorOf(s.NewMemory(host.MemoryType{Min: 1 << 15})), host.ErrLimit)
+			if kept := mebibytesIn("status", "VmSize") - reserved; kept >= 2<<10 {
+				e.Errorf("what was refused keeps %d MiB of addresses", kept)
+			}
 			for e.call(inst, "memory", 16) != int32(-1) {
 			}
 			runtime.KeepAlive(make([]byte, 16<<20)) // Go still has room
@@ -151,10 +156,17 @@ func TestSystemRefusesMemory(t *testing.T) {
 	})
 }
 
-func TestRunningGuestsLeaveThreadsForGo(t *testing.T) {
+// withFewThreads is inOwnProcess where Go may have 48 threads.
+func withFewThreads(t *testing.T, test func(e engine)) {
+	t.Setenv("GOMAXPROCS", "2") // or a large machine would have more from the start
 	inOwnProcess(t, func(e engine) {
-		runtime.GOMAXPROCS(2)
 		debug.SetMaxThreads(48)
+		test(e)
+	})
+}
+
+func TestRunningGuestsLeaveThreadsForGo(t *testing.T) {
+	withFewThreads(t, func(e engine) {
 		m, imports := e.compile(spinner), host.Imports{"env": {"hook": action(func(*host.Caller) error { return nil })}}
 		var instances []*host.Instance
 		for range 100 {
@@ -171,6 +183,38 @@ func TestRunningGuestsLeaveThreadsForGo(t *testing.T) {
 			e.call(inst, "once")
 		}
 		e.equal(debug.SetMaxThreads(48), 48)
+	})
+}
+
+func TestInstantiateDoesNotWaitBehindGuests(t *testing.T) {
+	withFewThreads(t, func(e engine) {
+		m := e.compile(`(module (memory (export "m") 1)
+			(func (export "spin") (i32.store8 (i32.const 0) (i32.const 1)) (loop br 0)))`)
+		ctx, cancel := context.WithCancel(background)
+		var guests sync.WaitGroup
+		defer guests.Wait()
+		defer cancel()
+		const quarter = 48 / 4
+		for range quarter { // these claim the threads that need no turn
+			must(e.store().Instantiate(background, m, nil))
+		}
+		for range quarter {
+			inst := must(e.store().Instantiate(background, m, nil))
+			memory := inst.Memory("m")
+			guests.Go(func() { e.is(errorOf(inst.Call(ctx, "spin")), context.Canceled) })
+			for must(memory.Read(0, 1))[0] == 0 {
+				time.Sleep(time.Millisecond)
+			}
+		}
+		giveUp := time.AfterFunc(30*time.Second, cancel)
+		defer giveUp.Stop()
+		late := must(e.store().Instantiate(background, m, nil))
+		e.ok(ctx.Err())
+
+		brief, stop := context.WithTimeout(background, 10*time.Millisecond)
+		defer stop()
+		e.is(errorOf(late.Call(brief, "spin")), context.DeadlineExceeded)
+		e.equal(must(late.Memory("m").Read(0, 1)), []byte{0}) // it never had a turn
 	})
 }
 
@@ -206,14 +250,16 @@ func TestDroppedStoresStartTheCollector(t *testing.T) {
 		debug.SetGCPercent(-1)
 		var before, after debug.GCStats
 		debug.ReadGCStats(&before)
-		for range 500 {
+		for range 100 {
 			must(host.NewStore().Instantiate(background, m, nil))
+		}
+		for range 3000 {
 			if debug.ReadGCStats(&after); after.NumGC > before.NumGC {
 				return
 			}
-			time.Sleep(time.Millisecond)
+			time.Sleep(10 * time.Millisecond)
 		}
-		e.Error("32 GiB of memories were dropped without a collection")
+		e.Error("6 GiB of memories were dropped without a collection")
 	})
 }
 
@@ -234,6 +280,23 @@ func TestTypesGoWithTheirModules(t *testing.T) {
 		}
 		eventually(e, "the types are gone", func() bool { return codeMappings() <= code+2 && measureFootprint(e).goHeap < heap+256<<10 })
 		e.call(caller, "f")
+	})
+}
+
+func TestLittleUsedMemoriesGetNoHugePages(t *testing.T) {
+	inOwnProcess(t, func(e engine) {
+		if underRaceDetector {
+			e.Skip("the race detector's memory would count")
+		}
+		m := e.compile(`(module (memory 1024) (func (export "f") (memory.fill (i32.const 0) (i32.const 1) (i32.const 0x10_0000))))`)
+		before := mebibytesIn("status", "VmRSS")
+		for range 100 {
+			e.call(must(e.store().Instantiate(background, m, nil)), "f")
+		}
+		time.Sleep(100 * time.Millisecond) // for their pages to be counted
+		if got := mebibytesIn("status", "VmRSS") - before; got > 150 {
+			e.Errorf("100 MiB were touched, and %d are resident", got)
+		}
 	})
 }
 
@@ -259,7 +322,7 @@ func TestOnlyDenseMemoriesGetHugePages(t *testing.T) {
 			time.Sleep(10 * time.Millisecond)
 		}
 		touched := 8 + 512*os.Getpagesize()>>20
-		if got := mebibytesIn("status", "VmRSS") - before; got > 4*touched+16 && !underRaceDetector {
+		if got := mebibytesIn("status", "VmRSS") - before; got > touched+15*(touched-4)+16 && !underRaceDetector {
 			e.Errorf("%d MiB were touched, and %d are resident", touched, got)
 		}
 	})

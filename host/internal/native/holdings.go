@@ -42,6 +42,14 @@ func (h *holdings) keep(m mapping) error {
 	return nil
 }
 
+// commitLast is commit for the mapping that was reserved last, which it frees if that fails.
+func (h *holdings) commitLast(address, size uintptr) error {
+	if err := commit(address, size); err != nil {
+		return errors.Join(err, h.truncate(len(h.pagers), len(h.mappings)-1))
+	}
+	return nil
+}
+
 // use keeps a program's code mapped. An adapter counts against each store that needs it, since a
 // guest can make a store need any number.
 func (h *holdings) use(p *program) error {

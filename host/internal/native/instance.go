@@ -3,7 +3,6 @@
 package native
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -50,7 +49,7 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 	s.instances = slices.Insert(s.instances, s.instanceAbove(inst.context), inst)
 
 	setup := inst.function(layout.Setup(m), setupSignature())
-	if err := setup.Call(context.Background(), nil); err != nil {
+	if err := s.setUp(setup); err != nil {
 		return nil, err
 	}
 	if readOnly := uintptr(p.data.Size - p.data.Writable); readOnly > 0 {

@@ -70,7 +70,7 @@ func (s *store) addMemory(typ ssa.Memory, r *record, base uintptr) (m *memory, e
 	size := uintptr(typ.Min * ssa.PageSize)
 	if base == 0 {
 		if base, err = s.reserveMemory(0, typ); err == nil {
-			err = commit(base, size)
+			err = s.commitLast(base, size)
 		}
 		if err != nil {
 			return nil, err
@@ -89,7 +89,7 @@ func (m *memory) grown(added uintptr) {
 	switch size := uintptr(m.size); {
 	case m.pager != nil:
 		m.pager.grown(size)
-	case size >= layout.MinHugeMemory && !vm.Native.Recycle && hasHugePages():
+	case size > layout.MinHugeMemory && !vm.Native.Recycle && hasHugePages():
 		m.pager = newPager(m.base, size)
 		m.store.pagers = append(m.store.pagers, m.pager)
 	}

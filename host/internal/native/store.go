@@ -126,7 +126,7 @@ func (s *store) addBlocks(blocks ...block) {
 func (s *store) NewData(size uint64) (vm.Data, error) {
 	_, address, err := s.reserve(0, uintptr(max(size, 1)), pageSize)
 	if err == nil {
-		err = commit(address, uintptr(size))
+		err = s.commitLast(address, uintptr(size))
 	}
 	if err != nil {
 		return nil, err

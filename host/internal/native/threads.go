@@ -7,6 +7,7 @@ package native
 // claim and pay nothing for each call. All further stores take turns with the other quarter.
 
 import (
+	"context"
 	"math"
 	"runtime/debug"
 	"sync"
@@ -63,6 +64,22 @@ func goThreadLimit() uint64 {
 var systemThreadLimit = sync.OnceValue(func() uint64 {
 	return min(resourceLimit(unix.RLIMIT_NPROC), cgroupLimit("pids", "pids.max", "pids.max"))
 })
+
+// setupTurns are for the code that sets instances up. That has no context to end its wait, but it
+// always ends soon itself, so it never waits behind a guest.
+var setupTurns = make(chan struct{}, 2)
+
+// setUp calls an instance's set-up function.
+func (s *store) setUp(setup *function) error {
+	if err := s.needStack(); err != nil {
+		return err
+	}
+	if turns := s.turns; turns != nil {
+		s.turns = setupTurns
+		defer func() { s.turns = turns }()
+	}
+	return setup.Call(context.Background(), nil)
+}
 
 // runInTurn runs the guest as the control says, once there is a thread for it.
 func (s *store) runInTurn() {
