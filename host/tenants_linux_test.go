@@ -248,18 +248,34 @@ func TestDroppedStoresStartTheCollector(t *testing.T) {
 	inOwnProcess(t, func(e engine) {
 		m := e.compile(`(module (memory 1024))`)
 		debug.SetGCPercent(-1)
-		var before, after debug.GCStats
-		debug.ReadGCStats(&before)
-		for range 100 {
-			must(host.NewStore().Instantiate(background, m, nil))
+		collections := func() int64 {
+			var stats debug.GCStats
+			debug.ReadGCStats(&stats)
+			return stats.NumGC
 		}
-		for range 3000 {
-			if debug.ReadGCStats(&after); after.NumGC > before.NumGC {
-				return
+		startsCollection := func(what string, action func()) {
+			before := collections()
+			action()
+			for try := 0; collections() == before; try++ {
+				if try == 1000 {
+					e.Fatalf("%s started no collection", what)
+				}
+				time.Sleep(10 * time.Millisecond)
 			}
-			time.Sleep(10 * time.Millisecond)
 		}
-		e.Error("6 GiB of memories were dropped without a collection")
+		large := e.store()
+		startsCollection("a store of 8 GiB", func() {
+			for range 128 {
+				must(large.Instantiate(background, m, nil))
+			}
+			must(host.NewStore().Instantiate(background, m, nil))
+		})
+		e.ok(large.Close()) // and so must not excuse those that follow
+		startsCollection("dropping 6 GiB", func() {
+			for range 96 {
+				must(host.NewStore().Instantiate(background, m, nil))
+			}
+		})
 	})
 }
 

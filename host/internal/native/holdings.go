@@ -104,12 +104,14 @@ func (h *holdings) freeDropped() {
 // weights paces the collector, which sees only the few bytes that a store has on Go's heap. A
 // store weighs as much as its memories, and a little more. A collection starts when the open
 // stores weigh twice what they did at the last, not counting those that it found dropped. So a
-// program that closes its stores has a handful of extra collections in its life.
+// program that closes its stores has a handful of extra collections each time that it grows large.
+// A peak that is long past does not count in full, or dropped stores could use up the budget.
 var weights struct{ open, paced atomic.Int64 }
 
 const (
 	storeWeight    = 1 << 20
 	minPacedWeight = 256 << 20
+	peakFactor     = 4 // how far the pace may lie above the present weight
 )
 
 func (h *holdings) gain(bytes uintptr) {
@@ -119,7 +121,9 @@ func (h *holdings) gain(bytes uintptr) {
 
 func paceCollector() {
 	open, paced := weights.open.Load(), weights.paced.Load()
-	if open > 2*paced+minPacedWeight && weights.paced.CompareAndSwap(paced, open) {
+	if most := peakFactor * (open + minPacedWeight); paced > most {
+		weights.paced.CompareAndSwap(paced, most)
+	} else if open > 2*paced+minPacedWeight && weights.paced.CompareAndSwap(paced, open) {
 		go runtime.GC()
 	}
 }
