@@ -63,7 +63,9 @@ func (b *builder) clear(n *node) bool {
 		return false
 	}
 	if n.text == "clearvars" || len(n.kids) > 0 && n.kids[0].text == "clearvars" {
-		b.builtin(signature{"clearvars", len(names), 1}) // which may refuse it
+		if callee := b.builtin(signature{"clearvars", len(names), 1}); callee.Func != nil {
+			b.callFor(0, callee) // which stops the script
+		}
 	}
 	everything := len(names) == 0
 	for _, w := range names {

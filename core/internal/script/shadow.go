@@ -2,14 +2,13 @@ package script
 
 import (
 	_ "embed"
-	"fmt"
 	"strconv"
 	"strings"
 	"sync"
 )
 
 // Octave writes many of its functions in Octave, and a program's own function replaces its
-// namesake inside those too. The prelude works in other ways, so such a call is refused.
+// namesake inside those too. The prelude works in other ways, so such a call is an error once it is made.
 
 // octaveReach has a line for each such function and numbers of arguments and results,
 // followed by the functions that it comes to call. testdata/octave/record.sh writes it.
@@ -39,17 +38,14 @@ var reach = sync.OnceValue(func() map[signature][]string {
 	return table
 })
 
-// builtin returns Octave's function of a name, unless that would call one of the program's.
+// builtin returns Octave's function of a name, or one that stops the script if that would call one of the program's.
 func (b *builder) builtin(call signature) Callee {
-	name, own := call.name, b.replacedIn(call)
+	own := b.replacedIn(call)
 	if own == nil {
-		return Callee{Builtin: name}
+		return Callee{Builtin: call.name}
 	}
-	message := fmt.Sprintf("Octave's %s calls %s, which this file replaces: that is not supported, so rename the function %[2]s", name, own.Name)
-	if _, isAssigned := b.places[name]; isAssigned { // it is most likely a variable by the time this runs
-		return Callee{Func: Failing(Stop, "%s", message)}
-	}
-	panic(faultf(b.pos, "%s", message))
+	const message = "Octave's %s calls %s, which this file replaces: that is not supported, so rename the function %[2]s"
+	return Callee{Func: Failing(Stop, message, call.name, own.Name)}
 }
 
 // replacedIn returns a function of the program that a call of one of Octave's would reach, or nil.
