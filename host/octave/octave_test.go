@@ -191,7 +191,6 @@ func TestRefusals(t *testing.T) {
 		"vertcat('a', 'cde')":                                  "vertical dimensions mismatch",
 		"cat(2, zeros(1, 0), zeros(0, 2))":                     "dimension mismatch",
 		"sortrows(v)":                                          "a range is not supported",
-		"int2str(1e20)":                                        "more than 15 digits",
 		"zeros(-Inf)":                                          "conversion of -Inf",
 		"strcmp(1)":                                            "undefined",
 		"x = @sin; x + 1":                                      "function handle",

@@ -9,3 +9,4 @@ strcmp("","a"(1:0)),isvector(1),isvector([]),isrow(1),isnumeric(true),isreal("a"
 xor(1,0),length(zeros(3,0)),numel(@sin),upper("abC1"),strtrim("  a b ")
 size(strtrim("  ")),blanks(3),class(1),class("a"),class(@sin),fliplr("abc")
 repmat("ab",2,2),isspace("a b"),char(72),double("A"),"a"+1, size(blanks(0))
+int2str(2^53), int2str(factorial(20)), int2str([1e15 -2; 1e22 NaN]), int2str([1 -Inf; -0.2 2.5]), int2str([-10 -99]), int2str([]), int2str([true false]), int2str(1:3), int2str(0), int2str([NaN Inf]), int2str(zeros(0, 3)), int2str([999999999999999 1])

@@ -231,6 +231,11 @@ function r = num2str(a_, how)
   else
     [conversion, precision, width] = deal(102, 0, max(digits + 3, 5 * !finite));
   end
+  r = __in_columns(a, conversion, width, precision);
+end
+
+% __in_columns converts each element alike, and trims the blanks that all rows start with.
+function r = __in_columns(a, conversion, width, precision)
   r = __new(2, 0, 0);
   for i = 1:rows(a)
     line = __new(2, 1, 0);
@@ -260,12 +265,16 @@ function r = __by_template(a, template)
   r = strtrim(r);
 end
 
-function r = int2str(a)
-  a = round(__numbers(a, 'int2str'));
-  if any(isfinite(a(:)) & abs(a(:)) >= 1e15)
-    __raise('int2str: a number of more than 15 digits is not supported');
+% Unlike num2str, int2str writes out every digit.
+function r = int2str(a_)
+  a = __data(round(__numbers(a_, 'int2str')));
+  if isempty(a)
+    r = '';
+    return
   end
-  r = num2str(a);
+  [~, largest, ~, finite] = __extremes(a, false);
+  digits = __digit_count(largest) - (largest != 0);
+  r = __in_columns(a, 102, max(digits + 3, 5 * !finite), 0);
 end
 
 function r = mat2str(a_, given)
