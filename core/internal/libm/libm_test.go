@@ -177,14 +177,19 @@ func TestAgainstC(t *testing.T) {
 	}
 }
 
-// requireOctavesLibrary skips a test where C rounds otherwise than for the Octave whose digits scripts print.
+// hasOctavesLibrary reports whether C rounds here as for the Octave whose digits scripts print.
+func hasOctavesLibrary() bool {
+	version, _ := exec.Command("getconf", "GNU_LIBC_VERSION").Output()
+	return runtime.GOARCH == "amd64" && string(version) == "glibc 2.36\n"
+}
+
 func requireOctavesLibrary(t *testing.T) {
-	version, _ := exec.Command(testenv.Tool(t, "getconf"), "GNU_LIBC_VERSION").Output()
-	if runtime.GOARCH != "amd64" || string(version) != "glibc 2.36\n" {
+	if !hasOctavesLibrary() {
 		t.Skip("it compares with glibc 2.36 on amd64")
 	}
 }
 
+// TestEdges lets another C library round otherwise, but zeros, infinities and NaNs are the same in all.
 func TestEdges(t *testing.T) {
 	edges := []float64{0, 5e-324, 0x1p-1022, 1e-200, 0.5, 1, 2, 3, 0x1p53, 700, 710, 750, 1e22, 1.7e308, math.Inf(1), math.NaN()}
 	for _, x := range edges {
@@ -196,12 +201,16 @@ func TestEdges(t *testing.T) {
 			args = append(args, [2]float64{x, y})
 		}
 	}
-	requireOctavesLibrary(t)
+	roundsAlike := hasOctavesLibrary()
 	for name := range strings.FieldsSeq(`exp expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 hypot
 		sinh cosh tanh asinh acosh atanh tgamma erf erfc`) {
 		f := link(t, name)
 		for i, want := range askC(t, name, args) {
-			if got := f(args[i][0], args[i][1]); apart(got, want.Rounded) > 0 {
+			allowed := uint64(5)
+			if roundsAlike || want.Rounded == 0 || math.IsInf(want.Rounded, 0) {
+				allowed = 0
+			}
+			if got := f(args[i][0], args[i][1]); apart(got, want.Rounded) > allowed {
 				t.Errorf("%s%v is %v, want %v", name, args[i], got, want.Rounded)
 			}
 		}
