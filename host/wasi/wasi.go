@@ -37,7 +37,7 @@ type Config struct {
 	// connection, an io.Pipe or a buffer, and holds no thread while it waits. Any other
 	// stream can be waited for only by calling it, in a goroutine. A Read that a guest
 	// leaves behind is ended through SetReadDeadline, if the stream has that. Otherwise
-	// it goes on, and what it brings goes to the next guest that is given the same stream.
+	// it goes on, and what it brings is given to no other guest. A Write goes on too.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
@@ -46,7 +46,8 @@ type Config struct {
 	// Listeners are sockets on which the guest may accept connections, as the
 	// descriptors after those of Dirs. They are the caller's to close. A guest takes
 	// no connection that it does not accept from a *net.TCPListener or a
-	// *net.UnixListener. Any other is treated as such a stream is, with SetDeadline.
+	// *net.UnixListener. On any other, an Accept that a guest leaves behind is ended through
+	// SetDeadline, or else its connection waits a minute for the listener's next guest.
 	Listeners []net.Listener
 
 	// Now is the source of all the guest's clocks; nil means time.Now.
@@ -63,8 +64,8 @@ type Config struct {
 //
 // Symbolic links work as long as they stay inside. One with an absolute target
 // works only in a folder that has the same absolute path for guest and host.
-// A guest can make relative links that point anywhere, so other programs that
-// read the folder should not follow them blindly.
+// A guest can neither make a link that leads out, nor move one so that it does.
+// Of devices, it can open only null, zero, full, random and urandom.
 //
 // A guest can neither read, change nor make an entry of a [host.Cache], in any folder.
 type Dir struct {
@@ -81,7 +82,8 @@ type Dir struct {
 }
 
 // A System is the state of one guest: its open files above all. One goroutine
-// at a time may use it. A guest may hold 8,192 descriptors.
+// at a time may use it. A guest may hold 8,192 descriptors, but gets none
+// of the last quarter of those that the process may have.
 type System struct {
 	state *wasip1.System
 }

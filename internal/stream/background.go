@@ -2,6 +2,7 @@ package stream
 
 import (
 	"context"
+	"net"
 	"reflect"
 	"slices"
 	"sync"
@@ -47,46 +48,54 @@ func (j *job[T]) interrupt(setDeadline func(time.Time) error) {
 	}
 }
 
-// A shelf keeps the jobs that guests have left, for the next guest of the same stream.
-// Nothing tells that there will be none, so the oldest make room.
-type shelf[T any] struct {
-	mu    sync.Mutex
-	items []shelved[T]
+// leftAccepts are the calls of Accept that guests have left behind, for the next guest of the same listener.
+// There is no such thing for reads: a reader that is used again may have been reset to another tenant's input.
+var leftAccepts struct {
+	sync.Mutex
+	list []*leftAccept
 }
 
-type shelved[T any] struct {
-	stream any
-	job    *job[T]
+type leftAccept struct {
+	listener net.Listener
+	job      *job[net.Conn]
 }
 
-const shelfSize = 256
+// unclaimedFor is how long a connection waits for the next guest.
+const unclaimedFor = time.Minute
 
-// put reports false for a stream that could not be recognized again.
-// It passes the job that makes room, if any, to discard.
-func (s *shelf[T]) put(stream any, j *job[T], discard func(*job[T])) bool {
-	if !reflect.ValueOf(stream).Comparable() {
-		return false
+// leaveAccept keeps j until it fails, or its connection has gone unclaimed.
+func leaveAccept(l net.Listener, j *job[net.Conn]) {
+	if !reflect.ValueOf(l).Comparable() { // it could not be recognized again
+		hangUp(j)
+		return
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.items) == shelfSize {
-		discard(s.items[0].job)
-		s.items = slices.Delete(s.items, 0, 1)
+	left := &leftAccept{l, j}
+	leftAccepts.Lock()
+	defer leftAccepts.Unlock()
+	leftAccepts.list = append(leftAccepts.list, left)
+	discard := func() {
+		if takeAccept(func(other *leftAccept) bool { return other == left }) != nil {
+			hangUp(j)
+		}
 	}
-	s.items = append(s.items, shelved[T]{stream, j})
-	return true
+	context.AfterFunc(j.finished, func() {
+		if j.err != nil {
+			discard()
+		} else {
+			time.AfterFunc(unclaimedFor, discard)
+		}
+	})
 }
 
-// take returns the oldest job of a stream, or nil.
-func (s *shelf[T]) take(stream any) *job[T] {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// What is here is comparable throughout, so no comparison with it can panic.
-	i := slices.IndexFunc(s.items, func(item shelved[T]) bool { return item.stream == stream })
+// takeAccept removes the oldest call that matches and returns it, or returns nil.
+func takeAccept(matches func(*leftAccept) bool) *job[net.Conn] {
+	leftAccepts.Lock()
+	defer leftAccepts.Unlock()
+	i := slices.IndexFunc(leftAccepts.list, matches)
 	if i < 0 {
 		return nil
 	}
-	j := s.items[i].job
-	s.items = slices.Delete(s.items, i, i+1)
+	j := leftAccepts.list[i].job
+	leftAccepts.list = slices.Delete(leftAccepts.list, i, i+1)
 	return j
 }

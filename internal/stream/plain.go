@@ -15,23 +15,13 @@ import (
 // chunkSize is the most that one job transfers.
 const chunkSize = 64 << 10
 
-var (
-	leftReads   shelf[[]byte]
-	leftAccepts shelf[net.Conn]
-)
-
 type plainReader struct {
 	r       io.Reader
 	reading *job[[]byte] // its value is what the guest has yet to read
 	probing *job[int]
 }
 
-func (r *plainReader) idle() bool {
-	if r.reading == nil {
-		r.reading = leftReads.take(r.r)
-	}
-	return r.reading == nil
-}
+func (r *plainReader) idle() bool { return r.reading == nil }
 
 // probe polls an io.Pipe, whose read of no bytes waits for a writer and takes nothing.
 func (r *plainReader) probe(pipe *io.PipeReader) Status {
@@ -112,7 +102,7 @@ func (r *plainReader) Release() {
 	if source, ok := r.r.(interface{ SetReadDeadline(time.Time) error }); ok {
 		j.interrupt(source.SetReadDeadline)
 	}
-	if j.done() && len(j.value) == 0 || leftReads.put(r.r, j, func(*job[[]byte]) {}) {
+	if j.done() && len(j.value) == 0 {
 		r.reading = nil
 	}
 }
@@ -183,7 +173,8 @@ type plainListener struct {
 // Poll has to accept ahead.
 func (l *plainListener) Poll() Status {
 	if l.accepting == nil {
-		l.accepting = leftAccepts.take(l.l)
+		// What is left is comparable throughout, so this cannot panic.
+		l.accepting = takeAccept(func(left *leftAccept) bool { return left.listener == l.l })
 	}
 	if l.accepting == nil {
 		l.accepting = start(l.l.Accept)
@@ -214,9 +205,7 @@ func (l *plainListener) Release() {
 	if j.done() && j.err != nil {
 		return
 	}
-	if !leftAccepts.put(l.l, j, hangUp) {
-		hangUp(j)
-	}
+	leaveAccept(l.l, j)
 }
 
 // hangUp closes a connection that no guest will take, when it arrives.

@@ -8,7 +8,8 @@
 //     block, and are waited for in Go's poller. Waiting takes no thread and no
 //     input, and a descriptor's mode, which other processes may share, is left alone.
 //   - Any other Go value can only be called, so that is done in a goroutine from
-//     which the guest can walk away. What arrives late goes to the next guest.
+//     which the guest can walk away. A connection that arrives late goes to the
+//     next guest. Input does not, since it may be another tenant's.
 package stream
 
 import (

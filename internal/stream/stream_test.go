@@ -1,9 +1,11 @@
 package stream
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"net"
+	"strings"
 	"testing"
 	"time"
 )
@@ -56,17 +58,34 @@ func TestInputIsLeftToItsOwner(t *testing.T) {
 	expectOwnerReads(t, near, far)
 }
 
-func TestLateInputGoesToTheNextGuest(t *testing.T) {
-	r, w := io.Pipe()
-	opaque := struct{ io.Reader }{r}
-	abandon(t, opaque)
-	io.WriteString(w, "ab") // which the abandoned read takes
-	for _, want := range "ab" {
-		next, p := NewReader(opaque), make([]byte, 1)
-		if _, err := next.Read(t.Context(), p, true); rune(p[0]) != want || err != nil {
-			t.Errorf("got %q, %v; want %c", p, err, want)
-		}
-		next.Release()
+func TestReusedReaderCarriesNothingOver(t *testing.T) {
+	pooled, p := bufio.NewReader(strings.NewReader("first tenant")), make([]byte, 64)
+	first := NewReader(pooled)
+	must(first.Peek(t.Context(), p, true))
+	first.Release()
+	pooled.Reset(strings.NewReader("second tenant"))
+	if got := p[:must(NewReader(pooled).Read(t.Context(), p, true))]; string(got) != "second tenant" {
+		t.Errorf("the second guest reads %q", got)
+	}
+}
+
+func TestClosedListenerIsForgotten(t *testing.T) {
+	type opaque struct{ net.Listener }
+	type incomparable struct {
+		net.Listener
+		_ []int
+	}
+	tcp := must(net.Listen("tcp", "127.0.0.1:0"))
+	for _, listener := range []net.Listener{opaque{tcp}, opaque{incomparable{Listener: tcp}}} {
+		l := NewListener(listener)
+		l.Poll()
+		l.Release()
+	}
+	tcp.Close()
+	for left := 1; left > 0; time.Sleep(time.Millisecond) {
+		leftAccepts.Lock()
+		left = len(leftAccepts.list)
+		leftAccepts.Unlock()
 	}
 }
 

@@ -211,16 +211,16 @@ func (d *descriptor) allow(need rights) error {
 	return errNotCapable
 }
 
-// freeNumber returns the lowest number that is not in use.
+// freeNumber returns the lowest number that is not in use, if the guest may have another descriptor.
 func (s *System) freeNumber() (int, error) {
-	if fd := slices.Index(s.fds, nil); fd >= 0 {
-		return fd, nil
+	fd := slices.Index(s.fds, nil)
+	if fd < 0 {
+		if fd = len(s.fds); fd >= maxDescriptors {
+			return 0, errMFile
+		}
+		s.fds = append(s.fds, nil)
 	}
-	if len(s.fds) >= maxDescriptors {
-		return 0, errMFile
-	}
-	s.fds = append(s.fds, nil)
-	return len(s.fds) - 1, nil
+	return fd, spareDescriptor(fd)
 }
 
 func (s *System) fdClose(c call) error {

@@ -84,6 +84,9 @@ func (hostFile) setAppend(bool) error        { return errors.ErrUnsupported }
 func (hostFile) appends() bool               { return false }
 func (hostFile) isTerminal() bool            { return true }
 
+// spareDescriptor has no limit to go by on these systems.
+func spareDescriptor(int) error { return nil }
+
 func kindOf(mode fs.FileMode) fileKind {
 	switch mode.Type() {
 	case 0:

@@ -70,7 +70,7 @@ func (f hostFolder) open(ctx context.Context, name string, flags int, wait bool)
 	var opened *os.File
 	var err error
 	cancelled := stream.Until(ctx, func() bool {
-		opened, err = f.openAt(name, flags|unix.O_NONBLOCK)
+		opened, err = f.openGuarded(name, flags|unix.O_NONBLOCK)
 		lacksReader := err == unix.ENXIO && f.isPipe(name)
 		isLeased := err == unix.EAGAIN
 		return !wait || !lacksReader && !isLeased

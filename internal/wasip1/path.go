@@ -177,6 +177,9 @@ func (s *System) pathRename(c call) error {
 	case (from.slash || to.slash) && !from.isDir():
 		return errNotDir
 	}
+	if err := checkMove(c.ctx, from, to); err != nil {
+		return err
+	}
 	return from.dir.rename(from.name, to.dir, to.name)
 }
 
@@ -208,6 +211,9 @@ func (s *System) pathLink(c call) error {
 	if err := to.vacant(); err != nil {
 		return err
 	}
+	if err := checkMove(c.ctx, from, to); err != nil {
+		return err
+	}
 	return from.dir.link(from.name, to.dir, to.name)
 }
 
@@ -221,8 +227,8 @@ func (s *System) pathSymlink(c call) error {
 		return err
 	}
 	defer p.close()
-	if _, inside := p.base.within(target); isAbsolute(filepath.ToSlash(target)) && !inside {
-		return errPerm
+	if target, err = p.confine(target); err != nil {
+		return err
 	}
 	if err := p.vacant(); err != nil {
 		return err

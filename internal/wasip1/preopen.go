@@ -17,6 +17,7 @@ type mount struct {
 	name     string
 	readOnly bool
 	sameName bool // it has one absolute path for guest and host
+	root     filestat
 }
 
 func openDir(dir Dir) (*descriptor, error) {
@@ -41,9 +42,10 @@ func openDir(dir Dir) (*descriptor, error) {
 }
 
 func newPreopen(root folder, name string, readOnly bool) *descriptor {
+	st, _ := root.stat(".") // without it, links are held to less than they could reach
 	return &descriptor{
 		kind: kindDirectory, rights: directoryRights, inheriting: directoryRights | fileRights,
-		folder: root, mount: &mount{name: preopen.Name(name), readOnly: readOnly}, preopened: true, closer: root,
+		folder: root, mount: &mount{name: preopen.Name(name), readOnly: readOnly, root: st}, preopened: true, closer: root,
 	}
 }
 

@@ -63,6 +63,11 @@ func (p *place) enter(name string) error {
 	if len(p.opened) == maxDepth {
 		return errNameTooLong
 	}
+	if len(p.opened) >= fewDescriptors {
+		if err := spareDescriptor(len(p.opened)); err != nil {
+			return err
+		}
+	}
 	dir, err := p.dir.enter(name)
 	if err != nil {
 		return err

@@ -15,6 +15,10 @@ type filestat struct {
 	accessed, modified, changed time.Time
 }
 
+func (st filestat) sameFile(other filestat) bool {
+	return st.device == other.device && st.inode == other.inode
+}
+
 func (st filestat) put(b []byte) {
 	putWords(b, st.device, st.inode, uint64(st.kind), st.links, st.size,
 		timestamp(st.accessed), timestamp(st.modified), timestamp(st.changed))

@@ -73,8 +73,10 @@ type RemoteMemory interface {
 	Copy(address uint32, size uint64) []byte
 }
 
-// maxDescriptors keeps one guest from using up the descriptors of its host.
-const maxDescriptors = 8192
+const (
+	maxDescriptors = 8192 // of one guest
+	fewDescriptors = 32   // which a guest gets even when others have taken many
+)
 
 // New opens the folders of cfg and returns a system for one guest.
 func New(cfg Config) (*System, error) {

@@ -287,7 +287,8 @@ func TestAbsoluteLinksWorkWhereGuestAndHostAgree(t *testing.T) {
 	g.expectRead(g.open(0, 3, "link", 0, canRead), "inside")
 	g.open(errPerm, 4, "link", 0, canRead)
 	g.call(errPerm, "path_symlink", dir+"f", 3, "beside")
-	g.call(0, "path_symlink", dir+"/../dirf", 3, "around")
+	g.call(errPerm, "path_symlink", dir+"/../dirf", 3, "around")
+	check(t, os.Symlink(dir+"/../dirf", dir+"/around"))
 	g.open(errPerm, 3, "around", 0, canRead)
 }
 

@@ -51,17 +51,29 @@ func checkEscapes() {
 
 func checkEscapesByOwnLinks() {
 	refused(pathSymlink(absoluteSecret(), here, "own"))
-	ok(pathSymlink("../secret", here, "own"))
-	targetOutOfReach(here, "own")
+	// WASI lets a host refuse such a link, or only refuse to follow it.
+	if made(pathSymlink("../secret", here, "own")) {
+		targetOutOfReach(here, "own")
+	}
 
 	// A link that is harmless where it is made, then moved or linked higher up.
 	ok(pathSymlink("..", here, "sub/parent"))
 	equal(contents("sub/parent/hello"), "hello, world")
 	outOfReach(here, "sub/parent/../secret")
-	ok(pathLink(here, 0, "sub/parent", here, "linked"))
-	ok(pathRename(here, "sub/parent", here, "moved"))
-	outOfReach(here, "linked/secret")
-	outOfReach(here, "moved/secret")
+	if made(pathLink(here, 0, "sub/parent", here, "linked")) {
+		outOfReach(here, "linked/secret")
+	}
+	if made(pathRename(here, "sub/parent", here, "moved")) {
+		outOfReach(here, "moved/secret")
+	}
+}
+
+// made reports whether a call succeeded. Otherwise it must have been refused.
+func made(e errno) bool {
+	if e != 0 {
+		refused(e)
+	}
+	return e == 0
 }
 
 func checkSubfolder() {
