@@ -2,7 +2,7 @@
 
 STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
-.PHONY: all sinter core-wasm test test-go test-wasmtime lint lint-go soak campaign bench bench-embedding bench-scaling corpus-executables gostd record-octave clean
+.PHONY: all sinter core-wasm test test-go test-wasmtime lint lint-go soak campaign fuzz-scaling bench bench-embedding bench-scaling corpus-executables gostd record-octave clean
 .PHONY: js package site-dist site test-js lint-js bench-site
 
 all: sinter core-wasm
@@ -81,6 +81,10 @@ soak:
 # Checks generated and Csmith programs, and fuzzes the parsers. Pass flags in CAMPAIGN; see go run ./check/internal/campaign -help.
 campaign:
 	go run ./check/internal/campaign $(CAMPAIGN)
+
+# Compiles random large shapes under a cap on memory and work. Pass -grow.seed or -grow.size in GROW.
+fuzz-scaling:
+	go test ./bench/scaling -run TestRandomShapesAreLinear -timeout 0 -grow.for 5m -grow.size 3000 $(GROW)
 
 # Builds the corpus, and compares Sinter with its peers. Pass flags in BENCH; see go run ./bench -help.
 bench:
