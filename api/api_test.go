@@ -18,8 +18,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/promise"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/promise"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 const module = "github.com/sinter/sinter"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/sinter/sinter/bench/internal/engine"
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sinter/sinter/check/internal/lowered"
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 )

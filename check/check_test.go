@@ -17,9 +17,9 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/fault"
+	"github.com/sinter/sinter/internal/program/fault"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/internal/trial/foreign"
 	"github.com/sinter/sinter/targets"
 )

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/reactor"
 	"github.com/sinter/sinter/internal/reactor/client"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/foreign"
 	"github.com/sinter/sinter/internal/trial/harness"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets"
 )
 

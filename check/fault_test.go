@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/check"
-	"github.com/sinter/sinter/internal/fault"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/fault"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )
@@ -268,7 +268,7 @@ func TestOnlyTestsPlantFaults(t *testing.T) {
 		}
 		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
 			source, _ := fs.ReadFile(root, name)
-			if bytes.Contains(source, []byte(`internal/fault"`)) {
+			if bytes.Contains(source, []byte(`internal/program/fault"`)) {
 				if files++; name != "core/driver.go" || bytes.Contains(source, []byte("Planted =")) {
 					t.Errorf("%s may plant a fault", name)
 				}

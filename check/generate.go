@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/gen"
 	"github.com/sinter/sinter/internal/trial/sample"
-	"github.com/sinter/sinter/internal/wasip1"
+	"github.com/sinter/sinter/internal/wasi/wasip1"
 )
 
 // Generate returns the random program that a seed stands for, with a file name whose

@@ -16,12 +16,12 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/sample"
-	"github.com/sinter/sinter/internal/vm"
-	"github.com/sinter/sinter/internal/wasip1"
+	"github.com/sinter/sinter/internal/wasi/wasip1"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -2,8 +2,8 @@ package core
 
 import (
 	"github.com/sinter/sinter/core/internal/regalloc"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 // generator is a worker's state for the passes that leave machine instructions.

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )

@@ -7,8 +7,8 @@ package core
 import (
 	"context"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 // Module is an input that has been read and found valid. It can be compiled any

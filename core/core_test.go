@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
 )
 

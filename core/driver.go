@@ -10,10 +10,10 @@ import (
 	"github.com/sinter/sinter/core/internal/lower"
 	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/simplify"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/deadline"
-	"github.com/sinter/sinter/internal/fault"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program/fault"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )

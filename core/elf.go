@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/lower"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

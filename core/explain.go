@@ -5,8 +5,8 @@ import (
 
 	"github.com/sinter/sinter/core/internal/dot"
 	"github.com/sinter/sinter/core/internal/rvsdg"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/explain"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program/explain"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )

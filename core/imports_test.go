@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 const modulePath = "github.com/sinter/sinter/"

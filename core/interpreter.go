@@ -1,8 +1,8 @@
 package core
 
 import (
-	"github.com/sinter/sinter/core/internal/interp"
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/interp"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 // Package host cannot import the interpreter, which is internal to this package.

@@ -3,8 +3,8 @@ package core
 import (
 	"errors"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 // checkWASI refuses IR that has no linear memory for WASI's pointers. Only WebAssembly

@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/sinter/sinter/core/internal/fromwasm"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/wasm"

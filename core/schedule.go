@@ -7,7 +7,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/simplify"
 	"github.com/sinter/sinter/core/internal/workers"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/infer"
 	"github.com/sinter/sinter/core/internal/libm"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

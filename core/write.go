@@ -9,9 +9,9 @@ import (
 
 	"github.com/sinter/sinter/core/internal/dot"
 	"github.com/sinter/sinter/core/internal/rvsdg"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )

@@ -2,9 +2,9 @@ package host
 
 import (
 	"github.com/sinter/sinter/host/internal/native"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Package check looks at more of an instance than its exports, so it uses the engine itself.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Tag is a kind of exception. Two tags are the same if their pointers are.

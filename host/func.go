@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Func is a function: a guest's, which belongs to a store, or one written in Go,

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Instance is a module that has been linked and set up in a store.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host/internal/modfile"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -1,6 +1,6 @@
 package host
 
-import "github.com/sinter/sinter/internal/compiled"
+import "github.com/sinter/sinter/internal/program/compiled"
 
 func init() {
 	compiled.WithPreflight = func(check func(module any) error) any {

@@ -3,7 +3,7 @@ package host
 import (
 	"fmt"
 
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 // Data is raw memory: a data symbol of an IR program, or a block made by [Store.NewData].

@@ -19,7 +19,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 var soakRounds = flag.Int("soak", 1_000, "the number of rounds in TestSoak")

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 
 	"github.com/sinter/sinter/host/internal/native"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Store owns instances, which may link to one another, and their memories, tables

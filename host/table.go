@@ -3,8 +3,8 @@ package host
 import (
 	"fmt"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Table is a table of references. Its elements are [*Func], [Ref] or [*Exception] values, and nil

@@ -19,7 +19,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 // ownProcess returns a command that runs just this test, or nil if that is how it was started.

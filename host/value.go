@@ -6,8 +6,8 @@ import (
 	"math"
 	"reflect"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Vector is a v128, as it lies in a guest's memory: lane 0 first.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/output"
-	"github.com/sinter/sinter/internal/promise"
+	"github.com/sinter/sinter/internal/testing/promise"
 	"github.com/sinter/sinter/targets"
 )
 

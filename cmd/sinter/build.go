@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/output"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
 )
 

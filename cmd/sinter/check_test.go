@@ -9,7 +9,7 @@ import (
 
 	"github.com/sinter/sinter/check"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/fault"
+	"github.com/sinter/sinter/internal/program/fault"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

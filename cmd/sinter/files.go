@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/wholefile"
+	"github.com/sinter/sinter/internal/base/wholefile"
 )
 
 // readInput reads a file, or the standard input for "-".

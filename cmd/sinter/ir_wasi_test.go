@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 // runIR runs a program in the IR on one engine. What a build that fails says is the result too.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 // load makes a module of a file's content, compiling as little as it can,

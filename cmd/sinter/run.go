@@ -15,8 +15,8 @@ import (
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/octave"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/clib"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/octave/clib"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 type runCommand struct {

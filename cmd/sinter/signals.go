@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/sinter/sinter/internal/wholefile"
+	"github.com/sinter/sinter/internal/base/wholefile"
 )
 
 // tidyOnSignal has the signals that ask a process to end remove its temporary files

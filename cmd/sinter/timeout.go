@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/sinter/sinter/internal/stream"
+	"github.com/sinter/sinter/internal/wasi/stream"
 )
 
 // lastWords is how long a message waits for a stalled reader once the time is up.

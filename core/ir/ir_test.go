@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/core/internal/interp"
 	"github.com/sinter/sinter/core/ir"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/interp"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

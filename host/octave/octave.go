@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/clib"
+	"github.com/sinter/sinter/internal/octave/clib"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/stream"
+	"github.com/sinter/sinter/internal/wasi/stream"
 )
 
 // Config is what a script is given.

@@ -15,7 +15,7 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/octave"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/wasitest"
+	"github.com/sinter/sinter/internal/wasi/wasitest"
 )
 
 func TestGoGuestFindsTheRightFile(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/wasip1"
+	"github.com/sinter/sinter/internal/wasi/wasip1"
 )
 
 // Config is what a guest is given. The zero value gives it the time and random

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/wasitest"
+	"github.com/sinter/sinter/internal/wasi/wasitest"
 )
 
 func compile(t *testing.T, source []byte) *host.Module {

@@ -10,8 +10,8 @@ package mach
 import (
 	"fmt"
 
-	"github.com/sinter/sinter/internal/deadline"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/deadline"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -3,7 +3,7 @@ package mach
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 )
 
 // Layout is the plan for emitting a function whose registers are allocated.

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/harness"
 	"github.com/sinter/sinter/internal/trial/sample"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets"
 )
 

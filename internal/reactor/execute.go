@@ -9,8 +9,8 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/octave"
-	"github.com/sinter/sinter/internal/clib"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/octave/clib"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/trial"
 )
 

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/explain"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program/explain"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets"
 )

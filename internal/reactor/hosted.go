@@ -23,10 +23,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/harness"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // request asks a question that has a reply.

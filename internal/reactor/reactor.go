@@ -14,7 +14,7 @@ import (
 	"fmt"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/explain"
+	"github.com/sinter/sinter/internal/program/explain"
 )
 
 // Version numbers the call interface. Adding a command or a field keeps it.

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sinter/sinter/internal/wasip1"
+	"github.com/sinter/sinter/internal/wasi/wasip1"
 )
 
 const (

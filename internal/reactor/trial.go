@@ -1,7 +1,7 @@
 package reactor
 
 import (
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/trial"
 )
 

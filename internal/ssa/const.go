@@ -3,7 +3,7 @@ package ssa
 import (
 	"maps"
 
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 )
 
 // constants keeps each constant of a function once.

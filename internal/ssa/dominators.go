@@ -1,6 +1,6 @@
 package ssa
 
-import "github.com/sinter/sinter/internal/scratch"
+import "github.com/sinter/sinter/internal/base/scratch"
 
 // Dominators is the dominator tree of a function's reachable blocks, found
 // with Semi-NCA: semidominators by path compression, then each immediate

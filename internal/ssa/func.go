@@ -3,8 +3,8 @@ package ssa
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/deadline"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/deadline"
+	"github.com/sinter/sinter/internal/base/scratch"
 )
 
 // Value names an instruction, a block parameter or a constant of a Func.

@@ -1,6 +1,6 @@
 package ssa
 
-import "github.com/sinter/sinter/internal/scratch"
+import "github.com/sinter/sinter/internal/base/scratch"
 
 // Loops is a function's loop nesting forest, found by Havlak's method: each
 // target of a back edge of the depth-first search, innermost first, gathers

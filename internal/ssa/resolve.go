@@ -11,7 +11,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 )
 
 type resolver struct {

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // A difference shows at most so many facts, and rows of each memory.

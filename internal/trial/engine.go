@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Own is one of Sinter's own engines, with a program.

@@ -13,7 +13,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/wasm"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Verdict is the result of a comparison.

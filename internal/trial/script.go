@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"time"
 
-	"github.com/sinter/sinter/internal/clib"
+	"github.com/sinter/sinter/internal/octave/clib"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

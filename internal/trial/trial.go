@@ -17,8 +17,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Plan is what to do with a module. Reproducers store it as JSON.

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sinter/sinter/internal/clib"
+	"github.com/sinter/sinter/internal/octave/clib"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // IsWASI reports whether a module of imports is one whose functions are recorded.

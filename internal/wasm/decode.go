@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 )
 
 // The ids of sections.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/internal/diag"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/text"
 )

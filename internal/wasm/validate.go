@@ -3,7 +3,7 @@ package wasm
 import (
 	"math"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 )
 
 // Validate checks a whole module, one function after another. To check

@@ -14,7 +14,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 

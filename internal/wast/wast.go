@@ -13,8 +13,8 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/text"
 )

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/fault"
+	"github.com/sinter/sinter/internal/program/fault"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 func needCsmith(t *testing.T) {

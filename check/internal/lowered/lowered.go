@@ -1,7 +1,7 @@
 // Package lowered runs lowered IR on the interpreter, which tells a fault in lowering
 // from one in a target.
 //
-// It does what package layout asks of whoever makes an instance, but as a program:
+// It does what package abi asks of whoever makes an instance, but as a program:
 // the context becomes a data symbol, with the memory at its end, and the few
 // instructions that have a meaning only in machine code are spelt out.
 package lowered
@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // A memory or a table has room to grow by this much.
@@ -27,8 +27,8 @@ const (
 
 type engine struct {
 	decls  *ssa.Module // before lowering
-	fields *layout.Context
-	data   *layout.Data
+	fields *abi.Context
+	data   *abi.Data
 	like   *trial.Own
 
 	module  *ssa.Module
@@ -40,14 +40,14 @@ type engine struct {
 // tags, or has another memory than one that starts at the context.
 func Engine(before, lowered *ssa.Module, like *trial.Own) (trial.Engine, error) {
 	if slices.ContainsFunc(before.Imports, func(x ssa.Import) bool { return x.Kind != ssa.OfFunc }) ||
-		len(before.Tags) > 0 || len(before.Memories) > 1 || len(before.Memories) == 1 && !layout.HasDirectMemory(before) {
+		len(before.Tags) > 0 || len(before.Memories) > 1 || len(before.Memories) == 1 && !abi.HasDirectMemory(before) {
 		return nil, errors.ErrUnsupported
 	}
 	m := *lowered
-	m.Funcs, m.Data, m.Sigs = slices.Clone(m.Funcs), slices.Clone(m.Data), append(slices.Clone(m.Sigs), layout.GrowSig)
+	m.Funcs, m.Data, m.Sigs = slices.Clone(m.Funcs), slices.Clone(m.Data), append(slices.Clone(m.Sigs), abi.GrowSig)
 	m.Memories, m.Tables, m.Globals, m.Segments, m.Elems, m.Exports, m.HasStart = nil, nil, nil, nil, nil, nil, false
-	e := &engine{decls: before, fields: layout.Of(before), like: like, module: &m, context: uint32(len(m.Data))}
-	e.data = layout.DataOf(before, e.fields)
+	e := &engine{decls: before, fields: abi.Of(before), like: like, module: &m, context: uint32(len(m.Data))}
+	e.data = abi.DataOf(before, e.fields)
 	m.Imports = slices.Clone(before.Imports)
 	for range 2 { // the functions that grow things
 		m.Imports = append(m.Imports, ssa.Import{Kind: ssa.OfFunc, Index: uint32(len(m.Funcs))})
@@ -88,21 +88,21 @@ func (e *engine) addContext() {
 		put(field, number(uint32(i)))
 	}
 	for _, x := range e.decls.Imports {
-		point(e.fields.Funcs[x.Index]+layout.FuncCode, ssa.OfFunc, x.Index, 0)
-		put(e.fields.Funcs[x.Index]+layout.FuncSig, number(m.Funcs[x.Index].Sig))
+		point(e.fields.Funcs[x.Index]+abi.FuncCode, ssa.OfFunc, x.Index, 0)
+		put(e.fields.Funcs[x.Index]+abi.FuncSig, number(m.Funcs[x.Index].Sig))
 	}
-	point(e.fields.GrowMemory+layout.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-2), 0)
-	point(e.fields.GrowTable+layout.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-1), 0)
+	point(e.fields.GrowMemory+abi.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-2), 0)
+	point(e.fields.GrowTable+abi.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-1), 0)
 	for _, record := range e.fields.Memories {
-		point(record+layout.RecordBase, ssa.OfData, e.context, below)
-		put(record+layout.RecordSize, e.decls.Memories[0].Min*ssa.PageSize)
+		point(record+abi.RecordBase, ssa.OfData, e.context, below)
+		put(record+abi.RecordSize, e.decls.Memories[0].Min*ssa.PageSize)
 	}
 	var tables []ssa.Data
 	for i, record := range e.fields.Tables {
 		tables = append(tables, ssa.Data{Size: 8 * e.tableRoom(i), Align: 8, Writable: true})
-		point(record+layout.RecordBase, ssa.OfData, e.context+1+uint32(i), 0)
-		put(record+layout.RecordSize, e.decls.Tables[i].Min)
-		put(record+layout.RecordOwner, uint64(i))
+		point(record+abi.RecordBase, ssa.OfData, e.context+1+uint32(i), 0)
+		put(record+abi.RecordSize, e.decls.Tables[i].Min)
+		put(record+abi.RecordOwner, uint64(i))
 	}
 	for i, d := range e.decls.Data {
 		copy(symbol.Bytes[below+e.data.Offsets[i]:], d.Bytes)
@@ -136,7 +136,7 @@ func (e *engine) spellOut(body *ssa.Func) *ssa.Func {
 				f.Remove(v)
 			case (in.Op.IsLoad() || in.Op.IsStore()) && in.Aux != ssa.Raw:
 				base, offset := context(), at.Unary(ssa.ExtendU, ssa.I64, f.Arg(v, 0))
-				size := at.Emit(ssa.Inst{Op: ssa.Load, Type: ssa.I64, Aux: ssa.Raw, Imm: e.fields.Memories[0] + layout.RecordSize}, base)
+				size := at.Emit(ssa.Inst{Op: ssa.Load, Type: ssa.I64, Aux: ssa.Raw, Imm: e.fields.Memories[0] + abi.RecordSize}, base)
 				at.TrapIf(at.Binary(ssa.GtU, at.BinaryInt(ssa.Add, offset, in.Imm+int64(f.AccessSize(v))), size), ssa.TrapMemory)
 				f.SetArg(v, 0, at.Binary(ssa.Add, base, offset))
 				f.Inst(v).Aux = ssa.Raw
@@ -161,7 +161,7 @@ func (e *engine) Start(ctx context.Context, w *trial.World) (_ trial.Instance, e
 			case 0:
 				return inst.grow(stack, ssa.PageSize, e.memoryRoom(), e.like.Limits.MaxPages(e.decls.Memories[0]))
 			case 1:
-				table := int(binary.LittleEndian.Uint64(inst.record(stack[0])[layout.RecordOwner:]))
+				table := int(binary.LittleEndian.Uint64(inst.record(stack[0])[abi.RecordOwner:]))
 				return inst.grow(stack, 1, e.tableRoom(table), e.like.Limits.MaxElements(e.decls.Tables[table]))
 			}
 			return w.Call(ctx, i, inst.State(trial.Memory, 0), stack)
@@ -169,7 +169,7 @@ func (e *engine) Start(ctx context.Context, w *trial.World) (_ trial.Instance, e
 		imports = append(imports, f)
 	}
 	if inst.vm, err = inst.store.Instantiate(vm.Interpreter.Load(e.module), imports); err == nil {
-		err = inst.Call(ctx, layout.Setup(e.decls), nil)
+		err = inst.Call(ctx, abi.Setup(e.decls), nil)
 	}
 	if err == nil && e.decls.HasStart {
 		err = inst.Call(ctx, e.decls.Start, nil)
@@ -178,12 +178,12 @@ func (e *engine) Start(ctx context.Context, w *trial.World) (_ trial.Instance, e
 }
 
 func (inst *instance) record(address uint64) []byte {
-	bytes, _ := inst.store.Raw(address, layout.RecordBytes, true)
-	return append(bytes[:len(bytes):len(bytes)], make([]byte, layout.RecordBytes-len(bytes))...)
+	bytes, _ := inst.store.Raw(address, abi.RecordBytes, true)
+	return append(bytes[:len(bytes):len(bytes)], make([]byte, abi.RecordBytes-len(bytes))...)
 }
 
 func (inst *instance) grow(stack []uint64, unit, room, most uint64) error {
-	size, more := inst.record(stack[0])[layout.RecordSize:], stack[1]
+	size, more := inst.record(stack[0])[abi.RecordSize:], stack[1]
 	switch old := binary.LittleEndian.Uint64(size) / unit; {
 	case more > most-old:
 		stack[0] = ^uint64(0)
@@ -223,7 +223,7 @@ func (inst *instance) State(kind trial.Kind, index uint32) []byte {
 	case len(inst.decls.Memories) == 0:
 		return nil
 	}
-	return inst.field(0, binary.LittleEndian.Uint64(inst.field(inst.fields.Memories[0]+layout.RecordSize, 8)))
+	return inst.field(0, binary.LittleEndian.Uint64(inst.field(inst.fields.Memories[0]+abi.RecordSize, 8)))
 }
 
 func (inst *instance) Close() { inst.store.Close() }

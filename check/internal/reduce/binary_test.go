@@ -3,8 +3,8 @@ package reduce
 import (
 	"testing"
 
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/gen"
 	"github.com/sinter/sinter/internal/wasm"
 )
 

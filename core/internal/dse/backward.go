@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/sinter/sinter/core/internal/alias"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -10,7 +10,7 @@ import (
 	"context"
 
 	"github.com/sinter/sinter/core/internal/workers"
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )

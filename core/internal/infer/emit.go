@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/script"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -16,7 +16,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/script"
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 

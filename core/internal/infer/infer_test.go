@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core/internal/script"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )

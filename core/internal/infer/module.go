@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/script"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 // grown repeats n times each part of a text that stands between "«" and "»". There # is the copy's number, and $ the next one's.

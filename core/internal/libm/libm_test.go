@@ -17,9 +17,9 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/core/internal/libm"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa/sir"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -1,7 +1,7 @@
 package lower
 
 import (
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -30,7 +30,7 @@ func (l *lowerer) callIndirect(v ssa.Value, in ssa.Inst) {
 	descriptor := place{l.load(ssa.I64, place{l.tableElement(table, index), 0}), 0}
 	l.TrapIf(l.BinaryInt(ssa.Eq, descriptor.base, 0), ssa.TrapNullElement)
 	want := l.load(ssa.I32, l.field(l.context.Sigs[in.Aux]))
-	l.TrapIf(l.Binary(ssa.Ne, want, l.load(ssa.I32, descriptor.plus(layout.FuncSig))), ssa.TrapSignature)
+	l.TrapIf(l.Binary(ssa.Ne, want, l.load(ssa.I32, descriptor.plus(abi.FuncSig))), ssa.TrapSignature)
 	l.callThrough(v, in.Aux, descriptor)
 }
 

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"strconv"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -140,7 +140,7 @@ func (e *emitter) callHelper(h helper, args ...ssa.Value) {
 
 // callee returns the first two operands of a CallForeign of the function that a descriptor describes.
 func (e *emitter) callee(descriptor place) (code, context ssa.Value) {
-	return e.load(ssa.I64, descriptor.plus(layout.FuncCode)), e.load(ssa.I64, descriptor.plus(layout.FuncContext))
+	return e.load(ssa.I64, descriptor.plus(abi.FuncCode)), e.load(ssa.I64, descriptor.plus(abi.FuncContext))
 }
 
 // grow calls one of the two functions that grow things, and returns its I64 result.
@@ -152,7 +152,7 @@ func (e *emitter) grow(function int64, record place, delta ssa.Value) ssa.Value 
 // record returns the record of a memory or table that has the given field.
 func (e *emitter) record(field int64, imported bool) place {
 	if imported {
-		return place{e.load(ssa.I64, e.field(field+layout.ImportRecord)), 0}
+		return place{e.load(ssa.I64, e.field(field+abi.ImportRecord)), 0}
 	}
 	return e.field(field)
 }

@@ -1,7 +1,7 @@
 package lower
 
 import (
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -29,7 +29,7 @@ func (e *emitter) storeWords(at place, values []ssa.Value) {
 	}
 }
 
-// callRuntime calls the function that has the given field and layout.GrowSig.
+// callRuntime calls the function that has the given field and abi.GrowSig.
 func (e *emitter) callRuntime(function int64, exception ssa.Value, throws int64) ssa.Value {
 	code, context := e.callee(e.field(function))
 	return e.Emit(ssa.Inst{Op: ssa.CallForeign, Type: ssa.I64, Aux: e.growSig}, code, context, exception, e.int64(throws))
@@ -54,7 +54,7 @@ func (l *lowerer) assemble(v ssa.Value) ssa.Value {
 		l.record = uint32(len(l.Slots))
 	}
 	slot := &l.Slots[l.record-1]
-	slot.Size = max(slot.Size, uint32(layout.ExceptionPayload+wordsSize(l.module().TagSig(tag).Params...)))
+	slot.Size = max(slot.Size, uint32(abi.ExceptionPayload+wordsSize(l.module().TagSig(tag).Params...)))
 	record := l.Emit(ssa.Inst{Op: ssa.SlotAddr, Type: ssa.I64, Aux: l.record - 1})
 	l.args = append(append(l.args[:0], l.tagNumber(tag)), l.Args(v)...)
 	l.storeWords(place{record, 0}, l.args)
@@ -71,7 +71,7 @@ func (l *lowerer) exceptionIs(v ssa.Value, in ssa.Inst) {
 }
 
 func (l *lowerer) exceptionField(v ssa.Value, in ssa.Inst) {
-	offset := layout.ExceptionPayload + wordsSize(l.module().TagSig(in.Aux).Params[:in.Imm]...)
+	offset := abi.ExceptionPayload + wordsSize(l.module().TagSig(in.Aux).Params[:in.Imm]...)
 	l.Replace(v, l.load(in.Type, place{l.exceptionOf(v), offset}))
 }
 

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core/internal/pass"
-	"github.com/sinter/sinter/internal/filetest"
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
+	"github.com/sinter/sinter/internal/testing/filetest"
 )
 
 // What lowered code computes is tested where it can run, in package host. These tests are of its shape.
@@ -56,7 +56,7 @@ func lowerAll(t *testing.T, m *ssa.Module, mode Mode) *ssa.Module {
 func isLowered(p *Plan, in *ssa.Inst) bool {
 	switch op := in.Op; {
 	case op.IsLoad() || op.IsStore():
-		return in.Aux == ssa.Raw || in.Aux == 0 && layout.HasDirectMemory(p.Module)
+		return in.Aux == ssa.Raw || in.Aux == 0 && abi.HasDirectMemory(p.Module)
 	case op == ssa.Call || op == ssa.FuncAddr || op == ssa.DataAddr:
 		return p.mode == Linked || !p.Module.IsImported(op.Info().Aux, in.Aux)
 	case op == ssa.CallPtr || op == ssa.CallForeign || op == ssa.CopyLine || op == ssa.FillLine || op == ssa.TrapIf || op == ssa.Trap:
@@ -100,7 +100,7 @@ func TestOnlyNeededHelpersAreAdded(t *testing.T) {
 		if got := fmt.Sprint(names); got != want {
 			t.Errorf("%s\nhas %s, want %s", text, got, want)
 		}
-		if lowered.Funcs[layout.Setup(m)].Name != "sinter.setup" || sir.Print(m) != before {
+		if lowered.Funcs[abi.Setup(m)].Name != "sinter.setup" || sir.Print(m) != before {
 			t.Errorf("%s\nwas changed, or has its set-up function elsewhere", text)
 		}
 	}
@@ -115,7 +115,7 @@ func TestSetupDoesNotGrowWithSegmentsOrElements(t *testing.T) {
 			m.Segments = append(m.Segments, ssa.Segment{Bytes: []byte{1}, Active: true, Offset: zero})
 			m.Elems = append(m.Elems, ssa.Elem{Type: ssa.FuncRef, Items: []ssa.Expr{{{Op: ssa.RefFunc}}}, Active: true, Offset: zero})
 		}
-		return Module(m, InProcess, nil).Module.Funcs[layout.Setup(m)].Size
+		return Module(m, InProcess, nil).Module.Funcs[abi.Setup(m)].Size
 	}
 	if few, many := size(100), size(50_000); many != few {
 		t.Errorf("set-up has %d values for 100 segments, and %d for 50,000", few, many)

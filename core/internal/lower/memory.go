@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -26,9 +26,9 @@ func (e *emitter) memoryBase(memory uint32) ssa.Value {
 		e.bases = make([]ssa.Value, len(e.module().Memories))
 	}
 	if e.bases[memory] == ssa.None {
-		at := e.field(e.context.Memories[memory] + layout.RecordBase)
+		at := e.field(e.context.Memories[memory] + abi.RecordBase)
 		if e.module().Memories[memory].Imported {
-			at = e.field(e.context.Memories[memory] + layout.ImportBase)
+			at = e.field(e.context.Memories[memory] + abi.ImportBase)
 		}
 		here := e.Cursor
 		e.Block, e.Before = ssa.Entry, e.Next(e.ctx)
@@ -42,7 +42,7 @@ func (e *emitter) memoryBytes(memory uint32) ssa.Value {
 	if m := &e.module().Memories[memory]; m.HasMax && m.Max == m.Min {
 		return e.int64(int64(m.Min * ssa.PageSize))
 	}
-	return e.load(ssa.I64, e.memoryRecord(memory).plus(layout.RecordSize))
+	return e.load(ssa.I64, e.memoryRecord(memory).plus(abi.RecordSize))
 }
 
 // memoryRange traps unless n bytes at an address lie in a memory, and returns their raw address.

@@ -2,8 +2,8 @@ package lower
 
 import (
 	"github.com/sinter/sinter/core/internal/pass"
-	"github.com/sinter/sinter/internal/layout"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -101,7 +101,7 @@ func (l *lowerer) checkStack(f *ssa.Func) {
 
 func (l *lowerer) global(v ssa.Value, in ssa.Inst) {
 	at := l.field(l.context.Globals[in.Aux])
-	if layout.IsIndirect(&l.module().Globals[in.Aux]) {
+	if abi.IsIndirect(&l.module().Globals[in.Aux]) {
 		at = place{l.load(ssa.I64, at), 0}
 	}
 	if in.Op == ssa.GlobalGet {

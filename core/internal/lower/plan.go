@@ -7,14 +7,14 @@
 //
 // Afterwards only loads, stores, calls and traps touch state; divisions and conversions
 // are Safe; and an access that is not Raw is to the memory that starts at the context.
-// Package layout says where everything is.
+// Package abi says where everything is.
 package lower
 
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/deadline"
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/base/deadline"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -37,8 +37,8 @@ type Plan struct {
 
 	mode     Mode
 	planning *deadline.Watch // only for the work of Module
-	context  *layout.Context
-	data     *layout.Data
+	context  *abi.Context
+	data     *abi.Data
 	direct   bool // whether memory 0 starts at the context
 	growSig  uint32
 	helpers  [numHelpers]uint32 // function indices; 0 for those not needed
@@ -53,9 +53,9 @@ type Plan struct {
 func Module(m *ssa.Module, mode Mode, watch *deadline.Watch) *Plan {
 	out := *m
 	out.Sigs, out.Funcs, out.Data = slices.Clone(m.Sigs), slices.Clone(m.Funcs), slices.Clone(m.Data)
-	p := &Plan{Module: &out, mode: mode, planning: watch, context: layout.Of(m), direct: layout.HasDirectMemory(m)}
-	p.data = layout.DataOf(m, p.context)
-	p.growSig = p.addSig(layout.GrowSig)
+	p := &Plan{Module: &out, mode: mode, planning: watch, context: abi.Of(m), direct: abi.HasDirectMemory(m)}
+	p.data = abi.DataOf(m, p.context)
+	p.growSig = p.addSig(abi.GrowSig)
 	if mode == Bare {
 		p.addHelpers(m)
 		return p

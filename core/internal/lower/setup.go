@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/sinter/sinter/internal/layout"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -62,11 +62,11 @@ func (e *emitter) describeFuncs() {
 	}
 	table := e.constants(e.addDispatchTable("functions", terms))
 	e.times(e.int64(int64(len(funcs))), func(i ssa.Value) {
-		descriptor := place{e.add(e.contextValue(), e.BinaryInt(ssa.Mul, i, -layout.FuncBytes)), e.context.Funcs[funcs[0]]}
+		descriptor := place{e.add(e.contextValue(), e.BinaryInt(ssa.Mul, i, -abi.FuncBytes)), e.context.Funcs[funcs[0]]}
 		sigField := e.access(ssa.Load32S, ssa.I64, place{e.element(table, i, tagBytes), int64(len(funcs)) * codeBytes})
-		e.store(descriptor.plus(layout.FuncSig), e.load(ssa.I32, place{e.add(e.contextValue(), sigField), 0}))
-		e.store(descriptor.plus(layout.FuncCode), e.load(ssa.I64, place{e.element(table, i, codeBytes), 0}))
-		e.store(descriptor.plus(layout.FuncContext), e.contextValue())
+		e.store(descriptor.plus(abi.FuncSig), e.load(ssa.I32, place{e.add(e.contextValue(), sigField), 0}))
+		e.store(descriptor.plus(abi.FuncCode), e.load(ssa.I64, place{e.element(table, i, codeBytes), 0}))
+		e.store(descriptor.plus(abi.FuncContext), e.contextValue())
 	})
 }
 

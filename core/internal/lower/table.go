@@ -3,7 +3,7 @@ package lower
 import (
 	"math"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -17,12 +17,12 @@ func (e *emitter) tableLength(table uint32) ssa.Value {
 	if t := &e.module().Tables[table]; t.Frozen || t.HasMax && t.Max == t.Min {
 		return e.int64(int64(t.Min))
 	}
-	return e.load(ssa.I64, e.tableRecord(table).plus(layout.RecordSize))
+	return e.load(ssa.I64, e.tableRecord(table).plus(abi.RecordSize))
 }
 
 // tableElement returns the address of an element, which is valid until the table grows.
 func (e *emitter) tableElement(table uint32, index ssa.Value) ssa.Value {
-	return e.element(e.load(ssa.I64, e.tableRecord(table).plus(layout.RecordBase)), index, refBytes)
+	return e.element(e.load(ssa.I64, e.tableRecord(table).plus(abi.RecordBase)), index, refBytes)
 }
 
 func (e *emitter) checkIndex(table uint32, index ssa.Value, kind ssa.TrapKind) {

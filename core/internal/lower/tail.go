@@ -15,7 +15,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -61,7 +61,7 @@ func (p *Plan) addBouncers(m *ssa.Module) {
 			at := e.field(e.context.BounceCall)
 			code, context := e.callee(at)
 			args := []ssa.Value{code, context}
-			at = at.plus(layout.FuncBytes)
+			at = at.plus(abi.FuncBytes)
 			for _, t := range sig.Params {
 				args, at = append(args, e.load(t, at)), at.plus(wordsSize(t))
 			}
@@ -114,27 +114,27 @@ func (l *lowerer) bounce(v ssa.Value, in ssa.Inst, mark uint32) {
 		code = l.Arg(v, 0)
 	}
 	call := l.field(l.context.BounceCall)
-	l.store(call.plus(layout.FuncCode), code)
-	l.store(call.plus(layout.FuncContext), context)
-	l.storeWords(call.plus(layout.FuncBytes), slices.Clone(l.CallArgs(v)))
+	l.store(call.plus(abi.FuncCode), code)
+	l.store(call.plus(abi.FuncContext), context)
+	l.storeWords(call.plus(abi.FuncBytes), slices.Clone(l.CallArgs(v)))
 
 	bouncer, waiting := l.bouncers[l.context.Sigs[sig]], l.field(l.context.Bounce)
 	if l.mode == InProcess {
 		waiting = place{l.load(ssa.I64, waiting), 0}
 	}
 	first := l.Emit(ssa.Inst{Op: ssa.FuncAddr, Type: ssa.I64, Aux: bouncer})
-	l.store(waiting.plus(layout.BounceContext), l.contextValue())
+	l.store(waiting.plus(abi.BounceContext), l.contextValue())
 	found := l.load(ssa.I32, place{l.Emit(ssa.Inst{Op: ssa.ReturnAddress, Type: ssa.I64}), 0})
 	l.when(l.BinaryInt(ssa.Eq, found, int64(mark)), func() {
-		l.store(waiting.plus(layout.BounceCode), first)
+		l.store(waiting.plus(abi.BounceCode), first)
 		l.Return(l.Zeros(nil, l.Sig().Results)...)
 	})
 	var results []ssa.Value
 	l.repeat([]ssa.Value{first}, func(vars []ssa.Value) (ssa.Value, []ssa.Value) {
-		l.store(waiting.plus(layout.BounceCode), l.int64(0))
+		l.store(waiting.plus(abi.BounceCode), l.int64(0))
 		call := ssa.Inst{Op: ssa.CallForeign, Aux: l.module().Funcs[bouncer].Sig}
-		results = l.Call(nil, call, vars[0], l.load(ssa.I64, waiting.plus(layout.BounceContext)))
-		next := l.load(ssa.I64, waiting.plus(layout.BounceCode))
+		results = l.Call(nil, call, vars[0], l.load(ssa.I64, waiting.plus(abi.BounceContext)))
+		next := l.load(ssa.I64, waiting.plus(abi.BounceCode))
 		return l.BinaryInt(ssa.Ne, next, 0), []ssa.Value{next}
 	})
 	l.Return(results...)

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/core/internal/interp"
 	"github.com/sinter/sinter/core/internal/pass"
-	"github.com/sinter/sinter/internal/filetest"
-	"github.com/sinter/sinter/internal/gen"
+	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
+	"github.com/sinter/sinter/internal/testing/filetest"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/gen"
 )
 
 var (

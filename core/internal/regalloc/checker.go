@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 // Checker proves that an allocation preserves the meaning of a function.

@@ -6,8 +6,8 @@ package regalloc
 // clobbers it; then it moves, and the edges into later joins make up the difference.
 
 import (
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 type colouring struct {

@@ -12,7 +12,7 @@ package regalloc
 // Last, each value is stored either once at its definition or at each eviction,
 // whichever runs less often.
 
-import "github.com/sinter/sinter/internal/scratch"
+import "github.com/sinter/sinter/internal/base/scratch"
 
 type costing struct {
 	webs        []web   // by piece

@@ -9,8 +9,8 @@ package regalloc
 import (
 	"math/bits"
 
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 type grouping struct {

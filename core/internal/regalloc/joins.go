@@ -9,8 +9,8 @@ package regalloc
 import (
 	"slices"
 
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 // candidate is a value that might start a join in a register.

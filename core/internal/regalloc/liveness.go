@@ -12,8 +12,8 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 // distance is measured in instructions.

@@ -5,8 +5,8 @@ package regalloc
 // parking one value in a free register, or in a slot if there is none.
 
 import (
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 type mover struct {

@@ -20,8 +20,8 @@
 package regalloc
 
 import (
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 // Allocator holds the scratch space of one worker.

@@ -7,8 +7,8 @@ package regalloc
 // preserves. What a block starts with is decided in joins.go.
 
 import (
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 )
 
 type spilling struct {

@@ -2,7 +2,7 @@ package rvsdg
 
 import (
 	"github.com/sinter/sinter/core/internal/alias"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/pass"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

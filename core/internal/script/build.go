@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 )
 
 // builder makes SSA in one walk over the syntax, since all control flow is structured.

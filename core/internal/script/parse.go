@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 )
 
 // parser descends recursively, to a bounded depth. It panics with a *diag.Error at the first fault.

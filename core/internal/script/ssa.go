@@ -3,7 +3,7 @@ package script
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 )
 
 // Body is a function in untyped SSA form, for one number of arguments and of results.

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
 )
 

@@ -1,7 +1,7 @@
 package simplify
 
 import (
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

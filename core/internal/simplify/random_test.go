@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core/internal/passtest"
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/trial/gen"
 	"github.com/sinter/sinter/internal/trial/sample"
 )
 

@@ -3,10 +3,10 @@ package simplify
 import (
 	"testing"
 
-	"github.com/sinter/sinter/core/internal/interp"
 	"github.com/sinter/sinter/core/internal/pass"
-	"github.com/sinter/sinter/internal/filetest"
+	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/testing/filetest"
 )
 
 // flambdaCosts are the defaults of OCaml's Flambda, for which the file tests have their numbers.

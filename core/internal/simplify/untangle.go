@@ -3,7 +3,7 @@ package simplify
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -16,8 +16,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sinter/sinter/internal/cachename"
-	"github.com/sinter/sinter/internal/wholefile"
+	"github.com/sinter/sinter/internal/base/wholefile"
+	"github.com/sinter/sinter/internal/wasi/cachename"
 )
 
 // Cache is a folder, which need not exist yet. Any number of processes may share it.

@@ -3,8 +3,8 @@ package modfile
 import (
 	"reflect"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

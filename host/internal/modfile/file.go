@@ -21,7 +21,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/sinter/sinter"
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
 )
 

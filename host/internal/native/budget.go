@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 const (

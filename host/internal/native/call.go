@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // control is what Go, the assembly and the signal handler share. It lies above its stack.

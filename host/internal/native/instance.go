@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // instance is one mapping: read-only data symbols, writable ones, the context's fields, and
@@ -48,7 +48,7 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 	}
 	s.instances = slices.Insert(s.instances, s.instanceAbove(inst.context), inst)
 
-	setup := inst.function(layout.Setup(m), setupSignature())
+	setup := inst.function(abi.Setup(m), setupSignature())
 	if err := s.setUp(setup); err != nil {
 		return nil, err
 	}
@@ -85,7 +85,7 @@ func (inst *instance) field(offset int64) uintptr { return inst.context + uintpt
 
 func (inst *instance) mapContext() (err error) {
 	m, below, above := inst.program.module, uintptr(inst.program.data.Size), uintptr(0)
-	if layout.HasDirectMemory(m) {
+	if abi.HasDirectMemory(m) {
 		above = uintptr(m.Memories[0].Min * ssa.PageSize)
 		inst.context, err = inst.store.reserveMemory(below, m.Memories[0])
 	} else {
@@ -114,14 +114,14 @@ func (inst *instance) link(index uint32, x vm.Extern) {
 		*at[descriptor](inst.field(fields.Funcs[index])) = descriptorOf(x)
 	case *memory:
 		inst.memories[index] = x
-		setWord(fields.Memories[index]+layout.ImportRecord, addressOf(x.record))
-		setWord(fields.Memories[index]+layout.ImportBase, x.base)
+		setWord(fields.Memories[index]+abi.ImportRecord, addressOf(x.record))
+		setWord(fields.Memories[index]+abi.ImportBase, x.base)
 	case *table:
 		inst.tables[index] = x
-		setWord(fields.Tables[index]+layout.ImportRecord, addressOf(x.record))
+		setWord(fields.Tables[index]+abi.ImportRecord, addressOf(x.record))
 	case *global:
 		inst.globals[index] = x
-		if layout.IsIndirect(&inst.program.module.Globals[index]) {
+		if abi.IsIndirect(&inst.program.module.Globals[index]) {
 			setWord(fields.Globals[index], addressOf(&x.cell[0]))
 		} else {
 			copy(bytesAt(inst.field(fields.Globals[index]), uintptr(len(x.cell))), x.cell)
@@ -149,7 +149,7 @@ func (inst *instance) define() (err error) {
 			continue
 		}
 		var base uintptr
-		if i == 0 && layout.HasDirectMemory(m) {
+		if i == 0 && abi.HasDirectMemory(m) {
 			base = inst.context
 		}
 		if inst.memories[i], err = s.addMemory(typ, at[record](inst.field(fields.Memories[i])), base); err != nil {

@@ -9,11 +9,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/layout"
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
-const hugePage = layout.HugePage
+const hugePage = abi.HugePage
 
 var pageSize = uintptr(unix.Getpagesize())
 

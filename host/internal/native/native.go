@@ -18,7 +18,7 @@ package native
 import (
 	"errors"
 
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 // Program is machine code that has been mapped for execution.

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 )
 
-// pager gives a large memory the huge pages that it earns, by the rule in package layout.
+// pager gives a large memory the huge pages that it earns, by the rule in package abi.
 //
 // A guest may fill its memory without ever leaving for Go, so the pager counts from a timer. It
 // waits twice as long after each count that earns nothing, and ends when all of the memory may
@@ -115,8 +115,8 @@ func (p *pager) review() {
 
 // earnedBy returns how much of a memory may have huge pages once so many bytes of it are written.
 func earnedBy(written uintptr) uintptr {
-	earning := written - min(written, layout.MinHugeMemory)
-	return earning * layout.HugeCredit &^ (hugePage - 1)
+	earning := written - min(written, abi.MinHugeMemory)
+	return earning * abi.HugeCredit &^ (hugePage - 1)
 }
 
 // allow lets the first size bytes have huge pages, and moves what is there already onto them.

@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets"
 )
@@ -30,8 +30,8 @@ type program struct {
 	text      uintptr
 	isAdapter bool
 
-	context *layout.Context
-	data    *layout.Data
+	context *abi.Context
+	data    *abi.Data
 	sigs    []*signature // by index in the module
 
 	mapping mapping
@@ -51,8 +51,8 @@ func Load(code *compiled.Program, perfMap bool) (Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.context = layout.Of(p.module)
-	p.data = layout.DataOf(p.module, p.context)
+	p.context = abi.Of(p.module)
+	p.data = abi.DataOf(p.module, p.context)
 	for i := range p.module.Sigs {
 		p.sigs = append(p.sigs, signatureOf(&p.module.Sigs[i]))
 	}

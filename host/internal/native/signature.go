@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"github.com/sinter/sinter/internal/layout"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // signature is a function type, of which the process has one of each. It lasts, with its number
@@ -20,7 +20,7 @@ import (
 // numbers its guests can see.
 type signature struct {
 	ssa.Sig
-	number uint32 // for layout.FuncSig
+	number uint32 // for abi.FuncSig
 	slots  int
 
 	compiling sync.Mutex
@@ -37,7 +37,7 @@ var signatures struct {
 // Every store needs these.
 var (
 	setupSignature = sync.OnceValue(func() *signature { return signatureOf(&ssa.Sig{}) })
-	growSignature  = sync.OnceValue(func() *signature { return signatureOf(&layout.GrowSig) })
+	growSignature  = sync.OnceValue(func() *signature { return signatureOf(&abi.GrowSig) })
 )
 
 func signatureOf(sig *ssa.Sig) *signature {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 // Guest stacks are cut from a few arenas, which are never unmapped. So the signal handler can

@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
-// These have the shapes that package layout describes.
+// These have the shapes that package abi describes.
 type (
 	descriptor struct {
 		code, context uintptr
@@ -28,7 +28,7 @@ type (
 )
 
 // reach32 is all that an access to a 32-bit memory can touch: an address, an offset, and its own width.
-const reach32 = 2<<32 + layout.MaxPageSize
+const reach32 = 2<<32 + abi.MaxPageSize
 
 // memory lies in a reservation that it never outgrows, so it never moves.
 type memory struct {
@@ -89,7 +89,7 @@ func (m *memory) grown(added uintptr) {
 	switch size := uintptr(m.size); {
 	case m.pager != nil:
 		m.pager.grown(size)
-	case size > layout.MinHugeMemory && !vm.Native.Recycle && hasHugePages():
+	case size > abi.MinHugeMemory && !vm.Native.Recycle && hasHugePages():
 		m.pager = newPager(m.base, size)
 		m.store.pagers = append(m.store.pagers, m.pager)
 	}
@@ -165,7 +165,7 @@ func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
 	return old, true
 }
 
-// grower returns the descriptor of a function with layout.GrowSig.
+// grower returns the descriptor of a function with abi.GrowSig.
 func (s *store) grower(grow func(owner int, delta uint64) (old uint64, ok bool)) (descriptor, error) {
 	f, err := s.newFunc(growSignature(), func(stack []uint64) error {
 		old, ok := grow(at[record](uintptr(stack[0])).owner, stack[1])

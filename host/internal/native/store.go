@@ -9,8 +9,8 @@ import (
 	"sort"
 	"weak"
 
-	"github.com/sinter/sinter/internal/layout"
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 type store struct {
@@ -28,7 +28,7 @@ type store struct {
 	limits    vm.Limits
 	recent    *program    // the one that programAt found last
 	instances []*instance // by the address of the context
-	memories  []*memory   // by layout.RecordOwner
+	memories  []*memory   // by abi.RecordOwner
 	tables    []*table    // likewise
 	globals   []*global   // those made by the host
 	blocks    []block     // by address
@@ -40,7 +40,7 @@ type store struct {
 
 	exceptions vm.Exceptions
 	holders    []*uint64 // the globals that hold exceptions
-	bounce     [layout.BounceBytes / wordBytes]uintptr
+	bounce     [abi.BounceBytes / wordBytes]uintptr
 }
 
 // NewStore returns an empty store. Available must have returned nil.

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/vm"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 )
 
 var errUnsupported = fmt.Errorf("native execution on %s/%s: %w", runtime.GOOS, runtime.GOARCH, errors.ErrUnsupported)

@@ -9,9 +9,9 @@ package native
 import (
 	"unsafe"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 func (s *store) Exceptions() *vm.Exceptions { return &s.exceptions }
@@ -100,7 +100,7 @@ func (s *store) needThrowers() error {
 	create, err := s.newFunc(growSignature(), func(stack []uint64) (err error) {
 		record := uintptr(stack[0])
 		tag := s.exceptions.Tag(*at[uint64](record))
-		payload := unsafe.Slice(at[uint64](record+layout.ExceptionPayload), vm.Slots(tag.Sig.Params...))
+		payload := unsafe.Slice(at[uint64](record+abi.ExceptionPayload), vm.Slots(tag.Sig.Params...))
 		e := s.exceptions.New(tag, payload)
 		if stack[1] != 0 {
 			return e

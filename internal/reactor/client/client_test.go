@@ -21,7 +21,7 @@ import (
 	"github.com/sinter/sinter/host/wasi"
 	"github.com/sinter/sinter/internal/reactor"
 	"github.com/sinter/sinter/internal/reactor/client"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/targets"
 )
 

@@ -17,10 +17,10 @@ var recipe = selfsource.Recipe{
 	Flags: withoutInlining(
 		"encoding/...", "reflect", "time", "os", "syscall", "internal/poll", "context", "sort", "bufio", "io/...",
 		"./host/...", "./core/ir", "./core/internal/script", "./core/internal/infer", "./core/internal/lower",
-		"./internal/reactor", "./internal/trial/...", "./internal/wasm/encode", "./internal/explain", "./internal/clib",
+		"./internal/reactor", "./internal/trial/...", "./internal/wasm/encode", "./internal/program/explain", "./internal/octave/clib",
 		"./internal/ssa/sir", "./internal/wasm/text", "./targets/internal/elf", "./targets/internal/linux",
-		"fmt", "./core", "./core/internal/dot", "./targets/internal/wasm", "./internal/wasip1", "./internal/stream",
-		"./core/internal/libm/...", "./internal/preopen", "net/...", "unique", "crypto/internal/fips140/aes/...", "crypto/internal/fips140/drbg", "internal/bisect", "internal/godebug", "path/...", "embed",
+		"fmt", "./core", "./core/internal/dot", "./targets/internal/wasm", "./internal/wasi/wasip1", "./internal/wasi/stream",
+		"./core/internal/libm/...", "./internal/wasi/preopen", "net/...", "unique", "crypto/internal/fips140/aes/...", "crypto/internal/fips140/drbg", "internal/bisect", "internal/godebug", "path/...", "embed",
 		"./targets/internal/amd64", "./targets/internal/arm64", "./targets/internal/emit", "./core/internal/dse",
 	),
 }

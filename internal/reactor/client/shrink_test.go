@@ -11,7 +11,7 @@ import (
 
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/text"
 )

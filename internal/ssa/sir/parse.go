@@ -15,7 +15,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/ssa"
 )

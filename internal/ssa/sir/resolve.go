@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/diag"
-	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -12,11 +12,11 @@ import (
 
 	"github.com/bytecodealliance/wasmtime-go/v48"
 
-	"github.com/sinter/sinter/internal/clib"
+	"github.com/sinter/sinter/internal/octave/clib"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/harness"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // HasWasmtime reports whether this program was built with Wasmtime.

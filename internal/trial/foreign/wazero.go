@@ -13,12 +13,12 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 
-	"github.com/sinter/sinter/internal/clib"
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
+	"github.com/sinter/sinter/internal/octave/clib"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/harness"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasm/encode"
 )
 

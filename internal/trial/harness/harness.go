@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/encode"
 )

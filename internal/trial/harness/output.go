@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/wasm"

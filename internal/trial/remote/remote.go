@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Request is a trial to run.

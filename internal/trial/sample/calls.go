@@ -2,9 +2,9 @@ package sample
 
 import (
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 // Initializer is the export with which a WASI library sets itself up.

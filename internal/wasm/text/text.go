@@ -9,7 +9,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/sinter/sinter/internal/deadline"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/wasm"
 )

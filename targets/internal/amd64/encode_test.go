@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/targets/internal/emit"
 )
 

@@ -5,8 +5,8 @@ package amd64
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets/internal/elf"
 	"github.com/sinter/sinter/targets/internal/linux"
 )

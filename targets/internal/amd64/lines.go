@@ -5,8 +5,8 @@ package amd64
 // may use SSE instructions, which they would slow down. It calls nothing.
 
 import (
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/filetest"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/testing/filetest"
 	"github.com/sinter/sinter/targets/internal/amd64"
 )
 

@@ -3,8 +3,8 @@ package arm64
 // What executables and objects need to know of arm64.
 
 import (
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets/internal/elf"
 	"github.com/sinter/sinter/targets/internal/linux"
 )

@@ -12,12 +12,12 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/filetest"
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/filetest"
+	"github.com/sinter/sinter/internal/testing/testenv"
+	"github.com/sinter/sinter/internal/trial/gen"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/targets/internal/arm64"
 )

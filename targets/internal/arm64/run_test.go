@@ -17,13 +17,13 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/gen"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/vm"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/internal/trial"
+	"github.com/sinter/sinter/internal/trial/gen"
 	"github.com/sinter/sinter/internal/trial/sample"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets/internal/arm64"
 )
 

@@ -3,8 +3,8 @@ package elf
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/rt/abi"
 )
 
 // segment is a program header.
@@ -29,7 +29,7 @@ const (
 
 const (
 	baseAddress = 0x400000
-	pageSize    = layout.MaxPageSize
+	pageSize    = abi.MaxPageSize
 	// maxSegments is how many program headers an executable has room for.
 	maxSegments = 10
 )

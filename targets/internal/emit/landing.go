@@ -6,8 +6,8 @@ package emit
 // which longjmp may return. An exception arrives by a return, which needs none.
 
 import (
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
-	"github.com/sinter/sinter/internal/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 

@@ -14,10 +14,10 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
 
@@ -61,7 +61,7 @@ func (b *body) heap() val { return b.context().add(b.heapOffset()) }
 func (l *linker) describeTags() (rows [][]int64, cell int) {
 	for i, field := range l.fields.Tags {
 		payload := l.module.TagSig(uint32(i)).Params
-		size := layout.ExceptionPayload + 8*vm.Slots(payload...)
+		size := abi.ExceptionPayload + 8*vm.Slots(payload...)
 		number := int64(i)<<tagIndexShift | int64(size)
 		if slices.Contains(payload, ssa.ExnRef) {
 			number |= tagHolds
@@ -145,7 +145,7 @@ func (b *body) collect(cell int) {
 	for i := range b.module.Globals {
 		if g := &b.module.Globals[i]; g.Type == ssa.ExnRef {
 			globals = append(globals, []int64{b.fields.Globals[i], 0})
-			if layout.IsIndirect(g) {
+			if abi.IsIndirect(g) {
 				globals[len(globals)-1][1] = 1
 			}
 		}
@@ -162,7 +162,7 @@ func (b *body) collect(cell int) {
 	}
 	b.eachRow(tables, func(row []val) {
 		record := b.context().add(row[0])
-		search(record.load(layout.RecordBase), record.load(layout.RecordSize))
+		search(record.load(abi.RecordBase), record.load(abi.RecordSize))
 	})
 	b.loop(func(proceed func(val)) {
 		at := heap.load(heapMarked)

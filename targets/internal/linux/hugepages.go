@@ -1,6 +1,6 @@
 package linux
 
-// Memories earn huge pages by the rule in package layout. A memory's pages are counted each time
+// Memories earn huge pages by the rule in package abi. A memory's pages are counted each time
 // that it has grown by an eighth or so. A guest may fill its memory without growing it, so an
 // executable also counts from a timer of CPU time, at intervals that double. A library cannot,
 // because the timers and signals are its host's.
@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
@@ -47,9 +47,9 @@ func (b *body) pager() val {
 
 // noteGrowth follows the growth of a memory that had oldSize bytes.
 func (b *body) noteGrowth(record, oldSize val) {
-	size := record.load(layout.RecordSize)
+	size := record.load(abi.RecordSize)
 	highBitsDiffer := size.op(ssa.Xor, oldSize).above(size.shr(3))
-	b.when(highBitsDiffer.and(size.above(layout.MinHugeMemory-1)), func() {
+	b.when(highBitsDiffer.and(size.above(abi.MinHugeMemory-1)), func() {
 		b.when(oldSize, func() { b.earnHugePages(record) })
 		if b.hasPager() {
 			b.startPager()
@@ -85,12 +85,12 @@ func (b *body) setTimer(microseconds any) {
 // earnHugePages allows a memory what it has earned, and returns 1 if it could use more.
 func (b *body) earnHugePages(record val) val {
 	return b.routine("earn_huge_pages", func(b *body, p []val) {
-		base, size := p[0].load(layout.RecordBase), p[0].load(layout.RecordSize).and(-hugePage)
-		b.retIf(size.below(layout.MinHugeMemory), 0)
-		most := p[0].load(layout.RecordOwner).shl(16)
+		base, size := p[0].load(abi.RecordBase), p[0].load(abi.RecordSize).and(-hugePage)
+		b.retIf(size.below(abi.MinHugeMemory), 0)
+		most := p[0].load(abi.RecordOwner).shl(16)
 		written := b.countWritten(base, size)
-		earning := written.sub(written.min(layout.MinHugeMemory))
-		earned := earning.mul(layout.HugeCredit).min(most).and(-hugePage)
+		earning := written.sub(written.min(abi.MinHugeMemory))
+		earned := earning.mul(abi.HugeCredit).min(most).and(-hugePage)
 		b.sys("madvise", base, earned, adviseHuge)
 		b.sys("madvise", base, earned.min(size), adviseCollapse) // which moves what is there already
 		b.ret(earned.below(size))

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/compiled"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )

@@ -10,8 +10,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/targets/internal/elf"
@@ -34,8 +34,8 @@ const (
 )
 
 const (
-	pageSize   = layout.MaxPageSize
-	hugePage   = layout.HugePage
+	pageSize   = abi.MaxPageSize
+	hugePage   = abi.HugePage
 	guardBytes = 1 << 20
 	stackBytes = 8 << 20
 	// signalRoom is for the handlers of signals that interrupt a library.
@@ -52,7 +52,7 @@ func (x val) put(f field, v any) { x.store(x.b.offsetOf(f), v) }
 // importsOffset returns where a library keeps the C structure of its imports, and after that the
 // records of the memories and tables that it imports.
 func (l *linker) importsOffset() int {
-	return l.offsetOf(numFields) - l.importsBytes - layout.RecordBytes*len(l.module.Imports)
+	return l.offsetOf(numFields) - l.importsBytes - abi.RecordBytes*len(l.module.Imports)
 }
 
 func (l *linker) descriptorsOffset() int { return l.importsOffset() - maxDescriptors*descriptorBytes }
@@ -72,7 +72,7 @@ func (l *linker) stackBottom() int {
 // mappingBytes returns the size of an instance's mapping, which has room to align the context.
 func (l *linker) mappingBytes() int64 {
 	size := int64(guardBytes - l.stackBottom() + hugePage)
-	if layout.HasDirectMemory(l.module) {
+	if abi.HasDirectMemory(l.module) {
 		size += reach32
 	}
 	return size
@@ -94,7 +94,7 @@ func (l *linker) stores() (memories, tables []store) {
 		}
 		if imported {
 			s.record, s.imported = next, int(field)
-			next += layout.RecordBytes
+			next += abi.RecordBytes
 		}
 		return s
 	}
@@ -171,9 +171,9 @@ func (b *body) addStores(context val) val {
 	return b.routine("add_stores", func(b *body, p []val) {
 		context := p[0]
 		describe := func(field int64, name string, grow func(*body, []val)) *elf.Symbol {
-			function := b.define(namePrefix+name, layout.GrowSig, grow)
-			context.store(int(field)+layout.FuncCode, b.addressOf(function))
-			context.store(int(field)+layout.FuncContext, context)
+			function := b.define(namePrefix+name, abi.GrowSig, grow)
+			context.store(int(field)+abi.FuncCode, b.addressOf(function))
+			context.store(int(field)+abi.FuncContext, context)
 			return function
 		}
 		if b.throws() {
@@ -189,14 +189,14 @@ func (b *body) addStores(context val) val {
 		}
 		for i, m := range memories {
 			base := context
-			if i > 0 || !layout.HasDirectMemory(b.module) {
+			if i > 0 || !abi.HasDirectMemory(b.module) {
 				base = b.try(b.reserve(m.reach, 0))
 			}
 			b.sys("madvise", base, m.reach, adviseNoHuge) // some systems give them unasked
-			context.store(m.record+layout.RecordBase, base)
-			context.store(m.record+layout.RecordOwner, m.max)
+			context.store(m.record+abi.RecordBase, base)
+			context.store(m.record+abi.RecordOwner, m.max)
 			if m.imported != 0 {
-				context.store(m.imported+layout.ImportBase, base)
+				context.store(m.imported+abi.ImportBase, base)
 			}
 			b.try(b.call(grow, context.add(m.record), m.min))
 		}
@@ -205,12 +205,12 @@ func (b *body) addStores(context val) val {
 		}
 		b.eachRow(tableRows(tables), func(row []val) {
 			record := context.add(row[0])
-			record.store(layout.RecordOwner, row[2])
+			record.store(abi.RecordOwner, row[2])
 			b.try(b.call(grow, record, row[1]))
 		})
 		for _, s := range slices.Concat(memories, tables) {
 			if s.imported != 0 {
-				context.store(s.imported+layout.ImportRecord, context.add(s.record))
+				context.store(s.imported+abi.ImportRecord, context.add(s.record))
 			}
 		}
 	}, context)
@@ -218,12 +218,12 @@ func (b *body) addStores(context val) val {
 
 func (b *body) growMemory(p []val) {
 	record, pages := p[0], p[1]
-	size := record.load(layout.RecordSize)
+	size := record.load(abi.RecordSize)
 	old, added := size.shr(16), pages.shl(16)
 	b.retIf(pages.not(), old)
-	b.retIf(pages.above(record.load(layout.RecordOwner).sub(old)), -1)
-	b.retIf(b.sys("mprotect", record.load(layout.RecordBase).add(size), added, protReadWrite), -1)
-	record.store(layout.RecordSize, size.add(added))
+	b.retIf(pages.above(record.load(abi.RecordOwner).sub(old)), -1)
+	b.retIf(b.sys("mprotect", record.load(abi.RecordBase).add(size), added, protReadWrite), -1)
+	record.store(abi.RecordSize, size.add(added))
 	b.noteGrowth(record, size)
 	b.ret(old)
 }
@@ -233,18 +233,18 @@ func tableBytes(elements val) val { return elements.shl(3).add(pageSize - 1).and
 
 func (b *body) growTable(p []val) {
 	record, n := p[0], p[1]
-	old := record.load(layout.RecordSize)
-	b.retIf(n.above(record.load(layout.RecordOwner).sub(old)), -1)
+	old := record.load(abi.RecordSize)
+	b.retIf(n.above(record.load(abi.RecordOwner).sub(old)), -1)
 	has, needs := tableBytes(old), tableBytes(old.add(n))
 	b.when(needs.above(has), func() {
 		base := b.variable(0)
 		b.either(has,
-			func() { base.set(b.sys("mremap", record.load(layout.RecordBase), has, needs, mayMove)) },
+			func() { base.set(b.sys("mremap", record.load(abi.RecordBase), has, needs, mayMove)) },
 			func() { base.set(b.reserve(needs, protReadWrite)) })
 		b.retIf(base.negative(), -1)
-		record.store(layout.RecordBase, base)
+		record.store(abi.RecordBase, base)
 	})
-	record.store(layout.RecordSize, old.add(n))
+	record.store(abi.RecordSize, old.add(n))
 	b.ret(old)
 }
 
@@ -254,11 +254,11 @@ func (b *body) freeInstance(context val) {
 		context := p[0]
 		b.closeDescriptors(context)
 		memories, tables := b.stores()
-		if layout.HasDirectMemory(b.module) {
+		if abi.HasDirectMemory(b.module) {
 			memories = memories[1:]
 		}
 		unmap := func(record val, size any) {
-			base := record.load(layout.RecordBase)
+			base := record.load(abi.RecordBase)
 			b.when(base, func() { b.sys("munmap", base, size) })
 		}
 		for _, m := range memories {
@@ -266,7 +266,7 @@ func (b *body) freeInstance(context val) {
 		}
 		b.eachRow(tableRows(tables), func(row []val) {
 			record := context.add(row[0])
-			unmap(record, tableBytes(record.load(layout.RecordSize)))
+			unmap(record, tableBytes(record.load(abi.RecordSize)))
 		})
 		b.sys("munmap", context.get(mappingField), b.mappingBytes())
 	}, context)
@@ -294,7 +294,7 @@ func (b *body) callGuest(index uint32, args ...val) []val {
 // initialize calls the given functions, after the set-up function if there is one.
 func (b *body) initialize(functions []uint32) {
 	if b.HasInstance {
-		b.callGuest(layout.Setup(b.module))
+		b.callGuest(abi.Setup(b.module))
 	}
 	for _, index := range functions {
 		b.callGuest(index)

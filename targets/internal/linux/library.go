@@ -10,8 +10,8 @@ package linux
 import (
 	"slices"
 
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
@@ -84,14 +84,14 @@ func (l *linker) defineLibrary() string {
 			public(h.addMemory(x.Name), words(2), func(b *body, p []val) {
 				memories, _ := b.stores()
 				record := p[0].add(memories[x.Index].record)
-				b.when(p[1], func() { p[1].store(0, record.load(layout.RecordSize)) })
-				b.ret(record.load(layout.RecordBase))
+				b.when(p[1], func() { p[1].store(0, record.load(abi.RecordSize)) })
+				b.ret(record.load(abi.RecordBase))
 			})
 		case ssa.OfGlobal:
 			g := &l.module.Globals[x.Index]
 			get, set := h.addGlobal(x.Name, g)
 			cell := func(instance val) val {
-				if layout.IsIndirect(g) {
+				if abi.IsIndirect(g) {
 					return instance.load(int(l.fields.Globals[x.Index]))
 				}
 				return instance.add(l.fields.Globals[x.Index])

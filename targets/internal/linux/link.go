@@ -13,9 +13,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/layout"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
@@ -29,8 +29,8 @@ type linker struct {
 	cpu  *CPU
 	file *elf.File
 
-	module         *ssa.Module     // the guest's, before lowering
-	fields         *layout.Context // nil if it needs no instance
+	module         *ssa.Module  // the guest's, before lowering
+	fields         *abi.Context // nil if it needs no instance
 	members        []member
 	importsBytes   int
 	largestFrame   int
@@ -68,7 +68,7 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 		foreign: map[string]*elf.Symbol{}, statics: map[string]*elf.Symbol{},
 	}
 	if spec.HasInstance {
-		l.fields = layout.Of(l.module)
+		l.fields = abi.Of(l.module)
 		l.members, l.importsBytes = members(l.module)
 	}
 	for _, f := range native.Image.Funcs {

@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/cachename"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
+	"github.com/sinter/sinter/internal/wasi/cachename"
 )
 
 func readGuest(t *testing.T, path string) string {

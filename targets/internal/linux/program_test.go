@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 )
 
 // inspect checks what must hold of every executable, and reports whether it is dynamically linked.

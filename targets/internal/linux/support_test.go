@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/targets"
 )
 

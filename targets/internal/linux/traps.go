@@ -13,8 +13,8 @@ import (
 
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/internal/vm"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/layout"
+	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
@@ -234,8 +234,8 @@ func (b *body) pointer(address val, size any) val {
 			return
 		}
 		record := b.context().add(memories[compiled.WASIMemory(b.module)].record)
-		b.retIf(p[0].add(p[1]).above(record.load(layout.RecordSize)), p[1].choose(errFault, 0))
-		b.ret(record.load(layout.RecordBase).add(p[0]))
+		b.retIf(p[0].add(p[1]).above(record.load(abi.RecordSize)), p[1].choose(errFault, 0))
+		b.ret(record.load(abi.RecordBase).add(p[0]))
 	}, address, size)
 }
 

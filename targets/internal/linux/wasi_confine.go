@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sinter/sinter/internal/cachename"
-	"github.com/sinter/sinter/internal/compiled"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasi/cachename"
 )
 
 const (

@@ -17,8 +17,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/sinter/sinter/internal/preopen"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasi/preopen"
 )
 
 const firstFolder = 3

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/wasitest"
+	"github.com/sinter/sinter/internal/wasi/wasitest"
 )
 
 // executables runs the guests of the WASI suite, confined to some folders if there are any.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/sinter/sinter/internal/scratch"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )

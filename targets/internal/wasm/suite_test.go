@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/testenv"
+	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/internal/wast"
 	"github.com/sinter/sinter/targets/internal/wasm"
 )

@@ -17,9 +17,9 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/compiled"
-	"github.com/sinter/sinter/internal/filetest"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/testing/filetest"
 	"github.com/sinter/sinter/targets/internal/wasm"
 )
 

@@ -9,8 +9,8 @@ import (
 	"runtime/debug"
 
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/trial/remote"
-	"github.com/sinter/sinter/internal/vm"
 )
 
 func main() {

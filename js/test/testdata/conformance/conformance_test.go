@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/wasitest"
+	"github.com/sinter/sinter/internal/wasi/wasitest"
 )
 
 func TestJavaScript(t *testing.T)  { wasitest.Run(t, engine("javascript")) }

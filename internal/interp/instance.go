@@ -1,0 +1,179 @@
+package interp
+
+import (
+	"encoding/binary"
+
+	"github.com/sinter/sinter/internal/base/scratch"
+	"github.com/sinter/sinter/internal/rt/vm"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+type instance struct {
+	*program
+	funcs    []*function
+	memories []*memory
+	tables   []*table
+	globals  []*global
+	data     []region
+	tags     []*vm.Tag
+	segments [][]byte   // nil once dropped
+	elems    [][]uint64 // likewise
+}
+
+func (x *instance) Func(i uint32) vm.Func     { return x.funcs[i] }
+func (x *instance) Memory(i uint32) vm.Memory { return x.memories[i] }
+func (x *instance) Table(i uint32) vm.Table   { return x.tables[i] }
+func (x *instance) Global(i uint32) vm.Global { return x.globals[i] }
+func (x *instance) Data(i uint32) vm.Data     { return x.data[i] }
+func (x *instance) Tag(i uint32) *vm.Tag      { return x.tags[i] }
+
+// Instantiate sets up an instance, without calling its start function.
+func (s *Store) Instantiate(p vm.Program, imports []vm.Extern) (vm.Instance, error) {
+	m := p.Module()
+	x := &instance{
+		program: p.(*program), funcs: make([]*function, len(m.Funcs)), memories: make([]*memory, len(m.Memories)),
+		tables: make([]*table, len(m.Tables)), globals: make([]*global, len(m.Globals)), data: make([]region, len(m.Data)),
+		segments: make([][]byte, len(m.Segments)), elems: make([][]uint64, len(m.Elems)), tags: make([]*vm.Tag, len(m.Tags)),
+	}
+	for i, need := range m.Imports {
+		switch extern := imports[i].(type) {
+		case *function:
+			x.funcs[need.Index] = extern
+		case *memory:
+			x.memories[need.Index] = extern
+		case *table:
+			x.tables[need.Index] = extern
+		case *global:
+			x.globals[need.Index] = extern
+		case *vm.Tag:
+			x.tags[need.Index] = extern
+		case region:
+			x.data[need.Index] = extern
+		}
+	}
+	if err := x.allocate(s); err != nil {
+		return nil, err
+	}
+	x.relocate()
+	if trap := x.applySegments(); trap != ssa.NoTrap {
+		return nil, &vm.Trap{Kind: trap}
+	}
+	return x, nil
+}
+
+func (x *instance) allocate(s *Store) (err error) {
+	m := x.module
+	for i, decl := range m.Funcs {
+		if !decl.Imported {
+			x.funcs[i] = s.addFunc(&function{sig: &m.Sigs[decl.Sig], instance: x, index: uint32(i)})
+		}
+	}
+	for i, decl := range m.Globals {
+		if !decl.Imported {
+			x.globals[i] = s.NewGlobal(decl, x.eval(decl.Init)).(*global)
+		}
+	}
+	for i, decl := range m.Tags {
+		if !decl.Imported {
+			x.tags[i] = s.exceptions.NewTag(&m.Sigs[decl.Sig])
+		}
+	}
+	pages, elements, _ := s.limits.Allowances(m.Memories, m.Tables)
+	for i, decl := range m.Memories {
+		if !decl.Imported {
+			if x.memories[i], err = s.newMemory(decl); err != nil {
+				return err
+			}
+			x.memories[i].allowance = pages
+		}
+	}
+	for i, decl := range m.Tables {
+		if !decl.Imported {
+			if x.tables[i], err = s.newTable(decl, x.eval(decl.Init)[0]); err != nil {
+				return err
+			}
+			x.tables[i].allowance = elements
+		}
+	}
+	for i, decl := range m.Data {
+		if !decl.Imported {
+			if x.data[i], err = s.space.data.add(decl.Size, decl.Writable); err != nil {
+				return err
+			}
+			copy(x.data[i].bytes, decl.Bytes)
+		}
+	}
+	for i, decl := range m.Segments {
+		x.segments[i] = decl.Bytes
+	}
+	for i, decl := range m.Elems {
+		for _, item := range decl.Items {
+			x.elems[i] = append(x.elems[i], x.eval(item)[0])
+		}
+	}
+	return nil
+}
+
+func (x *instance) relocate() {
+	for i, decl := range x.module.Data {
+		for _, r := range decl.Relocs {
+			binary.LittleEndian.PutUint64(x.data[i].bytes[r.Offset:], x.addressOf(r.Kind, r.Index)+uint64(r.Addend))
+		}
+	}
+}
+
+func (x *instance) addressOf(kind ssa.Entity, index uint32) uint64 {
+	if kind == ssa.OfFunc {
+		return x.funcs[index].address()
+	}
+	return x.data[index].address
+}
+
+func (x *instance) applySegments() ssa.TrapKind {
+	for i, e := range x.module.Elems {
+		if e.Active {
+			if !move(x.tables[e.Table].elements, x.eval(e.Offset)[0], x.elems[i], 0, uint64(len(e.Items))) {
+				return ssa.TrapTable
+			}
+			x.elems[i] = nil
+		}
+	}
+	for i, g := range x.module.Segments {
+		if g.Active {
+			if !move(x.memories[g.Memory].bytes, x.eval(g.Offset)[0], g.Bytes, 0, uint64(len(g.Bytes))) {
+				return ssa.TrapMemory
+			}
+			x.segments[i] = nil
+		}
+	}
+	return ssa.NoTrap
+}
+
+// move copies n elements, which may overlap, or none if either range is out of bounds.
+func move[T any](to []T, toStart uint64, from []T, fromStart, n uint64) bool {
+	to, toOK := part(to, toStart, n)
+	from, fromOK := part(from, fromStart, n)
+	copy(to, from)
+	return toOK && fromOK
+}
+
+// eval returns the value of a constant expression, or zero for an empty one.
+func (x *instance) eval(e ssa.Expr) ssa.Bits {
+	stack := make([]ssa.Bits, 1, 4)
+	for _, term := range e {
+		value := term.Bits
+		switch term.Op {
+		case ssa.Const:
+			value = trimmed(term.Type, value)
+		case ssa.GlobalGet:
+			value = x.globals[term.Index].value
+		case ssa.RefFunc:
+			value = ssa.Bits{x.funcs[term.Index].ref}
+		default:
+			b, a := scratch.Pop(&stack), scratch.Pop(&stack)
+			value, _ = ssa.Eval(ssa.Inst{Op: term.Op, Type: term.Type}, term.Type, a, b, ssa.Bits{})
+		}
+		stack = append(stack, value)
+	}
+	return scratch.Pop(&stack)
+}

@@ -1,0 +1,296 @@
+// Package interp is the reference interpreter. It runs SSA as it is, before or
+// after any pass ahead of lowering, and shares nothing with the code generators.
+//
+// It walks each block's instructions, keeps one register for each value, and
+// leaves arithmetic to ssa.Eval. Calls go on a stack of its own, not on Go's.
+// Where the IR leaves behaviour undefined, it stops and says so.
+//
+// [NewStore] and [Load] are the engine that package vm describes. [Start] and
+// [Execute] are the short way for tests.
+package interp
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+
+	"github.com/sinter/sinter/internal/rt/vm"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// program reads each body when it is first called.
+type program struct {
+	module *ssa.Module
+	bodies []atomic.Pointer[ssa.Func]
+
+	reading sync.Mutex
+	reader  ssa.Bodies
+	scratch ssa.Func
+}
+
+// Load prepares a valid module that has not been lowered.
+func Load(m *ssa.Module) vm.Program {
+	return &program{module: m, bodies: make([]atomic.Pointer[ssa.Func], len(m.Funcs)), reader: ssa.Bodies{Module: m}}
+}
+
+func (p *program) Module() *ssa.Module { return p.module }
+
+func (p *program) body(index uint32) *ssa.Func {
+	if f := p.module.Funcs[index].Body; f != nil {
+		return f
+	}
+	if f := p.bodies[index].Load(); f != nil {
+		return f
+	}
+	p.reading.Lock()
+	defer p.reading.Unlock()
+	p.reader.Read(&p.scratch, index)
+	f := new(ssa.Func)
+	f.CopyFrom(&p.scratch)
+	p.bodies[index].Store(f)
+	return f
+}
+
+// Store is a vm.Reference.
+type Store struct {
+	limits vm.Limits
+	funcs  []*function // by reference, less one
+	space  addressSpace
+
+	exceptions vm.Exceptions
+	globals    []*global // those that hold exceptions
+	tables     []*table  // likewise
+
+	frames    []frame
+	registers []ssa.Bits // of all the frames
+	passed    []ssa.Bits // arguments or results on their way
+
+	fuel      int64 // beyond untilPoll
+	untilPoll int64
+	undefined string
+	hitLimit  bool
+
+	variation vm.Variation
+	noise     rand.PCG
+}
+
+// NewStore returns an empty store.
+func NewStore(limits vm.Limits) vm.Store {
+	return &Store{limits: limits, space: newAddressSpace(), fuel: math.MaxInt64}
+}
+
+// SetFuel limits all further calls together to about n instructions. Past that,
+// a call ends with a *vm.Trap whose cause is ErrFuel.
+func (s *Store) SetFuel(n int64) { s.fuel, s.untilPoll = n, 0 }
+
+// Undefined says what the latest call did that the IR leaves undefined, and is
+// empty if it did nothing of the kind. Such a call traps here, but machine code may do anything.
+func (s *Store) Undefined() string { return s.undefined }
+
+// HitLimit reports whether the store's limits alone kept the latest call from growing something.
+func (s *Store) HitLimit() bool { return s.hitLimit }
+
+// Close frees the store.
+func (s *Store) Close() error {
+	*s = Store{}
+	return nil
+}
+
+// function is a guest's function in one instance, or else a host's.
+type function struct {
+	store    *Store
+	sig      *ssa.Sig
+	ref      uint64
+	instance *instance
+	index    uint32
+	host     vm.HostFunc
+}
+
+func (s *Store) addFunc(fn *function) *function {
+	s.funcs = append(s.funcs, fn)
+	fn.store, fn.ref = s, uint64(len(s.funcs))
+	return fn
+}
+
+// NewFunc adds a function written in Go.
+func (s *Store) NewFunc(sig *ssa.Sig, fn vm.HostFunc) (vm.Func, error) {
+	return s.addFunc(&function{sig: sig, host: fn}), nil
+}
+
+func (s *Store) funcOf(ref uint64) *function {
+	if ref-1 >= uint64(len(s.funcs)) {
+		return nil
+	}
+	return s.funcs[ref-1]
+}
+
+// FuncOf returns the function that ref refers to, or nil.
+func (s *Store) FuncOf(ref uint64) vm.Func {
+	if fn := s.funcOf(ref); fn != nil {
+		return fn
+	}
+	return nil
+}
+
+func (fn *function) Sig() *ssa.Sig { return fn.sig }
+func (fn *function) Ref() uint64   { return fn.ref }
+
+func (fn *function) Call(ctx context.Context, stack []uint64) error {
+	if fn.host != nil {
+		return fn.host(stack)
+	}
+	s := fn.store
+	s.passed = fromSlots(s.passed[:0], stack, fn.sig.Params)
+	err := s.run(ctx, fn)
+	if err == nil {
+		toSlots(stack[:0], s.passed, fn.sig.Results)
+	}
+	return err
+}
+
+// trimmed clears the bits beyond the width of t.
+func trimmed(t ssa.Type, value ssa.Bits) ssa.Bits {
+	if t == ssa.V128 {
+		return value
+	}
+	return ssa.Bits{value[0] & mask(t)}
+}
+
+func mask(t ssa.Type) uint64 { return 1<<uint(t.Bits()) - 1 }
+
+func fromSlots(values []ssa.Bits, slots []uint64, types []ssa.Type) []ssa.Bits {
+	for _, t := range types {
+		var value ssa.Bits
+		slots = slots[copy(value[:vm.Slots(t)], slots):]
+		values = append(values, trimmed(t, value))
+	}
+	return values
+}
+
+func toSlots(slots []uint64, values []ssa.Bits, types []ssa.Type) []uint64 {
+	for i, t := range types {
+		slots = append(slots, values[i][:vm.Slots(t)]...)
+	}
+	return slots
+}
+
+type memory struct {
+	typ       ssa.Memory
+	bytes     []byte
+	maxPages  uint64
+	allowance *vm.Allowance
+}
+
+// NewMemory adds a zeroed memory.
+func (s *Store) NewMemory(typ ssa.Memory) (vm.Memory, error) { return s.newMemory(typ) }
+
+func (s *Store) newMemory(typ ssa.Memory) (*memory, error) {
+	m := &memory{typ: typ, maxPages: s.limits.MaxPages(typ)}
+	if !m.extend(typ.Min) {
+		return nil, vm.Refused("a memory")
+	}
+	return m, nil
+}
+
+// extend gives the memory so many pages, if the system has them.
+func (m *memory) extend(pages uint64) (ok bool) {
+	const most = math.MaxUint64 / ssa.PageSize
+	if m.bytes, ok = vm.Extend(m.bytes, min(pages, most)*ssa.PageSize, min(m.maxPages, most)*ssa.PageSize); ok {
+		m.typ.Min = pages
+	}
+	return ok
+}
+
+func (m *memory) Type() ssa.Memory { return m.typ }
+func (m *memory) Bytes() []byte    { return m.bytes }
+
+func (m *memory) Grow(pages uint64) (old uint64, ok bool) {
+	if old = m.typ.Min; !fits(old, pages, m.maxPages) || !m.allowance.Covers(pages) || !m.extend(old+pages) {
+		return old, false
+	}
+	m.allowance.Spend(pages)
+	return old, true
+}
+
+// fits reports whether start + n is at most limit, without wrapping.
+func fits(start, n, limit uint64) bool { return start <= limit && n <= limit-start }
+
+// part returns the n elements from start on, if there are that many.
+func part[T any](all []T, start, n uint64) ([]T, bool) {
+	if !fits(start, n, uint64(len(all))) {
+		return nil, false
+	}
+	return all[start : start+n], true
+}
+
+func fill[T any](all []T, value T) {
+	for i := range all {
+		all[i] = value
+	}
+}
+
+type table struct {
+	typ         ssa.Table
+	elements    []uint64
+	maxElements uint64
+	allowance   *vm.Allowance
+}
+
+// NewTable adds a table whose elements are all init.
+func (s *Store) NewTable(typ ssa.Table, init uint64) (vm.Table, error) {
+	return s.newTable(typ, init)
+}
+
+func (s *Store) newTable(typ ssa.Table, init uint64) (*table, error) {
+	t := &table{typ: typ, maxElements: s.limits.MaxElements(typ)}
+	if !t.extend(typ.Min, init) {
+		return nil, vm.Refused("a table")
+	}
+	if typ.Elem == ssa.ExnRef {
+		s.tables = append(s.tables, t)
+	}
+	return t, nil
+}
+
+// extend adds copies of init up to a length, if the system has room for them.
+func (t *table) extend(length, init uint64) (ok bool) {
+	old := len(t.elements)
+	if t.elements, ok = vm.Extend(t.elements, length, t.maxElements); !ok {
+		return false
+	}
+	if t.typ.Min = length; init != 0 {
+		fill(t.elements[old:], init)
+	}
+	return true
+}
+
+func (t *table) Type() ssa.Table    { return t.typ }
+func (t *table) Elements() []uint64 { return t.elements }
+
+func (t *table) Grow(n, init uint64) (old uint64, ok bool) {
+	if old = t.typ.Min; !fits(old, n, t.maxElements) || !t.allowance.Covers(n) || !t.extend(old+n, init) {
+		return old, false
+	}
+	t.allowance.Spend(n)
+	return old, true
+}
+
+type global struct {
+	typ   ssa.Global
+	value ssa.Bits
+}
+
+// NewGlobal adds a global.
+func (s *Store) NewGlobal(typ ssa.Global, value ssa.Bits) vm.Global {
+	g := &global{typ, trimmed(typ.Type, value)}
+	if typ.Type == ssa.ExnRef {
+		s.globals = append(s.globals, g)
+	}
+	return g
+}
+
+func (g *global) Type() ssa.Global   { return g.typ }
+func (g *global) Get() ssa.Bits      { return g.value }
+func (g *global) Set(value ssa.Bits) { g.value = trimmed(g.typ.Type, value) }

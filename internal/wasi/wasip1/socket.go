@@ -1,0 +1,111 @@
+package wasip1
+
+import "github.com/sinter/sinter/internal/wasi/stream"
+
+func (s *System) sockAccept(c call) error {
+	d, err := s.get(c, 0, 0)
+	if err != nil {
+		return err
+	}
+	if d.conn != nil || c.u32(1)&^flagNonblock != 0 {
+		return errInval
+	}
+	if err := d.allow(canAccept); err != nil {
+		return err
+	}
+	fd, err := s.freeNumber()
+	if err != nil {
+		return err
+	}
+	conn, err := d.listener.Accept(c.ctx, d.mayWait())
+	if err != nil {
+		return err
+	}
+	s.fds[fd] = &descriptor{
+		kind: kindSocketStream, flags: uint16(c.u32(1)), rights: d.inheriting, conn: conn, closer: conn,
+		input: stream.NewReader(conn), output: stream.NewWriter(conn),
+	}
+	c.put32(2, uint32(fd))
+	return nil
+}
+
+// connected checks that argument 0 is a socket with a peer.
+func (s *System) connected(c call) error {
+	switch d, err := s.get(c, 0, 0); {
+	case err != nil:
+		return err
+	case d.listener != nil:
+		return errNotConn
+	case d.conn == nil:
+		return errNotSock
+	}
+	return nil
+}
+
+func (s *System) sockRecv(c call) error {
+	const peek, waitAll = 1, 2
+	if err := s.connected(c); err != nil {
+		return err
+	}
+	d, buffers, err := s.prepare(c, canRead)
+	if err != nil {
+		return err
+	}
+	flags := c.u32(3)
+	if flags&^(peek|waitAll) != 0 {
+		return errInval
+	}
+	le.PutUint16(c.at(5, 2), 0) // a stream truncates no message
+	switch {
+	case flags&peek != 0:
+		return s.scatter(c, buffers, 4, func(p []byte) (int, error) { return d.input.Peek(c.ctx, p, d.mayWait()) })
+	case flags&waitAll != 0:
+		return transfer(c, buffers, 4, func(p []byte, _ int) (total int, err error) {
+			for n := 0; total < len(p) && err == nil; total += n {
+				n, err = d.input.Read(c.ctx, p[total:], d.mayWait())
+			}
+			return total, err
+		})
+	}
+	return s.readInto(c, d, buffers, 4)
+}
+
+func (s *System) sockSend(c call) error {
+	if err := s.connected(c); err != nil {
+		return err
+	}
+	d, buffers, err := s.prepare(c, canWrite)
+	if err != nil {
+		return err
+	}
+	if c.u32(3) != 0 {
+		return errInval
+	}
+	return s.writeFrom(c, d, buffers, 4)
+}
+
+func (s *System) sockShutdown(c call) error {
+	const reading, writing = 1, 2
+	if err := s.connected(c); err != nil {
+		return err
+	}
+	d, err := s.get(c, 0, canShutdown)
+	if err != nil {
+		return err
+	}
+	how := c.u32(1)
+	if how == 0 || how > reading|writing {
+		return errInval
+	}
+	if how&reading != 0 {
+		d.input = stream.NewReader(nil) // from now on, the end of input
+	}
+	if how&writing == 0 {
+		return nil
+	}
+	conn, ok := d.conn.(interface{ CloseWrite() error })
+	if !ok {
+		return errNotSup
+	}
+	return conn.CloseWrite()
+}
