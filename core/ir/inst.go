@@ -77,7 +77,7 @@ func method(op ssa.Op) string {
 		return "Store"
 	case !op.CanEval() || op == ssa.IsNull:
 		return ""
-	case ssa.Wrap <= op && op <= ssa.Bitcast:
+	case op.Is(ssa.Conversion):
 		return "Convert"
 	case info.Aux == ssa.Number:
 		return "Lane"

@@ -227,7 +227,10 @@ func read(t *testing.T, path string) string {
 
 func TestEveryOperationIsOfferedAndDocumented(t *testing.T) {
 	constants, words := read(t, "op.go"), regexp.MustCompile(`\w+`).FindAllString(read(t, "../../docs/ir.md"), -1)
-	for op := ssa.Select; op < ssa.NumOps; op++ {
+	for op := range ssa.NumOps {
+		if !op.IsInstruction() || op == ssa.Result {
+			continue
+		}
 		offered := op.CanEval() && op != ssa.IsNull || op.IsLoad() || op.IsStore()
 		if strings.Contains(constants, `Op = "`+op.String()+`"`) != offered {
 			t.Errorf("op.go has a constant for %s: expected %v", op, offered)

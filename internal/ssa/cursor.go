@@ -28,7 +28,7 @@ func (c *Cursor) Unary(op Op, t Type, x Value) Value { return c.Emit(Inst{Op: op
 // that type too, unless it is a comparison.
 func (c *Cursor) Binary(op Op, x, y Value) Value {
 	t := c.Type(x)
-	if op.IsCompare() || FEq <= op && op <= FLe {
+	if op.Is(Comparison) {
 		t = I32
 	}
 	return c.Emit(Inst{Op: op, Type: t}, x, y)

@@ -9,8 +9,14 @@ import (
 	"math/bits"
 )
 
+const (
+	intClasses    = IntBinary | BitCount | SignExtend | IntCompare | NullTest
+	floatClasses  = FloatArithmetic | FloatCompare
+	scalarClasses = intClasses | floatClasses | Conversion
+)
+
 // CanEval reports whether Eval defines op.
-func (op Op) CanEval() bool { return Select <= op && op <= Bitcast || VSplat <= op && op <= VDemote }
+func (op Op) CanEval() bool { return op.Is(Choice | scalarClasses | Vector) }
 
 // Eval computes an instruction for which CanEval is true, or says why it traps.
 // argType is the type of the first operand. Operands that it lacks are ignored,
@@ -31,15 +37,15 @@ func Eval(in Inst, argType Type, a, b, c Bits) (Bits, TrapKind) {
 }
 
 // IsScalar reports whether EvalScalar defines op.
-func (op Op) IsScalar() bool { return Add <= op && op <= Bitcast }
+func (op Op) IsScalar() bool { return op.Is(scalarClasses) }
 
 // EvalScalar is Eval for the operations that take and yield no vector. It is
 // faster, since Go passes words in registers and Bits in memory.
 func EvalScalar(op Op, from, to Type, x, y uint64) (result uint64, trap TrapKind) {
 	switch {
-	case op <= IsNull:
+	case op.Is(intClasses):
 		result, trap = evalInt(op, uint(from.Bits()), x, y)
-	case op <= FLe:
+	case op.Is(floatClasses):
 		result = evalFloat(op, from, x, y)
 	default:
 		result, trap = evalConversion(op, from, to, x)

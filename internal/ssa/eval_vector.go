@@ -176,7 +176,7 @@ func evalLane(op Op, shape Shape, i int, a, b Bits) uint64 {
 	} else {
 		r, _ = evalInt(scalar, width, x, y)
 	}
-	if scalar.IsCompare() || FEq <= scalar && scalar <= FLe {
+	if op.Is(VectorCompare) {
 		return -r
 	}
 	return r

@@ -32,7 +32,7 @@ func (in *Inst) features() (f Features) {
 	if in.Flags&Tail != 0 {
 		f |= TailCalls
 	}
-	if in.Flags&Catches != 0 || NewException <= in.Op && in.Op <= Throw || trap == TrapNullException {
+	if in.Flags&Catches != 0 || in.Op.Is(Exception) || trap == TrapNullException {
 		f |= Exceptions
 	}
 	if in.Op == CallRef || trap == TrapNullReference || trap == TrapNullFunction {

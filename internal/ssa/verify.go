@@ -106,7 +106,7 @@ func (c *verifier) lists() *VerifyError {
 			switch {
 			case !c.isValue(v) || c.BlockOf(v) != b || c.Prev(v) != prev || c.place[v] != 0:
 				return c.badBlock(b, "list of instructions is broken at v%d", v)
-			case c.Op(v) <= Const || c.Op(v) >= NumOps:
+			case !c.Op(v).IsInstruction():
 				return c.bad(v, "cannot stand among a block's instructions")
 			case c.Op(prev).Has(Terminates):
 				return c.bad(v, "follows the block's terminator")

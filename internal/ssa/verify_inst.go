@@ -176,7 +176,7 @@ func (f *Func) CheckFields(in Inst) error {
 		flags = Safe
 	}
 	switch {
-	case in.Op <= Const || in.Op >= NumOps || in.Type >= NumTypes:
+	case !in.Op.IsInstruction() || in.Type >= NumTypes:
 		return errors.New("is not an instruction")
 	case info.Shapes == 0 && in.Shape != NoShape:
 		return errors.New("takes no shape")

@@ -69,7 +69,7 @@ func (o *optimizer) mergeRegion(r regionID, state states) {
 
 func (o *optimizer) mergeSimple(n id) {
 	x, args := &o.nodes[n], o.args(n)
-	hash := uint64(x.Op) + uint64(x.Aux)<<8 + uint64(x.Imm)<<16 + uint64(x.state)<<40
+	hash := x.Op.Hash() + uint64(x.Aux)<<8 + uint64(x.Imm)<<16 + uint64(x.state)<<40
 	for _, arg := range args {
 		hash = (hash ^ uint64(arg)) * 0x9e3779b97f4a7c15
 	}

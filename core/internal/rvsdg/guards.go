@@ -83,7 +83,7 @@ func (g *guarder) guardCheck(check *test, distance id) {
 	x := g.imageOf(check.x)
 	last := g.advance(x, distance, check.step)
 	ordered := ssa.LeU
-	if ssa.LtS <= check.op && check.op <= ssa.GeS {
+	if check.op.Has(ssa.Signed) {
 		ordered = ssa.LeS
 	}
 	if check.step < 0 {

@@ -151,11 +151,11 @@ const (
 
 func cost(in *ssa.Inst) price {
 	switch op := in.Op; {
-	case op.IsCompare(), ssa.FEq <= op && op <= ssa.FLe:
+	case op.Is(ssa.Comparison):
 		return free
 	case op == ssa.Wrap, op == ssa.ExtendU, op == ssa.SlotAddr, op == ssa.DataAddr, op == ssa.FuncAddr:
 		return free
-	case ssa.Mul <= op && op <= ssa.RemU, ssa.FAdd <= op && op <= ssa.FNearest, ssa.ToIntS <= op && op <= ssa.Demote:
+	case op.Is(ssa.IntMultiply | ssa.IntDivide | ssa.FloatArithmetic | ssa.FloatConvert):
 		return dear
 	}
 	return cheap

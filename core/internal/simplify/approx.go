@@ -138,7 +138,7 @@ func (s *Simplifier) transfer(v ssa.Value) approx {
 		return unknown(t)
 	case isComparison(op), op == ssa.VAnyTrue, op == ssa.VAllTrue:
 		return boolean
-	case ssa.Add <= op && op <= ssa.Rotr:
+	case op.Is(ssa.IntBinary):
 		return transferBinary(op, t, s.approxOf(args[0]), s.approxOf(args[1]))
 	}
 	switch in.Op {
@@ -169,7 +169,10 @@ func (s *Simplifier) transfer(v ssa.Value) approx {
 
 func signExtended(t ssa.Type, n int) approx { return within(t, -1<<(n-1), 1<<(n-1)-1, math.MaxUint64) }
 
-func extendedBits(op ssa.Op) int { return 8 << (op - ssa.Extend8S) }
+func extendedBits(op ssa.Op) int { return 8 * op.NarrowSize() }
+
+// signExtensions gives the operation that extends a number of low bits.
+var signExtensions = [...]ssa.Op{8: ssa.Extend8S, 16: ssa.Extend16S, 32: ssa.Extend32S}
 
 func transferBinary(op ssa.Op, t ssa.Type, x, y approx) approx {
 	const all = math.MaxUint64

@@ -19,8 +19,8 @@ func (s *Simplifier) compareRule(v ssa.Value) ssa.Value {
 	if ext := f.Op(x); isExtension(ext) {
 		// Either extension keeps the unsigned order, and ExtendU makes it the signed one.
 		narrow := op
-		if ext == ssa.ExtendU && ssa.LtS <= op && op <= ssa.GeS {
-			narrow += ssa.LtU - ssa.LtS
+		if ext == ssa.ExtendU {
+			narrow = op.Unsigned()
 		}
 		if f.Op(y) == ext {
 			return s.become(v, narrow, f.Arg(x, 0), f.Arg(y, 0))

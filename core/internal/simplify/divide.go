@@ -14,9 +14,9 @@ func (s *Simplifier) divideRule(v ssa.Value) ssa.Value {
 	op, t := f.Op(v), f.Type(v)
 	x, y := s.operands(v)
 	ax, ay := s.approxOf(x), s.approxOf(y)
-	signed, remainder := op == ssa.DivS || op == ssa.RemS, op == ssa.RemS || op == ssa.RemU
+	signed, remainder := op.Has(ssa.Signed), op == ssa.RemS || op == ssa.RemU
 	if signed && ax.lo >= 0 && ay.lo >= 0 {
-		f.Inst(v).Op += ssa.DivU - ssa.DivS
+		f.Inst(v).Op = op.Unsigned()
 		return v
 	}
 	if t == ssa.I64 && !signed && ax.bits|ay.bits <= math.MaxUint32 && !f.IsConst(y) {

@@ -35,9 +35,9 @@ func (s *Simplifier) floatRule(v ssa.Value) ssa.Value {
 		return f.Arg(x, 0)
 	case op == ssa.FAbs && (inner == ssa.FAbs || inner == ssa.FNeg || inner == ssa.FCopysign):
 		return s.become(v, ssa.FAbs, f.Arg(x, 0))
-	case op >= ssa.FCeil && (ssa.FCeil <= inner && inner <= ssa.FNearest || inner == ssa.FromIntS || inner == ssa.FromIntU):
+	case op.Is(ssa.FloatRound) && (inner.Is(ssa.FloatRound) || inner == ssa.FromIntS || inner == ssa.FromIntU):
 		return x
-	case op >= ssa.FAbs:
+	case !op.Is(ssa.FloatBinary):
 		return ssa.None
 	}
 	x, y := s.operands(v)

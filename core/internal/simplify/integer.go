@@ -227,13 +227,13 @@ func (s *Simplifier) shiftRule(v ssa.Value) ssa.Value {
 		}
 	}
 	inner := f.Op(x)
-	if inner < ssa.Shl || inner > ssa.Rotr || !s.usedOnce(x) {
+	if !inner.Is(ssa.IntShift) || !s.usedOnce(x) {
 		return ssa.None
 	}
 	a, k, ok := s.matchWith(x, inner)
 	switch {
 	case !ok || k < 0 || k >= width:
-	case inner == op && (k+n < width || op >= ssa.Rotl):
+	case inner == op && (k+n < width || op == ssa.Rotl || op == ssa.Rotr):
 		return s.becomeWith(v, op, a, k+n)
 	case inner == op && op == ssa.ShrS:
 		return s.becomeWith(v, op, a, width-1)
@@ -241,7 +241,7 @@ func (s *Simplifier) shiftRule(v ssa.Value) ssa.Value {
 	case inner == ssa.Shl && op == ssa.ShrU && width-n <= 32:
 		return s.becomeWith(v, ssa.And, a, int64(widthMask(t)>>n))
 	case inner == ssa.Shl && op == ssa.ShrS && width-n >= 8 && isPowerOfTwo(uint64(width-n)):
-		return s.become(v, ssa.Extend8S+ssa.Op(bits.TrailingZeros64(uint64(width-n))-3), a)
+		return s.become(v, signExtensions[width-n], a)
 	case (inner == ssa.ShrU || inner == ssa.ShrS) && op == ssa.Shl && n < 32:
 		return s.becomeWith(v, ssa.And, a, -1<<n)
 	}

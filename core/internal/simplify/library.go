@@ -210,7 +210,7 @@ func (s *Simplifier) classifyParams(b *body) {
 			work = append(work, args...)
 		case op == ssa.Branch, op == ssa.Switch, op == ssa.Select, op == ssa.TrapIf, op == ssa.CallIndirect, op == ssa.CallPtr, op == ssa.CallRef:
 			work = append(work, args[0])
-		case ssa.DivS <= op && op <= ssa.RemU, op == ssa.MemoryCopy, op == ssa.MemoryFill:
+		case op.Is(ssa.IntDivide), op == ssa.MemoryCopy, op == ssa.MemoryFill:
 			work = append(work, args[len(args)-1])
 		}
 	}

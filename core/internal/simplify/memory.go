@@ -6,16 +6,21 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 )
 
+// The loads that extend a number of bytes.
+var (
+	signedLoads   = [...]ssa.Op{1: ssa.Load8S, 2: ssa.Load16S, 4: ssa.Load32S}
+	unsignedLoads = [...]ssa.Op{1: ssa.Load8U, 2: ssa.Load16U, 4: ssa.Load32U}
+)
+
 // loadOf returns the operation that loads size bytes as a value of type t.
 func loadOf(size int, t ssa.Type, signed bool) ssa.Op {
-	if size == t.Size() {
+	switch {
+	case size == t.Size():
 		return ssa.Load
+	case signed:
+		return signedLoads[size]
 	}
-	op := ssa.Load8U + ssa.Op(size&^1)
-	if signed {
-		op--
-	}
-	return op
+	return unsignedLoads[size]
 }
 
 // canReload reports whether v is a load that [Simplifier.reload] may replace.

@@ -17,7 +17,7 @@ func (s *Simplifier) number(v ssa.Value) ssa.Value {
 	for _, arg := range args {
 		operands += uint64(arg) * uint64(arg+0x3779) // in any order
 	}
-	h := hash(operands, uint64(in.Op)<<32+uint64(in.Aux))
+	h := hash(operands, in.Op.Hash()<<32+uint64(in.Aux))
 	var free *numbered
 	for i := range probes {
 		entry := &s.numbers[(h+i)&(len(s.numbers)-1)]
@@ -82,6 +82,4 @@ func (s *Simplifier) dependsOnOperandsOnly(in *ssa.Inst) bool {
 	return in.Type != ssa.Void && !in.Op.Has(ssa.Reads|ssa.Writes|ssa.Pinned)
 }
 
-func isComparison(op ssa.Op) bool {
-	return op.IsCompare() || op == ssa.IsNull || ssa.FEq <= op && op <= ssa.FLe
-}
+func isComparison(op ssa.Op) bool { return op.Is(ssa.Comparison | ssa.NullTest) }

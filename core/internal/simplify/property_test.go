@@ -31,15 +31,21 @@ func randomApprox(r *rand.Rand, t ssa.Type) (ssa.Bits, approx) {
 
 func TestApproximationsCoverTheEvaluator(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
+	var ops []ssa.Op
+	for op := range ssa.NumOps {
+		if op.Is(ssa.IntBinary | ssa.IntCompare) {
+			ops = append(ops, op)
+		}
+	}
 	for range 500_000 * *scale {
-		op, typ := ssa.Add+ssa.Op(r.IntN(int(ssa.GeU-ssa.Add)+1)), ssa.I32+ssa.Type(r.IntN(2))
+		op, typ := ops[r.IntN(len(ops))], ssa.I32+ssa.Type(r.IntN(2))
 		if op == ssa.MulHighS || op == ssa.MulHighU {
 			typ = ssa.I64
 		}
 		x, ax := randomApprox(r, typ)
 		y, ay := randomApprox(r, typ)
 		switch {
-		case op <= ssa.Rotr:
+		case op.Is(ssa.IntBinary):
 			result, trap := ssa.Eval(ssa.Inst{Op: op, Type: typ}, typ, x, y, ssa.Bits{})
 			if a := transferBinary(op, typ, ax, ay); trap == ssa.NoTrap && !a.mayBe(typ, signExtend(typ, result)) {
 				t.Fatalf("%s.%s of %x in %+v and %x in %+v is %x, outside %+v", op, typ, x, ax, y, ay, result, a)
@@ -78,7 +84,7 @@ func TestDivisionByConstants(t *testing.T) {
 	r, s := rand.New(rand.NewPCG(2, 2)), new(Simplifier)
 	var before, after ssa.Func
 	for i := range 20_000 * *scale {
-		op, typ := ssa.DivS+ssa.Op(i%4), ssa.I32+ssa.Type(i/4%2)
+		op, typ := []ssa.Op{ssa.DivS, ssa.DivU, ssa.RemS, ssa.RemU}[i%4], ssa.I32+ssa.Type(i/4%2)
 		d := signExtend(typ, ssa.Bits{r.Uint64() >> r.IntN(64)})
 		if i < 8000 {
 			d = int64(i/8 - 300)

@@ -7,44 +7,54 @@ import "github.com/sinter/sinter/internal/ssa"
 // it in place, and otherwise the value that replaces it.
 type rule func(s *Simplifier, v ssa.Value) ssa.Value
 
+// rules has the rule of each operation, or nil. An operation without one is left as it is.
 var rules [ssa.NumOps]rule
 
+// init fills rules, which cannot be a literal because rules emit instructions, and so refer to it.
 func init() {
-	for _, row := range []struct {
-		first, last ssa.Op
-		rule        rule
-	}{
-		{ssa.Select, ssa.Select, (*Simplifier).selectRule},
-		{ssa.Add, ssa.Add, (*Simplifier).addRule},
-		{ssa.Sub, ssa.Sub, (*Simplifier).subRule},
-		{ssa.Mul, ssa.MulHighU, (*Simplifier).mulRule},
-		{ssa.DivS, ssa.RemU, (*Simplifier).divideRule},
-		{ssa.And, ssa.And, (*Simplifier).andRule},
-		{ssa.Or, ssa.Or, (*Simplifier).orRule},
-		{ssa.Xor, ssa.Xor, (*Simplifier).xorRule},
-		{ssa.Shl, ssa.Rotr, (*Simplifier).shiftRule},
-		{ssa.Extend8S, ssa.Extend32S, (*Simplifier).signExtendRule},
-		{ssa.Eq, ssa.GeU, (*Simplifier).compareRule},
-		{ssa.IsNull, ssa.IsNull, (*Simplifier).isNullRule},
-		{ssa.FAdd, ssa.FNearest, (*Simplifier).floatRule},
-		{ssa.FEq, ssa.FLe, (*Simplifier).floatCompareRule},
-		{ssa.Wrap, ssa.Wrap, (*Simplifier).wrapRule},
-		{ssa.ExtendS, ssa.ExtendU, (*Simplifier).extendRule},
-		{ssa.FromIntS, ssa.FromIntU, (*Simplifier).fromIntRule},
-		{ssa.Bitcast, ssa.Bitcast, (*Simplifier).bitcastRule},
-		{ssa.Load, ssa.Store32, (*Simplifier).accessRule},
-		{ssa.GlobalGet, ssa.GlobalGet, (*Simplifier).globalRule},
-		{ssa.TableGet, ssa.TableGet, (*Simplifier).tableGetRule},
-		{ssa.TableSize, ssa.TableSize, (*Simplifier).tableSizeRule},
-		{ssa.ExceptionIs, ssa.ExceptionField, (*Simplifier).exceptionRule},
-		{ssa.TrapIf, ssa.TrapIf, (*Simplifier).trapIfRule},
-		{ssa.VExtract, ssa.VExtractS, (*Simplifier).extractRule},
-		{ssa.VShuffle, ssa.VShuffle, (*Simplifier).shuffleRule},
-		{ssa.VSwizzle, ssa.VSwizzle, (*Simplifier).swizzleRule},
-		{ssa.VNot, ssa.VDemote, (*Simplifier).vectorRule},
-	} {
-		for op := row.first; op <= row.last; op++ {
-			rules[op] = row.rule
+	byClass := map[ssa.Class]rule{
+		ssa.IntDivide:        (*Simplifier).divideRule,
+		ssa.IntMultiply:      (*Simplifier).mulRule,
+		ssa.IntShift:         (*Simplifier).shiftRule,
+		ssa.SignExtend:       (*Simplifier).signExtendRule,
+		ssa.IntCompare:       (*Simplifier).compareRule,
+		ssa.FloatBinary:      (*Simplifier).floatRule,
+		ssa.FloatUnary:       (*Simplifier).floatRule,
+		ssa.FloatRound:       (*Simplifier).floatRule,
+		ssa.FloatCompare:     (*Simplifier).floatCompareRule,
+		ssa.MemoryLoad:       (*Simplifier).accessRule,
+		ssa.MemoryStore:      (*Simplifier).accessRule,
+		ssa.VectorArithmetic: (*Simplifier).vectorRule,
+		ssa.VectorCompare:    (*Simplifier).vectorRule,
+	}
+	rules = [ssa.NumOps]rule{
+		ssa.Select:         (*Simplifier).selectRule,
+		ssa.Add:            (*Simplifier).addRule,
+		ssa.Sub:            (*Simplifier).subRule,
+		ssa.And:            (*Simplifier).andRule,
+		ssa.Or:             (*Simplifier).orRule,
+		ssa.Xor:            (*Simplifier).xorRule,
+		ssa.IsNull:         (*Simplifier).isNullRule,
+		ssa.Wrap:           (*Simplifier).wrapRule,
+		ssa.ExtendS:        (*Simplifier).extendRule,
+		ssa.ExtendU:        (*Simplifier).extendRule,
+		ssa.FromIntS:       (*Simplifier).fromIntRule,
+		ssa.FromIntU:       (*Simplifier).fromIntRule,
+		ssa.Bitcast:        (*Simplifier).bitcastRule,
+		ssa.GlobalGet:      (*Simplifier).globalRule,
+		ssa.TableGet:       (*Simplifier).tableGetRule,
+		ssa.TableSize:      (*Simplifier).tableSizeRule,
+		ssa.ExceptionIs:    (*Simplifier).exceptionRule,
+		ssa.ExceptionField: (*Simplifier).exceptionRule,
+		ssa.TrapIf:         (*Simplifier).trapIfRule,
+		ssa.VExtract:       (*Simplifier).extractRule,
+		ssa.VExtractS:      (*Simplifier).extractRule,
+		ssa.VShuffle:       (*Simplifier).shuffleRule,
+		ssa.VSwizzle:       (*Simplifier).swizzleRule,
+	}
+	for op := range ssa.NumOps {
+		if rules[op] == nil {
+			rules[op] = byClass[op.Info().Class]
 		}
 	}
 }

@@ -111,6 +111,7 @@ func (s *Simplifier) branchToTrap(b ssa.Block) bool {
 const (
 	maxSpeculated = 2
 	maxSelects    = 2
+	cheapClasses  = ssa.IntBasic | ssa.IntShift | ssa.BitCount | ssa.SignExtend | ssa.IntCompare | ssa.IntResize
 )
 
 // arm follows successor i of b through a block that is cheap and harmless to
@@ -123,9 +124,8 @@ func (s *Simplifier) arm(b ssa.Block, i int) (ssa.Edge, int) {
 	}
 	count := 0
 	for v := f.First(e.Block); v != f.Last(e.Block); v = f.Next(v) {
-		op := f.Op(v)
-		cheap := op == ssa.Add || op == ssa.Sub || ssa.And <= op && op <= ssa.GeU || ssa.Wrap <= op && op <= ssa.ExtendU
-		if count++; !cheap || count > maxSpeculated {
+		count++
+		if !f.Op(v).Is(cheapClasses) || count > maxSpeculated {
 			return e, 0
 		}
 	}

@@ -100,7 +100,7 @@ func (s *Simplifier) extractRule(v ssa.Value) ssa.Value {
 	case in.Op == ssa.VExtract:
 		return s.becomeWith(v, ssa.And, lane, int64(lowBits(n)))
 	default:
-		return s.become(v, ssa.Extend8S+ssa.Op(n/16), lane)
+		return s.become(v, signExtensions[n], lane)
 	}
 }
 

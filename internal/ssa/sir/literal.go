@@ -28,8 +28,18 @@ var (
 	typeNames  = byName(ssa.I32, ssa.Tuple)
 	shapeNames = byName(ssa.I8x16, ssa.NumShapes)
 	trapNames  = byName(ssa.NoTrap+1, ssa.NumTrapKinds)
-	opNames    = byName(ssa.Const, ssa.NumOps)
+	opNames    = opsByName()
 )
+
+func opsByName() map[string]ssa.Op {
+	named := map[string]ssa.Op{}
+	for op := range ssa.NumOps {
+		if op == ssa.Const || op.IsInstruction() {
+			named[op.String()] = op
+		}
+	}
+	return named
+}
 
 // OpNamed returns the operation with the given name, or Invalid.
 func OpNamed(name string) ssa.Op { return opNames[name] }

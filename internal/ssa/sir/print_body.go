@@ -43,7 +43,7 @@ func (p *Printer) function(f *ssa.Func, fault *ssa.VerifyError) {
 		if k != ssa.Entry {
 			p.printf("b%d%s:\n", b.blocks[k], optionalList(mapped(f.Params(k), b.param)))
 		}
-		if fault != nil && fault.Block == k && fault.Op <= ssa.Param {
+		if fault != nil && fault.Block == k && (fault.Op == ssa.Invalid || fault.Op == ssa.Param) {
 			p.printf("  // ^^^ %s\n", fault.Message)
 		}
 		for v := range f.Insts(k) {

@@ -31,8 +31,8 @@ func TestReachesEveryOperation(t *testing.T) {
 			want = append(want, "wasm "+info.Name)
 		}
 	}
-	for op := ssa.Result; op < ssa.NumOps; op++ {
-		if !op.IsLowered() {
+	for op := range ssa.NumOps {
+		if op.IsInstruction() && !op.IsLowered() {
 			want = append(want, op.String())
 		}
 	}

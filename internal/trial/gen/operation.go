@@ -99,8 +99,8 @@ func wasmOperations(feature wasm.Features) *catalogue {
 
 var irCatalogue = sync.OnceValue(func() *catalogue {
 	c := &catalogue{named: map[[2]string]*operation{}}
-	for code := ssa.Add; code < ssa.NumOps; code++ {
-		if !code.CanEval() && !code.IsLoad() && !code.IsStore() || code == ssa.IsNull {
+	for code := range ssa.NumOps {
+		if !code.CanEval() && !code.Is(ssa.MemoryAccess) || code.Is(ssa.Choice|ssa.NullTest) {
 			continue
 		}
 		info := code.Info()
@@ -145,7 +145,7 @@ func irOperation(code ssa.Op, t, u ssa.Type, shape ssa.Shape) operation {
 	switch {
 	case shape != ssa.NoShape:
 		op.prefix = shape.String()
-	case code >= ssa.VSplat:
+	case code.Is(ssa.Vector):
 		op.prefix = ssa.V128.String()
 	case t != ssa.Void:
 		op.prefix = t.String()

@@ -66,7 +66,7 @@ func (s *selector) compare(v ssa.Value) cond {
 func (s *selector) compareIntegers(op ssa.Op, x, y ssa.Value) cond {
 	c, size := conditions[op], s.sizeOf(x)
 	n, isImmediate := s.immediate(y)
-	isSigned := ssa.LtS <= op && op <= ssa.GeS
+	isSigned := op.Has(ssa.Signed)
 	switch {
 	case isImmediate && s.CanFold(x) && s.Op(x) == ssa.Load8U && !isSigned && n == int64(uint8(n)):
 		s.put(0, inst{op: cmp.immediate, size: 1, imm: truncated(n, 1)}, s.inMemoryIfLoaded(x, 1))

@@ -132,7 +132,7 @@ func (s *selector) vectorPopcnt(_ ssa.Value, _ int, x, _ input) input {
 
 func (s *selector) bitselect(v ssa.Value, _ int, ifSet, ifClear input) input {
 	mask, op := s.in(s.Arg(v, 2)), s.Op(s.Arg(v, 2))
-	if ssa.VEq <= op && op <= ssa.VLeU || ssa.VFEq <= op && op <= ssa.VFLe { // each byte is all ones or all zeros
+	if op.Is(ssa.VectorCompare) { // each byte is all ones or all zeros
 		return s.vector(vpblendvb, ifClear, ifSet, mask)
 	}
 	return s.vector(vpor, s.vector(vpand, mask, ifSet), s.vector(vpandn, mask, ifClear))

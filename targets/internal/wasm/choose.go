@@ -152,7 +152,7 @@ func (e *encoder) fuse(v ssa.Value) bool {
 		}
 	case ssa.VMul:
 		x, y := f.Arg(v, 0), f.Arg(v, 1)
-		if widen := f.Inst(x); ssa.VExtendLowS <= widen.Op && widen.Op <= ssa.VExtendHighU && widen.Shape == in.Shape &&
+		if widen := f.Inst(x); widen.Op.Is(ssa.VectorExtend) && widen.Shape == in.Shape &&
 			*widen == *f.Inst(y) && (x == y || e.feedsOnly(x, v) || e.feedsOnly(y, v)) {
 			e.chosen[v].op = opcode(widen, ssa.V128, 1<<meaning.Product)
 			f.SetArgs(v, f.Arg(x, 0), f.Arg(y, 0))
