@@ -4,27 +4,27 @@ package linux
 const lastClock = 3
 
 func nanoseconds(timespec val, offset int) val {
-	return timespec.load(offset).mul(nanoPerSecond).add(timespec.load(offset + 8))
+	return timespec.Load(offset).Mul(nanoPerSecond).Add(timespec.Load(offset + 8))
 }
 
 func (b *body) clockResGet(p []val) {
-	b.retIf(p[0].above(lastClock), errInval)
-	time := b.slot(16)
+	b.RetIf(p[0].Above(lastClock), errInval)
+	time := b.Slot(16)
 	b.try(b.sys("clock_getres", p[0], time))
-	p[1].store(0, nanoseconds(time, 0))
+	p[1].Store(0, nanoseconds(time, 0))
 }
 
-func (b *body) clockTimeGet(p []val) { p[2].store(0, b.try(b.now(p[0]))) }
+func (b *body) clockTimeGet(p []val) { p[2].Store(0, b.try(b.now(p[0]))) }
 
 // now returns the time in nanoseconds, or an error.
 func (b *body) now(clock val) val {
 	return b.routine("now", func(b *body, p []val) {
-		b.retIf(p[0].above(lastClock), errInval)
-		time, fast := b.slot(16), b.context().get(clockField)
-		b.either(fast,
-			func() { b.try(b.callPointer(words(2), fast, p[0], time)[0].signed32()) },
+		b.RetIf(p[0].Above(lastClock), errInval)
+		time, fast := b.Slot(16), b.get(b.Context(), clockField)
+		b.Either(fast,
+			func() { b.try(b.callPointer(words(2), fast, p[0], time)[0].Signed32()) },
 			func() { b.try(b.sys("clock_gettime", p[0], time)) })
-		b.ret(nanoseconds(time, 0))
+		b.Ret(nanoseconds(time, 0))
 	}, clock)
 }
 
@@ -40,22 +40,22 @@ func (b *body) findFastClock() {
 	)
 	b.routine("find_clock", func(b *body, _ []val) {
 		count, _ := b.measureStrings(envField)
-		pair := b.variable(b.context().get(envField).add(count.add(1).mul(8)))
-		b.loop(func(proceed func(val)) {
-			b.retIf(pair.load(0).not(), 0)
-			proceed(pair.load(0).ne(kernelLibrary))
-			pair.set(pair.add(16))
+		pair := b.Variable(b.get(b.Context(), envField).Add(count.Add(1).Mul(8)))
+		b.Loop(func(proceed func(val)) {
+			b.RetIf(pair.Load(0).Not(), 0)
+			proceed(pair.Load(0).Ne(kernelLibrary))
+			pair.Set(pair.Add(16))
 		})
-		base, wanted := pair.load(8), b.cpu.FastClock
-		b.retIf(base.not(), 0)
-		sections := base.add(base.load(sectionsAt))
-		b.each(sections, base.load16(sectionCount), sectionBytes, func(section val) {
-			b.when(section.load32(sectionType).eq(dynamicSymbols), func() {
-				names := base.add(sections.add(section.load32(sectionLink).mul(sectionBytes)).load(sectionOffset))
-				b.each(base.add(section.load(sectionOffset)), section.load(sectionSize).div(symbolBytes), symbolBytes, func(symbol val) {
-					name := names.add(symbol.load32(symbolName))
-					b.when(b.shared(name, b.text(wanted)).eq(len(wanted)).and(b.length(name).eq(len(wanted))), func() {
-						b.context().put(clockField, base.add(symbol.load(symbolValue)))
+		base, wanted := pair.Load(8), b.cpu.FastClock
+		b.RetIf(base.Not(), 0)
+		sections := base.Add(base.Load(sectionsAt))
+		b.Each(sections, base.Load16(sectionCount), sectionBytes, func(section val) {
+			b.When(section.Load32(sectionType).Eq(dynamicSymbols), func() {
+				names := base.Add(sections.Add(section.Load32(sectionLink).Mul(sectionBytes)).Load(sectionOffset))
+				b.Each(base.Add(section.Load(sectionOffset)), section.Load(sectionSize).Div(symbolBytes), symbolBytes, func(symbol val) {
+					name := names.Add(symbol.Load32(symbolName))
+					b.When(b.shared(name, b.text(wanted)).Eq(len(wanted)).And(b.length(name).Eq(len(wanted))), func() {
+						b.put(b.Context(), clockField, base.Add(symbol.Load(symbolValue)))
 					})
 				})
 			})

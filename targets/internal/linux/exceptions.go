@@ -55,7 +55,7 @@ func (l *linker) heapOffset() int {
 	return l.descriptorsOffset() - heapCells - heapBytes
 }
 
-func (b *body) heap() val { return b.context().add(b.heapOffset()) }
+func (b *body) heap() val { return b.Context().Add(b.heapOffset()) }
 
 // describeTags returns a row for each tag, of its field and its number, and the size of a cell.
 func (l *linker) describeTags() (rows [][]int64, cell int) {
@@ -71,76 +71,76 @@ func (l *linker) describeTags() (rows [][]int64, cell int) {
 	return rows, cellException + cell
 }
 
-func exceptionBytes(exception val) val { return exception.load(0).and(1<<tagIndexShift - 8) }
+func exceptionBytes(exception val) val { return exception.Load(0).And(1<<tagIndexShift - 8) }
 
 // addExceptions fills the fields that exceptions need. An imported tag is the instance's own.
 func (b *body) addExceptions(context val, describe func(field int64, name string, build func(*body, []val)) *elf.Symbol) {
 	tags, cell := b.describeTags()
-	b.eachRow(tags, func(row []val) { context.add(row[0]).store(0, row[1]) })
+	b.EachRow(tags, func(row []val) { context.Add(row[0]).Store(0, row[1]) })
 	unwind := b.define(namePrefix+"find_handler", words(1), (*body).findHandler)
 	describe(b.fields.Throw, "throw", func(b *body, p []val) { b.becomeOutside(unwind, p[0]) })
 	collect := b.define(namePrefix+"collect", words(1), func(b *body, _ []val) { b.collect(cell) })
 	describe(b.fields.NewException, "new_exception", func(b *body, p []val) {
 		heap := b.heap()
-		b.when(heap.load(heapFree).not().and(heap.load(heapUsed).add(cell).above(heap.load(heapThreshold))), func() {
-			b.when(b.call(b.switcher(), b.outside(collect, 0)...).above(vm.MaxExceptionBytes), func() {
+		b.When(heap.Load(heapFree).Not().And(heap.Load(heapUsed).Add(cell).Above(heap.Load(heapThreshold))), func() {
+			b.When(b.call(b.switcher(), b.outside(collect, 0)...).Above(vm.MaxExceptionBytes), func() {
 				b.becomeOutside(b.define(namePrefix+"too_many", words(1), func(b *body, _ []val) { b.abandon(exceptionLimit) }), 0)
 			})
 		})
-		at := b.variable(heap.load(heapFree))
-		b.either(at, func() { heap.store(heapFree, at.load(0)) }, func() {
-			at.set(heap.add(heapCells).add(heap.load(heapUsed)))
-			heap.store(heapUsed, heap.load(heapUsed).add(cell))
+		at := b.Variable(heap.Load(heapFree))
+		b.Either(at, func() { heap.Store(heapFree, at.Load(0)) }, func() {
+			at.Set(heap.Add(heapCells).Add(heap.Load(heapUsed)))
+			heap.Store(heapUsed, heap.Load(heapUsed).Add(cell))
 		})
-		at.store(0, 0)
-		exception := at.add(cellException)
-		b.copyWords(exception, p[0], exceptionBytes(p[0]).shr(3))
-		b.when(p[1], func() { b.becomeOutside(unwind, exception) })
-		b.ret(exception)
+		at.Store(0, 0)
+		exception := at.Add(cellException)
+		b.copyWords(exception, p[0], exceptionBytes(p[0]).Shr(3))
+		b.When(p[1], func() { b.becomeOutside(unwind, exception) })
+		b.Ret(exception)
 	})
 }
 
 func (b *body) copyWords(to, from val, n any) {
-	b.times(n, func(i val) { to.add(i.shl(3)).store(0, from.add(i.shl(3)).load(0)) })
+	b.Times(n, func(i val) { to.Add(i.Shl(3)).Store(0, from.Add(i.Shl(3)).Load(0)) })
 }
 
 // outside returns the arguments with which Switch calls a function off the guest's stack.
 func (b *body) outside(function *elf.Symbol, argument any) []any {
-	return []any{b.addressOf(function), argument, b.context(), b.context().get(hostStackField), b.heap().add(heapRegisters)}
+	return []any{b.addressOf(function), argument, b.Context(), b.get(b.Context(), hostStackField), b.heap().Add(heapRegisters)}
 }
 
 // becomeOutside makes that call in place of the current function, so the registers are those of its caller.
 func (b *body) becomeOutside(function *elf.Symbol, argument any) {
 	call := ssa.Inst{Op: ssa.Call, Flags: ssa.Tail, Aux: b.runtime.declare(b.switcher(), words(5))}
-	b.returnAll(b.emitCall(call, b.allWords(b.outside(function, argument))))
+	b.Return(b.EmitCall(call, b.AllWords(b.outside(function, argument)))...)
 }
 
 // collect frees the cells that nothing holds, and returns the bytes of the others.
 func (b *body) collect(cell int) {
 	heap := b.heap()
-	cells, used := heap.add(heapCells), heap.load(heapUsed)
-	searched := b.variable(0)
+	cells, used := heap.Add(heapCells), heap.Load(heapUsed)
+	searched := b.Variable(0)
 	search := func(first val, n any) {
-		searched.set(searched.add(n))
+		searched.Set(searched.Add(n))
 		b.routine("mark", func(b *body, p []val) {
 			heap := b.heap()
-			b.each(p[0], p[1], 8, func(word val) {
-				at := word.load(0).sub(cellException)
-				offset := at.sub(heap.add(heapCells))
-				b.when(offset.below(heap.load(heapUsed)), func() {
-					b.when(offset.rem(cell).not(), func() {
-						b.when(at.load(0).not(), func() {
-							at.store(0, heap.load(heapMarked))
-							heap.store(heapMarked, at)
+			b.Each(p[0], p[1], 8, func(word val) {
+				at := word.Load(0).Sub(cellException)
+				offset := at.Sub(heap.Add(heapCells))
+				b.When(offset.Below(heap.Load(heapUsed)), func() {
+					b.When(offset.Rem(cell).Not(), func() {
+						b.When(at.Load(0).Not(), func() {
+							at.Store(0, heap.Load(heapMarked))
+							heap.Store(heapMarked, at)
 						})
 					})
 				})
 			})
 		}, first, n)
 	}
-	heap.store(heapMarked, endOfMarked)
-	sp := heap.load(heapRegisters)
-	search(sp, b.context().add(b.stackTop()).sub(sp).shr(3))
+	heap.Store(heapMarked, endOfMarked)
+	sp := heap.Load(heapRegisters)
+	search(sp, b.Context().Add(b.stackTop()).Sub(sp).Shr(3))
 	var globals, tables [][]int64
 	for i := range b.module.Globals {
 		if g := &b.module.Globals[i]; g.Type == ssa.ExnRef {
@@ -150,9 +150,9 @@ func (b *body) collect(cell int) {
 			}
 		}
 	}
-	b.eachRow(globals, func(row []val) {
-		field := b.context().add(row[0])
-		search(row[1].choose(field.load(0), field), 1)
+	b.EachRow(globals, func(row []val) {
+		field := b.Context().Add(row[0])
+		search(row[1].Choose(field.Load(0), field), 1)
 	})
 	_, stores := b.stores()
 	for i, t := range stores {
@@ -160,29 +160,29 @@ func (b *body) collect(cell int) {
 			tables = append(tables, []int64{int64(t.record)})
 		}
 	}
-	b.eachRow(tables, func(row []val) {
-		record := b.context().add(row[0])
-		search(record.load(abi.RecordBase), record.load(abi.RecordSize))
+	b.EachRow(tables, func(row []val) {
+		record := b.Context().Add(row[0])
+		search(record.Load(abi.RecordBase), record.Load(abi.RecordSize))
 	})
-	b.loop(func(proceed func(val)) {
-		at := heap.load(heapMarked)
-		proceed(at.ne(endOfMarked))
-		heap.store(heapMarked, at.load(0))
-		exception := at.add(cellException)
-		b.when(exception.load(0).and(tagHolds), func() { search(exception, exceptionBytes(exception).shr(3)) })
+	b.Loop(func(proceed func(val)) {
+		at := heap.Load(heapMarked)
+		proceed(at.Ne(endOfMarked))
+		heap.Store(heapMarked, at.Load(0))
+		exception := at.Add(cellException)
+		b.When(exception.Load(0).And(tagHolds), func() { search(exception, exceptionBytes(exception).Shr(3)) })
 	})
-	live := b.variable(0)
-	b.each(cells, used.div(cell), cell, func(at val) {
-		b.either(at.load(0), func() {
-			at.store(0, 0)
-			live.set(live.add(cell))
+	live := b.Variable(0)
+	b.Each(cells, used.Div(cell), cell, func(at val) {
+		b.Either(at.Load(0), func() {
+			at.Store(0, 0)
+			live.Set(live.Add(cell))
 		}, func() {
-			at.store(0, heap.load(heapFree))
-			heap.store(heapFree, at)
+			at.Store(0, heap.Load(heapFree))
+			heap.Store(heapFree, at)
 		})
 	})
-	heap.store(heapThreshold, live.shl(1).add(searched.shl(3)).add(minGarbage).min(heapBytes))
-	b.ret(live)
+	heap.Store(heapThreshold, live.Shl(1).Add(searched.Shl(3)).Add(minGarbage).Min(heapBytes))
+	b.Ret(live)
 }
 
 // wholeFrame returns a row with the size and the return address that a frame has during its calls.
@@ -200,32 +200,32 @@ func (cpu *CPU) registersBytes() (size, returnAddress int) {
 func (b *body) findHandler(p []val) {
 	size, returnAddress := b.cpu.registersBytes()
 	stretches, frames, count := b.unwindTables()
-	text, first := b.addressOf(&elf.Symbol{Section: b.file.Text}), b.heap().load(heapRegisters)
-	registers, sp := b.slot(size).add(size), b.variable(first.add(size))
-	b.copyWords(registers.sub(size), first, size/8)
-	b.loop(func(proceed func(val)) {
-		offset := registers.load(-returnAddress).sub(text).sub(1)
-		stretch, n := b.variable(stretches), b.variable(count)
-		b.loop(func(proceed func(val)) {
-			proceed(n.above(1))
-			half := n.shr(1)
-			middle := stretch.add(half.mul(stretchBytes))
-			stretch.set(middle.load32(stretchStart).above(offset).choose(stretch, middle))
-			n.set(n.sub(half))
+	text, first := b.addressOf(&elf.Symbol{Section: b.file.Text}), b.heap().Load(heapRegisters)
+	registers, sp := b.Slot(size).Add(size), b.Variable(first.Add(size))
+	b.copyWords(registers.Sub(size), first, size/8)
+	b.Loop(func(proceed func(val)) {
+		offset := registers.Load(-returnAddress).Sub(text).Sub(1)
+		stretch, n := b.Variable(stretches), b.Variable(count)
+		b.Loop(func(proceed func(val)) {
+			proceed(n.Above(1))
+			half := n.Shr(1)
+			middle := stretch.Add(half.Mul(stretchBytes))
+			stretch.Set(middle.Load32(stretchStart).Above(offset).Choose(stretch, middle))
+			n.Set(n.Sub(half))
 		})
-		landing := stretch.load32(stretchLanding)
-		b.when(landing.ne(0).and(stretch.load32(stretchStart).eq(offset)), func() {
-			registers.store(-returnAddress, text.add(landing))
-			b.copyWords(sp.sub(size), registers.sub(size), size/8)
-			b.call(&b.stub(namePrefix+"land", &b.cpu.Land).Symbol, sp.sub(size), p[0])
+		landing := stretch.Load32(stretchLanding)
+		b.When(landing.Ne(0).And(stretch.Load32(stretchStart).Eq(offset)), func() {
+			registers.Store(-returnAddress, text.Add(landing))
+			b.copyWords(sp.Sub(size), registers.Sub(size), size/8)
+			b.call(&b.stub(namePrefix+"land", &b.cpu.Land).Symbol, sp.Sub(size), p[0])
 		})
-		frame := b.variable(frames.add(stretch.load32(stretchFrame)))
-		proceed(frame.load32(0))
-		sp.set(sp.add(frame.load32(0)))
-		b.loop(func(proceed func(val)) {
-			frame.set(frame.add(4))
-			proceed(frame.load16(0))
-			registers.sub(frame.load16(2)).store(0, sp.sub(frame.load16(0)).load(0))
+		frame := b.Variable(frames.Add(stretch.Load32(stretchFrame)))
+		proceed(frame.Load32(0))
+		sp.Set(sp.Add(frame.Load32(0)))
+		b.Loop(func(proceed func(val)) {
+			frame.Set(frame.Add(4))
+			proceed(frame.Load16(0))
+			registers.Sub(frame.Load16(2)).Store(0, sp.Sub(frame.Load16(0)).Load(0))
 		})
 	})
 	b.abandon(uncaughtException)
@@ -238,8 +238,8 @@ func (b *body) abandon(why status) {
 		return
 	}
 	size, returnAddress := b.cpu.registersBytes()
-	sp := b.heap().load(heapRegisters).add(size)
-	b.die(b.text(why.message), sp.load(-returnAddress).sub(1), sp, b.word(0))
+	sp := b.heap().Load(heapRegisters).Add(size)
+	b.die(b.text(why.message), sp.Load(-returnAddress).Sub(1), sp, b.Word(0))
 }
 
 // unwindTables returns the addresses of the stretches and of the descriptions, and the number of stretches.

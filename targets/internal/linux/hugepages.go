@@ -47,10 +47,10 @@ func (b *body) pager() val {
 
 // noteGrowth follows the growth of a memory that had oldSize bytes.
 func (b *body) noteGrowth(record, oldSize val) {
-	size := record.load(abi.RecordSize)
-	highBitsDiffer := size.op(ssa.Xor, oldSize).above(size.shr(3))
-	b.when(highBitsDiffer.and(size.above(abi.MinHugeMemory-1)), func() {
-		b.when(oldSize, func() { b.earnHugePages(record) })
+	size := record.Load(abi.RecordSize)
+	highBitsDiffer := size.Op(ssa.Xor, oldSize).Above(size.Shr(3))
+	b.When(highBitsDiffer.And(size.Above(abi.MinHugeMemory-1)), func() {
+		b.When(oldSize, func() { b.earnHugePages(record) })
 		if b.hasPager() {
 			b.startPager()
 		}
@@ -60,60 +60,60 @@ func (b *body) noteGrowth(record, oldSize val) {
 func (b *body) startPager() {
 	const maskBytes = 8
 	handler := b.define(namePrefix+"on_timer", words(1), func(b *body, _ []val) {
-		context, wantsMore := b.pager().load(pagerContext), b.variable(0)
+		context, wantsMore := b.pager().Load(pagerContext), b.Variable(0)
 		memories, _ := b.stores()
 		for _, m := range memories {
-			wantsMore.set(wantsMore.or(b.earnHugePages(context.add(m.record))))
+			wantsMore.Set(wantsMore.Or(b.earnHugePages(context.Add(m.record))))
 		}
-		b.when(wantsMore, func() { b.setTimer(b.pager().load(pagerDelay).shl(1)) })
+		b.When(wantsMore, func() { b.setTimer(b.pager().Load(pagerDelay).Shl(1)) })
 	})
-	flags, restorer := actionOnStack|actionRestart, b.word(0)
+	flags, restorer := actionOnStack|actionRestart, b.Word(0)
 	if len(b.cpu.Restorer.code.Bytes) > 0 {
 		flags, restorer = flags|actionRestorer, b.addressOf(&b.stub(namePrefix+"restorer", &b.cpu.Restorer).Symbol)
 	}
-	b.sys("rt_sigaction", sigVirtualTimer, b.record(b.addressOf(handler), flags, restorer, 0), 0, maskBytes)
+	b.sys("rt_sigaction", sigVirtualTimer, b.Record(b.addressOf(handler), flags, restorer, 0), 0, maskBytes)
 	b.setTimer(firstDelayMicroseconds)
 }
 
 func (b *body) setTimer(microseconds any) {
 	b.routine("set_timer", func(b *body, p []val) {
-		b.pager().store(pagerDelay, p[0])
-		b.sys("setitimer", virtualTimer, b.record(0, 0, p[0].div(1_000_000), p[0].rem(1_000_000)), 0)
+		b.pager().Store(pagerDelay, p[0])
+		b.sys("setitimer", virtualTimer, b.Record(0, 0, p[0].Div(1_000_000), p[0].Rem(1_000_000)), 0)
 	}, microseconds)
 }
 
 // earnHugePages allows a memory what it has earned, and returns 1 if it could use more.
 func (b *body) earnHugePages(record val) val {
 	return b.routine("earn_huge_pages", func(b *body, p []val) {
-		base, size := p[0].load(abi.RecordBase), p[0].load(abi.RecordSize).and(-hugePage)
-		b.retIf(size.below(abi.MinHugeMemory), 0)
-		most := p[0].load(abi.RecordOwner).shl(16)
+		base, size := p[0].Load(abi.RecordBase), p[0].Load(abi.RecordSize).And(-hugePage)
+		b.RetIf(size.Below(abi.MinHugeMemory), 0)
+		most := p[0].Load(abi.RecordOwner).Shl(16)
 		written := b.countWritten(base, size)
-		earning := written.sub(written.min(abi.MinHugeMemory))
-		earned := earning.mul(abi.HugeCredit).min(most).and(-hugePage)
+		earning := written.Sub(written.Min(abi.MinHugeMemory))
+		earned := earning.Mul(abi.HugeCredit).Min(most).And(-hugePage)
 		b.sys("madvise", base, earned, adviseHuge)
-		b.sys("madvise", base, earned.min(size), adviseCollapse) // which moves what is there already
-		b.ret(earned.below(size))
+		b.sys("madvise", base, earned.Min(size), adviseCollapse) // which moves what is there already
+		b.Ret(earned.Below(size))
 	}, record)
 }
 
 // countWritten returns the bytes in the pages of a memory that are resident and not all zeros.
 func (b *body) countWritten(base, size val) val {
 	const smallestPage = 4096
-	flags, page, written := b.slot(hugePage/smallestPage), b.variable(smallestPage), b.variable(0)
-	b.loop(func(proceed func(val)) { // the kernel refuses an address that does not start a page
-		proceed(page.below(pageSize))
-		proceed(b.sys("mincore", base.add(page), 1, flags))
-		page.set(page.shl(1))
+	flags, page, written := b.Slot(hugePage/smallestPage), b.Variable(smallestPage), b.Variable(0)
+	b.Loop(func(proceed func(val)) { // the kernel refuses an address that does not start a page
+		proceed(page.Below(pageSize))
+		proceed(b.sys("mincore", base.Add(page), 1, flags))
+		page.Set(page.Shl(1))
 	})
-	b.each(base, size.div(hugePage), hugePage, func(start val) {
-		b.when(b.sys("mincore", start, hugePage, flags).not(), func() {
-			flag, at := b.variable(flags), b.variable(start)
-			b.loop(func(proceed func(val)) {
-				proceed(at.below(start.add(hugePage)))
-				b.when(flag.load8(0).and(1), func() { written.set(written.add(b.hasContents(at, page).mul(page))) })
-				flag.set(flag.add(1))
-				at.set(at.add(page))
+	b.Each(base, size.Div(hugePage), hugePage, func(start val) {
+		b.When(b.sys("mincore", start, hugePage, flags).Not(), func() {
+			flag, at := b.Variable(flags), b.Variable(start)
+			b.Loop(func(proceed func(val)) {
+				proceed(at.Below(start.Add(hugePage)))
+				b.When(flag.Load8(0).And(1), func() { written.Set(written.Add(b.hasContents(at, page).Mul(page))) })
+				flag.Set(flag.Add(1))
+				at.Set(at.Add(page))
 			})
 		})
 	})
@@ -123,6 +123,6 @@ func (b *body) countWritten(base, size val) val {
 // hasContents returns 1 if any of the bytes is not zero.
 func (b *body) hasContents(address, size val) val {
 	return b.routine("has_contents", func(b *body, p []val) {
-		b.each(p[0], p[1].shr(3), 8, func(word val) { b.retIf(word.load(0), 1) })
+		b.Each(p[0], p[1].Shr(3), 8, func(word val) { b.RetIf(word.Load(0), 1) })
 	}, address, size)
 }

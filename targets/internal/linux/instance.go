@@ -7,7 +7,6 @@ package linux
 // Any other memory, and each table, has a mapping of its own.
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/sinter/sinter/internal/mach"
@@ -46,8 +45,8 @@ const (
 
 func (l *linker) offsetOf(f field) int { return -int(l.fields.Size) - 8*int(f+1) }
 
-func (x val) get(f field) val    { return x.load(x.b.offsetOf(f)) }
-func (x val) put(f field, v any) { x.store(x.b.offsetOf(f), v) }
+func (b *body) get(context val, f field) val    { return context.Load(b.offsetOf(f)) }
+func (b *body) put(context val, f field, v any) { context.Store(b.offsetOf(f), v) }
 
 // importsOffset returns where a library keeps the C structure of its imports, and after that the
 // records of the memories and tables that it imports.
@@ -111,24 +110,6 @@ func (l *linker) stores() (memories, tables []store) {
 	return memories, tables
 }
 
-// eachRow repeats code for each row of a table of constants, of which a module may need thousands.
-func (b *body) eachRow(rows [][]int64, code func(row []val)) {
-	if len(rows) == 0 {
-		return
-	}
-	var bytes []byte
-	for _, n := range slices.Concat(rows...) {
-		bytes = binary.LittleEndian.AppendUint64(bytes, uint64(n))
-	}
-	b.each(b.constant(string(bytes)), len(rows), 8*len(rows[0]), func(at val) {
-		var row []val
-		for i := range rows[0] {
-			row = append(row, at.load(8*i))
-		}
-		code(row)
-	})
-}
-
 func tableRows(tables []store) (rows [][]int64) {
 	for _, t := range tables {
 		rows = append(rows, []int64{int64(t.record), int64(t.min), int64(t.max)})
@@ -141,28 +122,28 @@ func (b *body) newInstance() val {
 	return b.routine("new_instance", func(b *body, _ []val) {
 		below := -b.stackBottom()
 		mapping := b.try(b.reserve(b.mappingBytes(), 0))
-		context := mapping.add(guardBytes + below + hugePage - 1).and(-hugePage)
-		b.when(b.sys("mprotect", context.sub(below), below, protReadWrite), func() {
+		context := mapping.Add(guardBytes + below + hugePage - 1).And(-hugePage)
+		b.When(b.sys("mprotect", context.Sub(below), below, protReadWrite), func() {
 			b.sys("munmap", mapping, b.mappingBytes())
-			b.ret(errNoMem)
+			b.Ret(errNoMem)
 		})
-		context.put(mappingField, mapping)
-		context.put(guestStackField, context.add(b.stackTop()))
-		context.store(int(b.fields.StackLimit), context.add(b.stackTop()-stackBytes))
-		b.when(b.addStores(context).negative(), func() {
+		b.put(context, mappingField, mapping)
+		b.put(context, guestStackField, context.Add(b.stackTop()))
+		context.Store(int(b.fields.StackLimit), context.Add(b.stackTop()-stackBytes))
+		b.When(b.addStores(context).Negative(), func() {
 			if !b.Executable {
 				b.freeInstance(context)
 			}
-			b.ret(errNoMem)
+			b.Ret(errNoMem)
 		})
 		if len(b.module.Tables) > 0 { // only indirect calls compare signatures
 			var rows [][]int64
 			for _, offset := range slices.Compact(slices.Sorted(slices.Values(b.fields.Sigs))) {
 				rows = append(rows, []int64{offset})
 			}
-			b.eachRow(rows, func(row []val) { context.add(row[0]).store32(0, row[0]) })
+			b.EachRow(rows, func(row []val) { context.Add(row[0]).Store32(0, row[0]) })
 		}
-		b.ret(context)
+		b.Ret(context)
 	})
 }
 
@@ -172,8 +153,8 @@ func (b *body) addStores(context val) val {
 		context := p[0]
 		describe := func(field int64, name string, grow func(*body, []val)) *elf.Symbol {
 			function := b.define(namePrefix+name, abi.GrowSig, grow)
-			context.store(int(field)+abi.FuncCode, b.addressOf(function))
-			context.store(int(field)+abi.FuncContext, context)
+			context.Store(int(field)+abi.FuncCode, b.addressOf(function))
+			context.Store(int(field)+abi.FuncContext, context)
 			return function
 		}
 		if b.throws() {
@@ -184,7 +165,7 @@ func (b *body) addStores(context val) val {
 		if len(memories) > 0 {
 			grow = describe(b.fields.GrowMemory, "grow_memory", (*body).growMemory)
 			if b.hasPager() {
-				b.pager().store(pagerContext, context)
+				b.pager().Store(pagerContext, context)
 			}
 		}
 		for i, m := range memories {
@@ -193,24 +174,24 @@ func (b *body) addStores(context val) val {
 				base = b.try(b.reserve(m.reach, 0))
 			}
 			b.sys("madvise", base, m.reach, adviseNoHuge) // some systems give them unasked
-			context.store(m.record+abi.RecordBase, base)
-			context.store(m.record+abi.RecordOwner, m.max)
+			context.Store(m.record+abi.RecordBase, base)
+			context.Store(m.record+abi.RecordOwner, m.max)
 			if m.imported != 0 {
-				context.store(m.imported+abi.ImportBase, base)
+				context.Store(m.imported+abi.ImportBase, base)
 			}
-			b.try(b.call(grow, context.add(m.record), m.min))
+			b.try(b.call(grow, context.Add(m.record), m.min))
 		}
 		if len(tables) > 0 {
 			grow = describe(b.fields.GrowTable, "grow_table", (*body).growTable)
 		}
-		b.eachRow(tableRows(tables), func(row []val) {
-			record := context.add(row[0])
-			record.store(abi.RecordOwner, row[2])
+		b.EachRow(tableRows(tables), func(row []val) {
+			record := context.Add(row[0])
+			record.Store(abi.RecordOwner, row[2])
 			b.try(b.call(grow, record, row[1]))
 		})
 		for _, s := range slices.Concat(memories, tables) {
 			if s.imported != 0 {
-				context.store(s.imported+abi.ImportRecord, context.add(s.record))
+				context.Store(s.imported+abi.ImportRecord, context.Add(s.record))
 			}
 		}
 	}, context)
@@ -218,34 +199,34 @@ func (b *body) addStores(context val) val {
 
 func (b *body) growMemory(p []val) {
 	record, pages := p[0], p[1]
-	size := record.load(abi.RecordSize)
-	old, added := size.shr(16), pages.shl(16)
-	b.retIf(pages.not(), old)
-	b.retIf(pages.above(record.load(abi.RecordOwner).sub(old)), -1)
-	b.retIf(b.sys("mprotect", record.load(abi.RecordBase).add(size), added, protReadWrite), -1)
-	record.store(abi.RecordSize, size.add(added))
+	size := record.Load(abi.RecordSize)
+	old, added := size.Shr(16), pages.Shl(16)
+	b.RetIf(pages.Not(), old)
+	b.RetIf(pages.Above(record.Load(abi.RecordOwner).Sub(old)), -1)
+	b.RetIf(b.sys("mprotect", record.Load(abi.RecordBase).Add(size), added, protReadWrite), -1)
+	record.Store(abi.RecordSize, size.Add(added))
 	b.noteGrowth(record, size)
-	b.ret(old)
+	b.Ret(old)
 }
 
 // tableBytes returns the size of the mapping of a table.
-func tableBytes(elements val) val { return elements.shl(3).add(pageSize - 1).and(-pageSize) }
+func tableBytes(elements val) val { return elements.Shl(3).Add(pageSize - 1).And(-pageSize) }
 
 func (b *body) growTable(p []val) {
 	record, n := p[0], p[1]
-	old := record.load(abi.RecordSize)
-	b.retIf(n.above(record.load(abi.RecordOwner).sub(old)), -1)
-	has, needs := tableBytes(old), tableBytes(old.add(n))
-	b.when(needs.above(has), func() {
-		base := b.variable(0)
-		b.either(has,
-			func() { base.set(b.sys("mremap", record.load(abi.RecordBase), has, needs, mayMove)) },
-			func() { base.set(b.reserve(needs, protReadWrite)) })
-		b.retIf(base.negative(), -1)
-		record.store(abi.RecordBase, base)
+	old := record.Load(abi.RecordSize)
+	b.RetIf(n.Above(record.Load(abi.RecordOwner).Sub(old)), -1)
+	has, needs := tableBytes(old), tableBytes(old.Add(n))
+	b.When(needs.Above(has), func() {
+		base := b.Variable(0)
+		b.Either(has,
+			func() { base.Set(b.sys("mremap", record.Load(abi.RecordBase), has, needs, mayMove)) },
+			func() { base.Set(b.reserve(needs, protReadWrite)) })
+		b.RetIf(base.Negative(), -1)
+		record.Store(abi.RecordBase, base)
 	})
-	record.store(abi.RecordSize, old.add(n))
-	b.ret(old)
+	record.Store(abi.RecordSize, old.Add(n))
+	b.Ret(old)
 }
 
 // freeInstance gives back all that an instance has, even if it was never finished.
@@ -258,17 +239,17 @@ func (b *body) freeInstance(context val) {
 			memories = memories[1:]
 		}
 		unmap := func(record val, size any) {
-			base := record.load(abi.RecordBase)
-			b.when(base, func() { b.sys("munmap", base, size) })
+			base := record.Load(abi.RecordBase)
+			b.When(base, func() { b.sys("munmap", base, size) })
 		}
 		for _, m := range memories {
-			unmap(context.add(m.record), m.reach)
+			unmap(context.Add(m.record), m.reach)
 		}
-		b.eachRow(tableRows(tables), func(row []val) {
-			record := context.add(row[0])
-			unmap(record, tableBytes(record.load(abi.RecordSize)))
+		b.EachRow(tableRows(tables), func(row []val) {
+			record := context.Add(row[0])
+			unmap(record, tableBytes(record.Load(abi.RecordSize)))
 		})
-		b.sys("munmap", context.get(mappingField), b.mappingBytes())
+		b.sys("munmap", b.get(context, mappingField), b.mappingBytes())
 	}, context)
 }
 
@@ -277,14 +258,14 @@ const switchName = "__morestack"
 
 // switchStacks calls a function on the stack that one field gives, and keeps the current one in another.
 func (b *body) switchStacks(context val, to, from field, function val, argument any) val {
-	return b.call(b.switcher(), function, argument, context, context.get(to), context.add(b.offsetOf(from)))
+	return b.call(b.switcher(), function, argument, context, b.get(context, to), context.Add(b.offsetOf(from)))
 }
 
 func (l *linker) switcher() *elf.Symbol { return &l.stub(switchName, &l.cpu.Switch).Symbol }
 func (l *linker) unwinder() *elf.Symbol { return &l.stub(namePrefix+"unwind", &l.cpu.Unwind).Symbol }
 
 // unwind abandons the guest's stack. The call that went there returns status.
-func (b *body) unwind(status any) { b.call(b.unwinder(), b.context().get(hostStackField), status) }
+func (b *body) unwind(status any) { b.call(b.unwinder(), b.get(b.Context(), hostStackField), status) }
 
 // callGuest calls a function of the guest.
 func (b *body) callGuest(index uint32, args ...val) []val {

@@ -64,7 +64,7 @@ func (b *body) sys(name string, args ...any) val {
 
 // try returns from the function if a result is an error.
 func (b *body) try(result val) val {
-	b.retIf(result.negative(), result)
+	b.RetIf(result.Negative(), result)
 	return result
 }
 

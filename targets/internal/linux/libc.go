@@ -64,7 +64,7 @@ func (l *linker) linkIn(x ssa.Import) *elf.Symbol {
 			for i, handler := range handlers {
 				args[i] = handler
 			}
-			b.ret(b.libc(r.shared, args...))
+			b.Ret(b.libc(r.shared, args...))
 		})
 	}
 	return l.routines[x.Name]

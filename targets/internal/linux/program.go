@@ -22,15 +22,15 @@ func (l *linker) defineProgram() *elf.Symbol {
 			l.guest.funcs[x.Index] = l.defineWASI(x)
 		}
 	}
-	main := l.define(namePrefix+"main", words(2), func(b *body, p []val) { b.main(p[0].signed32(), p[1]) })
+	main := l.define(namePrefix+"main", words(2), func(b *body, p []val) { b.main(p[0].Signed32(), p[1]) })
 	start := l.stub("_start", &l.cpu.Start)
 	start.Global = true
 	start.callee = l.define(namePrefix+"start", words(2), func(b *body, p []val) {
 		if b.cpu.Unsupported != "" {
-			b.when(b.cpuIsSupported().not(), func() { b.fail(b.cpu.Unsupported) })
+			b.When(b.cpuIsSupported().Not(), func() { b.fail(b.cpu.Unsupported) })
 		}
 		stack, finalizer := p[0], p[1]
-		argc, argv := stack.load(0), stack.add(8)
+		argc, argv := stack.Load(0), stack.Add(8)
 		if b.isDynamic() {
 			b.libc("__libc_start_main", b.addressOf(main), argc, argv, 0, 0, finalizer, stack)
 		} else {
@@ -65,14 +65,14 @@ func (b *body) main(argc, argv val) {
 		return
 	}
 	context := b.newInstance()
-	b.when(context.negative(), func() { b.fail("cannot map the memory that the program needs") })
-	context.put(argsField, argv)
-	context.put(envField, argv.add(argc.shl(3)).add(8))
+	b.When(context.Negative(), func() { b.fail("cannot map the memory that the program needs") })
+	b.put(context, argsField, argv)
+	b.put(context, envField, argv.Add(argc.Shl(3)).Add(8))
 	run := b.define(namePrefix+"run", words(1), func(b *body, p []val) {
 		b.startWASI()
-		b.run(p[0], b.context().get(argsField))
+		b.run(p[0], b.get(b.Context(), argsField))
 	})
-	b.ret(b.switchStacks(context, guestStackField, hostStackField, b.addressOf(run), argc))
+	b.Ret(b.switchStacks(context, guestStackField, hostStackField, b.addressOf(run), argc))
 }
 
 func (b *body) run(argc, argv val) {
@@ -81,10 +81,10 @@ func (b *body) run(argc, argv val) {
 	if e.main == nil {
 		return
 	}
-	args := []val{argc.as(ssa.I32), argv}
+	args := []val{argc.As(ssa.I32), argv}
 	for _, result := range b.callGuest(e.main.Index, args[:len(b.module.FuncSig(e.main.Index).Params)]...) {
-		if e.main.Name == "main" && result.typ() == ssa.I32 {
-			b.ret(result)
+		if e.main.Name == "main" && result.Type() == ssa.I32 {
+			b.Ret(result)
 		}
 	}
 }
@@ -92,33 +92,33 @@ func (b *body) run(argc, argv val) {
 // catchTraps installs a handler, with a stack of its own, for the signals that traps raise.
 func (b *body) catchTraps() {
 	const handlerStackBytes, unblock, maskBytes = 256 << 10, 1, 8
-	b.sys("sigaltstack", b.record(b.reserve(handlerStackBytes, protReadWrite), 0, handlerStackBytes), 0)
-	handler := b.define(namePrefix+"trap", words(3), func(b *body, p []val) { b.reportTrap(p[0].signed32(), p[1], p[2]) })
+	b.sys("sigaltstack", b.Record(b.reserve(handlerStackBytes, protReadWrite), 0, handlerStackBytes), 0)
+	handler := b.define(namePrefix+"trap", words(3), func(b *body, p []val) { b.reportTrap(p[0].Signed32(), p[1], p[2]) })
 	// The handler never returns, so it needs no code that restores the context.
-	action := b.record(b.addressOf(handler), int64(actionInfo|actionOnStack|actionNoDefer|actionOnce|actionRestorer), 0, 0)
+	action := b.Record(b.addressOf(handler), int64(actionInfo|actionOnStack|actionNoDefer|actionOnce|actionRestorer), 0, 0)
 	mask := 0
 	for _, signal := range trapSignals {
 		b.sys("rt_sigaction", signal, action, 0, maskBytes)
 		mask |= 1 << (signal - 1)
 	}
-	b.sys("rt_sigprocmask", unblock, b.record(mask), 0, maskBytes)
+	b.sys("rt_sigprocmask", unblock, b.Record(mask), 0, maskBytes)
 }
 
 // reportTrap ends the program. A signal that is no trap does what it would have done.
 func (b *body) reportTrap(signal, info, machine val) {
-	pc, sp := machine.load(b.cpu.Signal.PC), machine.load(b.cpu.Signal.Stack)
-	kind := b.variable(int(ssa.NoTrap))
-	b.when(causedByCode(info), func() {
-		kind.set(b.trapKind(signal, pc))
-		b.when(signal.eq(sigSegv).and(b.isOverflow(info.load(infoAddress), sp, machine)), func() { kind.set(int(ssa.TrapStack)) })
+	pc, sp := machine.Load(b.cpu.Signal.PC), machine.Load(b.cpu.Signal.Stack)
+	kind := b.Variable(int(ssa.NoTrap))
+	b.When(causedByCode(info), func() {
+		kind.Set(b.trapKind(signal, pc))
+		b.When(signal.Eq(sigSegv).And(b.isOverflow(info.Load(infoAddress), sp, machine)), func() { kind.Set(int(ssa.TrapStack)) })
 	})
-	b.when(kind.not(), func() {
+	b.When(kind.Not(), func() {
 		b.sys("kill", b.sys("getpid"), signal)
-		b.sys("exit_group", signal.add(128))
+		b.sys("exit_group", signal.Add(128))
 	})
-	link := b.word(0)
+	link := b.Word(0)
 	if b.cpu.Signal.Link != 0 {
-		link = machine.load(b.cpu.Signal.Link)
+		link = machine.Load(b.cpu.Signal.Link)
 	}
 	b.die(b.choice(kind, trapMessages()), pc, sp, link)
 }
@@ -138,9 +138,9 @@ func (b *body) die(message, pc, sp, link val) {
 // isOverflow is true if a fault at an address means that the stack is exhausted.
 func (b *body) isOverflow(address, sp, machine val) val {
 	if b.HasInstance && !b.isDynamic() { // C may have another use for the context register
-		guard := machine.load(b.cpu.Signal.Context).add(b.stackBottom() - guardBytes)
-		return address.sub(guard).below(guardBytes)
+		guard := machine.Load(b.cpu.Signal.Context).Add(b.stackBottom() - guardBytes)
+		return address.Sub(guard).Below(guardBytes)
 	}
 	near := b.largestFrame + pageSize
-	return address.sub(sp).add(near).below(2 * near)
+	return address.Sub(sp).Add(near).Below(2 * near)
 }

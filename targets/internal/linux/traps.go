@@ -153,53 +153,53 @@ func (w *tableWriter) site(s site) uint32 {
 func (b *body) property(pc val, which int) val {
 	b.traps.used = true
 	return b.routine("property", func(b *body, p []val) {
-		offset := p[0].sub(b.addressOf(&elf.Symbol{Section: b.file.Text}))
-		entry := b.variable(b.addressOf(&b.traps.funcs))
-		b.loop(func(proceed func(val)) {
-			b.retIf(entry.load32(4).eq(uint64(endOfText)), -1)
-			proceed(offset.below(entry.load32(8)).not())
-			entry.set(entry.add(8))
+		offset := p[0].Sub(b.addressOf(&elf.Symbol{Section: b.file.Text}))
+		entry := b.Variable(b.addressOf(&b.traps.funcs))
+		b.Loop(func(proceed func(val)) {
+			b.RetIf(entry.Load32(4).Eq(uint64(endOfText)), -1)
+			proceed(offset.Below(entry.Load32(8)).Not())
+			entry.Set(entry.Add(8))
 		})
-		cursor := b.record(b.addressOf(&b.traps.steps).add(entry.load32(4)))
-		b.times(p[1], func(val) {
+		cursor := b.Record(b.addressOf(&b.traps.steps).Add(entry.Load32(4)))
+		b.Times(p[1], func(val) {
 			size := b.readNumber(cursor)
-			cursor.store(0, cursor.load(0).add(size))
+			cursor.Store(0, cursor.Load(0).Add(size))
 		})
 		size := b.readNumber(cursor)
-		end, at, value := cursor.load(0).add(size), b.variable(entry.load32(0)), b.variable(0)
-		b.loop(func(proceed func(val)) {
-			proceed(cursor.load(0).below(end))
-			at.set(at.add(b.readNumber(cursor)))
-			proceed(at.above(offset).not())
-			value.set(b.readNumber(cursor))
+		end, at, value := cursor.Load(0).Add(size), b.Variable(entry.Load32(0)), b.Variable(0)
+		b.Loop(func(proceed func(val)) {
+			proceed(cursor.Load(0).Below(end))
+			at.Set(at.Add(b.readNumber(cursor)))
+			proceed(at.Above(offset).Not())
+			value.Set(b.readNumber(cursor))
 		})
-		b.ret(value)
+		b.Ret(value)
 	}, pc, which)
 }
 
 // readNumber reads a LEB128 through the pointer at an address, and advances that.
 func (b *body) readNumber(cursor val) val {
 	return b.routine("read_number", func(b *body, p []val) {
-		n, shift := b.variable(0), b.variable(0)
-		b.loop(func(proceed func(val)) {
-			at := p[0].load(0)
-			p[0].store(0, at.add(1))
-			n.set(n.or(at.load8(0).and(0x7f).shl(shift)))
-			proceed(at.load8(0).and(0x80))
-			shift.set(shift.add(7))
+		n, shift := b.Variable(0), b.Variable(0)
+		b.Loop(func(proceed func(val)) {
+			at := p[0].Load(0)
+			p[0].Store(0, at.Add(1))
+			n.Set(n.Or(at.Load8(0).And(0x7f).Shl(shift)))
+			proceed(at.Load8(0).And(0x80))
+			shift.Set(shift.Add(7))
 		})
-		b.ret(n)
+		b.Ret(n)
 	}, cursor)
 }
 
 // causedByCode is true unless a signal was sent.
-func causedByCode(info val) val { return info.load32(infoCode).signed32().op(ssa.GtS, 0) }
+func causedByCode(info val) val { return info.Load32(infoCode).Signed32().Op(ssa.GtS, 0) }
 
 // trapKind returns the ssa.TrapKind of a signal that the instruction at pc raised, or NoTrap if it is not the guest's.
 func (b *body) trapKind(signal, pc val) val {
 	marked := b.property(pc, trapProperty)
-	fault := signal.eq(sigFPE).choose(int(ssa.TrapDivideByZero), int(ssa.TrapMemory))
-	return marked.negative().choose(int(ssa.NoTrap), signal.eq(sigIll).choose(marked, fault))
+	fault := signal.Eq(sigFPE).Choose(int(ssa.TrapDivideByZero), int(ssa.TrapMemory))
+	return marked.Negative().Choose(int(ssa.NoTrap), signal.Eq(sigIll).Choose(marked, fault))
 }
 
 func trapMessages() []string {
@@ -212,57 +212,57 @@ func trapMessages() []string {
 
 // choice returns the C string with the given index.
 func (b *body) choice(index val, texts []string) val {
-	text := b.variable(b.text(strings.Join(texts, "\x00")))
-	b.times(index, func(val) { text.set(text.add(b.length(text)).add(1)) })
-	return b.word(text)
+	text := b.Variable(b.text(strings.Join(texts, "\x00")))
+	b.Times(index, func(val) { text.Set(text.Add(b.length(text)).Add(1)) })
+	return b.Word(text)
 }
 
 // printBacktrace prints a line for each frame, or for each run of equal frames.
 func (b *body) printBacktrace(pc, sp, link val) {
 	b.routine("backtrace", func(b *body, p []val) {
-		pc, sp, link := b.variable(p[0]), b.variable(p[1]), b.variable(p[2])
-		last, run, frames := b.variable(0), b.variable(0), b.variable(0)
-		b.loop(func(proceed func(val)) {
+		pc, sp, link := b.Variable(p[0]), b.Variable(p[1]), b.Variable(p[2])
+		last, run, frames := b.Variable(0), b.Variable(0), b.Variable(0)
+		b.Loop(func(proceed func(val)) {
 			site := b.property(pc, siteProperty)
-			b.when(site.ne(last).or(frames.eq(vm.MaxFrames)), func() {
+			b.When(site.Ne(last).Or(frames.Eq(vm.MaxFrames)), func() {
 				b.printSite(last, run)
-				last.set(site)
-				run.set(0)
+				last.Set(site)
+				run.Set(0)
 			})
-			proceed(site.negative().not())
-			b.when(frames.eq(vm.MaxFrames), func() {
+			proceed(site.Negative().Not())
+			b.When(frames.Eq(vm.MaxFrames), func() {
 				b.print(b.text("\n  ..."))
-				b.ret(0)
+				b.Ret(0)
 			})
-			run.set(run.add(1))
-			frames.set(frames.add(1))
-			sp.set(sp.add(b.property(pc, sizeProperty)))
+			run.Set(run.Add(1))
+			frames.Set(frames.Add(1))
+			sp.Set(sp.Add(b.property(pc, sizeProperty)))
 			saved := b.property(pc, returnProperty)
-			b.when(saved, func() { link.set(sp.sub(saved).load(0)) })
-			pc.set(link.sub(1))
-			link.set(0)
+			b.When(saved, func() { link.Set(sp.Sub(saved).Load(0)) })
+			pc.Set(link.Sub(1))
+			link.Set(0)
 		})
 	}, pc, sp, link)
 }
 
 // printSite prints the calls inlined at a site, then the function, and how often they all recur.
 func (b *body) printSite(first, times val) {
-	site := b.variable(first)
-	b.loop(func(proceed func(val)) {
+	site := b.Variable(first)
+	b.Loop(func(proceed func(val)) {
 		proceed(site)
-		entry := b.addressOf(&b.traps.sites).add(site)
+		entry := b.addressOf(&b.traps.sites).Add(site)
 		b.print(b.text("\n  at "))
-		b.print(b.addressOf(&b.traps.names).add(entry.load32(siteName)))
-		site.set(entry.load32(siteOuter))
-		b.when(site, func() { b.print(b.text(" (inlined)")) })
+		b.print(b.addressOf(&b.traps.names).Add(entry.Load32(siteName)))
+		site.Set(entry.Load32(siteOuter))
+		b.When(site, func() { b.print(b.text(" (inlined)")) })
 	})
-	b.when(first.ne(0).and(times.above(1)), func() {
+	b.When(first.Ne(0).And(times.Above(1)), func() {
 		const size = 8
-		digits, n := b.variable(b.record(0).add(size-1)), b.variable(times)
-		b.loop(func(proceed func(val)) {
-			digits.set(digits.sub(1))
-			digits.store8(0, n.rem(10).add(int('0')))
-			n.set(n.div(10))
+		digits, n := b.Variable(b.Record(0).Add(size-1)), b.Variable(times)
+		b.Loop(func(proceed func(val)) {
+			digits.Set(digits.Sub(1))
+			digits.Store8(0, n.Rem(10).Add(int('0')))
+			n.Set(n.Div(10))
 			proceed(n)
 		})
 		b.print(b.text(", "))

@@ -175,7 +175,7 @@ func (l *linker) defineWASI(x ssa.Import) *elf.Symbol {
 				folder, needs = at, p.needs
 				args[at] = b.try(b.descriptor(args[at], needs))
 			case p.counted:
-				args[at] = b.try(b.pointer(args[at], args[at+1].mul(p.size)))
+				args[at] = b.try(b.pointer(args[at], args[at+1].Mul(p.size)))
 				if p.isPath {
 					args[folder], args[at] = b.throughView(args[folder], b.cString(args[at], args[at+1]), needs)
 				}
@@ -187,7 +187,7 @@ func (l *linker) defineWASI(x ssa.Import) *elf.Symbol {
 		}
 		f.code(b, args)
 		if f != procExit {
-			b.ret(0)
+			b.Ret(0)
 		}
 	})
 	return l.routines[name]
@@ -196,15 +196,15 @@ func (l *linker) defineWASI(x ssa.Import) *elf.Symbol {
 // convertErrors makes a function return WASI's number for the result that it gives to ret.
 // One that takes paths first leaves the folders on their way.
 func (b *body) convertErrors(takesPaths bool) {
-	entry, exit := b.at.Block, b.at.NewBlock()
-	b.at.Block = exit
-	result := val{b: b, v: b.at.AddParam(exit, ssa.I64)}
+	entry, exit := b.At.Block, b.At.NewBlock()
+	b.At.Block = exit
+	result := b.Wrap(b.At.AddParam(exit, ssa.I64))
 	if takesPaths && b.isConfined() {
 		b.leaveFolders(0)
 	}
-	b.ret(b.errno(result))
-	b.at.Return(b.at.Zero(ssa.I32))
-	b.at.Block, b.leave = entry, func(result val) { b.at.Jump(exit, result.value()) }
+	b.Ret(b.errno(result))
+	b.At.Return(b.At.Zero(ssa.I32))
+	b.At.Block, b.Leave = entry, func(result val) { b.At.Jump(exit, result.Value()) }
 }
 
 // errnos gives Linux's number for each of WASI's errors, which are in alphabetical order.
@@ -219,9 +219,9 @@ var errnos = []byte{
 func (b *body) errno(result val) val {
 	const inputOutput = 29
 	return b.routine("errno", func(b *body, p []val) {
-		b.retIf(p[0].negative().not(), 0)
-		b.times(len(errnos), func(i val) { b.retIf(b.constant(string(errnos)).add(i).load8(0).add(p[0]).not(), i) })
-		b.ret(inputOutput)
+		b.RetIf(p[0].Negative().Not(), 0)
+		b.Times(len(errnos), func(i val) { b.RetIf(b.constant(string(errnos)).Add(i).Load8(0).Add(p[0]).Not(), i) })
+		b.Ret(inputOutput)
 	}, result)
 }
 
@@ -230,12 +230,12 @@ func (b *body) pointer(address val, size any) val {
 	return b.routine("pointer", func(b *body, p []val) {
 		memories, _ := b.stores()
 		if len(memories) == 0 {
-			b.ret(p[1].choose(errFault, 0))
+			b.Ret(p[1].Choose(errFault, 0))
 			return
 		}
-		record := b.context().add(memories[compiled.WASIMemory(b.module)].record)
-		b.retIf(p[0].add(p[1]).above(record.load(abi.RecordSize)), p[1].choose(errFault, 0))
-		b.ret(record.load(abi.RecordBase).add(p[0]))
+		record := b.Context().Add(memories[compiled.WASIMemory(b.module)].record)
+		b.RetIf(p[0].Add(p[1]).Above(record.Load(abi.RecordSize)), p[1].Choose(errFault, 0))
+		b.Ret(record.Load(abi.RecordBase).Add(p[0]))
 	}, address, size)
 }
 
@@ -246,8 +246,8 @@ func (b *body) startWASI() {
 	}
 	if !b.Executable {
 		none := b.constant(string(make([]byte, 8)))
-		b.context().put(argsField, none)
-		b.context().put(envField, none)
+		b.put(b.Context(), argsField, none)
+		b.put(b.Context(), envField, none)
 	}
 	b.inheritStreams()
 	if b.Executable && b.importsWASI("clock_time_get") {
@@ -259,10 +259,10 @@ func (b *body) startWASI() {
 }
 
 func (b *body) measureStrings(list field) (count, size val) {
-	count, size = b.variable(0), b.variable(0)
-	b.eachString(b.context().get(list), func(text val) {
-		count.set(count.add(1))
-		size.set(size.add(b.length(text)).add(1))
+	count, size = b.Variable(0), b.Variable(0)
+	b.eachString(b.get(b.Context(), list), func(text val) {
+		count.Set(count.Add(1))
+		size.Set(size.Add(b.length(text)).Add(1))
 	})
 	return count, size
 }
@@ -270,22 +270,22 @@ func (b *body) measureStrings(list field) (count, size val) {
 func stringsSizes(list field) func(*body, []val) {
 	return func(b *body, p []val) {
 		count, size := b.measureStrings(list)
-		p[0].store32(0, count)
-		p[1].store32(0, size)
+		p[0].Store32(0, count)
+		p[1].Store32(0, size)
 	}
 }
 
 func stringsGet(list field) func(*body, []val) {
 	return func(b *body, p []val) {
 		count, size := b.measureStrings(list)
-		pointer, texts := b.variable(b.try(b.pointer(p[0], count.mul(4)))), b.try(b.pointer(p[1], size))
-		used := b.variable(0)
-		b.eachString(b.context().get(list), func(text val) {
-			n := b.length(text).add(1)
-			b.copy(texts.add(used), text, n)
-			pointer.store32(0, p[1].add(used))
-			pointer.set(pointer.add(4))
-			used.set(used.add(n))
+		pointer, texts := b.Variable(b.try(b.pointer(p[0], count.Mul(4)))), b.try(b.pointer(p[1], size))
+		used := b.Variable(0)
+		b.eachString(b.get(b.Context(), list), func(text val) {
+			n := b.length(text).Add(1)
+			b.copy(texts.Add(used), text, n)
+			pointer.Store32(0, p[1].Add(used))
+			pointer.Set(pointer.Add(4))
+			used.Set(used.Add(n))
 		})
 	}
 }
@@ -295,25 +295,25 @@ func (b *body) procExit(p []val) {
 		b.exit(p[0])
 		return
 	}
-	b.context().put(exitCodeField, p[0])
+	b.put(b.Context(), exitCodeField, p[0])
 	b.unwind(statusExited)
 }
 
 func (b *body) procRaise(p []val) {
 	const lastShared, last = 15, 30 // WASI leaves out Linux's signal 16
 	if !b.Executable {
-		b.ret(errNotSup)
+		b.Ret(errNotSup)
 		return
 	}
-	b.retIf(p[0].above(last), errInval)
-	b.ret(b.sys("kill", b.sys("getpid"), p[0].add(p[0].above(lastShared))))
+	b.RetIf(p[0].Above(last), errInval)
+	b.Ret(b.sys("kill", b.sys("getpid"), p[0].Add(p[0].Above(lastShared))))
 }
 
 func (b *body) randomGet(p []val) {
-	done := b.variable(0)
-	b.loop(func(proceed func(val)) {
-		proceed(done.below(p[1]))
-		n := b.sys("getrandom", p[0].add(done), p[1].sub(done), 0)
-		b.when(n.ne(errIntr), func() { done.set(done.add(b.try(n))) })
+	done := b.Variable(0)
+	b.Loop(func(proceed func(val)) {
+		proceed(done.Below(p[1]))
+		n := b.sys("getrandom", p[0].Add(done), p[1].Sub(done), 0)
+		b.When(n.Ne(errIntr), func() { done.Set(done.Add(b.try(n))) })
 	})
 }

@@ -53,16 +53,16 @@ const (
 	wasReported // the user has been told that nothing in it will be removed
 )
 
-func (node val) marked(marks int) val { return node.load(nodeMarks).and(marks) }
-func (node val) mark(marks any)       { node.store(nodeMarks, node.load(nodeMarks).or(marks)) }
+func marksOf(node val, marks int) val { return node.Load(nodeMarks).And(marks) }
+func addMarks(node val, marks any)    { node.Store(nodeMarks, node.Load(nodeMarks).Or(marks)) }
 
 // bucket returns the head of the chain for the first bytes of a clean path.
 func (b *body) bucket(text, length val) val {
 	const buckets = 1 << 12
 	return b.routine("bucket", func(b *body, p []val) {
-		hash := b.variable(0)
-		b.each(p[0], p[1], 1, func(at val) { hash.set(hash.mul(33).add(at.load8(0))) })
-		b.ret(b.static("buckets", 8*buckets).add(hash.rem(buckets - 3).mul(8)))
+		hash := b.Variable(0)
+		b.Each(p[0], p[1], 1, func(at val) { hash.Set(hash.Mul(33).Add(at.Load8(0))) })
+		b.Ret(b.static("buckets", 8*buckets).Add(hash.Rem(buckets - 3).Mul(8)))
 	}, text, length)
 }
 
@@ -70,12 +70,12 @@ func (b *body) bucket(text, length val) val {
 func (b *body) findNode(text val, length any) val {
 	return b.routine("find_node", func(b *body, p []val) {
 		text, length := p[0], p[1]
-		node := b.variable(b.bucket(text, length).load(0))
-		b.while(func() val { return node }, func() {
-			b.when(node.load(nodeLength).eq(length), func() { b.retIf(b.shared(node.load(nodeText), text).below(length).not(), node) })
-			node.set(node.load(nodeNext))
+		node := b.Variable(b.bucket(text, length).Load(0))
+		b.While(func() val { return node }, func() {
+			b.When(node.Load(nodeLength).Eq(length), func() { b.RetIf(b.shared(node.Load(nodeText), text).Below(length).Not(), node) })
+			node.Set(node.Load(nodeNext))
 		})
-		b.ret(b.noNode())
+		b.Ret(b.noNode())
 	}, text, length)
 }
 
@@ -84,22 +84,22 @@ func (b *body) noNode() val { return b.static("no_node", nodeBytes) }
 // allocate takes bytes from the room that noteArguments has reserved.
 func (b *body) allocate(size any) val {
 	free := b.static("free", 8)
-	address := free.load(0)
-	free.store(0, address.add(size))
+	address := free.Load(0)
+	free.Store(0, address.Add(size))
 	return address
 }
 
 func (b *body) addNode(text, length val, marks any) {
 	b.routine("add_node", func(b *body, p []val) {
 		text, length := p[0], p[1]
-		node := b.variable(b.findNode(text, length))
-		b.when(node.eq(b.noNode()), func() {
+		node := b.Variable(b.findNode(text, length))
+		b.When(node.Eq(b.noNode()), func() {
 			bucket := b.bucket(text, length)
-			node.set(b.allocate(nodeBytes))
-			node.store(nodeNext, bucket.load(0), text, length)
-			bucket.store(0, node)
+			node.Set(b.allocate(nodeBytes))
+			node.Store(nodeNext, bucket.Load(0), text, length)
+			bucket.Store(0, node)
 		})
-		node.mark(p[2])
+		addMarks(node, p[2])
 	}, text, length, marks)
 }
 
@@ -107,16 +107,16 @@ func (b *body) addNode(text, length val, marks any) {
 func (b *body) noteArguments() {
 	const readings, dash = 3, int('-')
 	count, size := b.measureStrings(argsField)
-	b.when(count.above(1), func() {
-		room := b.reserve(size.mul(readings*(1+nodeBytes)), protReadWrite)
-		b.when(room.negative(), func() { b.fail("cannot map the memory that the program needs") })
-		b.static("free", 8).store(0, room)
-		b.eachString(b.context().get(argsField).add(8), func(argument val) {
+	b.When(count.Above(1), func() {
+		room := b.reserve(size.Mul(readings*(1+nodeBytes)), protReadWrite)
+		b.When(room.Negative(), func() { b.fail("cannot map the memory that the program needs") })
+		b.static("free", 8).Store(0, room)
+		b.eachString(b.get(b.Context(), argsField).Add(8), func(argument val) {
 			b.noteArgument(argument)
-			value := argument.add(b.span(argument, int('=')))
-			b.when(value.load8(0), func() { b.noteArgument(value.add(1)) })
-			b.when(argument.load8(0).eq(dash).and(b.length(argument).above(len("-o"))), func() {
-				b.when(argument.load8(1).ne(dash), func() { b.noteArgument(argument.add(len("-o"))) })
+			value := argument.Add(b.span(argument, int('=')))
+			b.When(value.Load8(0), func() { b.noteArgument(value.Add(1)) })
+			b.When(argument.Load8(0).Eq(dash).And(b.length(argument).Above(len("-o"))), func() {
+				b.When(argument.Load8(1).Ne(dash), func() { b.noteArgument(argument.Add(len("-o"))) })
 			})
 		})
 	})
@@ -124,58 +124,58 @@ func (b *body) noteArguments() {
 
 func (b *body) noteArgument(argument val) {
 	b.routine("note_argument", func(b *body, p []val) {
-		path, size := b.variable(p[0]), b.length(p[0])
-		b.retIf(size.not().or(size.above(maxPath)), 0)
-		isAbsolute := path.load8(0).eq(slash)
+		path, size := b.Variable(p[0]), b.length(p[0])
+		b.RetIf(size.Not().Or(size.Above(maxPath)), 0)
+		isAbsolute := path.Load8(0).Eq(slash)
 		// A library that has chdir drops this too.
-		b.while(func() val { return isDots(path, b.span(path, slash), 1) }, func() { path.set(b.skipSlashes(path.add(1))) })
-		text := b.allocate(size.add(1))
+		b.While(func() val { return isDots(path, b.span(path, slash), 1) }, func() { path.Set(b.skipSlashes(path.Add(1))) })
+		text := b.allocate(size.Add(1))
 		length := b.clean(text, path)
-		b.addNode(text, length, isAbsolute.choose(isAbsoluteArgument, isRelativeArgument))
-		b.when(isAbsolute, func() {
+		b.addNode(text, length, isAbsolute.Choose(isAbsoluteArgument, isRelativeArgument))
+		b.When(isAbsolute, func() {
 			b.eachFolder(text, length, func(n val) { b.addNode(text, n, isAboveArgument) })
 		})
-		rest := b.variable(text)
-		b.while(func() val { return isDots(rest, b.span(rest, slash), 2) }, func() { rest.set(b.skipSlashes(rest.add(len("..")))) })
-		b.when(rest.ne(text), func() {
+		rest := b.Variable(text)
+		b.While(func() val { return isDots(rest, b.span(rest, slash), 2) }, func() { rest.Set(b.skipSlashes(rest.Add(len("..")))) })
+		b.When(rest.Ne(text), func() {
 			b.addNode(rest, b.length(rest), 0)
-			b.findNode(rest, b.length(rest)).store(nodeClimbing, text)
+			b.findNode(rest, b.length(rest)).Store(nodeClimbing, text)
 		})
 	}, argument)
 }
 
 // eachFolder repeats code for the length of each folder's path on the way along a clean path.
 func (b *body) eachFolder(text, length val, code func(n val)) {
-	b.times(length, func(n val) { b.when(text.add(n).load8(0).eq(slash), func() { code(n) }) })
+	b.Times(length, func(n val) { b.When(text.Add(n).Load8(0).Eq(slash), func() { code(n) }) })
 }
 
 // clean writes a path with no slash at either end, no two together, and no "." or ".." but at its
 // start, and returns the length. A "." there is kept as the sign of a relative path.
 func (b *body) clean(into, path val) val {
 	return b.routine("clean", func(b *body, p []val) {
-		into, name := p[0], b.variable(b.skipSlashes(p[1]))
-		n, dots := b.variable(0), b.variable(0) // the lengths of the result, and of its start
-		b.while(func() val { return name.load8(0) }, func() {
+		into, name := p[0], b.Variable(b.skipSlashes(p[1]))
+		n, dots := b.Variable(0), b.Variable(0) // the lengths of the result, and of its start
+		b.While(func() val { return name.Load8(0) }, func() {
 			length := b.span(name, slash)
 			isHere, isUp := isDots(name, length, 1), isDots(name, length, 2)
-			b.either(isUp.and(n.above(dots)), func() {
-				b.loop(func(proceed func(val)) {
-					n.set(n.sub(1))
-					proceed(both(n, into.add(n).load8(0).ne(slash)))
+			b.Either(isUp.And(n.Above(dots)), func() {
+				b.Loop(func(proceed func(val)) {
+					n.Set(n.Sub(1))
+					proceed(both(n, into.Add(n).Load8(0).Ne(slash)))
 				})
 			}, func() {
-				b.when(both(isHere, n).not(), func() {
-					into.add(n).store8(0, slash)
-					n.set(n.add(n.ne(0)))
-					b.copy(into.add(n), name, length)
-					n.set(n.add(length))
-					dots.set(isHere.or(isUp).choose(n, dots))
+				b.When(both(isHere, n).Not(), func() {
+					into.Add(n).Store8(0, slash)
+					n.Set(n.Add(n.Ne(0)))
+					b.copy(into.Add(n), name, length)
+					n.Set(n.Add(length))
+					dots.Set(isHere.Or(isUp).Choose(n, dots))
 				})
 			})
-			name.set(b.skipSlashes(name.add(length)))
+			name.Set(b.skipSlashes(name.Add(length)))
 		})
-		into.add(n).store8(0, 0)
-		b.ret(n)
+		into.Add(n).Store8(0, 0)
+		b.Ret(n)
 	}, into, path)
 }
 
@@ -188,40 +188,40 @@ type cleanPath struct {
 
 // upTo runs code while the path ends after n bytes, and returns its result.
 func (c cleanPath) upTo(n val, code func() val) val {
-	end := c.text.add(n)
-	kept := end.load8(0)
-	end.store8(0, 0)
+	end := c.text.Add(n)
+	kept := end.Load8(0)
+	end.Store8(0, 0)
 	result := code()
-	end.store8(0, kept)
+	end.Store8(0, kept)
 	return result
 }
 
 func (c cleanPath) existsHere(n val) val {
-	return c.upTo(n, func() val { return c.kindAt(c.here, c.text).negative().not() })
+	return c.upTo(n, func() val { return c.kindAt(c.here, c.text).Negative().Not() })
 }
 
 func (c cleanPath) existsInRoot(n val) val {
-	return c.upTo(n, func() val { return c.kindAt(c.here, c.text.sub(1)).negative().not() })
+	return c.upTo(n, func() val { return c.kindAt(c.here, c.text.Sub(1)).Negative().Not() })
 }
 
 // hasRival is true if the first n bytes name something in the working directory, and it is not what they name in the root.
 // If the path goes on, only a folder counts, which the slash after it sees to.
 func (c cleanPath) hasRival(n val, statFlags any) val {
-	return c.upTo(n.add(n.below(c.length)), func() val {
+	return c.upTo(n.Add(n.Below(c.length)), func() val {
 		return c.routine("has_rival", func(b *body, p []val) {
 			here, text, flags := p[0], p[1], p[2]
-			b.retIf(b.kindAt(here, text).negative(), 0)
-			x, y := b.slot(statBytes), b.slot(statBytes)
-			b.retIf(b.sys("newfstatat", here, text, x, flags), 1)
-			b.retIf(b.sys("newfstatat", here, text.sub(1), y, flags), 1)
-			b.ret(x.load(statDevice).ne(y.load(statDevice)).or(x.load(statInode).ne(y.load(statInode))))
+			b.RetIf(b.kindAt(here, text).Negative(), 0)
+			x, y := b.Slot(statBytes), b.Slot(statBytes)
+			b.RetIf(b.sys("newfstatat", here, text, x, flags), 1)
+			b.RetIf(b.sys("newfstatat", here, text.Sub(1), y, flags), 1)
+			b.Ret(x.Load(statDevice).Ne(y.Load(statDevice)).Or(x.Load(statInode).Ne(y.Load(statInode))))
 		}, c.here, c.text, statFlags)
 	})
 }
 
 // refuseIf fails the call if the path could mean two files, and names both.
 func (c cleanPath) refuseIf(cond val) {
-	c.when(cond, func() { c.ret(c.refusePath(c.text.sub(1), c.text.sub(1))) })
+	c.When(cond, func() { c.Ret(c.refusePath(c.text.Sub(1), c.text.Sub(1))) })
 }
 
 // refusePath names a file outside the working directory and one inside, whose path has a slash ahead of it. It returns the error.
@@ -233,25 +233,27 @@ func (b *body) refusePath(outside, inside val) val {
 		} {
 			b.print(part)
 		}
-		b.ret(errPerm)
+		b.Ret(errPerm)
 	}, outside, inside)
 }
 
-func (b *body) noteListing(topFolder val) { b.when(topFolder, func() { topFolder.mark(wasListed) }) }
+func (b *body) noteListing(topFolder val) {
+	b.When(topFolder, func() { addMarks(topFolder, wasListed) })
+}
 
 // checkRemoval returns an error if the guest may be emptying a top folder that it takes for its own.
 func (b *body) checkRemoval(topFolder val) val {
 	return b.routine("check_removal", func(b *body, p []val) {
 		node := p[0]
-		b.retIf(node.not(), 0)
-		b.retIf(node.marked(wasListed).not(), 0)
-		b.retIf(node.marked(wasReported), errPerm)
-		node.mark(wasReported)
-		name, length := b.slot(1+maxPath+1).add(1), node.load(nodeLength)
-		b.copy(name, node.load(nodeText), length)
-		name.add(length).store8(0, 0)
-		path := name.prefixed(slash)
-		b.ret(b.refusePath(path, path))
+		b.RetIf(node.Not(), 0)
+		b.RetIf(marksOf(node, wasListed).Not(), 0)
+		b.RetIf(marksOf(node, wasReported), errPerm)
+		addMarks(node, wasReported)
+		name, length := b.Slot(1+maxPath+1).Add(1), node.Load(nodeLength)
+		b.copy(name, node.Load(nodeText), length)
+		name.Add(length).Store8(0, 0)
+		path := withPrefix(name, slash)
+		b.Ret(b.refusePath(path, path))
 	}, topFolder)
 }
 
@@ -260,68 +262,68 @@ func (b *body) checkRemoval(topFolder val) val {
 func (b *body) chooseRoot(here, path, how, topFolder val) val {
 	return b.routine("choose_root", func(b *body, p []val) {
 		path, how, topFolder := p[1], p[2], p[3]
-		b.retIf(path.load8(0).eq(slash), path)
-		c := cleanPath{body: b, here: p[0], text: b.slot(1 + maxPath + 1).add(1)}
+		b.RetIf(path.Load8(0).Eq(slash), path)
+		c := cleanPath{body: b, here: p[0], text: b.Slot(1 + maxPath + 1).Add(1)}
 		c.length = b.clean(c.text, path)
-		c.text.prefixed(slash)
+		withPrefix(c.text, slash)
 
 		// Find the longest absolute argument that holds the path, and whether a relative one is no shorter.
 		none := b.noNode()
-		node, parent := b.variable(none), b.variable(none)
-		argument, aboveArgument, isAlsoRelative := b.variable(none), b.variable(none), b.variable(0)
+		node, parent := b.Variable(none), b.Variable(none)
+		argument, aboveArgument, isAlsoRelative := b.Variable(none), b.Variable(none), b.Variable(0)
 		visit := func(n val) {
-			parent.set(node)
-			node.set(b.findNode(c.text, n))
-			b.when(node.marked(isAbsoluteArgument), func() {
-				argument.set(node)
-				aboveArgument.set(parent)
-				isAlsoRelative.set(0)
+			parent.Set(node)
+			node.Set(b.findNode(c.text, n))
+			b.When(marksOf(node, isAbsoluteArgument), func() {
+				argument.Set(node)
+				aboveArgument.Set(parent)
+				isAlsoRelative.Set(0)
 			})
-			isAlsoRelative.set(isAlsoRelative.or(node.marked(isRelativeArgument)))
+			isAlsoRelative.Set(isAlsoRelative.Or(marksOf(node, isRelativeArgument)))
 		}
 		b.eachFolder(c.text, c.length, visit)
-		b.when(c.length, func() { visit(c.length) })
+		b.When(c.length, func() { visit(c.length) })
 
-		b.when(argument.ne(none), func() {
+		b.When(argument.Ne(none), func() {
 			c.refuseIf(isAlsoRelative)
 			c.checkNamed(argument, aboveArgument, how)
-			topFolder.store(0, aboveArgument.eq(none).choose(argument, 0))
-			b.ret(path.prefixed(slash))
+			topFolder.Store(0, aboveArgument.Eq(none).Choose(argument, 0))
+			b.Ret(withPrefix(path, slash))
 		})
 		first := b.span(c.text, slash)
-		b.when(isDots(c.text, first, 2), func() { b.keepsDots().store(0, 1) })
-		b.when(how.and(changes|makesFolder).eq(changes).and(isAlsoRelative.not()), c.checkNotClimbing)
-		onlyPasses := how.and(opens | changes).not().or(how.and(makesFolder))
-		b.when(both(node.marked(isAboveArgument), onlyPasses), func() {
-			b.when(c.existsInRoot(first).and(c.existsHere(c.length).not()), func() {
-				node.mark(how.and(makesFolder).choose(wasMade, wasSeen))
-				b.ret(path.prefixed(slash))
+		b.When(isDots(c.text, first, 2), func() { b.keepsDots().Store(0, 1) })
+		b.When(how.And(changes|makesFolder).Eq(changes).And(isAlsoRelative.Not()), c.checkNotClimbing)
+		onlyPasses := how.And(opens | changes).Not().Or(how.And(makesFolder))
+		b.When(both(marksOf(node, isAboveArgument), onlyPasses), func() {
+			b.When(c.existsInRoot(first).And(c.existsHere(c.length).Not()), func() {
+				addMarks(node, how.And(makesFolder).Choose(wasMade, wasSeen))
+				b.Ret(withPrefix(path, slash))
 			})
 		})
 		// The argument "/" holds every path, and is as often a separator as a folder.
-		b.when(both(b.findNode(c.text, 0).marked(isAbsoluteArgument), isAlsoRelative.not()), func() {
-			isDotted := isDots(c.text, first, 1).or(isDots(c.text, first, 2))
-			c.refuseIf(isDotted.choose(c.length.eq(len(".")), c.existsInRoot(first)))
+		b.When(both(marksOf(b.findNode(c.text, 0), isAbsoluteArgument), isAlsoRelative.Not()), func() {
+			isDotted := isDots(c.text, first, 1).Or(isDots(c.text, first, 2))
+			c.refuseIf(isDotted.Choose(c.length.Eq(len(".")), c.existsInRoot(first)))
 		})
-		b.when(how.and(makes), func() { c.makeOwnFolders(parent, how) })
-		b.ret(path)
+		b.When(how.And(makes), func() { c.makeOwnFolders(parent, how) })
+		b.Ret(path)
 	}, here, path, how, topFolder)
 }
 
 // checkNamed refuses a path that an absolute argument holds, if it could be meant for the working directory.
 func (c cleanPath) checkNamed(argument, above, how val) {
-	length, aboveLength := argument.load(nodeLength), above.load(nodeLength)
-	isWhole := length.eq(c.length)
-	c.refuseIf(c.hasRival(length, both(isWhole, how.and(onEntry)).choose(atNoFollow, 0)))
-	c.when(how.and(changes), func() {
-		c.when(aboveLength, func() { c.refuseIf(c.hasRival(aboveLength, 0)) })
+	length, aboveLength := argument.Load(nodeLength), above.Load(nodeLength)
+	isWhole := length.Eq(c.length)
+	c.refuseIf(c.hasRival(length, both(isWhole, how.And(onEntry)).Choose(atNoFollow, 0)))
+	c.When(how.And(changes), func() {
+		c.When(aboveLength, func() { c.refuseIf(c.hasRival(aboveLength, 0)) })
 		// A guest that has read the file, and has a folder of its own for it, may be making a copy.
-		hasFolder := aboveLength.choose(above.marked(wasMade), isWhole)
-		c.when(both(hasFolder, argument.marked(wasRead)), func() {
-			c.refuseIf(c.existsInRoot(c.length).and(how.and(makesFolder).not()))
+		hasFolder := aboveLength.Choose(marksOf(above, wasMade), isWhole)
+		c.When(both(hasFolder, marksOf(argument, wasRead)), func() {
+			c.refuseIf(c.existsInRoot(c.length).And(how.And(makesFolder).Not()))
 		})
 	})
-	argument.mark(how.and(opens|changes).eq(opens).choose(wasRead, 0))
+	addMarks(argument, how.And(opens|changes).Eq(opens).Choose(wasRead, 0))
 }
 
 // keepsDots returns the address of a word that is set once the guest has given a path that starts with "..".
@@ -330,14 +332,14 @@ func (b *body) keepsDots() val { return b.static("keeps_dots", 8) }
 // checkNotClimbing refuses a path that exists, and may be what the guest has made of an argument that starts with "..".
 func (c cleanPath) checkNotClimbing() {
 	check := func(n val) {
-		argument := c.findNode(c.text, n).load(nodeClimbing)
-		c.when(argument, func() {
-			c.when(c.existsHere(c.length), func() {
-				c.ret(c.upTo(n, func() val { return c.refusePath(argument, c.text.sub(1)) }))
+		argument := c.findNode(c.text, n).Load(nodeClimbing)
+		c.When(argument, func() {
+			c.When(c.existsHere(c.length), func() {
+				c.Ret(c.upTo(n, func() val { return c.refusePath(argument, c.text.Sub(1)) }))
 			})
 		})
 	}
-	c.when(c.keepsDots().load(0).not(), func() {
+	c.When(c.keepsDots().Load(0).Not(), func() {
 		c.eachFolder(c.text, c.length, check)
 		check(c.length)
 	})
@@ -348,10 +350,10 @@ func (c cleanPath) checkNotClimbing() {
 // just fails, unless the guest has seen its parent: that is how some learn to make the parent first.
 func (c cleanPath) makeOwnFolders(parent, how val) {
 	c.eachFolder(c.text, c.length, func(n val) {
-		c.when(c.findNode(c.text, n).marked(wasMade), func() {
+		c.When(marksOf(c.findNode(c.text, n), wasMade), func() {
 			c.upTo(n, func() val { return c.sys("mkdirat", c.here, c.text, 0o777) })
 		})
 	})
-	isBeside := how.and(makesFolder).choose(parent.marked(wasSeen), parent.marked(isAboveArgument))
-	c.when(isBeside, func() { c.refuseIf(c.existsHere(parent.load(nodeLength)).not()) })
+	isBeside := how.And(makesFolder).Choose(marksOf(parent, wasSeen), marksOf(parent, isAboveArgument))
+	c.When(isBeside, func() { c.refuseIf(c.existsHere(parent.Load(nodeLength)).Not()) })
 }

@@ -39,15 +39,15 @@ func checkConfinement(m *ssa.Module, spec compiled.FileSpec) error {
 // descriptors. A call has two paths at most.
 func (b *body) trail() val { return b.static("trail", 8*(1+2*maxFolders)) }
 
-func (b *body) innermostFolder() val { return b.trail().add(b.trail().load(0).mul(8)) }
+func (b *body) innermostFolder() val { return b.trail().Add(b.trail().Load(0).Mul(8)) }
 
 // leaveFolders cuts the trail down to a length.
 func (b *body) leaveFolders(length any) {
 	b.routine("leave_folders", func(b *body, p []val) {
 		trail := b.trail()
-		b.while(func() val { return trail.load(0).above(p[0]) }, func() {
-			b.sys("close", b.innermostFolder().load(0))
-			trail.store(0, trail.load(0).sub(1))
+		b.While(func() val { return trail.Load(0).Above(p[0]) }, func() {
+			b.sys("close", b.innermostFolder().Load(0))
+			trail.Store(0, trail.Load(0).Sub(1))
 		})
 	}, length)
 }
@@ -56,9 +56,9 @@ func (b *body) leaveFolders(length any) {
 // Such a link works only where guest and host would read it alike.
 func (b *body) within(entry, target val) val {
 	return b.routine("within", func(b *body, p []val) {
-		b.retIf(p[0].has(hasHostName).not(), errPerm)
-		rest := b.beneath(p[0].load(entryName), p[1])
-		b.ret(rest.choose(rest, errPerm))
+		b.RetIf(hasFlag(p[0], hasHostName).Not(), errPerm)
+		rest := b.beneath(p[0].Load(entryName), p[1])
+		b.Ret(rest.Choose(rest, errPerm))
 	}, entry, target)
 }
 
@@ -66,48 +66,48 @@ func (b *body) within(entry, target val) val {
 func (b *body) walk(entry, path, how, result val) val {
 	return b.routine("walk", func(b *body, p []val) {
 		entry, path, how, result := p[0], p[1], p[2], p[3]
-		b.retIf(path.load8(0).eq(slash), errPerm)
-		start := b.trail().load(0)
-		depth := func() val { return b.trail().load(0).sub(start) }
-		rest, links, target := b.variable(path), b.variable(0), b.slot(maxPath)
-		b.loop(func(func(val)) {
-			name, length := b.variable(rest), b.span(rest, slash)
-			end := name.add(length)
-			separator := end.load8(0)
-			rest.set(b.skipSlashes(end))
-			isLast := rest.load8(0).not()
-			end.store8(0, 0)
-			b.retIf(b.isCacheEntry(name), errPerm)
-			b.when(isDots(name, length, 2), func() {
-				b.retIf(depth().not(), errPerm)
-				b.leaveFolders(b.trail().load(0).sub(1))
-				name.set(name.add(1))
+		b.RetIf(path.Load8(0).Eq(slash), errPerm)
+		start := b.trail().Load(0)
+		depth := func() val { return b.trail().Load(0).Sub(start) }
+		rest, links, target := b.Variable(path), b.Variable(0), b.Slot(maxPath)
+		b.Loop(func(func(val)) {
+			name, length := b.Variable(rest), b.span(rest, slash)
+			end := name.Add(length)
+			separator := end.Load8(0)
+			rest.Set(b.skipSlashes(end))
+			isLast := rest.Load8(0).Not()
+			end.Store8(0, 0)
+			b.RetIf(b.isCacheEntry(name), errPerm)
+			b.When(isDots(name, length, 2), func() {
+				b.RetIf(depth().Not(), errPerm)
+				b.leaveFolders(b.trail().Load(0).Sub(1))
+				name.Set(name.Add(1))
 			})
-			folder := depth().choose(b.innermostFolder().load(0), entry.host())
-			result.store(0, folder)
+			folder := depth().Choose(b.innermostFolder().Load(0), hostOf(entry))
+			result.Store(0, folder)
 
 			// The walk ends at the last name, and goes on from a folder. All else must be a link.
-			isLink := b.variable(0)
-			b.either(isLast, func() {
-				isLink.set(b.try(b.lastName(folder, name, separator, how)))
-				b.retIf(isLink.not(), name)
+			isLink := b.Variable(0)
+			b.Either(isLast, func() {
+				isLink.Set(b.try(b.lastName(folder, name, separator, how)))
+				b.RetIf(isLink.Not(), name)
 			}, func() {
-				b.when(isDots(name, end.sub(name), 1).not(), func() {
-					b.retIf(depth().eq(maxFolders), errNameTooLong)
-					isLink.set(b.try(b.enterFolder(folder, name)))
+				b.When(isDots(name, end.Sub(name), 1).Not(), func() {
+					b.RetIf(depth().Eq(maxFolders), errNameTooLong)
+					isLink.Set(b.try(b.enterFolder(folder, name)))
 				})
 			})
-			b.when(isLink, func() {
+			b.When(isLink, func() {
 				size := b.sys("readlinkat", folder, name, target, maxPath)
-				b.retIf(size.eq(errInval), errNotDir)
-				links.set(links.add(1))
-				b.retIf(links.above(maxLinks), errLoop)
-				b.retIf(b.try(size).above(end.sub(path).add(linkRoom-1)), errNameTooLong)
-				end.store8(0, separator)
-				rest.set(end.sub(size))
+				b.RetIf(size.Eq(errInval), errNotDir)
+				links.Set(links.Add(1))
+				b.RetIf(links.Above(maxLinks), errLoop)
+				b.RetIf(b.try(size).Above(end.Sub(path).Add(linkRoom-1)), errNameTooLong)
+				end.Store8(0, separator)
+				rest.Set(end.Sub(size))
 				b.copy(rest, target, size)
-				b.when(rest.load8(0).eq(slash), func() {
-					rest.set(b.try(b.within(entry, rest)).prefixed(dot))
+				b.When(rest.Load8(0).Eq(slash), func() {
+					rest.Set(withPrefix(b.try(b.within(entry, rest)), dot))
 					b.leaveFolders(start)
 				})
 			})
@@ -121,13 +121,13 @@ func (b *body) isCacheEntry(name val) val {
 	sample := cachename.Of([sha256.Size]byte{})
 	digits := strings.IndexByte(sample, '.')
 	return b.routine("is_cache_entry", func(b *body, p []val) {
-		b.times(len(sample), func(i val) {
-			c := p[0].add(i).load8(0).or(lowerCase)
-			isDigit := c.sub(int('0')).below(10).or(c.sub(int('a')).below(6))
-			b.retIf(i.below(digits).choose(isDigit, c.eq(b.constant(sample).add(i).load8(0))).not(), 0)
+		b.Times(len(sample), func(i val) {
+			c := p[0].Add(i).Load8(0).Or(lowerCase)
+			isDigit := c.Sub(int('0')).Below(10).Or(c.Sub(int('a')).Below(6))
+			b.RetIf(i.Below(digits).Choose(isDigit, c.Eq(b.constant(sample).Add(i).Load8(0))).Not(), 0)
 		})
-		next := p[0].load8(len(sample))
-		b.ret(next.not().or(next.eq(dot)))
+		next := p[0].Load8(len(sample))
+		b.Ret(next.Not().Or(next.Eq(dot)))
 	}, name)
 }
 
@@ -135,10 +135,10 @@ func (b *body) isCacheEntry(name val) val {
 func (b *body) enterFolder(parent, name val) val {
 	return b.routine("enter_folder", func(b *body, p []val) {
 		host := b.sys("openat", p[0], p[1], openPathOnly|openCloseExec|b.cpu.OpenDirectory|b.cpu.OpenNoFollow)
-		b.retIf(host.eq(errNotDir).or(host.eq(errLoop)), 1)
+		b.RetIf(host.Eq(errNotDir).Or(host.Eq(errLoop)), 1)
 		b.try(host)
-		b.trail().store(0, b.trail().load(0).add(1))
-		b.innermostFolder().store(0, host)
+		b.trail().Store(0, b.trail().Load(0).Add(1))
+		b.innermostFolder().Store(0, host)
 	}, parent, name)
 }
 
@@ -148,14 +148,14 @@ func (b *body) enterFolder(parent, name val) val {
 func (b *body) lastName(folder, name, separator, how val) val {
 	return b.routine("last_name", func(b *body, p []val) {
 		folder, name, hasSlash, how := p[0], p[1], p[2], p[3]
-		b.retIf(hasSlash.or(how.and(followsLink)).not(), 0)
+		b.RetIf(hasSlash.Or(how.And(followsLink)).Not(), 0)
 		kind := b.kindAt(folder, name)
-		b.retIf(kind.eq(kindLink).and(how.and(onEntry).not()), 1)
-		b.retIf(hasSlash.not(), 0)
-		b.when(how.and(onEntry|makes), func() {
-			name.add(b.length(name)).store16(0, slash)
-			b.ret(0)
+		b.RetIf(kind.Eq(kindLink).And(how.And(onEntry).Not()), 1)
+		b.RetIf(hasSlash.Not(), 0)
+		b.When(how.And(onEntry|makes), func() {
+			name.Add(b.length(name)).Store16(0, slash)
+			b.Ret(0)
 		})
-		b.retIf(b.try(kind).ne(kindFolder), errNotDir)
+		b.RetIf(b.try(kind).Ne(kindFolder), errNotDir)
 	}, folder, name, separator, how)
 }

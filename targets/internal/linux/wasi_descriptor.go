@@ -73,50 +73,50 @@ func (m bitMap) toLinux(flags val) val { return m.convert(flags, 0, 1) }
 func (m bitMap) toWASI(flags val) val  { return m.convert(flags, 1, 0) }
 
 func (m bitMap) convert(flags val, from, to int) val {
-	result := flags.b.word(0)
+	result := flags.Func().Word(0)
 	for _, pair := range m {
-		result = result.or(flags.and(pair[from]).choose(pair[to], 0))
+		result = result.Or(flags.And(pair[from]).Choose(pair[to], 0))
 	}
 	return result
 }
 
-func (entry val) host() val        { return entry.load32(entryHost) }
-func (entry val) has(flag int) val { return entry.load32(entryFlags).and(flag) }
+func hostOf(entry val) val            { return entry.Load32(entryHost) }
+func hasFlag(entry val, flag int) val { return entry.Load32(entryFlags).And(flag) }
 
-func (entry val) setFlags(mask int, to any) {
-	entry.store32(entryFlags, entry.has(^mask).or(to))
+func replaceFlags(entry val, mask int, to any) {
+	entry.Store32(entryFlags, hasFlag(entry, ^mask).Or(to))
 }
 
 func (b *body) entry(context val, number any) val {
-	return context.add(b.word(number).mul(descriptorBytes)).add(b.descriptorsOffset())
+	return context.Add(b.Word(number).Mul(descriptorBytes)).Add(b.descriptorsOffset())
 }
 
 // descriptor returns the entry of an open descriptor that has some rights, or an error.
 func (b *body) descriptor(number val, needs any) val {
 	return b.routine("descriptor", func(b *body, p []val) {
-		b.retIf(p[0].below(b.context().get(descriptorsField)).not(), errBadF)
-		entry := b.entry(b.context(), p[0])
-		b.retIf(entry.has(isOpen).not(), errBadF)
-		b.ret(b.require(entry, p[1]))
+		b.RetIf(p[0].Below(b.get(b.Context(), descriptorsField)).Not(), errBadF)
+		entry := b.entry(b.Context(), p[0])
+		b.RetIf(hasFlag(entry, isOpen).Not(), errBadF)
+		b.Ret(b.require(entry, p[1]))
 	}, number, needs)
 }
 
 // addDescriptor takes over a descriptor of the process, or passes on an error. It returns the lowest free number.
 func (b *body) addDescriptor(host val, flags, name, dropped any) val {
 	return b.routine("add_descriptor", func(b *body, p []val) {
-		context, host := b.context(), b.try(p[0])
-		b.times(maxDescriptors, func(number val) {
+		context, host := b.Context(), b.try(p[0])
+		b.Times(maxDescriptors, func(number val) {
 			entry := b.entry(context, number)
-			b.when(entry.has(isOpen).not(), func() {
-				entry.store32(entryHost, host)
-				entry.store32(entryFlags, p[1].or(isOpen))
-				entry.store(entryName, p[2], p[3], p[3], 0, 0)
-				b.when(number.eq(context.get(descriptorsField)), func() { context.put(descriptorsField, number.add(1)) })
-				b.ret(number)
+			b.When(hasFlag(entry, isOpen).Not(), func() {
+				entry.Store32(entryHost, host)
+				entry.Store32(entryFlags, p[1].Or(isOpen))
+				entry.Store(entryName, p[2], p[3], p[3], 0, 0)
+				b.When(number.Eq(b.get(context, descriptorsField)), func() { b.put(context, descriptorsField, number.Add(1)) })
+				b.Ret(number)
 			})
 		})
 		b.sys("close", host)
-		b.ret(errMFile)
+		b.Ret(errMFile)
 	}, host, flags, name, dropped)
 }
 
@@ -125,10 +125,10 @@ func (b *body) inheritStreams() {
 	if !b.Executable || b.isConfined() {
 		dropped = folderRights // a stream may be a folder, and any descriptor would do for an absolute path
 	}
-	b.times(3, func(stream val) {
+	b.Times(3, func(stream val) {
 		// The number of a stream that is closed will go to some folder or file, which it must not reach.
-		isClosed := b.sys("fcntl", stream, getFlags).eq(errBadF)
-		b.addDescriptor(isClosed.choose(noHost, stream), isInherited, 0, dropped)
+		isClosed := b.sys("fcntl", stream, getFlags).Eq(errBadF)
+		b.addDescriptor(isClosed.Choose(noHost, stream), isInherited, 0, dropped)
 	})
 }
 
@@ -136,74 +136,74 @@ func (b *body) inheritStreams() {
 // an executable keeps the standard error for a trap.
 func (b *body) release(entry val) val {
 	return b.routine("release", func(b *body, p []val) {
-		keep := p[0].has(isInherited)
+		keep := hasFlag(p[0], isInherited)
 		if b.Executable {
-			keep = keep.choose(p[0].host().eq(2), 0)
+			keep = keep.Choose(hostOf(p[0]).Eq(2), 0)
 		}
-		p[0].store32(entryFlags, 0)
+		p[0].Store32(entryFlags, 0)
 		b.dropListing(p[0])
-		b.retIf(keep, 0)
-		b.ret(b.sys("close", p[0].host()))
+		b.RetIf(keep, 0)
+		b.Ret(b.sys("close", hostOf(p[0])))
 	}, entry)
 }
 
 func (b *body) closeDescriptors(context val) {
 	if b.importsWASI() {
-		b.each(b.entry(context, 0), context.get(descriptorsField), descriptorBytes, func(entry val) {
-			b.when(entry.has(isOpen), func() { b.release(entry) })
+		b.Each(b.entry(context, 0), b.get(context, descriptorsField), descriptorBytes, func(entry val) {
+			b.When(hasFlag(entry, isOpen), func() { b.release(entry) })
 		})
 	}
 }
 
-func (b *body) fdClose(p []val) { b.ret(b.release(p[0])) }
+func (b *body) fdClose(p []val) { b.Ret(b.release(p[0])) }
 
 func (b *body) fdRenumber(p []val) {
 	from, to := p[0], p[1]
-	b.retIf(from.eq(to), 0)
+	b.RetIf(from.Eq(to), 0)
 	b.release(to)
 	b.copy(to, from, descriptorBytes)
-	from.store32(entryFlags, 0)
+	from.Store32(entryFlags, 0)
 }
 
 // The fields of WASI's fdstat.
 const fdstatKind, fdstatFlags, fdstatRights, fdstatPassed, fdstatBytes = 0, 2, 8, 16, 24
 
-func (b *body) fdFdstatGet(p []val) { b.ret(b.putFdstat(p[0], p[1])) }
+func (b *body) fdFdstatGet(p []val) { b.Ret(b.putFdstat(p[0], p[1])) }
 
 func (b *body) putFdstat(entry, result val) val {
 	return b.routine("put_fdstat", func(b *body, p []val) {
 		const socketLevel, socketType, datagrams = 1, 3, 2
 		entry, result := p[0], p[1]
-		kind := b.variable(b.try(b.kindOfHost(entry.host())))
-		b.when(kind.eq(kindStream), func() {
-			typ := b.record(0)
-			b.sys("getsockopt", entry.host(), socketLevel, socketType, typ, b.record(4))
-			kind.set(typ.load(0).eq(datagrams).choose(kindDatagrams, kind))
+		kind := b.Variable(b.try(b.kindOfHost(hostOf(entry))))
+		b.When(kind.Eq(kindStream), func() {
+			typ := b.Record(0)
+			b.sys("getsockopt", hostOf(entry), socketLevel, socketType, typ, b.Record(4))
+			kind.Set(typ.Load(0).Eq(datagrams).Choose(kindDatagrams, kind))
 		})
-		flags := b.try(b.sys("fcntl", entry.host(), getFlags))
+		flags := b.try(b.sys("fcntl", hostOf(entry), getFlags))
 		own, passed := b.rightsOf(entry, kind, flags)
-		result.store(fdstatKind, kind, own, passed)
-		result.store16(fdstatFlags, entry.flagsForGuest(flags))
+		result.Store(fdstatKind, kind, own, passed)
+		result.Store16(fdstatFlags, flagsForGuest(entry, flags))
 	}, entry, result)
 }
 
 // flagsForGuest returns WASI's flags for an entry that has the given flags of Linux. Those cannot
 // tell which way to sync the guest chose, so they count for that only if it did not open the file.
-func (entry val) flagsForGuest(flags val) val {
-	sync := flags.and(openSync).choose(fdSync, flags.and(openDataSync).choose(fdDataSync, 0))
-	return changeableFlags.toWASI(flags).or(entry.has(allFdFlags)).or(entry.has(isInherited).choose(sync, 0))
+func flagsForGuest(entry val, flags val) val {
+	sync := flags.And(openSync).Choose(fdSync, flags.And(openDataSync).Choose(fdDataSync, 0))
+	return changeableFlags.toWASI(flags).Or(hasFlag(entry, allFdFlags)).Or(hasFlag(entry, isInherited).Choose(sync, 0))
 }
 
 func (b *body) fdFdstatSetFlags(p []val) {
 	entry, flags := p[0], p[1]
-	b.retIf(flags.above(allFdFlags), errInval)
-	old := b.try(b.sys("fcntl", entry.host(), getFlags))
-	b.retIf(entry.flagsForGuest(old).and(syncFlags).ne(flags.and(syncFlags)), errNotSup)
-	changing := b.variable(openAppend | openNonblock)
-	b.when(entry.has(isInherited), func() {
-		changing.set(openAppend)
-		b.seemNonblocking(entry, flags.and(fdNonblock))
+	b.RetIf(flags.Above(allFdFlags), errInval)
+	old := b.try(b.sys("fcntl", hostOf(entry), getFlags))
+	b.RetIf(flagsForGuest(entry, old).And(syncFlags).Ne(flags.And(syncFlags)), errNotSup)
+	changing := b.Variable(openAppend | openNonblock)
+	b.When(hasFlag(entry, isInherited), func() {
+		changing.Set(openAppend)
+		b.seemNonblocking(entry, flags.And(fdNonblock))
 	})
-	wanted := old.without(changing).or(changeableFlags.toLinux(flags).and(changing))
-	b.when(wanted.ne(old), func() { b.ret(b.sys("fcntl", entry.host(), setFlags, wanted)) })
+	wanted := old.Without(changing).Or(changeableFlags.toLinux(flags).And(changing))
+	b.When(wanted.Ne(old), func() { b.Ret(b.sys("fcntl", hostOf(entry), setFlags, wanted)) })
 }

@@ -17,9 +17,9 @@ const (
 const direntInode, direntSize, direntType, direntName = 0, 16, 18, 19
 
 func (b *body) dropListing(entry val) {
-	listing := entry.load(entryListing)
-	b.when(listing, func() { b.sys("munmap", listing, listing.load(listingCapacity)) })
-	entry.store(entryListing, 0)
+	listing := entry.Load(entryListing)
+	b.When(listing, func() { b.sys("munmap", listing, listing.Load(listingCapacity)) })
+	entry.Store(entryListing, 0)
 }
 
 // readListing gives an entry a fresh listing, or returns an error.
@@ -27,65 +27,65 @@ func (b *body) readListing(entry val) val {
 	const firstCapacity, leastRoom, mostAtOnce = 32 << 10, 4 << 10, 1 << 20
 	return b.routine("read_listing", func(b *body, p []val) {
 		entry := p[0]
-		b.retIf(entry.has(isUnlistable), errAccess)
-		b.retIf(b.try(b.kindOfHost(entry.host())).ne(kindFolder), errNotDir)
-		b.try(b.sys("lseek", entry.host(), 0, seekStart))
+		b.RetIf(hasFlag(entry, isUnlistable), errAccess)
+		b.RetIf(b.try(b.kindOfHost(hostOf(entry))).Ne(kindFolder), errNotDir)
+		b.try(b.sys("lseek", hostOf(entry), 0, seekStart))
 		b.dropListing(entry)
-		listing := b.variable(b.try(b.reserve(firstCapacity, protReadWrite)))
-		listing.store(listingCapacity, firstCapacity, listingEntries, 0, listingEntries)
+		listing := b.Variable(b.try(b.reserve(firstCapacity, protReadWrite)))
+		listing.Store(listingCapacity, firstCapacity, listingEntries, 0, listingEntries)
 		check := func(result val) val {
-			b.when(result.negative(), func() {
-				b.sys("munmap", listing, listing.load(listingCapacity))
-				b.ret(result)
+			b.When(result.Negative(), func() {
+				b.sys("munmap", listing, listing.Load(listingCapacity))
+				b.Ret(result)
 			})
 			return result
 		}
-		b.loop(func(proceed func(val)) {
-			capacity, end := listing.load(listingCapacity), listing.load(listingEnd)
-			b.when(capacity.sub(end).below(leastRoom), func() {
-				listing.set(check(b.sys("mremap", listing, capacity, capacity.mul(2), mayMove)))
-				listing.store(listingCapacity, capacity.mul(2))
+		b.Loop(func(proceed func(val)) {
+			capacity, end := listing.Load(listingCapacity), listing.Load(listingEnd)
+			b.When(capacity.Sub(end).Below(leastRoom), func() {
+				listing.Set(check(b.sys("mremap", listing, capacity, capacity.Mul(2), mayMove)))
+				listing.Store(listingCapacity, capacity.Mul(2))
 			})
-			room := listing.load(listingCapacity).sub(end).min(mostAtOnce)
-			size := check(b.sys("getdents64", entry.host(), listing.add(end), room))
+			room := listing.Load(listingCapacity).Sub(end).Min(mostAtOnce)
+			size := check(b.sys("getdents64", hostOf(entry), listing.Add(end), room))
 			proceed(size)
-			listing.store(listingEnd, end.add(size))
+			listing.Store(listingEnd, end.Add(size))
 		})
-		entry.store(entryListing, listing)
+		entry.Store(entryListing, listing)
 	}, entry)
 }
 
 func (b *body) fdReaddir(p []val) {
 	const headerBytes = 24
 	entry, into, room, cookie, result := p[0], p[1], p[2], p[3], p[4]
-	b.when(cookie.not().or(entry.load(entryListing).not()), func() { b.try(b.readListing(entry)) })
+	b.When(cookie.Not().Or(entry.Load(entryListing).Not()), func() { b.try(b.readListing(entry)) })
 	if b.hasAmbiguousPaths() {
-		b.noteListing(entry.load(entryTopFolder))
+		b.noteListing(entry.Load(entryTopFolder))
 	}
-	listing := entry.load(entryListing)
-	b.when(cookie.below(listing.load(listingIndex)), func() { listing.store(listingIndex, 0, listingEntries) })
+	listing := entry.Load(entryListing)
+	b.When(cookie.Below(listing.Load(listingIndex)), func() { listing.Store(listingIndex, 0, listingEntries) })
 
-	index, offset := b.variable(listing.load(listingIndex)), b.variable(listing.load(listingOffset))
-	remains := func() val { return offset.below(listing.load(listingEnd)) }
+	index, offset := b.Variable(listing.Load(listingIndex)), b.Variable(listing.Load(listingOffset))
+	remains := func() val { return offset.Below(listing.Load(listingEnd)) }
 	advance := func() {
-		index.set(index.add(1))
-		offset.set(offset.add(listing.add(offset).load16(direntSize)))
+		index.Set(index.Add(1))
+		offset.Set(offset.Add(listing.Add(offset).Load16(direntSize)))
 	}
-	b.while(func() val { return remains().and(index.below(cookie)) }, advance)
-	listing.store(listingIndex, index, offset)
+	b.While(func() val { return remains().And(index.Below(cookie)) }, advance)
+	listing.Store(listingIndex, index, offset)
 
-	used := b.variable(0)
+	used := b.Variable(0)
 	add := func(from val, size any) {
-		n := room.sub(used).min(size)
-		b.copy(into.add(used), from, n)
-		used.set(used.add(n))
+		n := room.Sub(used).Min(size)
+		b.copy(into.Add(used), from, n)
+		used.Set(used.Add(n))
 	}
-	b.while(func() val { return remains().and(used.below(room)) }, func() {
-		dirent := listing.add(offset)
-		length, kind := b.length(dirent.add(direntName)), b.kindOf(dirent.load8(direntType))
+	b.While(func() val { return remains().And(used.Below(room)) }, func() {
+		dirent := listing.Add(offset)
+		length, kind := b.length(dirent.Add(direntName)), b.kindOf(dirent.Load8(direntType))
 		advance()
-		add(b.record(index, dirent.load(direntInode), length.or(kind.shl(32))), headerBytes)
-		add(dirent.add(direntName), length)
+		add(b.Record(index, dirent.Load(direntInode), length.Or(kind.Shl(32))), headerBytes)
+		add(dirent.Add(direntName), length)
 	})
-	result.store32(0, used)
+	result.Store32(0, used)
 }

@@ -25,46 +25,46 @@ type location struct {
 	topFolder    val // see entryTopFolder
 }
 
-func (at location) atFlags() val { return at.follows.choose(0, atNoFollow) }
+func (at location) atFlags() val { return at.follows.Choose(0, atNoFollow) }
 
 // locate finds a path from cString in the folder of an entry, or returns from the function with an error.
 func (b *body) locate(entry, path val, use any) location {
-	how := b.word(use)
+	how := b.Word(use)
 	if b.isConfined() {
-		folder := b.slot(8)
+		folder := b.Slot(8)
 		name := b.try(b.walk(entry, path, how, folder))
-		return location{folder.load(0), name, b.word(0), b.word(0)}
+		return location{folder.Load(0), name, b.Word(0), b.Word(0)}
 	}
-	b.when(entry.isOwnFolder(), func() { b.retIf(b.leadsOut(path), errPerm) })
-	folder, name, topFolder := b.variable(entry.host()), b.variable(path), b.record(entry.load(entryTopFolder))
+	b.When(isOwnFolder(entry), func() { b.RetIf(b.leadsOut(path), errPerm) })
+	folder, name, topFolder := b.Variable(hostOf(entry)), b.Variable(path), b.Record(entry.Load(entryTopFolder))
 	switch {
 	case b.hasAmbiguousPaths():
-		b.when(entry.has(isEitherRoot), func() { name.set(b.try(b.chooseRoot(entry.host(), path, how, topFolder))) })
+		b.When(hasFlag(entry, isEitherRoot), func() { name.Set(b.try(b.chooseRoot(hostOf(entry), path, how, topFolder))) })
 	case b.Executable && b.isGo:
-		b.when(entry.has(isRoot), func() {
+		b.When(hasFlag(entry, isRoot), func() {
 			inside := b.fromWorkingFolder(path, how)
-			b.when(inside, func() {
-				folder.set(atWorkingDir)
-				name.set(inside)
+			b.When(inside, func() {
+				folder.Set(atWorkingDir)
+				name.Set(inside)
 			})
 		})
 	}
-	return location{folder, name, how.and(followsLink), topFolder.load(0)}
+	return location{folder, name, how.And(followsLink), topFolder.Load(0)}
 }
 
 // isOwnFolder is true if a descriptor is not preopened. WASI lets no path that starts there spell a way out.
-func (entry val) isOwnFolder() val { return entry.load(entryName).not() }
+func isOwnFolder(entry val) val { return entry.Load(entryName).Not() }
 
 // leadsOut is true if a path is absolute, or climbs above its start.
 func (b *body) leadsOut(path val) val {
 	return b.routine("leads_out", func(b *body, p []val) {
-		name, depth := b.variable(p[0]), b.variable(0)
-		b.retIf(name.load8(0).eq(slash), 1)
-		b.while(func() val { return name.load8(0) }, func() {
+		name, depth := b.Variable(p[0]), b.Variable(0)
+		b.RetIf(name.Load8(0).Eq(slash), 1)
+		b.While(func() val { return name.Load8(0) }, func() {
 			length := b.span(name, slash)
-			depth.set(depth.add(isDots(name, length, 2).choose(-1, isDots(name, length, 1).not())))
-			b.retIf(depth.negative(), 1)
-			name.set(b.skipSlashes(name.add(length)))
+			depth.Set(depth.Add(isDots(name, length, 2).Choose(-1, isDots(name, length, 1).Not())))
+			b.RetIf(depth.Negative(), 1)
+			name.Set(b.skipSlashes(name.Add(length)))
 		})
 	}, path)
 }
@@ -76,12 +76,12 @@ func (b *body) cString(text, length val) val {
 		headroom += linkRoom + b.longestView()
 	}
 	return b.try(b.routine("c_string", func(b *body, p []val) {
-		b.retIf(p[2].not(), errNoEnt)
-		b.retIf(p[2].above(maxPath-1), errNameTooLong)
+		b.RetIf(p[2].Not(), errNoEnt)
+		b.RetIf(p[2].Above(maxPath-1), errNameTooLong)
 		b.copy(p[0], p[1], p[2])
-		p[0].add(p[2]).store8(0, 0)
-		b.ret(b.length(p[0]).eq(p[2]).choose(p[0], errInval))
-	}, b.slot(headroom+maxPath).add(headroom), text, length))
+		p[0].Add(p[2]).Store8(0, 0)
+		b.Ret(b.length(p[0]).Eq(p[2]).Choose(p[0], errInval))
+	}, b.Slot(headroom+maxPath).Add(headroom), text, length))
 }
 
 // beneath returns where the rest of an absolute path starts after that of a folder, which is at
@@ -90,85 +90,85 @@ func (b *body) beneath(folder, path val) val {
 	return b.routine("beneath", func(b *body, p []val) {
 		folder, path := p[0], p[1]
 		n := b.shared(folder, path)
-		b.retIf(folder.add(n).load8(0), 0)
-		b.retIf(n.eq(len("/")), path)
-		next := path.add(n).load8(0)
-		b.ret(next.not().or(next.eq(slash)).choose(path.add(n), 0))
+		b.RetIf(folder.Add(n).Load8(0), 0)
+		b.RetIf(n.Eq(len("/")), path)
+		next := path.Add(n).Load8(0)
+		b.Ret(next.Not().Or(next.Eq(slash)).Choose(path.Add(n), 0))
 	}, folder, path)
 }
 
-// prefixed puts a byte ahead of a C string that has room for it.
-func (text val) prefixed(c int) val {
-	text.store8(-1, c)
-	return text.sub(1)
+// withPrefix puts a byte ahead of a C string that has room for it.
+func withPrefix(text val, c int) val {
+	text.Store8(-1, c)
+	return text.Sub(1)
 }
 
 // skipSlashes returns the first byte of a C string that is no slash.
 func (b *body) skipSlashes(text val) val {
-	at := b.variable(text)
-	b.while(func() val { return at.load8(0).eq(slash) }, func() { at.set(at.add(1)) })
-	return b.word(at)
+	at := b.Variable(text)
+	b.While(func() val { return at.Load8(0).Eq(slash) }, func() { at.Set(at.Add(1)) })
+	return b.Word(at)
 }
 
 // isDots is true if a name of the given length is "." (for 1) or ".." (for 2).
 func isDots(name, length val, count int) val {
-	return length.eq(count).and(name.load8(0).eq(dot)).and(name.load8(count - 1).eq(dot))
+	return length.Eq(count).And(name.Load8(0).Eq(dot)).And(name.Load8(count - 1).Eq(dot))
 }
 
 func (b *body) pathOpen(p []val) {
 	const create, directory, exclusive, truncate, allOptions = 1, 2, 4, 8, 15
 	parent, lookup, path, options, wanted, flags, result := p[0], p[1], p[2], p[4], p[5], p[7], p[8]
-	hasAll := func(bits int) val { return options.and(bits).eq(bits) }
-	b.retIf(options.above(allOptions).or(flags.above(allFdFlags)).or(hasAll(create|directory)), errInval)
+	hasAll := func(bits int) val { return options.And(bits).Eq(bits) }
+	b.RetIf(options.Above(allOptions).Or(flags.Above(allFdFlags)).Or(hasAll(create|directory)), errInval)
 	b.try(b.require(parent, bitMap{{create, rightCreateFile}, {truncate, rightPathSetSize}}.toLinux(options)))
-	dropped, reads, writes := parent.load(entryNotPassed), wanted.and(rightRead), wanted.and(rightWrite)
-	b.retIf(both(dropped.and(reads.or(writes)), options.and(directory).not()), errNotCapable)
+	dropped, reads, writes := parent.Load(entryNotPassed), wanted.And(rightRead), wanted.And(rightWrite)
+	b.RetIf(both(dropped.And(reads.Or(writes)), options.And(directory).Not()), errNotCapable)
 
-	at := b.locate(parent, path, hasAll(create|exclusive).choose(onEntry, lookup.and(followsLink)).
-		or(bitMap{{create, changes | makes}, {truncate, changes}}.toLinux(options)).
-		or(writes.choose(opens|changes, opens)))
-	b.when(both(writes, parent.has(isReadOnly)), func() {
+	at := b.locate(parent, path, hasAll(create|exclusive).Choose(onEntry, lookup.And(followsLink)).
+		Or(bitMap{{create, changes | makes}, {truncate, changes}}.toLinux(options)).
+		Or(writes.Choose(opens|changes, opens)))
+	b.When(both(writes, hasFlag(parent, isReadOnly)), func() {
 		kind := b.try(b.kindAt(at.folder, at.name))
-		b.ret(kind.eq(kindFolder).choose(errIsDir, errReadOnly))
+		b.Ret(kind.Eq(kindFolder).Choose(errIsDir, errReadOnly))
 	})
-	mode := writes.choose(reads.choose(openReadWrite, openWriteOnly), 0).
-		or(bitMap{{create, openCreate}, {directory, b.cpu.OpenDirectory}, {truncate, openTruncate}}.toLinux(options)).
-		or(hasAll(create|exclusive).choose(openExclusive, 0)).
-		or(changeableFlags.toLinux(flags)).
-		or(fixedFlags.toLinux(flags)).
-		or(at.follows.choose(0, b.cpu.OpenNoFollow)).
-		or(openCloseExec | openNoTTY)
-	host := b.variable(b.sys("openat", at.folder, at.name, mode, 0o666))
-	marks := b.variable(flags.and(syncFlags).or(parent.has(isReadOnly)))
-	onlySearches := options.eq(directory).and(wanted.and(rightRead | rightWrite | rightReaddir).not())
-	b.when(host.eq(errAccess).and(onlySearches), func() {
-		host.set(b.sys("openat", at.folder, at.name, mode.or(openPathOnly)))
-		marks.set(marks.or(isUnlistable))
+	mode := writes.Choose(reads.Choose(openReadWrite, openWriteOnly), 0).
+		Or(bitMap{{create, openCreate}, {directory, b.cpu.OpenDirectory}, {truncate, openTruncate}}.toLinux(options)).
+		Or(hasAll(create|exclusive).Choose(openExclusive, 0)).
+		Or(changeableFlags.toLinux(flags)).
+		Or(fixedFlags.toLinux(flags)).
+		Or(at.follows.Choose(0, b.cpu.OpenNoFollow)).
+		Or(openCloseExec | openNoTTY)
+	host := b.Variable(b.sys("openat", at.folder, at.name, mode, 0o666))
+	marks := b.Variable(flags.And(syncFlags).Or(hasFlag(parent, isReadOnly)))
+	onlySearches := options.Eq(directory).And(wanted.And(rightRead | rightWrite | rightReaddir).Not())
+	b.When(host.Eq(errAccess).And(onlySearches), func() {
+		host.Set(b.sys("openat", at.folder, at.name, mode.Or(openPathOnly)))
+		marks.Set(marks.Or(isUnlistable))
 	})
 	b.try(host)
-	b.when(writes.not(), func() { marks.set(marks.or(b.kindOfHost(host).eq(kindFolder).choose(isFolder, 0))) })
+	b.When(writes.Not(), func() { marks.Set(marks.Or(b.kindOfHost(host).Eq(kindFolder).Choose(isFolder, 0))) })
 	number := b.try(b.addDescriptor(host, marks, 0, dropped))
-	b.entry(b.context(), number).store(entryTopFolder, at.topFolder)
-	result.store32(0, number)
+	b.entry(b.Context(), number).Store(entryTopFolder, at.topFolder)
+	result.Store32(0, number)
 }
 
 // kindAt returns the kind of an entry, which may be a link, or an error.
 func (b *body) kindAt(folder any, name val) val {
 	return b.routine("kind_at", func(b *body, p []val) {
-		stat := b.slot(statBytes)
+		stat := b.Slot(statBytes)
 		b.try(b.sys("newfstatat", p[0], p[1], stat, atNoFollow))
-		b.ret(b.kindOfStat(stat))
+		b.Ret(b.kindOfStat(stat))
 	}, folder, name)
 }
 
 func (b *body) pathCreateDirectory(p []val) {
 	allowed := b.require(p[0], rightCreateDirectory)
-	b.retIf(allowed.eq(errNotCapable), allowed)
+	b.RetIf(allowed.Eq(errNotCapable), allowed)
 	at := b.locate(p[0], p[1], makesEntry|makesFolder)
-	b.when(allowed.negative(), func() { // a guest that makes each folder of a path must get past those that exist
-		b.ret(b.kindAt(at.folder, at.name).negative().choose(allowed, errExist))
+	b.When(allowed.Negative(), func() { // a guest that makes each folder of a path must get past those that exist
+		b.Ret(b.kindAt(at.folder, at.name).Negative().Choose(allowed, errExist))
 	})
-	b.ret(b.sys("mkdirat", at.folder, at.name, 0o777))
+	b.Ret(b.sys("mkdirat", at.folder, at.name, 0o777))
 }
 
 func remove(flags int) func(*body, []val) {
@@ -177,50 +177,50 @@ func remove(flags int) func(*body, []val) {
 		if b.hasAmbiguousPaths() {
 			b.try(b.checkRemoval(at.topFolder))
 		}
-		b.ret(b.sys("unlinkat", at.folder, at.name, flags))
+		b.Ret(b.sys("unlinkat", at.folder, at.name, flags))
 	}
 }
 
 func (v *wasiVersion) pathFilestatGet(b *body, p []val) {
-	at, stat := b.locate(p[0], p[2], p[1].and(followsLink)), b.slot(statBytes)
+	at, stat := b.locate(p[0], p[2], p[1].And(followsLink)), b.Slot(statBytes)
 	b.try(b.sys("newfstatat", at.folder, at.name, stat, at.atFlags()))
 	v.putFilestat(b, p[4], stat)
 }
 
 func (b *body) pathFilestatSetTimes(p []val) {
 	times := b.timesFor(p[4], p[5], p[6])
-	at := b.locate(p[0], p[2], p[1].and(followsLink).or(changes))
-	b.ret(b.sys("utimensat", at.folder, at.name, times, at.atFlags()))
+	at := b.locate(p[0], p[2], p[1].And(followsLink).Or(changes))
+	b.Ret(b.sys("utimensat", at.folder, at.name, times, at.atFlags()))
 }
 
 func (b *body) pathLink(p []val) {
-	from := b.locate(p[0], p[2], p[1].and(followsLink).or(opens))
+	from := b.locate(p[0], p[2], p[1].And(followsLink).Or(opens))
 	to := b.locate(p[4], p[5], makesEntry)
-	b.ret(b.sys("linkat", from.folder, from.name, to.folder, to.name, from.follows.choose(atFollow, 0)))
+	b.Ret(b.sys("linkat", from.folder, from.name, to.folder, to.name, from.follows.Choose(atFollow, 0)))
 }
 
 func (b *body) pathRename(p []val) {
 	from := b.locate(p[0], p[1], removesEntry)
 	to := b.locate(p[3], p[4], makesEntry)
-	b.ret(b.sys("renameat", from.folder, from.name, to.folder, to.name))
+	b.Ret(b.sys("renameat", from.folder, from.name, to.folder, to.name))
 }
 
 func (b *body) pathSymlink(p []val) {
 	target, entry := b.cString(p[0], p[1]), p[2]
 	at := b.locate(entry, p[3], makesEntry)
-	b.when(target.load8(0).eq(slash), func() {
+	b.When(target.Load8(0).Eq(slash), func() {
 		if b.isConfined() {
 			b.try(b.within(entry, target))
 		} else {
-			b.retIf(entry.isOwnFolder(), errPerm)
+			b.RetIf(isOwnFolder(entry), errPerm)
 		}
 	})
-	b.ret(b.sys("symlinkat", target, at.folder, at.name))
+	b.Ret(b.sys("symlinkat", target, at.folder, at.name))
 }
 
 func (b *body) pathReadlink(p []val) {
-	at, target := b.locate(p[0], p[1], 0), b.slot(maxPath)
-	n := b.try(b.sys("readlinkat", at.folder, at.name, target, maxPath)).min(p[4])
+	at, target := b.locate(p[0], p[1], 0), b.Slot(maxPath)
+	n := b.try(b.sys("readlinkat", at.folder, at.name, target, maxPath)).Min(p[4])
 	b.copy(p[3], target, n)
-	p[5].store32(0, n)
+	p[5].Store32(0, n)
 }

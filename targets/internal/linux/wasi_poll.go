@@ -23,68 +23,68 @@ const forever = int64(1<<63 - 1)
 func (v *wasiVersion) pollOneoff(b *body, p []val) {
 	const inFrame = 256
 	subscriptionBytes := v.subscriptionClock + clockBytes
-	n := b.word(p[2])
-	b.retIf(n.not(), errInval)
-	subscriptions, events := b.try(b.pointer(p[0], n.mul(subscriptionBytes))), b.try(b.pointer(p[1], n.mul(eventBytes)))
+	n := b.Word(p[2])
+	b.RetIf(n.Not(), errInval)
+	subscriptions, events := b.try(b.pointer(p[0], n.Mul(subscriptionBytes))), b.try(b.pointer(p[1], n.Mul(eventBytes)))
 	// A long list lies at the end of the room for events, which reach each entry only once it has been read.
-	polls := n.above(inFrame).choose(events.add(n.mul(eventBytes-pollBytes)), b.slot(inFrame*pollBytes))
+	polls := n.Above(inFrame).Choose(events.Add(n.Mul(eventBytes-pollBytes)), b.Slot(inFrame*pollBytes))
 	each := func(code func(subscription, poll val)) {
-		b.times(n, func(i val) { code(subscriptions.add(i.mul(subscriptionBytes)), polls.add(i.mul(pollBytes))) })
+		b.Times(n, func(i val) { code(subscriptions.Add(i.Mul(subscriptionBytes)), polls.Add(i.Mul(pollBytes))) })
 	}
-	count := b.variable(0)
-	b.loop(func(proceed func(val)) {
-		wait := b.variable(forever)
+	count := b.Variable(0)
+	b.Loop(func(proceed func(val)) {
+		wait := b.Variable(forever)
 		each(func(subscription, poll val) {
-			b.retIf(subscription.load8(subscriptionTag).above(tagWrite), errInval)
+			b.RetIf(subscription.Load8(subscriptionTag).Above(tagWrite), errInval)
 			limit := v.prepareWait(b, subscription, poll)
-			wait.set(limit.negative().choose(0, limit.min(wait)))
+			wait.Set(limit.Negative().Choose(0, limit.Min(wait)))
 		})
-		timeout, ready := b.record(wait.div(nanoPerSecond), wait.rem(nanoPerSecond)), b.variable(0)
-		b.loop(func(proceed func(val)) {
-			ready.set(b.sys("ppoll", polls, n, timeout, 0, 0)) // which leaves the time that remains
-			proceed(ready.eq(errIntr))
+		timeout, ready := b.Record(wait.Div(nanoPerSecond), wait.Rem(nanoPerSecond)), b.Variable(0)
+		b.Loop(func(proceed func(val)) {
+			ready.Set(b.sys("ppoll", polls, n, timeout, 0, 0)) // which leaves the time that remains
+			proceed(ready.Eq(errIntr))
 		})
-		waited := b.try(ready).choose(0, wait)
+		waited := b.try(ready).Choose(0, wait)
 		each(func(subscription, poll val) {
-			count.set(count.add(v.putEvent(b, events.add(count.mul(eventBytes)), subscription, poll.load16(pollReady), waited)))
+			count.Set(count.Add(v.putEvent(b, events.Add(count.Mul(eventBytes)), subscription, poll.Load16(pollReady), waited)))
 		})
-		proceed(count.not()) // a clock was set back
+		proceed(count.Not()) // a clock was set back
 	})
-	p[3].store32(0, count)
+	p[3].Store32(0, count)
 }
 
 // prepareWait fills a struct pollfd. It returns how long a subscription lets the call wait, or an error.
 func (v *wasiVersion) prepareWait(b *body, subscription, poll val) val {
 	return b.routine(v.module+".prepare_wait", func(b *body, p []val) {
 		subscription, poll := p[0], p[1]
-		tag, clock := subscription.load8(subscriptionTag), subscription.add(v.subscriptionClock)
-		poll.store(0, uint64(1<<32-1)) // no descriptor
-		b.when(tag.ne(tagClock), func() {
-			poll.store32(0, b.try(b.descriptor(subscription.load32(subscriptionDescriptor), rightPoll)).host())
-			poll.store16(pollWanted, tag.eq(tagRead).choose(pollIn, pollOut))
-			b.ret(forever)
+		tag, clock := subscription.Load8(subscriptionTag), subscription.Add(v.subscriptionClock)
+		poll.Store(0, uint64(1<<32-1)) // no descriptor
+		b.When(tag.Ne(tagClock), func() {
+			poll.Store32(0, hostOf(b.try(b.descriptor(subscription.Load32(subscriptionDescriptor), rightPoll))))
+			poll.Store16(pollWanted, tag.Eq(tagRead).Choose(pollIn, pollOut))
+			b.Ret(forever)
 		})
-		id, timeout := clock.load32(clockID), clock.load(clockTimeout).min(forever)
-		b.retIf(isAbsolute(clock).not(), id.above(lastClock).choose(errInval, timeout))
-		b.ret(timeout.sub(b.try(b.now(id)).min(timeout)))
+		id, timeout := clock.Load32(clockID), clock.Load(clockTimeout).Min(forever)
+		b.RetIf(isAbsolute(clock).Not(), id.Above(lastClock).Choose(errInval, timeout))
+		b.Ret(timeout.Sub(b.try(b.now(id)).Min(timeout)))
 	}, subscription, poll)
 }
 
-func isAbsolute(clock val) val { return clock.load16(clockFlags).and(1) }
+func isAbsolute(clock val) val { return clock.Load16(clockFlags).And(1) }
 
 // putEvent returns 1 if a subscription has an event, which it writes, and otherwise 0.
 func (v *wasiVersion) putEvent(b *body, event, subscription, ready, waited val) val {
 	return b.routine(v.module+".put_event", func(b *body, p []val) {
 		event, subscription, ready, waited := p[0], p[1], p[2], p[3]
-		tag, poll, available := subscription.load8(subscriptionTag), b.slot(pollBytes), b.record(0)
+		tag, poll, available := subscription.Load8(subscriptionTag), b.Slot(pollBytes), b.Record(0)
 		limit := v.prepareWait(b, subscription, poll)
-		b.when(limit.negative().not(), func() {
-			isDue := limit.above(isAbsolute(subscription.add(v.subscriptionClock)).choose(0, waited)).not()
-			b.retIf(tag.eq(tagClock).choose(isDue, ready).not(), 0)
-			b.when(tag.eq(tagRead), func() { b.sys("ioctl", poll.load32(0), bytesWaiting, available) })
+		b.When(limit.Negative().Not(), func() {
+			isDue := limit.Above(isAbsolute(subscription.Add(v.subscriptionClock)).Choose(0, waited)).Not()
+			b.RetIf(tag.Eq(tagClock).Choose(isDue, ready).Not(), 0)
+			b.When(tag.Eq(tagRead), func() { b.sys("ioctl", poll.Load32(0), bytesWaiting, available) })
 		})
-		errno := b.errno(ready.and(pollClosed).choose(errBadF, limit))
-		event.store(0, subscription.load(subscriptionUser), errno.or(tag.shl(16)), available.load(0), ready.and(pollHangUp|pollError).ne(0))
-		b.ret(1)
+		errno := b.errno(ready.And(pollClosed).Choose(errBadF, limit))
+		event.Store(0, subscription.Load(subscriptionUser), errno.Or(tag.Shl(16)), available.Load(0), ready.And(pollHangUp|pollError).Ne(0))
+		b.Ret(1)
 	}, event, subscription, ready, waited)
 }

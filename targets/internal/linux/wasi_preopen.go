@@ -40,16 +40,16 @@ func (b *body) preopen() {
 		return
 	}
 	folder := b.workingFolder()
-	b.when(b.sys("getcwd", folder, maxPath).negative().or(folder.load8(0).ne(slash)), func() {
+	b.When(b.sys("getcwd", folder, maxPath).Negative().Or(folder.Load8(0).Ne(slash)), func() {
 		const nameless = "/proc/self/cwd\x00" // it has been removed, or lies too deep
 		b.copy(folder, b.constant(nameless), len(nameless))
 	})
 	b.correctPWD()
 	name, length := b.static("first_name", maxPath+uint64(len("//"))), b.length(folder)
 	b.copy(name, folder, length)
-	name.add(length).store16(0, slash<<8|slash)
+	name.Add(length).Store16(0, slash<<8|slash)
 	b.preopenFolder(".", name, 0)
-	eitherRoot := length.eq(len("/")).choose(0, isEitherRoot)
+	eitherRoot := length.Eq(len("/")).Choose(0, isEitherRoot)
 	if b.isGo {
 		b.preopenFolder("/", b.text("/"), isRoot)
 	} else {
@@ -62,7 +62,7 @@ func (b *body) preopen() {
 }
 
 // workingFolder returns the absolute path of the working directory, which has no links in it.
-func (b *body) workingFolder() val { return b.pwdVariable().add(len(pwdPrefix)) }
+func (b *body) workingFolder() val { return b.pwdVariable().Add(len(pwdPrefix)) }
 
 const pwdPrefix = "PWD="
 
@@ -72,52 +72,52 @@ func (b *body) pwdVariable() val { return b.static("pwd", uint64(len(pwdPrefix)+
 func (b *body) preopenFolder(host string, name val, flags any) val {
 	return b.routine("preopen", func(b *body, p []val) {
 		mode := b.cpu.OpenDirectory | openCloseExec
-		host, flags := b.variable(b.sys("openat", atWorkingDir, p[0], mode)), b.variable(p[2].or(isFolder))
-		b.when(host.negative(), func() {
-			host.set(b.sys("openat", atWorkingDir, p[0], mode|openPathOnly))
-			flags.set(flags.or(isUnlistable))
+		host, flags := b.Variable(b.sys("openat", atWorkingDir, p[0], mode)), b.Variable(p[2].Or(isFolder))
+		b.When(host.Negative(), func() {
+			host.Set(b.sys("openat", atWorkingDir, p[0], mode|openPathOnly))
+			flags.Set(flags.Or(isUnlistable))
 		})
-		b.try(b.addDescriptor(host.negative().choose(noHost, host), flags, p[1], 0))
+		b.try(b.addDescriptor(host.Negative().Choose(noHost, host), flags, p[1], 0))
 		b.try(host)
 	}, b.text(host), name, flags)
 }
 
 func (b *body) isPWD(variable val) val {
-	return b.shared(variable, b.text(pwdPrefix)).eq(len(pwdPrefix))
+	return b.shared(variable, b.text(pwdPrefix)).Eq(len(pwdPrefix))
 }
 
 // correctPWD makes PWD, if it is set, the path of the working directory. Many programs start others in
 // a folder and leave it as it was, and Go would take ".." after a link in it for the link's parent.
 func (b *body) correctPWD() {
 	b.copy(b.pwdVariable(), b.constant(pwdPrefix), len(pwdPrefix))
-	variable := b.variable(b.context().get(envField))
-	b.while(func() val { return variable.load(0) }, func() {
-		b.when(b.isPWD(variable.load(0)), func() { variable.store(0, b.pwdVariable()) })
-		variable.set(variable.add(8))
+	variable := b.Variable(b.get(b.Context(), envField))
+	b.While(func() val { return variable.Load(0) }, func() {
+		b.When(b.isPWD(variable.Load(0)), func() { variable.Store(0, b.pwdVariable()) })
+		variable.Set(variable.Add(8))
 	})
 }
 
 // removePWD hides PWD, which names a folder of the host's, from a guest that has its own.
 func (b *body) removePWD() {
-	environment := b.context().get(envField)
-	kept := b.variable(environment)
+	environment := b.get(b.Context(), envField)
+	kept := b.Variable(environment)
 	b.eachString(environment, func(variable val) {
-		b.when(b.isPWD(variable).not(), func() {
-			kept.store(0, variable)
-			kept.set(kept.add(8))
+		b.When(b.isPWD(variable).Not(), func() {
+			kept.Store(0, variable)
+			kept.Set(kept.Add(8))
 		})
 	})
-	kept.store(0, 0)
+	kept.Store(0, 0)
 }
 
 // fromWorkingFolder returns a path from the root as one from the working directory, or 0 if it lies
 // elsewhere. A relative path must work though the user may not search some folder above.
 func (b *body) fromWorkingFolder(path, how val) val {
 	return b.routine("from_working_folder", func(b *body, p []val) {
-		rest := b.beneath(b.workingFolder(), p[0].prefixed(slash))
-		b.retIf(rest.not(), 0)
-		b.retIf(both(p[1].and(onEntry), b.skipSlashes(rest).load8(0).not()), 0)
-		b.ret(rest.prefixed(dot))
+		rest := b.beneath(b.workingFolder(), withPrefix(p[0], slash))
+		b.RetIf(rest.Not(), 0)
+		b.RetIf(both(p[1].And(onEntry), b.skipSlashes(rest).Load8(0).Not()), 0)
+		b.Ret(withPrefix(rest, dot))
 	}, path, how)
 }
 
@@ -132,11 +132,11 @@ func (b *body) preopenDirs() {
 			flags |= hasHostName
 		}
 		result := b.preopenFolder(dir.Host, b.text(name), flags)
-		b.when(result.negative(), func() { b.fail(fmt.Sprintf("cannot open the folder %q, which the program was built to use", dir.Host)) })
+		b.When(result.Negative(), func() { b.fail(fmt.Sprintf("cannot open the folder %q, which the program was built to use", dir.Host)) })
 	}
 	views, _ := b.views()
 	for _, view := range views {
-		b.addDescriptor(b.word(noHost), isView, b.text(view), 0)
+		b.addDescriptor(b.Word(noHost), isView, b.text(view), 0)
 	}
 }
 
@@ -166,11 +166,11 @@ func (b *body) throughView(entry, path val, needs rights) (folder, rest val) {
 	if views, _ := b.views(); views == nil {
 		return entry, path
 	}
-	folder, rest = b.variable(entry), b.variable(path)
-	b.when(entry.has(isView), func() {
-		number := b.slot(8)
-		rest.set(b.try(b.findMount(entry.load(entryName), path, needs&rightPathStat, number)))
-		folder.set(b.try(b.descriptor(number.load(0), needs)))
+	folder, rest = b.Variable(entry), b.Variable(path)
+	b.When(hasFlag(entry, isView), func() {
+		number := b.Slot(8)
+		rest.Set(b.try(b.findMount(entry.Load(entryName), path, needs&rightPathStat, number)))
+		folder.Set(b.try(b.descriptor(number.Load(0), needs)))
 	})
 	return folder, rest
 }
@@ -180,29 +180,29 @@ func (b *body) throughView(entry, path val, needs rights) (folder, rest val) {
 func (b *body) findMount(view, path val, onlyLooks any, number val) val {
 	return b.routine("find_mount", func(b *body, p []val) {
 		view, path, onlyLooks, number := p[0], p[1], p[2], p[3]
-		b.when(path.load16(0).eq(dot), func() { path.store8(0, 0) })
-		whole, best := path.sub(b.length(view)), b.variable(0)
+		b.When(path.Load16(0).Eq(dot), func() { path.Store8(0, 0) })
+		whole, best := path.Sub(b.length(view)), b.Variable(0)
 		b.copy(whole, view, b.length(view))
 		_, mounts := b.views()
 		for _, mount := range mounts {
 			rest := b.beneath(b.text(mount.Path), whole)
 			if above := b.hiddenFrom(mount); above != "" {
-				rest = b.beneath(b.text(above), whole).choose(0, rest)
+				rest = b.beneath(b.text(above), whole).Choose(0, rest)
 			}
-			b.when(both(rest, rest.below(best).not()), func() {
-				best.set(rest)
-				number.store(0, firstFolder+mount.Folder)
+			b.When(both(rest, rest.Below(best).Not()), func() {
+				best.Set(rest)
+				number.Store(0, firstFolder+mount.Folder)
 			})
 		}
-		b.when(best, func() { b.ret(best.prefixed(dot)) })
+		b.When(best, func() { b.Ret(withPrefix(best, dot)) })
 		for _, mount := range mounts {
-			b.when(both(onlyLooks, b.beneath(whole, b.text(mount.Path))), func() {
-				number.store(0, firstFolder+mount.Folder)
-				path.store16(0, dot)
-				b.ret(path)
+			b.When(both(onlyLooks, b.beneath(whole, b.text(mount.Path))), func() {
+				number.Store(0, firstFolder+mount.Folder)
+				path.Store16(0, dot)
+				b.Ret(path)
 			})
 		}
-		b.ret(errNoEnt)
+		b.Ret(errNoEnt)
 	}, view, path, onlyLooks, number)
 }
 
@@ -224,21 +224,21 @@ func (b *body) preopenName(number val) val {
 		entry := b.descriptor(p[0], 0)
 		if views, _ := b.views(); views != nil {
 			hasAsked := b.static("has_asked", 8)
-			b.when(entry.negative(), func() { hasAsked.store(0, 1) })
+			b.When(entry.Negative(), func() { hasAsked.Store(0, 1) })
 			b.try(entry)
-			b.retIf(both(hasAsked.load(0), entry.has(isView)), errBadF)
-			b.retIf(hasAsked.load(0).or(entry.has(isView)).not(), errNotDir) // which it passes over
+			b.RetIf(both(hasAsked.Load(0), hasFlag(entry, isView)), errBadF)
+			b.RetIf(hasAsked.Load(0).Or(hasFlag(entry, isView)).Not(), errNotDir) // which it passes over
 		}
-		name := b.try(entry).load(entryName)
-		b.ret(name.choose(name, errBadF))
+		name := b.try(entry).Load(entryName)
+		b.Ret(name.Choose(name, errBadF))
 	}, number)
 }
 
-func (b *body) fdPrestatGet(p []val) { p[1].store(0, b.length(b.try(b.preopenName(p[0]))).shl(32)) }
+func (b *body) fdPrestatGet(p []val) { p[1].Store(0, b.length(b.try(b.preopenName(p[0]))).Shl(32)) }
 
 func (b *body) fdPrestatDirName(p []val) {
 	name := b.try(b.preopenName(p[0]))
 	length := b.length(name)
-	b.retIf(p[2].below(length), errNameTooLong)
+	b.RetIf(p[2].Below(length), errNameTooLong)
 	b.copy(p[1], name, length)
 }

@@ -54,42 +54,42 @@ const (
 func (b *body) require(entry val, needs any) val {
 	return b.routine("require", func(b *body, p []val) {
 		entry, needs := p[0], p[1]
-		missing := entry.load(entryDropped).and(needs)
-		b.retIf(both(entry.has(isFolder), needs.and(contentRights)), needs.and(rightWrite|rightAllocate).choose(errBadF, errIsDir))
-		b.retIf(missing, missing.and(rightRead|rightWrite).choose(errBadF, errNotCapable))
-		b.ret(both(entry.has(isReadOnly), needs.and(changingRights)).choose(errReadOnly, entry))
+		missing := entry.Load(entryDropped).And(needs)
+		b.RetIf(both(hasFlag(entry, isFolder), needs.And(contentRights)), needs.And(rightWrite|rightAllocate).Choose(errBadF, errIsDir))
+		b.RetIf(missing, missing.And(rightRead|rightWrite).Choose(errBadF, errNotCapable))
+		b.Ret(both(hasFlag(entry, isReadOnly), needs.And(changingRights)).Choose(errReadOnly, entry))
 	}, entry, needs)
 }
 
 // rightsOf returns what a descriptor allows, and what it passes on to those opened through it.
 // The file is of the given kind, and open with the given flags of Linux.
 func (b *body) rightsOf(entry, kind, flags val) (own, passed val) {
-	access := flags.and(openAccess)
-	suited := b.variable(b.word(commonRights).
-		or(access.eq(openWriteOnly).choose(0, rightRead)).
-		or(access.choose(writingRights, 0)))
-	inherited := b.variable(0)
-	b.when(kind.eq(kindFolder), func() {
-		suited.set(commonRights | folderRights)
-		inherited.set(commonRights | folderRights | contentRights)
+	access := flags.And(openAccess)
+	suited := b.Variable(b.Word(commonRights).
+		Or(access.Eq(openWriteOnly).Choose(0, rightRead)).
+		Or(access.Choose(writingRights, 0)))
+	inherited := b.Variable(0)
+	b.When(kind.Eq(kindFolder), func() {
+		suited.Set(commonRights | folderRights)
+		inherited.Set(commonRights | folderRights | contentRights)
 	})
-	b.when(kind.eq(kindStream).or(kind.eq(kindDatagrams)), func() {
-		suited.set(commonRights | socketRights | rightRead | rightWrite)
-		inherited.set(suited)
+	b.When(kind.Eq(kindStream).Or(kind.Eq(kindDatagrams)), func() {
+		suited.Set(commonRights | socketRights | rightRead | rightWrite)
+		inherited.Set(suited)
 	})
 	// A C library takes a device that cannot seek for a terminal.
-	b.when(kind.eq(kindRegular).or(kind.eq(kindBlocks)).or(kind.eq(kindCharacters)), func() {
-		suited.set(suited.or(b.isTerminal(entry.host(), kind).choose(0, seekingRights)))
+	b.When(kind.Eq(kindRegular).Or(kind.Eq(kindBlocks)).Or(kind.Eq(kindCharacters)), func() {
+		suited.Set(suited.Or(b.isTerminal(hostOf(entry), kind).Choose(0, seekingRights)))
 	})
-	return suited.without(entry.load(entryDropped)), inherited.without(entry.load(entryNotPassed))
+	return suited.Without(entry.Load(entryDropped)), inherited.Without(entry.Load(entryNotPassed))
 }
 
 func (b *body) fdFdstatSetRights(p []val) {
 	entry, own, passed := p[0], p[1], p[2]
-	status := b.slot(fdstatBytes)
+	status := b.Slot(fdstatBytes)
 	b.try(b.putFdstat(entry, status))
-	oldOwn, oldPassed := status.load(fdstatRights), status.load(fdstatPassed)
-	b.retIf(own.without(oldOwn).or(passed.without(oldPassed)), errNotCapable)
-	entry.store(entryDropped, entry.load(entryDropped).or(oldOwn.without(own)))
-	entry.store(entryNotPassed, entry.load(entryNotPassed).or(oldPassed.without(passed)))
+	oldOwn, oldPassed := status.Load(fdstatRights), status.Load(fdstatPassed)
+	b.RetIf(own.Without(oldOwn).Or(passed.Without(oldPassed)), errNotCapable)
+	entry.Store(entryDropped, entry.Load(entryDropped).Or(oldOwn.Without(own)))
+	entry.Store(entryNotPassed, entry.Load(entryNotPassed).Or(oldPassed.Without(passed)))
 }
