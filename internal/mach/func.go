@@ -168,9 +168,9 @@ type VReg int32
 // An I32 always has zero in the upper half of its register or stack slot.
 type VRegInfo struct {
 	Type ssa.Type
-	// Home is where a constant can always be fetched. No instruction defines a
-	// constant: it comes to life at the start of the block Scope.
-	Home  Loc
+	// Remat is set for a constant, which is rematerialised from there instead of being spilled.
+	// No instruction defines one: its live range may start anywhere from the top of the block Scope.
+	Remat Loc
 	Scope int32
 }
 
@@ -185,7 +185,7 @@ func ClassOf(t ssa.Type) Class {
 // SlotSize returns the bytes of stack that hold a value of type t.
 func SlotSize(t ssa.Type) int { return max(8, t.Size()) }
 
-// Constant is a value that can be made again instead of being spilled.
+// Constant is a value that is rematerialised instead of being spilled.
 type Constant struct {
 	Type ssa.Type
 	Bits ssa.Bits

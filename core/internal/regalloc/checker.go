@@ -44,7 +44,8 @@ func (c *Checker) Check(f *mach.Func) error {
 			if demands := c.throughBlock(b); len(demands) != len(c.atEntry[b]) {
 				c.atEntry[b] = demands
 				for _, p := range f.Preds(b) {
-					c.stale[p], again = true, again || p >= b
+					c.stale[p] = true
+					again = again || p >= b
 				}
 			}
 			if c.err != nil {
@@ -84,7 +85,7 @@ func (c *Checker) require(loc mach.Loc, v mach.VReg) {
 	info := c.f.VRegs[v]
 	switch {
 	case loc.Kind() == mach.InConstant:
-		if info.Home.Kind() != mach.InConstant || c.f.Constants[info.Home.Number()] != c.f.Constants[loc.Number()] {
+		if info.Remat.Kind() != mach.InConstant || c.f.Constants[info.Remat.Number()] != c.f.Constants[loc.Number()] {
 			c.failf("v%d is not %v", v, loc)
 		}
 	case loc.Kind() == mach.Unknown, loc.IsReg() && loc.Reg().Class() != mach.ClassOf(info.Type):

@@ -1,38 +1,42 @@
 package regalloc
 
-// Colouring replays the spiller's walk with real registers. A piece gets its
-// register where it is born, from those free there, so the result is right
-// whatever the scores say. A piece keeps that register unless an instruction
-// clobbers it; then it moves, and the edges into later joins make up the difference.
+// Colouring replays the spiller's walk with real registers. A live range gets its
+// register where it starts, from those free there, so the result is right whatever
+// the scores say. It keeps that register unless an instruction clobbers it; then
+// it moves, and edge resolution repairs the mismatch on the way into later joins.
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
 )
 
 type colouring struct {
-	occupant [64]piece
-	occupied mach.RegSet
-	touched  mach.RegSet // registers used so far: saving one of these costs nothing more
-	saved    []seat
-	current  mach.Range // of saved: the state last saved or restored
-	pending  []eviction
-	moveBase int32 // where the moves for the next instruction start
-	scores   [64]int64
+	occupant  [64]rangeID
+	occupied  mach.RegSet
+	touched   mach.RegSet // registers used so far: saving one of these costs nothing more
+	saved     []assignment
+	lastSaved mach.Range // of saved: the state last saved or restored
+	pending   []eviction
+	moveBase  int32 // where the moves for the next instruction start
+	scores    [64]int64
 }
 
-// seat is a piece in a register.
-type seat struct {
-	piece piece
-	reg   mach.Reg
+// assignment is a live range in a register.
+type assignment struct {
+	id  rangeID
+	reg mach.Reg
 }
 
 func (a *Allocator) colour() {
 	f := a.f
-	a.occupied, a.touched, a.saved, a.pending = 0, 0, scratch.Emptied(a.saved, len(a.resident)), a.evictions
+	a.occupied, a.touched = 0, 0
+	a.saved = scratch.Emptied(a.saved, len(a.boundarySets))
+	a.pending = a.evictions
 	a.mover.reset(a)
 	for v := range a.values {
-		a.values[v].piece = 0
+		a.values[v].current = 0
 	}
 	for b := range int32(len(f.Blocks)) {
 		if block := &a.blocks[b]; block.isEdge {
@@ -53,7 +57,7 @@ func (a *Allocator) colour() {
 				a.colourPlain(i, in)
 			}
 		}
-		a.blocks[b].exitRegs = a.saveSeats()
+		a.blocks[b].exitRegs = a.saveAssignments()
 	}
 	for b := range int32(len(f.Blocks)) {
 		if f.Last(b).Op == mach.Jump && f.Blocks[f.Succs(b)[0]].IsJoin() {
@@ -63,51 +67,52 @@ func (a *Allocator) colour() {
 	}
 }
 
-// seatAt puts p in the free register r.
-func (a *Allocator) seatAt(p piece, r mach.Reg) {
-	a.occupant[r], a.regs[p].loc = p, r.Loc()
+// assign puts p in the free register r.
+func (a *Allocator) assign(p rangeID, r mach.Reg) {
+	a.occupant[r] = p
+	a.ranges[p].loc = r.Loc()
 	a.occupied |= 1 << r
 	a.touched |= 1 << r
-	a.values[a.owners[p]].piece = p
+	a.valueOf(p).current = p
 }
 
-func (a *Allocator) isSeated(p piece) bool { return p != 0 && a.values[a.owners[p]].piece == p }
+func (a *Allocator) isAssigned(p rangeID) bool { return p != 0 && a.valueOf(p).current == p }
 
-func (a *Allocator) unseat(p piece) {
-	if a.isSeated(p) {
-		a.occupied &^= 1 << a.regs[p].loc.Reg()
-		a.values[a.owners[p]].piece = 0
+func (a *Allocator) unassign(p rangeID) {
+	if a.isAssigned(p) {
+		a.occupied &^= 1 << a.ranges[p].loc.Reg()
+		a.valueOf(p).current = 0
 	}
 }
 
 // locate returns where v is now.
 func (a *Allocator) locate(v mach.VReg) mach.Loc {
-	if x := &a.values[v]; x.piece == 0 {
-		return x.home
+	if x := &a.values[v]; x.current == 0 {
+		return x.spillLoc
 	}
-	return a.regs[a.values[v].piece].loc
+	return a.ranges[a.values[v].current].loc
 }
 
-func (a *Allocator) saveSeats() mach.Range {
+func (a *Allocator) saveAssignments() mach.Range {
 	start := int32(len(a.saved))
 	for r := range a.occupied.All {
-		a.saved = append(a.saved, seat{a.occupant[r], r})
+		a.saved = append(a.saved, assignment{a.occupant[r], r})
 	}
-	a.current = mach.Range{Start: start, End: int32(len(a.saved))}
-	return a.current
+	a.lastSaved = mach.Range{Start: start, End: int32(len(a.saved))}
+	return a.lastSaved
 }
 
-// restoreSeats returns to a saved state, from one that has just been saved or restored.
-func (a *Allocator) restoreSeats(saved mach.Range) {
-	if saved == a.current {
+// restoreAssignments returns to a saved state, from one that has just been saved or restored.
+func (a *Allocator) restoreAssignments(saved mach.Range) {
+	if saved == a.lastSaved {
 		return
 	}
 	for r := range a.occupied.All {
-		a.values[a.owners[a.occupant[r]]].piece = 0
+		a.valueOf(a.occupant[r]).current = 0
 	}
-	a.occupied, a.current = 0, saved
+	a.occupied, a.lastSaved = 0, saved
 	for _, s := range a.saved[saved.Start:saved.End] {
-		a.seatAt(s.piece, s.reg)
+		a.assign(s.id, s.reg)
 	}
 }
 
@@ -116,29 +121,29 @@ func (a *Allocator) startBlock(b int32) {
 		return
 	}
 	block := &a.blocks[b]
-	a.restoreSeats(a.blocks[block.primary].exitRegs)
-	entry := a.piecesIn(block.entry)
+	a.restoreAssignments(a.blocks[block.primary].exitRegs)
+	entry := a.rangesIn(block.entry)
 	var kept mach.RegSet
 	for _, p := range entry {
-		if a.isSeated(p) {
-			kept |= 1 << a.regs[p].loc.Reg()
+		if a.isAssigned(p) {
+			kept |= 1 << a.ranges[p].loc.Reg()
 		}
 	}
 	for r := range (a.occupied &^ kept).All {
-		a.unseat(a.occupant[r])
+		a.unassign(a.occupant[r])
 	}
 	if !a.f.Blocks[b].IsJoin() {
 		return
 	}
 	for _, p := range entry {
-		if r := &a.regs[p]; r.loc.Kind() == mach.Unknown && r.atJoin && !r.lazy {
-			a.seatAt(p, a.choose(p, 0))
+		if r := &a.ranges[p]; r.loc.Kind() == mach.Unknown && r.atJoin && !r.deferred {
+			a.assign(p, a.chooseRegister(p, 0))
 		}
 	}
-	block.entryRegs = a.saveSeats()
+	block.entryRegs = a.saveAssignments()
 	for _, p := range entry {
-		if r := &a.regs[p]; !r.lazy && a.values[a.owners[p]].defBlock == b {
-			a.storeIfAtDef(a.owners[p])
+		if r := &a.ranges[p]; !r.deferred && a.valueOf(p).defBlock == b {
+			a.spillIfAtDef(a.owners[p])
 		}
 	}
 }
@@ -147,9 +152,9 @@ func (a *Allocator) move(to, from mach.Loc, v mach.VReg) {
 	a.f.Moves = append(a.f.Moves, mach.Move{To: to, From: from, Type: a.f.VRegs[v].Type})
 }
 
-func (a *Allocator) storeIfAtDef(v mach.VReg) {
-	if x := &a.values[v]; x.storedAtDef && x.home.Kind() == mach.InLocal {
-		a.move(x.home, a.locate(v), v)
+func (a *Allocator) spillIfAtDef(v mach.VReg) {
+	if x := &a.values[v]; x.spillAtDef && x.spillLoc.Kind() == mach.InLocal {
+		a.move(x.spillLoc, a.locate(v), v)
 	}
 }
 
@@ -158,19 +163,15 @@ func (a *Allocator) closeMoves(in *mach.Inst) {
 	a.moveBase = in.Moves.End
 }
 
-// carryOutEvictions stores what instruction i evicts, and frees the registers that it does not read.
-func (a *Allocator) carryOutEvictions(i int32, uses []use) {
+// emitEvictions stores what instruction i evicts, and frees the registers that it does not read.
+func (a *Allocator) emitEvictions(i int32, uses []use) {
 	for ; len(a.pending) > 0 && a.pending[0].inst == i; a.pending = a.pending[1:] {
-		p := a.pending[0].piece
-		if r := &a.regs[p]; a.isSeated(p) && !a.isClean(p) {
-			a.move(a.values[a.owners[p]].home, r.loc, a.owners[p])
+		p := a.pending[0].id
+		if r := &a.ranges[p]; a.isAssigned(p) && !a.isClean(p) {
+			a.move(a.valueOf(p).spillLoc, r.loc, a.owners[p])
 		}
-		isRead := false
-		for j := range uses {
-			isRead = isRead || uses[j].piece == p
-		}
-		if !isRead {
-			a.unseat(p)
+		if !slices.ContainsFunc(uses, func(u use) bool { return u.id == p }) {
+			a.unassign(p)
 		}
 	}
 }
@@ -178,22 +179,22 @@ func (a *Allocator) carryOutEvictions(i int32, uses []use) {
 func (a *Allocator) releaseAll(uses []use, when release) {
 	for j := range uses {
 		if uses[j].release == when {
-			a.unseat(uses[j].piece)
+			a.unassign(uses[j].id)
 		}
 	}
 }
 
 func (a *Allocator) colourPlain(i int32, in *mach.Inst) {
 	operands, uses := a.operandsOf(in)
-	a.carryOutEvictions(i, uses)
+	a.emitEvictions(i, uses)
 	for j, o := range operands {
-		p := uses[j].piece
-		if p == 0 || o.Role == mach.Def || a.isSeated(p) || o.Role.AllowsMemory() && a.regs[p].lazy {
+		p := uses[j].id
+		if p == 0 || o.Role == mach.Def || a.isAssigned(p) || o.Role.AllowsMemory() && a.ranges[p].deferred {
 			continue
 		}
-		a.seatAt(p, a.choose(p, 0))
+		a.assign(p, a.chooseRegister(p, 0))
 		if o.Role != mach.Temp {
-			a.move(a.regs[p].loc, a.values[o.VReg].home, o.VReg)
+			a.move(a.ranges[p].loc, a.values[o.VReg].spillLoc, o.VReg)
 		}
 	}
 	for j := range operands {
@@ -204,10 +205,10 @@ func (a *Allocator) colourPlain(i int32, in *mach.Inst) {
 	a.closeMoves(in)
 	a.releaseAll(uses, beforeResults)
 	for j := range operands {
-		if o, p := &operands[j], uses[j].piece; o.Role == mach.Def && p != 0 {
-			a.seatAt(p, a.choose(p, 0))
-			o.Loc = a.regs[p].loc
-			a.storeIfAtDef(o.VReg)
+		if o, p := &operands[j], uses[j].id; o.Role == mach.Def && p != 0 {
+			a.assign(p, a.chooseRegister(p, 0))
+			o.Loc = a.ranges[p].loc
+			a.spillIfAtDef(o.VReg)
 		}
 	}
 	a.releaseAll(uses, afterResults)
@@ -216,7 +217,7 @@ func (a *Allocator) colourPlain(i int32, in *mach.Inst) {
 // colourConstrained fills the fixed inputs and clears the clobbered registers with one parallel move.
 func (a *Allocator) colourConstrained(i int32, in *mach.Inst) {
 	operands, uses := a.operandsOf(in)
-	a.carryOutEvictions(i, uses)
+	a.emitEvictions(i, uses)
 	for _, o := range operands {
 		if o.Role == mach.UseFixed && o.VReg != 0 {
 			a.mover.add(o.Loc, a.locate(o.VReg), o.VReg)
@@ -225,18 +226,18 @@ func (a *Allocator) colourConstrained(i int32, in *mach.Inst) {
 	a.releaseAll(uses, beforeResults)
 	for r := range (a.occupied & in.Clobbers).All {
 		p := a.occupant[r]
-		a.unseat(p)
-		a.seatAt(p, a.choose(p, in.Clobbers))
-		a.mover.add(a.regs[p].loc, r.Loc(), a.owners[p])
+		a.unassign(p)
+		a.assign(p, a.chooseRegister(p, in.Clobbers))
+		a.mover.add(a.ranges[p].loc, r.Loc(), a.owners[p])
 	}
 	for j := range operands {
-		o, p := &operands[j], uses[j].piece
-		if o.VReg == 0 || floatingRoles>>o.Role&1 == 0 {
+		o, p := &operands[j], uses[j].id
+		if o.VReg == 0 || unfixedRoles>>o.Role&1 == 0 {
 			continue
 		}
-		if p != 0 && !a.isSeated(p) {
-			a.seatAt(p, a.choose(p, in.Clobbers))
-			a.mover.add(a.regs[p].loc, a.values[o.VReg].home, o.VReg)
+		if p != 0 && !a.isAssigned(p) {
+			a.assign(p, a.chooseRegister(p, in.Clobbers))
+			a.mover.add(a.ranges[p].loc, a.values[o.VReg].spillLoc, o.VReg)
 		}
 		o.Loc = a.locate(o.VReg)
 	}
@@ -247,58 +248,61 @@ func (a *Allocator) colourConstrained(i int32, in *mach.Inst) {
 		switch {
 		case o.Role != mach.DefFixed || o.VReg == 0:
 		case o.Loc.IsReg():
-			a.seatAt(uses[j].piece, o.Loc.Reg())
-			a.storeIfAtDef(o.VReg)
+			a.assign(uses[j].id, o.Loc.Reg())
+			a.spillIfAtDef(o.VReg)
 		case o.Loc.Kind() == mach.InOutgoing:
-			a.move(a.values[o.VReg].home, o.Loc, o.VReg)
+			a.move(a.values[o.VReg].spillLoc, o.Loc, o.VReg)
 		}
 	}
 	a.releaseAll(uses, afterResults)
 }
 
-// choose returns the best free register for p outside the excluded ones. It
-// scores each as OCaml does: up for the wishes of p's group and the registers
-// of its partners, and down for those that its uncoloured neighbours want.
-func (a *Allocator) choose(p piece, excluded mach.RegSet) mach.Reg {
-	r, regs := &a.regs[p], a.f.Registers
+// chooseRegister returns the best free register for p outside the excluded ones. It
+// scores each as OCaml does: up for the hints of p's bundle and the registers
+// of its partners, and down for those that its uncoloured neighbours prefer.
+func (a *Allocator) chooseRegister(p rangeID, excluded mach.RegSet) mach.Reg {
+	r, regs := &a.ranges[p], a.f.Registers
 	free := regs.Allocatable & r.class.Regs() &^ (a.occupied | excluded)
-	g := &a.groups[r.group]
+	bundle := &a.bundles[r.bundle]
 	var scored mach.RegSet
 	add := func(set mach.RegSet, weight int64) {
 		for set &= free; set != 0; set &= set - 1 {
 			reg := set.First()
 			if !scored.Has(reg) {
-				a.scores[reg], scored = 0, scored|1<<reg
+				a.scores[reg] = 0
+				scored |= 1 << reg
 			}
 			a.scores[reg] += weight
 		}
 	}
-	for i := a.regs[r.group].wishes; i != 0; i = a.wishList[i].next {
-		add(a.wishList[i].regs, a.wishList[i].weight)
+	for i := a.ranges[r.bundle].hints; i != 0; i = a.hints[i].next {
+		add(a.hints[i].regs, a.hints[i].weight)
 	}
 	copies := int64(0)
-	for i := r.prefer; i != 0; i = a.preferences[i].next {
-		w := &a.preferences[i]
+	for i := r.affinities; i != 0; i = a.affinities[i].next {
+		w := &a.affinities[i]
 		copies = max(copies, w.weight)
-		if loc := a.regs[w.partner].loc; loc.IsReg() {
+		if loc := a.ranges[w.partner].loc; loc.IsReg() {
 			add(1<<loc.Reg(), w.weight)
 		}
 	}
-	if g.colouredWith != 0 {
-		add(1<<g.want.Reg(), min(g.colouredWith, max(copies, a.weight)))
+	if bundle.colouredWeight != 0 {
+		add(1<<bundle.preferred.Reg(), min(bundle.colouredWeight, max(copies, a.weight)))
 	}
-	if r.loc.Kind() == mach.Unknown { // which bounds the work for a piece that is placed many times
+	if r.loc.Kind() == mach.Unknown { // which bounds the work for a range that is moved many times
 		for _, q := range a.neighboursOf(p) {
-			if other := &a.regs[q]; other.loc.Kind() == mach.Unknown {
-				if h := &a.groups[other.group]; h.want.IsReg() {
-					add(1<<h.want.Reg(), -h.wantWeight/2-1)
+			if other := &a.ranges[q]; other.loc.Kind() == mach.Unknown {
+				if h := &a.bundles[other.bundle]; h.preferred.IsReg() {
+					add(1<<h.preferred.Reg(), -h.preferredWeight/2-1)
 				}
 			}
 		}
 	}
 	best := a.bestScored(free, scored)
-	if a.weight > g.colouredWith && excluded == 0 {
-		g.want, g.wantWeight, g.colouredWith = best.Loc(), max(g.wantWeight, copies), a.weight
+	if a.weight > bundle.colouredWeight && excluded == 0 {
+		bundle.preferred = best.Loc()
+		bundle.preferredWeight = max(bundle.preferredWeight, copies)
+		bundle.colouredWeight = a.weight
 	}
 	return best
 }
@@ -318,7 +322,8 @@ func (a *Allocator) bestScored(free, scored mach.RegSet) mach.Reg {
 			score = 2 * a.scores[r]
 		}
 		if calleeSaved.Has(r) {
-			if score--; !a.touched.Has(r) {
+			score--
+			if !a.touched.Has(r) {
 				score -= min(a.weight, mach.EntryFrequency)
 			}
 		}
@@ -327,53 +332,4 @@ func (a *Allocator) bestScored(free, scored mach.RegSet) mach.Reg {
 		}
 	}
 	return best
-}
-
-// resolveEdge moves values from where a block leaves them to where a join expects them.
-func (a *Allocator) resolveEdge(from, join int32) {
-	f := a.f
-	a.restoreSeats(a.blocks[from].exitRegs)
-	entry := a.saved[a.blocks[join].entryRegs.Start:a.blocks[join].entryRegs.End]
-	seatOf := func(v mach.VReg) (seat, bool) {
-		for _, s := range entry {
-			if a.owners[s.piece] == v {
-				return s, true
-			}
-		}
-		return seat{}, false
-	}
-	var taken, settled mach.RegSet
-	for _, s := range entry {
-		taken |= 1 << s.reg
-		switch v := a.owners[s.piece]; {
-		case a.isParam(v, join):
-		case a.occupied.Has(s.reg) && a.occupant[s.reg] == s.piece:
-			settled |= 1 << s.reg
-		default:
-			a.mover.add(s.reg.Loc(), a.locate(v), v)
-		}
-	}
-	for r := range (a.occupied &^ settled).All {
-		if p := a.occupant[r]; !a.isClean(p) {
-			v := a.owners[p]
-			if s, ok := seatOf(v); (!ok || a.regs[s.piece].clean) && a.isLiveInto(join, v) {
-				a.mover.add(a.values[v].home, r.Loc(), v)
-			}
-		}
-	}
-	params := f.Params(join)
-	for i, arg := range f.OperandsOf(f.Last(from)) {
-		param, source := &params[i], &a.values[arg.VReg]
-		if s, ok := seatOf(param.VReg); ok {
-			param.Loc = s.reg.Loc()
-		} else if param.Loc = a.values[param.VReg].home; param.Loc.Kind() == mach.Unknown {
-			continue // nothing reads it
-		}
-		if param.Loc != source.home || source.piece != 0 && !a.isClean(source.piece) {
-			a.mover.add(param.Loc, a.locate(arg.VReg), param.VReg)
-		}
-	}
-	start := int32(len(f.Moves))
-	a.mover.flush(taken)
-	f.Blocks[from].Exit = mach.Range{Start: start, End: int32(len(f.Moves))}
 }

@@ -1,60 +1,63 @@
 package regalloc
 
-// What a join starts with is chosen before the blocks after it have been seen.
-// Once all have been, a piece born at a join that costs more than it saves
-// becomes lazy: its value stays at home until something reads it. So a value
-// that a loop evicts before using causes no traffic inside that loop.
+// What is active at a join is chosen before the blocks after it have been seen.
+// Once all have been, a range that starts at a join and costs more than it saves
+// is deferred: its value stays in memory until something reads it. So a value that
+// a loop evicts before using it causes no spill or reload at the loop's edges.
 //
-// Pieces that hand a variable on from join to join, as in an interpreter's main
-// loop, each seem to save a store and a load, which are free if all of them stay
-// at home. So such a web is judged as a whole before its pieces are one by one.
+// Ranges that pass a variable from join to join, as in an interpreter's main loop,
+// each seem to save a spill and a reload, which are free if all of them stay in
+// memory. So such a phi web is judged as a whole, and then its ranges one by one.
 //
-// Last, each value is stored either once at its definition or at each eviction,
+// Last, each value is spilled either once at its definition or at each eviction,
 // whichever runs less often.
 
 import "github.com/sinter/sinter/internal/base/scratch"
 
 type costing struct {
-	webs        []web   // by piece
+	webs        []web   // by rangeID
 	storeTotals []int64 // by value
 }
 
-// web is a set of pieces, born at joins of one loop depth, that edges copy into one another.
+// web is a node of a union-find forest. A set holds ranges, starting at joins of one
+// loop depth, that edges copy into one another.
 type web struct {
-	parent piece
+	parent rangeID
 	profit int64 // of keeping it in registers
 }
 
 func (a *Allocator) settleCosts() {
 	if !a.Quick {
-		a.judgeWebs()
+		a.deferUnprofitableWebs()
 	}
-	for p := piece(len(a.regs)) - 1; p > 0; p-- {
-		if r := &a.regs[p]; r.atJoin && !r.lazy && a.profitOf(p, false) < 0 {
-			a.makeLazy(p)
+	for p := rangeID(len(a.ranges)) - 1; p > 0; p-- {
+		if r := &a.ranges[p]; r.atJoin && !r.deferred && a.profitOf(p, false) < 0 {
+			a.deferReload(p)
 		}
 	}
-	a.placeStores()
+	a.placeSpills()
 }
 
-func (a *Allocator) makeLazy(p piece) {
-	a.regs[p].lazy, a.regs[p].clean, a.values[a.owners[p]].needsHome = true, true, true
+func (a *Allocator) deferReload(p rangeID) {
+	a.ranges[p].deferred = true
+	a.ranges[p].clean = true
+	a.valueOf(p).spilled = true
 }
 
 // profitOf returns how many loads and stores p saves by being in a register at its join.
-func (a *Allocator) profitOf(p piece, withWeb bool) int64 {
-	r := &a.regs[p]
-	profit := r.spillCost - r.loadCost
+func (a *Allocator) profitOf(p rangeID, withWeb bool) int64 {
+	r := &a.ranges[p]
+	profit := r.useWeight - r.reloadCost
 	if !r.clean {
 		profit -= r.storeCost
 	}
-	for i := r.prefer; i != 0; i = a.preferences[i].next {
-		w := &a.preferences[i]
-		other := &a.regs[w.partner]
-		if !w.onEdge || other.lazy || withWeb && a.inOneWeb(p, w.partner) {
+	for i := r.affinities; i != 0; i = a.affinities[i].next {
+		w := &a.affinities[i]
+		other := &a.ranges[w.partner]
+		if !w.onEdge || other.deferred || withWeb && a.inOneWeb(p, w.partner) {
 			continue
 		}
-		// A copy out would become a load, and a copy in a store, unless the home is up to date.
+		// A copy out would become a load, and a copy in a store, unless the spill slot is up to date.
 		if w.partnerIsLater || !other.clean || a.owners[w.partner] != a.owners[p] && !withWeb {
 			profit += w.weight
 		}
@@ -62,11 +65,11 @@ func (a *Allocator) profitOf(p piece, withWeb bool) int64 {
 	return profit
 }
 
-func (a *Allocator) inOneWeb(p, q piece) bool {
-	return a.regs[p].atJoin && a.regs[q].atJoin && a.regs[p].joinDepth == a.regs[q].joinDepth
+func (a *Allocator) inOneWeb(p, q rangeID) bool {
+	return a.ranges[p].atJoin && a.ranges[q].atJoin && a.ranges[p].joinDepth == a.ranges[q].joinDepth
 }
 
-func (a *Allocator) rootWeb(p piece) piece {
+func (a *Allocator) rootWeb(p rangeID) rangeID {
 	for a.webs[p].parent != 0 {
 		if next := a.webs[a.webs[p].parent].parent; next != 0 {
 			a.webs[p].parent = next
@@ -76,44 +79,46 @@ func (a *Allocator) rootWeb(p piece) piece {
 	return p
 }
 
-func (a *Allocator) judgeWebs() {
-	a.webs = scratch.Zeroed(a.webs, len(a.regs))
-	for i := 2; i < len(a.preferences); i += 2 {
-		if p, q := a.preferences[i].partner, a.preferences[i+1].partner; a.preferences[i].onEdge && a.inOneWeb(p, q) {
-			if p, q = a.rootWeb(p), a.rootWeb(q); p != q {
-				a.webs[p].parent = q
-			}
+func (a *Allocator) deferUnprofitableWebs() {
+	a.webs = scratch.Zeroed(a.webs, len(a.ranges))
+	for i := 2; i < len(a.affinities); i += 2 {
+		p, q := a.affinities[i].partner, a.affinities[i+1].partner
+		if !a.affinities[i].onEdge || !a.inOneWeb(p, q) {
+			continue
+		}
+		if from, to := a.rootWeb(p), a.rootWeb(q); from != to {
+			a.webs[from].parent = to
 		}
 	}
-	for p := range piece(len(a.regs)) {
-		if a.regs[p].atJoin {
+	for p := range rangeID(len(a.ranges)) {
+		if a.ranges[p].atJoin {
 			a.webs[a.rootWeb(p)].profit += a.profitOf(p, true)
 		}
 	}
-	for p := range piece(len(a.regs)) {
-		if a.regs[p].atJoin && a.webs[a.rootWeb(p)].profit < 0 {
-			a.makeLazy(p)
+	for p := range rangeID(len(a.ranges)) {
+		if a.ranges[p].atJoin && a.webs[a.rootWeb(p)].profit < 0 {
+			a.deferReload(p)
 		}
 	}
 }
 
-func (a *Allocator) placeStores() {
+func (a *Allocator) placeSpills() {
 	a.storeTotals = scratch.Zeroed(a.storeTotals, len(a.values))
 	for p, v := range a.owners {
-		r := &a.regs[p]
-		if r.clean || !a.values[v].needsHome {
+		r := &a.ranges[p]
+		if r.clean || !a.values[v].spilled {
 			continue
 		}
 		a.storeTotals[v] += r.storeCost
-		for i := r.prefer; i != 0; i = a.preferences[i].next {
-			if w := &a.preferences[i]; w.partnerIsLater && a.regs[w.partner].lazy && a.owners[w.partner] == v {
+		for i := r.affinities; i != 0; i = a.affinities[i].next {
+			if w := &a.affinities[i]; w.partnerIsLater && a.ranges[w.partner].deferred && a.owners[w.partner] == v {
 				a.storeTotals[v] += w.weight
 			}
 		}
 	}
 	for v, total := range a.storeTotals {
-		if x := &a.values[v]; x.needsHome && total >= a.frequency(x.defBlock) {
-			x.storedAtDef = true
+		if x := &a.values[v]; x.spilled && total >= a.frequency(x.defBlock) {
+			x.spillAtDef = true
 		}
 	}
 }

@@ -11,6 +11,7 @@ package regalloc
 import (
 	"math"
 	"math/bits"
+	"sort"
 
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
@@ -37,12 +38,12 @@ const (
 var blend = [...]distance{32, 28, 25, 22, 19, 16, 14, 12, 10, 9, 8, 6, 5, 5, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 0}
 
 type liveness struct {
-	liveIns []liveIn
-	found   []liveInAt // before sorting by block
-	exposed []exposedUse
-	lastUse []int32 // by value: list of exposed uses
-	marks   []mach.VReg
-	stamp   int32
+	liveIns     []liveIn
+	found       []liveInAt // before sorting by block
+	exposed     []exposedUse
+	exposedUses []int32 // by value: head of a list in exposed
+	marks       []mach.VReg
+	stamp       int32
 }
 
 type liveIn struct {
@@ -56,7 +57,7 @@ type liveInAt struct {
 	block int32
 }
 
-// exposedUse is a block's first use of a value from another block.
+// exposedUse is an upward-exposed use: a block's first use of a value from another block.
 type exposedUse struct {
 	block, next int32
 	at          distance
@@ -72,11 +73,12 @@ func lengthOf(in *mach.Inst) distance {
 func (a *Allocator) findLiveness() {
 	a.findExposedUses()
 	a.marks = scratch.Zeroed(a.marks, len(a.blocks))
-	a.found, a.stamp = scratch.Emptied(a.found, 8*len(a.f.Insts)), 0
+	a.found = scratch.Emptied(a.found, 8*len(a.f.Insts))
+	a.stamp = 0
 	budget := liveInsAllowance + liveInsPerInst*len(a.f.Insts)
-	for v, first := range a.lastUse {
+	for v, first := range a.exposedUses {
 		if first != 0 {
-			work := a.explore(mach.VReg(v), max(budget, liveInsOverBudget))
+			work := a.propagateLiveIn(mach.VReg(v), max(budget, liveInsOverBudget))
 			budget -= work
 			a.f.Deadline.Steps(work)
 		}
@@ -93,7 +95,7 @@ func (a *Allocator) findLiveness() {
 
 func (a *Allocator) findExposedUses() {
 	f := a.f
-	a.lastUse = scratch.Zeroed(a.lastUse, len(a.values))
+	a.exposedUses = scratch.Zeroed(a.exposedUses, len(a.values))
 	a.exposed = append(a.exposed[:0], exposedUse{block: -1})
 	for b := range int32(len(f.Blocks)) {
 		for i, p := range f.Params(b) {
@@ -108,9 +110,9 @@ func (a *Allocator) findExposedUses() {
 				case o.VReg == 0:
 				case !o.Role.Reads():
 					v.defBlock = b
-				case v.defBlock != b && a.exposed[a.lastUse[o.VReg]].block != b:
-					a.exposed = append(a.exposed, exposedUse{b, a.lastUse[o.VReg], at})
-					a.lastUse[o.VReg] = int32(len(a.exposed) - 1)
+				case v.defBlock != b && a.exposed[a.exposedUses[o.VReg]].block != b:
+					a.exposed = append(a.exposed, exposedUse{b, a.exposedUses[o.VReg], at})
+					a.exposedUses[o.VReg] = int32(len(a.exposed) - 1)
 				}
 			}
 			at += lengthOf(in)
@@ -119,24 +121,24 @@ func (a *Allocator) findExposedUses() {
 	}
 }
 
-// explore finds the blocks that v is live into, unless there are more than limit. It returns the work done.
-func (a *Allocator) explore(v mach.VReg, limit int) int {
+// propagateLiveIn finds the blocks that v is live into, unless there are more than limit. It returns the work done.
+func (a *Allocator) propagateLiveIn(v mach.VReg, limit int) int {
 	start := len(a.found)
 	a.marks[a.values[v].defBlock] = v
-	for i := a.lastUse[v]; i != 0; i = a.exposed[i].next {
+	for i := a.exposedUses[v]; i != 0; i = a.exposed[i].next {
 		u := a.exposed[i]
 		a.marks[u.block] = v
 		a.found = append(a.found, liveInAt{liveIn{v, u.at, true}, u.block})
 	}
-	crowds := 0 // the work at joins with many edges, which may all come from one switch
+	edgeWork := 0 // the work at joins with many edges, which may all come from one switch
 	for i := start; i < len(a.found); i++ {
 		preds := a.f.Preds(a.found[i].block)
-		crowds += len(preds) / edgesPerLiveIn
+		edgeWork += len(preds) / edgesPerLiveIn
 		for _, p := range preds {
-			if len(a.found)-start+crowds > limit {
+			if len(a.found)-start+edgeWork > limit {
 				a.found = a.found[:start]
 				x := &a.values[v]
-				x.spill, x.needsHome, x.storedAtDef = true, true, true
+				x.memoryOnly, x.spilled, x.spillAtDef = true, true, true
 				return limit
 			}
 			if a.blocks[p].isEdge && a.marks[p] != v {
@@ -148,9 +150,10 @@ func (a *Allocator) explore(v mach.VReg, limit int) int {
 			}
 		}
 	}
-	return len(a.found) - start + crowds
+	return len(a.found) - start + edgeWork
 }
 
+// sortLiveIns groups what was found by block, with a counting sort. Each block's list is in order of value.
 func (a *Allocator) sortLiveIns() {
 	for i := range a.found {
 		a.blocks[a.found[i].block].liveIn.End++
@@ -158,7 +161,9 @@ func (a *Allocator) sortLiveIns() {
 	total := int32(0)
 	for b := range a.blocks {
 		r := &a.blocks[b].liveIn
-		r.Start, r.End, total = total, total, total+r.End
+		count := r.End
+		r.Start, r.End = total, total
+		total += count
 	}
 	a.liveIns = scratch.Sized(a.liveIns, len(a.found))
 	for i := range a.found {
@@ -173,13 +178,19 @@ func (a *Allocator) liveInto(b int32) []liveIn {
 	return a.liveIns[r.Start:r.End]
 }
 
+func (a *Allocator) isLiveInto(b int32, v mach.VReg) bool {
+	liveIns := a.liveInto(b)
+	i := sort.Search(len(liveIns), func(i int) bool { return liveIns[i].vreg >= v })
+	return i < len(liveIns) && liveIns[i].vreg == v
+}
+
 func (a *Allocator) updateDistances(b int32) {
 	liveIns := a.liveInto(b)
 	if len(liveIns) == 0 {
 		return
 	}
 	a.f.Deadline.Steps(len(liveIns) * a.f.Blocks[b].Succs.Len())
-	a.loadLiveOut(b)
+	a.findLiveOutDistances(b)
 	for i := range liveIns {
 		if l := &liveIns[i]; !l.usedHere {
 			l.next = a.values[l.vreg].nextUse
@@ -187,8 +198,8 @@ func (a *Allocator) updateDistances(b int32) {
 	}
 }
 
-// loadLiveOut sets nextUse for the values that are live out of b, counting from b's start.
-func (a *Allocator) loadLiveOut(b int32) {
+// findLiveOutDistances sets nextUse for the values that are live out of b, counting from b's start.
+func (a *Allocator) findLiveOutDistances(b int32) {
 	a.stamp++
 	length := a.blocks[b].length
 	for _, s := range a.f.Succs(b) {
@@ -206,17 +217,17 @@ func (a *Allocator) blendIn(liveIns []liveIn, base, floor distance) {
 	values, stamp := a.values, a.stamp
 	for _, l := range liveIns {
 		v, d := &values[l.vreg], min(base+l.next, far)
-		if v.seenIn == stamp {
+		if v.stamp == stamp {
 			step := uint32(max(d, v.nextUse)-min(d, v.nextUse)) / 8
 			d = max(min(d, v.nextUse)-blend[min(step, uint32(len(blend)-1))], floor)
 		}
-		v.nextUse, v.seenIn = d, stamp
+		v.nextUse, v.stamp = d, stamp
 	}
 }
 
 // nextUseOf returns the current distance to v's next use.
 func (a *Allocator) nextUseOf(v mach.VReg) distance {
-	if x := &a.values[v]; x.seenIn == a.stamp {
+	if x := &a.values[v]; x.stamp == a.stamp {
 		return x.nextUse
 	}
 	return dead

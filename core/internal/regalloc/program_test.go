@@ -44,7 +44,7 @@ func (p *program) vreg(name string) mach.VReg {
 			info.Type = ssa.V128
 		}
 		if name[0] == '#' {
-			info.Home = mach.At(mach.InConstant, len(p.Constants))
+			info.Remat = mach.At(mach.InConstant, len(p.Constants))
 			p.Constants = append(p.Constants, mach.Constant{Type: info.Type, Bits: ssa.Bits{uint64(len(p.Constants))}})
 		}
 		p.names[name], p.VRegs = mach.VReg(len(p.VRegs)), append(p.VRegs, info)

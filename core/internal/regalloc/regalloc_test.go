@@ -50,7 +50,7 @@ func TestTraffic(t *testing.T) {
 			text: "block 1; a = enter; jump 1; block 8; call; op a; branch 2 3; block 7; jump 1; block 1; return"},
 		{name: "a value avoids what a division clobbers", k: 4,
 			text: "block 1; a = op; b = op; c = op; q = div b c; op a q; return"},
-		{name: "a constant is made again rather than stored", k: 4, saved: 2,
+		{name: "a constant is rematerialised rather than spilled", k: 4, saved: 2,
 			text: "block 1; op #1; call; op #1; return"},
 		{name: "a loop-carried swap goes through a free register", k: 4, blocks: []int{2}, want: traffic{copies: 3}, total: traffic{copies: 3},
 			text: "block 1; a = op; b = op; jump 1 a b; block 8 p q; op p q; branch 2 3; block 7; jump 1 q p; block 1; return"},
@@ -103,12 +103,12 @@ func TestWorkIsLinearInLiveValues(t *testing.T) {
 	const n = 10_000
 	p, a := parse(machine(14, 5), manyLive(n, n)), new(Allocator)
 	a.Allocate(p.Func)
-	if work := len(a.liveIns) + len(a.company) + len(a.neighbours) + len(p.Moves); work > 150*n {
+	if work := len(a.liveIns) + len(a.liveSets) + len(a.neighbours) + len(p.Moves); work > 150*n {
 		t.Errorf("%d live-ins, edges and moves for %d values", work, n)
 	}
 	walked := 0 // each value marks the blocks that it walks, from its use back
 	for b, v := range a.marks {
-		if a.values[v].spill && int(v)-b > 2*liveInsOverBudget {
+		if a.values[v].memoryOnly && int(v)-b > 2*liveInsOverBudget {
 			walked++
 		}
 	}

@@ -1,9 +1,9 @@
 package regalloc
 
-// Each value that is ever out of a register gets a stack slot for its whole
-// life. A block parameter shares one with its arguments wherever their lives do
-// not overlap, which removes the copies between them. Slots are then reused
-// from one such family to the next in a linear scan.
+// Each spilled value has one spill slot for its whole lifetime. A block parameter
+// is coalesced with each argument whose live intervals do not overlap its own,
+// which removes the copy between their slots. A linear scan then reuses slots
+// from one such class of values to the next.
 
 import (
 	"slices"
@@ -12,64 +12,71 @@ import (
 	"github.com/sinter/sinter/internal/mach"
 )
 
-type slotting struct {
-	families []family
-	familyOf []int32 // by value; zero if it needs no slot
-	order    []int32
-	ends     []int32
-	merged   []mach.Range
-	free     [2][]mach.Loc // slots of 8 and of 16 bytes
+type slotAssignment struct {
+	classes []slotClass
+	classOf []int32 // by value; zero if it needs no slot
+	byStart []int32
+	byEnd   []int32
+	merged  []mach.Range
+	free    [2][]mach.Loc // slots of 8 and of 16 bytes
 }
 
-// family is a set of values that share a slot. Instruction i reads at position 2i and writes at 2i+1.
+// slotClass is a set of values that share a slot, and a node of a union-find forest.
+// Instruction i reads at position 2i and writes at 2i+1.
 // Edge blocks are left out: what is live in one is live at the end of its predecessor.
-type family struct {
-	parent int32
-	size   int
-	life   []mach.Range // latest first, and disjoint
-	open   int32        // while a block is scanned: the end of the current range, or 0
-	slot   mach.Loc
+type slotClass struct {
+	parent    int32
+	size      int
+	intervals []mach.Range // latest first, and disjoint
+	open      int32        // while a block is scanned: the end of the current range, or 0
+	slot      mach.Loc
+}
+
+// addSlotClass gives v a class of its own, reusing the memory of an earlier function's.
+func (a *Allocator) addSlotClass(v mach.VReg) {
+	n := len(a.classes)
+	a.classes = slices.Grow(a.classes, 1)[:n+1]
+	intervals := a.classes[n].intervals[:0]
+	if a.values[v].memoryOnly || a.f.Resumes {
+		intervals = append(intervals, mach.Range{End: 2 * int32(len(a.f.Insts))})
+	}
+	a.classes[n] = slotClass{parent: int32(n), size: mach.SlotSize(a.f.VRegs[v].Type), intervals: intervals}
+	a.classOf[v] = int32(n)
 }
 
 func (a *Allocator) assignSlots() {
-	a.familyOf = scratch.Zeroed(a.familyOf, len(a.values))
-	a.families = scratch.Sized(a.families, 1)
-	for v := range a.values {
-		if x := &a.values[v]; x.needsHome && x.home.Kind() == mach.Unknown {
-			n := len(a.families)
-			a.families = slices.Grow(a.families, 1)[:n+1]
-			life := a.families[n].life[:0]
-			if x.spill || a.f.Resumes {
-				life = append(life, mach.Range{End: 2 * int32(len(a.f.Insts))})
-			}
-			a.families[n] = family{parent: int32(n), size: mach.SlotSize(a.f.VRegs[v].Type), life: life}
-			a.familyOf[v] = int32(n)
+	a.classOf = scratch.Zeroed(a.classOf, len(a.values))
+	a.classes = scratch.Sized(a.classes, 1)
+	for v := range mach.VReg(len(a.values)) {
+		if x := &a.values[v]; x.spilled && x.spillLoc.Kind() == mach.Unknown {
+			a.addSlotClass(v)
 		}
 	}
-	if len(a.families) == 1 {
+	if len(a.classes) == 1 {
 		return
 	}
 	for b := int32(len(a.blocks)) - 1; b >= 0 && !a.f.Resumes; b-- {
 		if !a.blocks[b].isEdge {
-			a.traceLives(b)
+			a.buildIntervals(b)
 		}
 	}
-	a.joinFamilies()
-	a.shareSlots()
-	for v, n := range a.familyOf {
+	a.coalesceSlots()
+	a.scanSlots()
+	for v, n := range a.classOf {
 		if n != 0 {
-			a.values[v].home = a.families[a.rootFamily(n)].slot
+			a.values[v].spillLoc = a.classes[a.rootClass(n)].slot
 		}
 	}
 }
 
-func (a *Allocator) traceLives(b int32) {
+// buildIntervals walks b backward, and adds to each class the positions at which it is live.
+func (a *Allocator) buildIntervals(b int32) {
 	f := a.f
 	insts := f.Blocks[b].Insts
 	f.Deadline.Steps(insts.Len() + len(a.liveInto(b)))
-	tracked := func(v mach.VReg) *family {
-		if n := a.familyOf[v]; n != 0 && !a.values[v].spill {
-			return &a.families[n]
+	tracked := func(v mach.VReg) *slotClass {
+		if n := a.classOf[v]; n != 0 && !a.values[v].memoryOnly {
+			return &a.classes[n]
 		}
 		return nil
 	}
@@ -84,10 +91,10 @@ func (a *Allocator) traceLives(b int32) {
 			return
 		}
 		end := max(x.open, start+1)
-		if last := len(x.life) - 1; last >= 0 && x.life[last].Start == end {
-			x.life[last].Start = start
+		if last := len(x.intervals) - 1; last >= 0 && x.intervals[last].Start == end {
+			x.intervals[last].Start = start
 		} else {
-			x.life = append(x.life, mach.Range{Start: start, End: end})
+			x.intervals = append(x.intervals, mach.Range{Start: start, End: end})
 		}
 		x.open = 0
 	}
@@ -118,44 +125,45 @@ func (a *Allocator) traceLives(b int32) {
 	}
 }
 
-func (a *Allocator) rootFamily(n int32) int32 {
-	for a.families[n].parent != n {
-		x := &a.families[n]
-		x.parent = a.families[x.parent].parent
+func (a *Allocator) rootClass(n int32) int32 {
+	for a.classes[n].parent != n {
+		x := &a.classes[n]
+		x.parent = a.classes[x.parent].parent
 		n = x.parent
 	}
 	return n
 }
 
-// rangesPerInst bounds the work of comparing lives.
-const rangesPerInst = 64
+// intervalsPerInst bounds the work of comparing intervals.
+const intervalsPerInst = 64
 
-func (a *Allocator) joinFamilies() {
+func (a *Allocator) coalesceSlots() {
 	f := a.f
-	budget := rangesPerInst * len(f.Insts)
+	budget := intervalsPerInst * len(f.Insts)
 	for b := range int32(len(f.Blocks)) {
 		if f.Last(b).Op != mach.Jump {
 			continue
 		}
 		params := f.Params(f.Succs(b)[0])
 		for i, arg := range f.OperandsOf(f.Last(b)) {
-			m, n := a.familyOf[arg.VReg], a.familyOf[params[i].VReg]
+			m, n := a.classOf[arg.VReg], a.classOf[params[i].VReg]
 			if m == 0 || n == 0 || budget < 0 {
 				continue
 			}
-			m, n = a.rootFamily(m), a.rootFamily(n)
-			if x, y := &a.families[m], &a.families[n]; m != n && x.size == y.size {
-				budget -= len(x.life) + len(y.life)
-				if a.mergeLives(x.life, y.life) {
-					x.parent, y.life = n, append(y.life[:0], a.merged...)
+			m, n = a.rootClass(m), a.rootClass(n)
+			if x, y := &a.classes[m], &a.classes[n]; m != n && x.size == y.size {
+				budget -= len(x.intervals) + len(y.intervals)
+				if a.mergeIntervals(x.intervals, y.intervals) {
+					x.parent = n
+					y.intervals = append(y.intervals[:0], a.merged...)
 				}
 			}
 		}
 	}
 }
 
-// mergeLives puts the union of two lives in a.merged, unless they overlap.
-func (a *Allocator) mergeLives(x, y []mach.Range) bool {
+// mergeIntervals puts the union of two lists of intervals in a.merged, unless they overlap.
+func (a *Allocator) mergeIntervals(x, y []mach.Range) bool {
 	a.merged = a.merged[:0]
 	for len(x)+len(y) > 0 {
 		if len(x) == 0 || len(y) > 0 && y[0].End > x[0].End {
@@ -174,26 +182,26 @@ func (a *Allocator) mergeLives(x, y []mach.Range) bool {
 	return true
 }
 
-func (a *Allocator) shareSlots() {
-	a.order = a.order[:0]
-	for n := int32(1); int(n) < len(a.families); n++ {
-		if a.families[n].parent == n {
-			a.order = append(a.order, n)
+func (a *Allocator) scanSlots() {
+	a.byStart = a.byStart[:0]
+	for n := int32(1); int(n) < len(a.classes); n++ {
+		if a.classes[n].parent == n {
+			a.byStart = append(a.byStart, n)
 		}
 	}
-	start := func(n int32) int32 { life := a.families[n].life; return life[len(life)-1].Start }
-	end := func(n int32) int32 { return a.families[n].life[0].End }
-	a.ends = append(a.ends[:0], a.order...)
-	slices.SortStableFunc(a.order, func(m, n int32) int { return int(start(m) - start(n)) })
-	slices.SortStableFunc(a.ends, func(m, n int32) int { return int(end(m) - end(n)) })
+	start := func(n int32) int32 { return a.classes[n].intervals[len(a.classes[n].intervals)-1].Start }
+	end := func(n int32) int32 { return a.classes[n].intervals[0].End }
+	a.byEnd = append(a.byEnd[:0], a.byStart...)
+	slices.SortStableFunc(a.byStart, func(m, n int32) int { return int(start(m) - start(n)) })
+	slices.SortStableFunc(a.byEnd, func(m, n int32) int { return int(end(m) - end(n)) })
 	a.free[0], a.free[1] = a.free[0][:0], a.free[1][:0]
-	ends := a.ends
-	for _, n := range a.order {
+	ends := a.byEnd
+	for _, n := range a.byStart {
 		for ; end(ends[0]) <= start(n); ends = ends[1:] {
-			x := &a.families[ends[0]]
+			x := &a.classes[ends[0]]
 			a.free[x.size/16] = append(a.free[x.size/16], x.slot)
 		}
-		x := &a.families[n]
+		x := &a.classes[n]
 		if free := &a.free[x.size/16]; len(*free) > 0 {
 			x.slot = scratch.Pop(free)
 		} else {

@@ -1,33 +1,35 @@
 package regalloc
 
-// Spilling walks each block with the set of pieces that hold a register. An
-// operand that is not among them starts a new piece, and to make room the piece
-// whose next use is farthest off is evicted. Afterwards no point of the function
-// has more pieces live than registers, nor more live across a call than the call
-// preserves. What a block starts with is decided in joins.go.
+// Spilling walks each block with the set of active live ranges: those that are in
+// a register. An operand that has none is reloaded, which starts a new range, and
+// to make room the range whose next use is farthest is evicted (Belady's rule).
+// Afterwards no point has more active ranges than registers, nor more across a call
+// than the call preserves. What is active at the top of a block is decided in joins.go.
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
 )
 
 type spilling struct {
-	held      [mach.NumClasses][]piece
-	limit     [mach.NumClasses]int
-	evictions []eviction
-	company   []piece // see reg.livesWith
-	resident  []piece // the sets at the ends of blocks
+	active       [mach.NumClasses][]rangeID
+	limit        [mach.NumClasses]int
+	evictions    []eviction
+	liveSets     []rangeID // see liveRange.liveAtStart
+	boundarySets []rangeID // the active sets at the entries and exits of blocks
 
-	weight       int64 // frequency of the current block
-	callsAreRare bool
-	candidates   []candidate
-	presence     []int64 // by value
+	weight           int64 // frequency of the current block
+	callsAreRare     bool
+	candidates       []candidate
+	inRegisterWeight []int64 // by value
 }
 
-// eviction sends a piece's value home just before an instruction.
+// eviction ends a live range just before an instruction, with a spill unless the range is clean.
 type eviction struct {
-	inst  int32
-	piece piece
+	inst int32
+	id   rangeID
 }
 
 const (
@@ -39,17 +41,19 @@ const (
 
 func (a *Allocator) spillToFit() {
 	f := a.f
-	a.evictions, a.company, a.resident = a.evictions[:0], scratch.Emptied(a.company, 12*len(f.VRegs)), scratch.Emptied(a.resident, 16*len(f.Blocks))
-	a.resetPreferences()
+	a.evictions = a.evictions[:0]
+	a.liveSets = scratch.Emptied(a.liveSets, 12*len(f.VRegs))
+	a.boundarySets = scratch.Emptied(a.boundarySets, 16*len(f.Blocks))
+	a.resetAffinities()
 	for c := range mach.NumClasses {
-		a.held[c] = a.held[c][:0]
+		a.active[c] = a.active[c][:0]
 		a.limit[c] = (f.Registers.Allocatable & c.Regs()).Len()
 	}
 	a.callsAreRare = a.callFrequency() < mach.EntryFrequency/8
 	for b := range int32(len(f.Blocks)) {
 		if block := &a.blocks[b]; block.isEdge {
 			block.exit = a.blocks[block.primary].exit
-			a.closeLoop(b)
+			a.costBackEdge(b)
 			continue
 		}
 		a.weight = a.frequency(b)
@@ -64,10 +68,9 @@ func (a *Allocator) spillToFit() {
 				a.fitPlain(i, in)
 			}
 		}
-		a.blocks[b].exit = a.saveHeld()
-		a.closeLoop(b)
+		a.blocks[b].exit = a.saveActive()
+		a.costBackEdge(b)
 	}
-	a.settleCosts()
 }
 
 func (a *Allocator) callFrequency() int64 {
@@ -83,7 +86,7 @@ func (a *Allocator) callFrequency() int64 {
 // leaves in nextUse the place of the first.
 func (a *Allocator) findNextUses(b int32) {
 	f := a.f
-	a.loadLiveOut(b)
+	a.findLiveOutDistances(b)
 	at := a.blocks[b].length
 	for i := f.Blocks[b].Insts.End - 1; i >= f.Blocks[b].Insts.Start; i-- {
 		in := &f.Insts[i]
@@ -95,7 +98,7 @@ func (a *Allocator) findNextUses(b int32) {
 		for _, o := range operands {
 			if o.Role.Reads() {
 				v := &a.values[o.VReg]
-				v.nextUse, v.seenIn = at, a.stamp
+				v.nextUse, v.stamp = at, a.stamp
 			}
 		}
 	}
@@ -105,40 +108,43 @@ func (a *Allocator) operandsOf(in *mach.Inst) ([]mach.Operand, []use) {
 	return a.f.OperandsOf(in), a.uses[in.Operands.Start:in.Operands.End]
 }
 
-// hold starts a piece for v. There must be room.
-func (a *Allocator) hold(v mach.VReg, clean bool) piece {
-	x := &a.values[v]
-	held := &a.held[x.class]
-	p := piece(len(a.regs))
-	start := int32(len(a.company))
+// startRange starts a live range for v. There must be a register to spare.
+func (a *Allocator) startRange(v mach.VReg, clean bool) rangeID {
+	class, p := a.values[v].class, rangeID(len(a.ranges))
+	live := mach.Range{Start: int32(len(a.liveSets))}
 	if !a.Quick {
-		a.company = append(a.company, *held...)
+		a.liveSets = append(a.liveSets, a.active[class]...)
 	}
+	live.End = int32(len(a.liveSets))
 	a.owners = append(a.owners, v)
-	a.regs = append(a.regs, reg{class: x.class, clean: clean, group: p, livesWith: mach.Range{Start: start, End: int32(len(a.company))}})
-	*held, x.piece = append(*held, p), p
+	a.ranges = append(a.ranges, liveRange{class: class, clean: clean, bundle: p, liveAtStart: live})
+	a.activate(p)
 	return p
 }
 
-// drop ends the piece of v, if it has one.
-func (a *Allocator) drop(v mach.VReg) {
+func (a *Allocator) activate(p rangeID) {
+	v := a.valueOf(p)
+	v.current = p
+	a.active[v.class] = append(a.active[v.class], p)
+}
+
+// endRange ends the active range of v, if it has one.
+func (a *Allocator) endRange(v mach.VReg) {
 	x := &a.values[v]
-	held := a.held[x.class]
-	for i, p := range held {
-		if p == x.piece {
-			held[i] = held[len(held)-1]
-			a.held[x.class], x.piece = held[:len(held)-1], 0
-			return
-		}
+	active := a.active[x.class]
+	if i := slices.Index(active, x.current); i >= 0 {
+		active[i] = active[len(active)-1]
+		a.active[x.class] = active[:len(active)-1]
+		x.current = 0
 	}
 }
 
-// shrink evicts pieces of class c ahead of instruction i until at most n are
+// evictDownTo evicts ranges of class c ahead of instruction i until at most n are
 // left. It spares those that the instruction reads in one of the given roles.
-func (a *Allocator) shrink(c mach.Class, n int, i int32, spared roleSet) {
-	for len(a.held[c]) > n {
-		victim, best := piece(0), distance(-1)
-		for _, p := range a.held[c] {
+func (a *Allocator) evictDownTo(c mach.Class, n int, i int32, spared roleSet) {
+	for len(a.active[c]) > n {
+		victim, best := rangeID(0), distance(-1)
+		for _, p := range a.active[c] {
 			if score := a.evictionScore(p); score > best && !a.reads(i, p, spared) {
 				victim, best = p, score
 			}
@@ -147,11 +153,11 @@ func (a *Allocator) shrink(c mach.Class, n int, i int32, spared roleSet) {
 	}
 }
 
-func (a *Allocator) evictionScore(p piece) distance {
-	r := &a.regs[p]
-	v := &a.values[a.owners[p]]
+func (a *Allocator) evictionScore(p rangeID) distance {
+	r := &a.ranges[p]
+	v := a.valueOf(p)
 	switch {
-	case v.home.Kind() == mach.InConstant:
+	case v.isRematerialisable():
 		return min(v.nextUse, far) + 4*cleanBonus
 	case r.clean:
 		return min(v.nextUse, far) + cleanBonus
@@ -162,12 +168,12 @@ func (a *Allocator) evictionScore(p piece) distance {
 type roleSet uint16
 
 const (
-	lateRoles     roleSet = 1<<mach.UseLate | 1<<mach.UseLateAny
-	floatingRoles         = lateRoles | 1<<mach.Use | 1<<mach.UseAny // inputs whose place is the allocator's choice
+	lateRoles    roleSet = 1<<mach.UseLate | 1<<mach.UseLateAny
+	unfixedRoles         = lateRoles | 1<<mach.Use | 1<<mach.UseAny // inputs whose place is the allocator's choice
 )
 
 // reads reports whether instruction i reads p in one of the roles.
-func (a *Allocator) reads(i int32, p piece, roles roleSet) bool {
+func (a *Allocator) reads(i int32, p rangeID, roles roleSet) bool {
 	for _, o := range a.f.OperandsOf(&a.f.Insts[i]) {
 		if o.VReg == a.owners[p] && roles>>o.Role&1 != 0 {
 			return true
@@ -176,22 +182,22 @@ func (a *Allocator) reads(i int32, p piece, roles roleSet) bool {
 	return false
 }
 
-func (a *Allocator) evict(p piece, i int32) {
-	r := &a.regs[p]
+func (a *Allocator) evict(p rangeID, i int32) {
+	r := &a.ranges[p]
 	r.storeCost += a.weight
-	a.values[a.owners[p]].needsHome = true
+	a.valueOf(p).spilled = true
 	a.evictions = append(a.evictions, eviction{i, p})
-	a.drop(a.owners[p])
+	a.endRange(a.owners[p])
 	_, uses := a.operandsOf(&a.f.Insts[i])
 	for j := range uses {
-		if uses[j].piece == p {
+		if uses[j].id == p {
 			uses[j].release = beforeResults
 		}
 	}
 }
 
-// fitInputs finds a piece for each input that needs or deserves one, and ends
-// the pieces that die before the results are written.
+// fitInputs reloads each input that needs or deserves a register, and ends
+// the ranges that die before the results are written.
 func (a *Allocator) fitInputs(i int32, in *mach.Inst, late roleSet) {
 	operands, uses := a.operandsOf(in)
 	for j, o := range operands {
@@ -199,46 +205,50 @@ func (a *Allocator) fitInputs(i int32, in *mach.Inst, late roleSet) {
 		switch {
 		case o.VReg == 0:
 		case o.Role == mach.Temp:
-			a.shrink(v.class, a.limit[v.class]-1, i, floatingRoles|1<<mach.Temp)
-			uses[j].piece, uses[j].release = a.hold(o.VReg, true), afterResults
-		case v.piece != 0 || floatingRoles>>o.Role&1 == 0:
+			a.evictDownTo(v.class, a.limit[v.class]-1, i, unfixedRoles|1<<mach.Temp)
+			uses[j].id = a.startRange(o.VReg, true)
+			uses[j].release = afterResults
+		case v.current != 0 || unfixedRoles>>o.Role&1 == 0:
 		case !o.Role.AllowsMemory():
-			a.shrink(v.class, a.limit[v.class]-1, i, floatingRoles|1<<mach.Temp)
-			a.hold(o.VReg, true)
-		case uses[j].next-v.nextUse < reloadDistance && len(a.held[v.class]) < a.limit[v.class]-1:
-			a.hold(o.VReg, true)
+			a.evictDownTo(v.class, a.limit[v.class]-1, i, unfixedRoles|1<<mach.Temp)
+			a.startRange(o.VReg, true)
+		case uses[j].next-v.nextUse < reloadDistance && len(a.active[v.class]) < a.limit[v.class]-1:
+			a.startRange(o.VReg, true)
 		}
 	}
 	for j, o := range operands {
 		if o.VReg != 0 && o.Role.Reads() {
 			v := &a.values[o.VReg]
-			uses[j].piece, v.nextUse = v.piece, uses[j].next
-			a.regs[v.piece].spillCost += a.weight
+			uses[j].id, v.nextUse = v.current, uses[j].next
+			a.ranges[v.current].useWeight += a.weight
 		}
 	}
 	for j, o := range operands {
-		if u := &uses[j]; u.piece != 0 && u.next == dead && o.Role.Reads() {
-			// If an earlier operand has dropped the piece, the answer is known.
-			if u.release = afterResults; a.values[o.VReg].piece == 0 || !a.reads(i, u.piece, late) {
-				u.release = beforeResults
-				a.drop(o.VReg)
-			}
+		u := &uses[j]
+		if u.id == 0 || u.next != dead || !o.Role.Reads() {
+			continue
+		}
+		u.release = afterResults
+		endedByEarlierOperand := a.values[o.VReg].current == 0
+		if endedByEarlierOperand || !a.reads(i, u.id, late) {
+			u.release = beforeResults
+			a.endRange(o.VReg)
 		}
 	}
 }
 
-func (a *Allocator) dropReleased(in *mach.Inst) {
+func (a *Allocator) endReleased(in *mach.Inst) {
 	operands, uses := a.operandsOf(in)
 	for j, o := range operands {
-		if uses[j].release == afterResults && a.values[o.VReg].piece == uses[j].piece {
-			a.drop(o.VReg)
+		if uses[j].release == afterResults && a.values[o.VReg].current == uses[j].id {
+			a.endRange(o.VReg)
 		}
 	}
 }
 
 func (a *Allocator) define(v mach.VReg, u *use) {
-	u.piece = a.hold(v, false)
-	a.values[v].nextUse, a.values[v].seenIn = u.next, a.stamp
+	u.id = a.startRange(v, false)
+	a.values[v].nextUse, a.values[v].stamp = u.next, a.stamp
 	if u.next == dead {
 		u.release = afterResults
 	}
@@ -250,54 +260,67 @@ func (a *Allocator) fitPlain(i int32, in *mach.Inst) {
 	for j, o := range operands {
 		if o.Role == mach.Def && o.VReg != 0 {
 			c := a.values[o.VReg].class
-			a.shrink(c, a.limit[c]-1, i, lateRoles|1<<mach.Temp|1<<mach.Def)
+			a.evictDownTo(c, a.limit[c]-1, i, lateRoles|1<<mach.Temp|1<<mach.Def)
 			a.define(o.VReg, &uses[j])
 		}
 	}
 	if in.Traits&mach.Reuses != 0 {
-		for j := 1; j == 1 || j == 2 && in.Traits&mach.Commutes != 0; j++ {
-			if uses[j].release == beforeResults {
-				a.prefer(uses[j].piece, uses[0].piece, a.weight/2+1, false)
+		tied := uses[1:2]
+		if in.Traits&mach.Commutes != 0 {
+			tied = uses[1:3]
+		}
+		for _, input := range tied {
+			if input.release == beforeResults {
+				a.addAffinity(input.id, uses[0].id, a.weight/2+1, false)
 			}
 		}
 	}
-	a.dropReleased(in)
+	a.endReleased(in)
 }
 
 func (a *Allocator) fitConstrained(i int32, in *mach.Inst) {
-	a.fitInputs(i, in, floatingRoles)
-	operands, uses := a.operandsOf(in)
-	isCall := in.Traits&mach.Calls != 0
-	safe := a.f.Registers.Allocatable &^ in.Clobbers
+	a.fitInputs(i, in, unfixedRoles)
 	for c := range mach.NumClasses {
-		for j := len(a.held[c]) - 1; j >= 0 && isCall; j-- {
-			// Saving a register in the prologue does not pay for a constant, or for calls that are rarely made.
-			p := a.held[c][j]
-			if (a.callsAreRare || a.values[a.owners[p]].home.Kind() == mach.InConstant) && !a.reads(i, p, floatingRoles) {
+		a.fitClobbers(c, i, in)
+	}
+	a.endReleased(in)
+	operands, uses := a.operandsOf(in)
+	for j, o := range operands {
+		u := &uses[j]
+		if o.Role == mach.DefFixed && o.VReg != 0 {
+			switch o.Loc.Kind() {
+			case mach.InRegister:
+				a.define(o.VReg, u)
+			case mach.InIncoming:
+				a.values[o.VReg].spillLoc = o.Loc
+			default:
+				a.values[o.VReg].spilled = true
+			}
+		}
+		startsOrEndsHere := o.Role == mach.DefFixed || u.release != keep
+		if u.id != 0 && o.Loc.IsReg() && startsOrEndsHere {
+			a.addHint(u.id, mach.SetOf(o.Loc.Reg()), a.weight)
+		}
+	}
+	a.endReleased(in)
+}
+
+// fitClobbers leaves no more ranges of class c live across instruction i than there are
+// registers that survive it, and hints them away from the others.
+func (a *Allocator) fitClobbers(c mach.Class, i int32, in *mach.Inst) {
+	if in.Traits&mach.Calls != 0 {
+		// A callee-saved register does not pay for a constant, or for calls that are rarely made.
+		for _, p := range slices.Backward(a.active[c]) {
+			if (a.callsAreRare || a.valueOf(p).isRematerialisable()) && !a.reads(i, p, unfixedRoles) {
 				a.evict(p, i)
 			}
 		}
-		a.shrink(c, (safe & c.Regs()).Len(), i, floatingRoles)
-		if in.Clobbers&c.Regs() != 0 {
-			for _, p := range a.held[c] {
-				a.wish(p, in.Clobbers, -2*a.weight)
-			}
+	}
+	surviving := a.f.Registers.Allocatable & c.Regs() &^ in.Clobbers
+	a.evictDownTo(c, surviving.Len(), i, unfixedRoles)
+	if in.Clobbers&c.Regs() != 0 {
+		for _, p := range a.active[c] {
+			a.addHint(p, in.Clobbers, -2*a.weight)
 		}
 	}
-	a.dropReleased(in)
-	for j, o := range operands {
-		if o.Role == mach.DefFixed && o.VReg != 0 {
-			if v := &a.values[o.VReg]; o.Loc.IsReg() {
-				a.define(o.VReg, &uses[j])
-			} else if o.Loc.Kind() == mach.InIncoming {
-				v.home = o.Loc
-			} else {
-				v.needsHome = true
-			}
-		}
-		if p := uses[j].piece; p != 0 && o.Loc.IsReg() && uses[j].release != keep || p != 0 && o.Role == mach.DefFixed {
-			a.wish(p, mach.SetOf(o.Loc.Reg()), a.weight)
-		}
-	}
-	a.dropReleased(in)
 }

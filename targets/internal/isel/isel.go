@@ -258,7 +258,7 @@ func (s *Selector) constant(v ssa.Value, scope ssa.Block) mach.VReg {
 	out, state := s.Out, &s.values[v]
 	info := out.VRegs[state.vreg]
 	if state.vreg == 0 {
-		info = mach.VRegInfo{Type: s.Type(v), Home: mach.At(mach.InConstant, len(out.Constants)), Scope: -1}
+		info = mach.VRegInfo{Type: s.Type(v), Remat: mach.At(mach.InConstant, len(out.Constants)), Scope: -1}
 		out.Constants = append(out.Constants, mach.Constant{Type: info.Type, Bits: s.ConstBits(v)})
 	}
 	if rank := s.loops.Rank(scope); info.Scope != rank {
