@@ -65,3 +65,4 @@ for k = 1:6
   f = f();
   disp(func2str(f))
 end
+disp(size(zeros(-Inf, 1)))

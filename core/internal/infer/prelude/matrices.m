@@ -2,10 +2,18 @@
 
 function n = __dimension(x)
   x = __scalar(__numbers(x, 'a dimension'));
-  if x != floor(x) || x == -Inf
+  if x != floor(x)
     __fail('conversion of %g to octave_idx_type value failed', x);
   end
   n = __int(min(max(x, 0.0), 1e15));
+end
+
+% __listed_dimension is one from an argument that has them all. Only there does Octave refuse -Inf.
+function n = __listed_dimension(x)
+  n = __dimension(x);
+  if __get(x, 1) == -Inf
+    __fail('conversion of %g to octave_idx_type value failed', -Inf);
+  end
 end
 
 function n = __offset(x), n = __dimension(x) - __dimension(-x); end
@@ -17,10 +25,10 @@ function [m, n] = __dimensions(a, b)
   elseif __class(a) == 2
     __raise('a string among the dimensions of a matrix is not supported');
   elseif numel(a) == 2
-    m = __dimension(__get(a, 1));
-    n = __dimension(__get(a, 2));
+    m = __listed_dimension(__get(a, 1));
+    n = __listed_dimension(__get(a, 2));
   else
-    m = __dimension(a);
+    m = __listed_dimension(a);
     n = m;
   end
 end
