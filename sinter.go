@@ -9,7 +9,7 @@ import (
 
 // Only a package at the root can embed all of these.
 //
-//go:embed go.mod go.sum sinter.go core host internal targets wasmbuild
+//go:embed go.mod go.sum sinter.go check core host internal targets wasmbuild
 var source embed.FS
 
 // Source returns the source of the compiler that this program was built with. Sinter

@@ -19,10 +19,10 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/check/internal/emulator"
+	"github.com/sinter/sinter/check/internal/refinterp"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/reactor/client"
 	"github.com/sinter/sinter/targets"
 )
 
@@ -81,8 +81,8 @@ type Checker struct {
 	emulator *emulator.Pool // nil unless the target is another CPU
 	progress sync.Mutex
 
-	reactor    *client.Client // nil if it cannot be had
-	reactorErr error
+	underWazero    *refinterp.Interpreter // nil if it cannot be had
+	underWazeroErr error
 }
 
 // New returns a checker, which must be closed. It fails if code for the target cannot
@@ -111,7 +111,7 @@ func New(ctx context.Context, options Options) (*Checker, error) {
 		return nil, fmt.Errorf("cannot run the machine code to check: %w", err)
 	}
 	c.announce("loading the reference interpreter")
-	if c.reactor, c.reactorErr = client.Load(ctx); ctx.Err() != nil {
+	if c.underWazero, c.underWazeroErr = refinterp.Load(ctx); ctx.Err() != nil {
 		c.Close()
 		return nil, ctx.Err()
 	}
@@ -120,8 +120,8 @@ func New(ctx context.Context, options Options) (*Checker, error) {
 
 // Close frees the checker. No check may be in progress.
 func (c *Checker) Close() (err error) {
-	if c.reactor != nil {
-		err = c.reactor.Close()
+	if c.underWazero != nil {
+		err = c.underWazero.Close()
 	}
 	if c.emulator != nil {
 		err = errors.Join(err, c.emulator.Close())

@@ -8,10 +8,9 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/reactor"
-	"github.com/sinter/sinter/internal/reactor/client"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/ssa/sir"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/foreign"
 	"github.com/sinter/sinter/internal/trial/harness"
@@ -27,7 +26,7 @@ type reference struct {
 
 var (
 	references = []*reference{
-		{"interpreter under wazero", trial.Witness, (*job).runReactor},
+		{"interpreter under wazero", trial.Witness, (*job).runUnderWazero},
 		{"wazero", trial.Foreign, onForeign(foreign.Wazero)},
 		{"wasmtime", trial.Foreign, (*job).runWasmtime},
 	}
@@ -67,24 +66,17 @@ func (j *job) runOn(e trial.Engine) (*trial.Outcome, error) {
 	return j.plan.Run(ctx, e)
 }
 
-func (j *job) runReactor() (*trial.Outcome, error) {
-	if j.reactor == nil {
-		return nil, j.reactorErr
+func (j *job) runUnderWazero() (*trial.Outcome, error) {
+	if j.underWazero == nil {
+		return nil, j.underWazeroErr
 	}
-	input := reactor.InputOf(j.name, core.Options{Features: j.options.Compiler.Features})
+	source := j.binary
+	if source == nil {
+		source = []byte(sir.Print(j.module))
+	}
 	ctx, cancel := context.WithTimeout(j.ctx, j.timeout)
 	defer cancel()
-	files, err := j.reactor.Call(ctx, client.Request{
-		Command: "trial", Params: reactor.Trial{Input: input}, Files: [][]byte{j.source, trial.Encode(j.plan.Transfer)},
-	}, nil)
-	outcome := new(trial.Outcome)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		outcome.Unfinished, err = string(trial.OutOfTime), nil
-	case err == nil:
-		err = trial.Decode(files[0], outcome.Transfer)
-	}
-	return outcome, err
+	return j.underWazero.Run(ctx, source, j.plan)
 }
 
 // wasmTarget takes the IR to other people's engines, and can be checked itself.
@@ -141,7 +133,12 @@ func (interpreted) Close() {}
 
 // runOutput runs what the wasm target has written.
 func (j *job) runOutput(load harness.Loader, program *core.Program) (*trial.Outcome, error) {
-	engine, err := harness.Output(j.ctx, load, (*compiled.Program)(program))
+	code := (*compiled.Program)(program)
+	parsed, err := core.Parse(j.ctx, "output.wasm", code.Bytecode().Bytes, core.Options{Jobs: 1})
+	if err != nil {
+		return nil, err
+	}
+	engine, err := harness.Output(j.ctx, load, code, (*compiled.Module)(parsed).SSA())
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 // checkerWithoutReactor is quick to make. The interpreter in this process is its first reference.
 func checkerWithoutReactor(target core.Target) *Checker {
 	options := Options{Compiler: core.Options{Target: target, Verify: true}, Timeout: DefaultTimeout}
-	return &Checker{options: options, reactorErr: errors.New("not loaded")}
+	return &Checker{options: options, underWazeroErr: errors.New("not loaded")}
 }
 
 var wasmTargetPrograms = map[string]Input{

@@ -9,8 +9,8 @@ import (
 	"runtime"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/reactor"
-	"github.com/sinter/sinter/internal/reactor/client"
+	"github.com/sinter/sinter/wasmbuild/internal/reactor"
+	"github.com/sinter/sinter/wasmbuild/internal/reactor/client"
 )
 
 // Module returns the compiler as a wasip1 reactor: the file that the environment

@@ -23,12 +23,15 @@ import (
 type Recipe struct {
 	File, Package string
 	GOOS, GOARCH  string
-	Mode          string   // for -buildmode, if not the default
-	Flags         []string // more for go build
-	Needs         string   // the one module that it needs besides the standard library, if any
-
-	Finish func(program []byte) ([]byte, error) // if not nil, rewrites what the linker made
+	Mode          string // for -buildmode, if not the default
+	Needs         string // the one module that it needs besides the standard library, if any
 }
+
+// The WebAssembly builds.
+var (
+	Core      = Recipe{File: "core.wasm", Package: "./wasmbuild/internal/corewasm", GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared"}
+	Reference = Recipe{File: "reference.wasm", Package: "./core/internal/refprogram", GOOS: "wasip1", GOARCH: "wasm", Mode: "c-shared"}
+)
 
 // building is held during a build, so that one process makes only one.
 var building = make(chan struct{}, 1)
@@ -56,10 +59,7 @@ func Build(ctx context.Context, r Recipe) (name string, program []byte, err erro
 		return "", nil, err
 	}
 	defer os.RemoveAll(work)
-	if program, err = r.build(ctx, ownSource(), work); err == nil && r.Finish != nil {
-		program, err = r.Finish(program)
-	}
-	if err != nil {
+	if program, err = r.build(ctx, ownSource(), work); err != nil {
 		return "", nil, err
 	}
 	sealed := filepath.Join(work, "sealed")
@@ -168,7 +168,7 @@ func (r *Recipe) build(ctx context.Context, files []sourceFile, work string) ([]
 		}
 	}
 	args := []string{"build", "-buildmode=" + cmp.Or(r.Mode, "default"), "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", r.File}
-	cmd := exec.CommandContext(ctx, "go", slices.Concat(args, r.Flags, []string{r.Package})...)
+	cmd := exec.CommandContext(ctx, "go", append(args, r.Package)...)
 	cmd.Dir = work
 	// An empty GOFLAGS would give way to one set by "go env -w".
 	cmd.Env = append(cmd.Environ(), "GOOS="+r.GOOS, "GOARCH="+r.GOARCH, "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-mod=readonly")

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -26,9 +27,9 @@ type Own struct {
 // DefaultLimits let a guest have all that 32-bit WebAssembly can ask for.
 var DefaultLimits = vm.Limits{MemoryPages: 1 << 16, TableElements: 10_000_000, StackBytes: 8 << 20}
 
-// Interpreter returns the reference interpreter for a module. The program must link package core.
+// Interpreter returns the reference interpreter for a module.
 func Interpreter(m *ssa.Module) *Own {
-	return &Own{Program: vm.Interpreter.Load(m), NewStore: vm.Interpreter.NewStore, Limits: DefaultLimits}
+	return &Own{Program: interp.Load(m), NewStore: interp.NewStore, Limits: DefaultLimits}
 }
 
 // Native returns the engine for what vm.Native has loaded.

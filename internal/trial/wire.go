@@ -4,56 +4,92 @@ package trial
 // form. Those engines are slow at reflection, and most of a memory is zero.
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 )
 
-// Wire writes values, or reads them, so that one function describes both ways.
-type Wire struct {
-	Bytes   []byte
-	Reading bool
+// Encode returns the plan as a message for [RunEncoded].
+func (p *Plan) Encode() []byte { return encode(p.transfer) }
+
+// RunEncoded carries out an encoded plan, and returns a message for [DecodeOutcome].
+func RunEncoded(ctx context.Context, message []byte, e Engine) ([]byte, error) {
+	var plan Plan
+	if err := decode(message, plan.transfer); err != nil {
+		return nil, err
+	}
+	outcome, err := plan.Run(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	return encode(outcome.transfer), nil
+}
+
+// DecodeOutcome reads what [RunEncoded] returned.
+func DecodeOutcome(message []byte) (*Outcome, error) {
+	outcome := new(Outcome)
+	return outcome, decode(message, outcome.transfer)
+}
+
+// wire writes values, or reads them, so that one function describes both ways.
+type wire struct {
+	bytes   []byte
+	reading bool
 	broken  bool
 }
 
-// Err returns an error if what was read was cut short, or was not all.
-func (w *Wire) Err() error {
-	if w.broken || w.Reading && len(w.Bytes) > 0 {
+func encode(transfer func(*wire)) []byte {
+	var w wire
+	transfer(&w)
+	return w.bytes
+}
+
+// decode fails if the message is cut short, or too long. The result may refer to it.
+func decode(message []byte, transfer func(*wire)) error {
+	w := wire{bytes: message, reading: true}
+	transfer(&w)
+	if w.broken || len(w.bytes) > 0 {
 		return errors.New("a damaged message")
 	}
 	return nil
 }
 
-// Number transfers an integer.
-func Number[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](w *Wire, x *T) {
-	if !w.Reading {
-		w.Bytes = binary.AppendUvarint(w.Bytes, uint64(*x))
+// transferNumber transfers an integer.
+func transferNumber[T ~int | ~int64 | ~uint8 | ~uint32 | ~uint64](w *wire, x *T) {
+	if !w.reading {
+		w.bytes = binary.AppendUvarint(w.bytes, uint64(*x))
 		return
 	}
-	n, size := binary.Uvarint(w.Bytes)
-	*x, w.Bytes, w.broken = T(n), w.Bytes[max(size, 0):], w.broken || size <= 0
+	n, size := binary.Uvarint(w.bytes)
+	if size <= 0 {
+		w.broken = true
+		return
+	}
+	*x, w.bytes = T(n), w.bytes[size:]
 }
 
 // length transfers the number of things that follow, each in at least a byte.
-func (w *Wire) length(n int) int {
-	if Number(w, &n); w.Reading && (n < 0 || n > len(w.Bytes)) {
+func (w *wire) length(n int) int {
+	transferNumber(w, &n)
+	if w.reading && (n < 0 || n > len(w.bytes)) {
 		w.broken = true
 		return 0
 	}
 	return n
 }
 
-// Text transfers a string, or bytes.
-func Text[T string | []byte](w *Wire, x *T) {
-	if n := w.length(len(*x)); w.Reading {
-		*x, w.Bytes = T(w.Bytes[:n:n]), w.Bytes[n:]
+// transferText transfers a string, or bytes.
+func transferText[T string | []byte](w *wire, x *T) {
+	if n := w.length(len(*x)); w.reading {
+		*x, w.bytes = T(w.bytes[:n:n]), w.bytes[n:]
 	} else {
-		w.Bytes = append(w.Bytes, *x...)
+		w.bytes = append(w.bytes, *x...)
 	}
 }
 
-// List transfers a slice.
-func List[T any](w *Wire, list *[]T, each func(*Wire, *T)) {
-	if n := w.length(len(*list)); w.Reading && n > 0 {
+// transferList transfers a slice.
+func transferList[T any](w *wire, list *[]T, each func(*wire, *T)) {
+	if n := w.length(len(*list)); w.reading && n > 0 {
 		*list = make([]T, n)
 	}
 	for i := range *list {
@@ -61,8 +97,8 @@ func List[T any](w *Wire, list *[]T, each func(*Wire, *T)) {
 	}
 }
 
-// sparse transfers bytes as their length and the runs of them that are not zero.
-func sparse(w *Wire, x *[]byte) {
+// transferSparse transfers bytes as their length and the runs of them that are not zero.
+func transferSparse(w *wire, x *[]byte) {
 	const chunk = 32
 	type run struct {
 		at    int
@@ -83,12 +119,12 @@ func sparse(w *Wire, x *[]byte) {
 			runs = append(runs, run{start, all[start:min(at, size)]})
 		}
 	}
-	Number(w, &size)
-	List(w, &runs, func(w *Wire, r *run) {
-		Number(w, &r.at)
-		Text(w, &r.bytes)
+	transferNumber(w, &size)
+	transferList(w, &runs, func(w *wire, r *run) {
+		transferNumber(w, &r.at)
+		transferText(w, &r.bytes)
 	})
-	if w.Reading && !w.broken {
+	if w.reading && !w.broken {
 		*x = make([]byte, size)
 		for _, r := range runs {
 			copy((*x)[r.at:], r.bytes)
@@ -96,52 +132,38 @@ func sparse(w *Wire, x *[]byte) {
 	}
 }
 
-// Transfer writes or reads the plan.
-func (p *Plan) Transfer(w *Wire) {
-	List(w, &p.Sessions, func(w *Wire, s *Session) {
-		List(w, &s.Calls, func(w *Wire, c *Call) {
-			Text(w, &c.Export)
-			List(w, &c.Args, Number)
-			List(w, &c.Argv, Text)
+// transfer writes or reads the plan.
+func (p *Plan) transfer(w *wire) {
+	transferList(w, &p.Sessions, func(w *wire, s *Session) {
+		transferList(w, &s.Calls, func(w *wire, c *Call) {
+			transferText(w, &c.Export)
+			transferList(w, &c.Args, transferNumber)
+			transferList(w, &c.Argv, transferText)
 		})
-		List(w, &s.Tape, func(w *Wire, e *Event) {
-			Text(w, &e.Func)
-			List(w, &e.Args, Number)
-			Number(w, &e.Errno)
-			List(w, &e.Reads, func(w *Wire, s *Span) {
-				Number(w, &s.Address)
-				Number(w, &s.Size)
+		transferList(w, &s.Tape, func(w *wire, e *Event) {
+			transferText(w, &e.Func)
+			transferList(w, &e.Args, transferNumber)
+			transferNumber(w, &e.Errno)
+			transferList(w, &e.Reads, func(w *wire, s *Span) {
+				transferNumber(w, &s.Address)
+				transferNumber(w, &s.Size)
 			})
-			List(w, &e.Writes, func(w *Wire, p *Patch) {
-				Number(w, &p.Address)
-				Text(w, &p.Bytes)
+			transferList(w, &e.Writes, func(w *wire, p *Patch) {
+				transferNumber(w, &p.Address)
+				transferText(w, &p.Bytes)
 			})
 		})
 	})
 }
 
-// Transfer writes or reads the outcome.
-func (o *Outcome) Transfer(w *Wire) {
-	Text(w, &o.Unfinished)
-	List(w, &o.Facts, func(w *Wire, f *Fact) {
-		Number(w, &f.Kind)
-		Number(w, &f.Session)
-		Number(w, &f.Index)
-		Text(w, &f.Note)
-		sparse(w, &f.Bytes)
+// transfer writes or reads the outcome.
+func (o *Outcome) transfer(w *wire) {
+	transferText(w, &o.Unfinished)
+	transferList(w, &o.Facts, func(w *wire, f *Fact) {
+		transferNumber(w, &f.Kind)
+		transferNumber(w, &f.Session)
+		transferNumber(w, &f.Index)
+		transferText(w, &f.Note)
+		transferSparse(w, &f.Bytes)
 	})
-}
-
-// Encode returns what a Transfer method writes.
-func Encode(transfer func(*Wire)) []byte {
-	var w Wire
-	transfer(&w)
-	return w.Bytes
-}
-
-// Decode gives a Transfer method what Encode returned. The result may refer to bytes.
-func Decode(bytes []byte, transfer func(*Wire)) error {
-	w := Wire{Bytes: bytes, Reading: true}
-	transfer(&w)
-	return w.Err()
 }

@@ -15,10 +15,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sinter/sinter/check/internal/emulator/remote"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/selfsource"
 	"github.com/sinter/sinter/internal/trial"
-	"github.com/sinter/sinter/internal/trial/remote"
 )
 
 // emulators gives the names of QEMU's programs by target.
@@ -46,7 +46,7 @@ func New(ctx context.Context, target string) (*Pool, error) {
 		}
 	}
 	helper, _, err := selfsource.Build(ctx, selfsource.Recipe{
-		File: "helper-" + target, Package: "./internal/trial/remote/helper", GOOS: "linux", GOARCH: target, Needs: "golang.org/x/sys",
+		File: "helper-" + target, Package: "./check/internal/emulator/helper", GOOS: "linux", GOARCH: target, Needs: "golang.org/x/sys",
 	})
 	if err != nil {
 		return nil, fmt.Errorf("building the helper that runs under %s: %w", name, err)

@@ -3,6 +3,7 @@ package gen
 import (
 	"bytes"
 	"fmt"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -113,7 +114,7 @@ func TestProgramsEndAndHaveOneBehaviour(t *testing.T) {
 			call.Args = append(call.Args, bits[:vm.Slots(typ)]...)
 		}
 		plan, engine := trial.Plan{Sessions: []trial.Session{{Calls: []trial.Call{call, call}}}}, trial.Interpreter(m)
-		var encoded [2][]byte
+		var outcomes [2]*trial.Outcome
 		for i, variation := range []vm.Variation{{}, {Noise: vm.AllNoise, Shift: 0x123450}} {
 			engine.Fuel, engine.Variation = 200_000, variation
 			outcome, err := plan.Run(t.Context(), engine)
@@ -127,9 +128,9 @@ func TestProgramsEndAndHaveOneBehaviour(t *testing.T) {
 					outcome.Facts[j].Bytes = f.Bytes[:min(8, len(f.Bytes))] // the other results may be any NaN
 				}
 			}
-			encoded[i] = trial.Encode(outcome.Transfer)
+			outcomes[i] = outcome
 		}
-		if !bytes.Equal(encoded[0], encoded[1]) {
+		if !reflect.DeepEqual(outcomes[0], outcomes[1]) {
 			t.Fatalf("seed %d depends on NaNs, addresses or fresh slots", seed)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
@@ -28,13 +27,10 @@ type output struct {
 var errNoRoom = errors.New("the imported data and the arguments do not fit in the host's part of memory")
 
 // Output prepares what the wasm target has compiled, for trials that are planned for its input.
-func Output(ctx context.Context, load Loader, program *compiled.Program) (Engine, error) {
+// It gets that output once more as parsed, which it may change.
+func Output(ctx context.Context, load Loader, program *compiled.Program, parsed *ssa.Module) (_ Engine, err error) {
 	e := &output{input: program.Input().SSA(), code: program.Bytecode()}
-	parsed, err := core.Parse(ctx, "output.wasm", e.code.Bytes, core.Options{Jobs: 1})
-	if err != nil {
-		return nil, err
-	}
-	guest := Guest{Binary: e.code.Bytes, Module: (*compiled.Module)(parsed).SSA(), hidesMemory: len(e.input.Memories) == 0}
+	guest := Guest{Binary: e.code.Bytes, Module: parsed, hidesMemory: len(e.input.Memories) == 0}
 	e.free = e.code.HostArea
 	for i, d := range e.input.Data {
 		e.data = append(e.data, mach.Extent{Start: e.code.Data[i], Size: d.Size})

@@ -1,5 +1,5 @@
 // The compiler plans a check, compares and gives the verdict. This lends it a WASI and the JavaScript engine, and reports
-// what they do. internal/reactor/hosted.go lists the questions.
+// what they do. wasmbuild/internal/reactor/hosted.go lists the questions.
 
 import type { Event, Input } from "../protocol.js";
 import type { Bytes, CheckOptions, CheckResult, Outline } from "../types.js";

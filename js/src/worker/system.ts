@@ -1,6 +1,6 @@
 // A guest's WASI is the one that the Go library has, which runs in an instance of the compiler's module, on a file system
 // in that instance's memory. This lends it the guest's memory, a clock, random bytes and output, as
-// internal/reactor/system.go describes. The instance does nothing else, so the files outlive a crash of the interpreter.
+// wasmbuild/internal/reactor/system.go describes. The instance does nothing else, so the files outlive a crash of the interpreter.
 
 import { fail } from "../error.js";
 import type { Bytes, GuestOptions, Tree } from "../types.js";

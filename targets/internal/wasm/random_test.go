@@ -48,7 +48,9 @@ func compare(t *testing.T, seed uint64, level core.Level) (returned int) {
 	if err != nil {
 		t.Fatalf("seed %d: %v\n%s", seed, err, sir.Print(m))
 	}
-	output := must(harness.Output(t.Context(), foreign.Wazero, (*compiled.Program)(program)))
+	code := (*compiled.Program)(program)
+	parsed := must(core.Parse(t.Context(), "output.wasm", code.Bytecode().Bytes, core.Options{}))
+	output := must(harness.Output(t.Context(), foreign.Wazero, code, (*compiled.Module)(parsed).SSA()))
 	defer output.Close()
 	outcome, err := trial.Agree(t.Context(), trial.Together(options.Calls(m, seed, 4)...), trial.Interpreter(m), output)
 	if err != nil {

@@ -8,9 +8,9 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/sinter/sinter/check/internal/emulator/remote"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/rt/vm"
-	"github.com/sinter/sinter/internal/trial/remote"
 )
 
 func main() {

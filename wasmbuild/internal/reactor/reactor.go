@@ -17,9 +17,6 @@ import (
 	"github.com/sinter/sinter/internal/program/explain"
 )
 
-// Version numbers the call interface. Adding a command or a field keeps it.
-const Version = 1
-
 // commands is all that the module can do.
 var commands = map[string]command{
 	"describe": takes(describe),

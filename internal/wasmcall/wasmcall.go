@@ -1,16 +1,16 @@
-// Package client builds the compiler's WebAssembly module, hosts it under wazero,
-// and sends it the commands of package reactor. docs/wasmbuild.md describes the
-// call interface between the two.
-package client
+// Package wasmcall hosts a WebAssembly build of Sinter under wazero, and exchanges lists
+// of byte strings with it. docs/wasmbuild.md describes the call interface, whose other side
+// is package guest.
+package wasmcall
 
 import (
 	"bytes"
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -20,7 +20,6 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/sinter/sinter/internal/reactor"
 	"github.com/sinter/sinter/internal/selfsource"
 )
 
@@ -35,9 +34,30 @@ type Client struct {
 	idle []*instance
 }
 
+// version numbers the call interface. Adding a command or a field keeps it.
+const version = 1
+
+const moduleVariable = "SINTER_CORE_WASM"
+
+// Module returns the file that SINTER_CORE_WASM names, or else a build of the program.
+func Module(ctx context.Context, program selfsource.Recipe) ([]byte, error) {
+	if name := os.Getenv(moduleVariable); name != "" {
+		module, err := os.ReadFile(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", moduleVariable, err)
+		}
+		return module, nil
+	}
+	_, module, err := selfsource.Build(ctx, program)
+	if err != nil {
+		return nil, fmt.Errorf("building %s: %w (%s may name a ready module)", program.File, cmp.Or(ctx.Err(), err), moduleVariable)
+	}
+	return module, nil
+}
+
 // Load prepares the result of [Module]. Wazero's code for it is cached on disk.
-func Load(ctx context.Context) (*Client, error) {
-	module, err := Module(ctx)
+func Load(ctx context.Context, program selfsource.Recipe) (*Client, error) {
+	module, err := Module(ctx, program)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +70,7 @@ func Load(ctx context.Context) (*Client, error) {
 	c.runtime = wazero.NewRuntimeWithConfig(ctx, config)
 	if err := c.start(ctx, module); err != nil {
 		c.Close()
-		return nil, fmt.Errorf("loading the compiler's WebAssembly build: %w", err)
+		return nil, fmt.Errorf("loading %s: %w", program.File, err)
 	}
 	return c, nil
 }
@@ -66,7 +86,8 @@ func (c *Client) start(ctx context.Context, module []byte) (err error) {
 		Instantiate(ctx); err != nil {
 		return err
 	}
-	if c.compiled, err = c.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), module); err != nil {
+	parallel := experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
+	if c.compiled, err = c.runtime.CompileModule(parallel, module); err != nil {
 		return err
 	}
 	first, err := c.instantiate(ctx)
@@ -86,39 +107,15 @@ func (c *Client) Close() error {
 	return err
 }
 
-// Request is something for the module to do.
-type Request struct {
-	Command string
-	Params  any // sent as JSON
-	Files   [][]byte
-}
-
-// Call runs a command, decodes its result into result unless that is nil, and
-// returns its files. A fault in the input is a *core.Error, and one in the
-// compiler a *core.InternalError. If ctx ends the command, the error is ctx's.
-func (c *Client) Call(ctx context.Context, request Request, result any) (files [][]byte, err error) {
-	params, err := json.Marshal(request.Params)
-	if err != nil {
-		return nil, err
-	}
+// Call sends a request and returns the reply. If ctx ends the call, the error is ctx's.
+func (c *Client) Call(ctx context.Context, request [][]byte) (reply [][]byte, err error) {
 	inst, err := c.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	parts := append([][]byte{[]byte(request.Command), params}, request.Files...)
-	reply, err := inst.exchange(ctx, parts)
+	reply, err = inst.exchange(ctx, request)
 	c.release(inst, err == nil)
-	if err := cmp.Or(ctx.Err(), err); err != nil {
-		return nil, err
-	}
-	outcome := reactor.Outcome[any]{Result: result}
-	if err := json.Unmarshal(reply[0], &outcome); err != nil {
-		return nil, err
-	}
-	if outcome.Error != nil {
-		return nil, outcome.Error.Err()
-	}
-	return reply[1:], nil
+	return reply, cmp.Or(ctx.Err(), err)
 }
 
 type instance struct {
@@ -135,13 +132,13 @@ func (c *Client) instantiate(ctx context.Context) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	version := m.ExportedFunction("sinter_version")
-	if version == nil {
+	getVersion := m.ExportedFunction("sinter_version")
+	if getVersion == nil {
 		return nil, errors.New("the module is not Sinter's: it does not export sinter_version")
 	}
-	got, err := version.Call(ctx)
-	if err == nil && got[0] != reactor.Version {
-		err = fmt.Errorf("the module has version %d of the call interface: expected %d", got[0], reactor.Version)
+	got, err := getVersion.Call(ctx)
+	if err == nil && got[0] != version {
+		err = fmt.Errorf("the module has version %d of the call interface: expected %d", got[0], version)
 	}
 	inst.module, inst.part, inst.call = m, m.ExportedFunction("sinter_part"), m.ExportedFunction("sinter_call")
 	return inst, err
@@ -188,7 +185,7 @@ func (inst *instance) exchange(ctx context.Context, request [][]byte) ([][]byte,
 }
 
 func (inst *instance) crash(err error) error {
-	return fmt.Errorf("the compiler's WebAssembly build stopped: %s%w", inst.stderr.Bytes(), err)
+	return fmt.Errorf("Sinter's WebAssembly build stopped: %s%w", inst.stderr.Bytes(), err)
 }
 
 func copyParts(memory api.Memory, table uint32) [][]byte {
@@ -196,7 +193,9 @@ func copyParts(memory api.Memory, table uint32) [][]byte {
 	entries, _ := memory.Read(table+4, 8*count)
 	parts := make([][]byte, count)
 	for i := range parts {
-		part, _ := memory.Read(binary.LittleEndian.Uint32(entries[8*i:]), binary.LittleEndian.Uint32(entries[8*i+4:]))
+		address := binary.LittleEndian.Uint32(entries[8*i:])
+		size := binary.LittleEndian.Uint32(entries[8*i+4:])
+		part, _ := memory.Read(address, size)
 		parts[i] = bytes.Clone(part)
 	}
 	return parts
@@ -206,7 +205,8 @@ func copyParts(memory api.Memory, table uint32) [][]byte {
 func goOn(_ context.Context, stack []uint64) { stack[0] = 1 }
 
 func interrupted(ctx context.Context, stack []uint64) {
-	if stack[0] = 0; ctx.Err() != nil {
+	stack[0] = 0
+	if ctx.Err() != nil {
 		stack[0] = 1
 	}
 }

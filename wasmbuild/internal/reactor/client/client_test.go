@@ -19,10 +19,10 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/reactor"
-	"github.com/sinter/sinter/internal/reactor/client"
 	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/targets"
+	"github.com/sinter/sinter/wasmbuild/internal/reactor"
+	"github.com/sinter/sinter/wasmbuild/internal/reactor/client"
 )
 
 var shared = sync.OnceValues(func() (*client.Client, error) { return client.Load(context.Background()) })
@@ -47,7 +47,7 @@ func partsOf(r client.Request) [][]byte {
 // and, if SINTER_CORPUS_DIR names the built corpus, on SQLite.
 func sameBytes(t *testing.T, engine func(client.Request) [][]byte) {
 	var files []string
-	for _, pattern := range []string{"../../../core/internal/*/testdata/*.sir", "../../../examples/*/*.wat", "testdata/*.wat"} {
+	for _, pattern := range []string{"../../../../core/internal/*/testdata/*.sir", "../../../../examples/*/*.wat", "testdata/*.wat"} {
 		matches := must(filepath.Glob(pattern))
 		if len(matches) == 0 {
 			t.Fatalf("nothing matches %s", pattern)

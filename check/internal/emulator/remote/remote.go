@@ -23,7 +23,7 @@ type Request struct {
 
 // NewRequest leaves out the functions' bodies, which loading does not need.
 func NewRequest(code *compiled.Native, plan *trial.Plan, timeout time.Duration) *Request {
-	r := &Request{*code, trial.Encode(plan.Transfer), timeout}
+	r := &Request{*code, plan.Encode(), timeout}
 	m := *code.Module
 	m.Funcs = slices.Clone(m.Funcs)
 	for i := range m.Funcs {
@@ -44,16 +44,11 @@ func (r *Reply) Result() (*trial.Outcome, error) {
 	if r.Error != "" {
 		return nil, errors.New(r.Error)
 	}
-	outcome := new(trial.Outcome)
-	return outcome, trial.Decode(r.Outcome, outcome.Transfer)
+	return trial.DecodeOutcome(r.Outcome)
 }
 
 // Serve runs the trial. The program must link package host.
 func (r *Request) Serve() Reply {
-	var plan trial.Plan
-	if err := trial.Decode(r.Plan, plan.Transfer); err != nil {
-		return Reply{Error: err.Error()}
-	}
 	program, release, err := vm.Native.Load(compiled.NewProgram(compiled.NewModule(nil, r.Code.Module), nil, &r.Code))
 	if err != nil {
 		return Reply{Error: err.Error()}
@@ -61,9 +56,9 @@ func (r *Request) Serve() Reply {
 	defer release()
 	ctx, cancel := context.WithTimeout(context.Background(), r.Timeout)
 	defer cancel()
-	outcome, err := plan.Run(ctx, trial.Native(program))
+	outcome, err := trial.RunEncoded(ctx, r.Plan, trial.Native(program))
 	if err != nil {
 		return Reply{Error: err.Error()}
 	}
-	return Reply{Outcome: trial.Encode(outcome.Transfer)}
+	return Reply{Outcome: outcome}
 }

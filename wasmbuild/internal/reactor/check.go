@@ -198,7 +198,12 @@ func (k *checker) loadInHost(optimized bool) (harness.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return harness.Output(k.Call, k.load, (*compiled.Program)(program))
+	code := (*compiled.Program)(program)
+	parsed, err := core.Parse(k.Call, "output.wasm", code.Bytecode().Bytes, core.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return harness.Output(k.Call, k.load, code, (*compiled.Module)(parsed).SSA())
 }
 
 func (k *checker) interpret(m *ssa.Module, fuel int64, v vm.Variation) (*trial.Outcome, error) {

@@ -1,0 +1,58 @@
+// Package client sends the commands of package reactor to the compiler's WebAssembly build.
+package client
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/sinter/sinter/internal/selfsource"
+	"github.com/sinter/sinter/internal/wasmcall"
+	"github.com/sinter/sinter/wasmbuild/internal/reactor"
+)
+
+// Client is the module, ready to run under wazero. It is safe for concurrent use.
+type Client struct{ module *wasmcall.Client }
+
+// Module returns the compiler's WebAssembly build.
+func Module(ctx context.Context) ([]byte, error) { return wasmcall.Module(ctx, selfsource.Core) }
+
+// Load prepares the result of [Module].
+func Load(ctx context.Context) (*Client, error) {
+	module, err := wasmcall.Load(ctx, selfsource.Core)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{module}, nil
+}
+
+// Close frees the module and its instances. No call may be in progress.
+func (c *Client) Close() error { return c.module.Close() }
+
+// Request is something for the module to do.
+type Request struct {
+	Command string
+	Params  any // sent as JSON
+	Files   [][]byte
+}
+
+// Call runs a command, decodes its result into result unless that is nil, and
+// returns its files. A fault in the input is a *core.Error, and one in the
+// compiler a *core.InternalError. If ctx ends the command, the error is ctx's.
+func (c *Client) Call(ctx context.Context, request Request, result any) (files [][]byte, err error) {
+	params, err := json.Marshal(request.Params)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := c.module.Call(ctx, append([][]byte{[]byte(request.Command), params}, request.Files...))
+	if err != nil {
+		return nil, err
+	}
+	outcome := reactor.Outcome[any]{Result: result}
+	if err := json.Unmarshal(reply[0], &outcome); err != nil {
+		return nil, err
+	}
+	if outcome.Error != nil {
+		return nil, outcome.Error.Err()
+	}
+	return reply[1:], nil
+}
