@@ -1,7 +1,9 @@
 package core
 
 import (
+	"github.com/sinter/sinter/core/internal/lower"
 	"github.com/sinter/sinter/core/internal/regalloc"
+	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
 )
@@ -13,39 +15,57 @@ type generator struct {
 	checker regalloc.Checker
 }
 
+// planLowering adds the helpers of lowered code to the module.
+func planLowering(c *compilation) error {
+	c.unlowered, c.lowering = c.module, lower.Module(c.module, c.loweringMode(), deadline.New(c.ctx))
+	c.module = c.lowering.Module
+	return nil
+}
+
+func startLowering(w *worker) step {
+	p := w.lowering.NewPass()
+	return func() progress {
+		changed := p.Run(&w.f, &w.env)
+		r := &w.results[w.index]
+		r.callees = w.lowering.HelpersCalled(r.callees, &w.f)
+		return progress{changed: changed}
+	}
+}
+
 func startSelecting(w *worker) step {
 	w.backend = w.target.NewBackend()
-	return func() bool {
+	return func() progress {
 		w.backend.Select(&w.f, &w.mf)
-		return true
+		return progress{changed: true}
 	}
 }
 
 func startAllocating(w *worker) step {
 	allocator := &regalloc.Allocator{Quick: w.options.Level == O0}
-	return func() bool {
+	return func() progress {
 		allocator.Allocate(&w.mf)
-		return true
+		return progress{changed: true}
 	}
 }
 
 func startEmitting(w *worker) step {
-	if w.bytecode != nil {
-		return startEncoding(w)
-	}
-	return func() bool {
+	return func() progress {
 		w.results[w.index].code = w.backend.Emit(&w.mf, w.options.Listing)
-		return true
+		return progress{changed: true}
 	}
 }
 
-// link joins the code of all the functions.
-func (c *compilation) link() error {
+// linkImage joins the code of all the functions.
+func (c *compilation) linkImage() (*mach.Image, error) {
 	codes := make([]*mach.Code, len(c.results))
 	for i := range c.results {
 		codes[i] = c.results[i].code
 	}
-	image, err := mach.Link(c.target, codes)
+	return mach.Link(c.target, codes)
+}
+
+func link(c *compilation) error {
+	image, err := c.linkImage()
 	c.native = &compiled.Native{Target: c.target.Name(), Module: c.unlowered, Lowered: c.module, Image: image}
 	return err
 }

@@ -11,11 +11,20 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-func (c *compilation) startBytecode() {
+// checkBytecode refuses a module that needs more than the version of WebAssembly that is to be written.
+func checkBytecode(c *compilation) error {
+	if uses := c.module.Uses; uses != 0 && c.options.Features == Wasm2 {
+		return c.refuse("WebAssembly 2.0", uses)
+	}
+	return nil
+}
+
+func startBytecode(c *compilation) error {
 	o := &c.options
-	c.bytecode = o.Target.(mach.BytecodeTarget).NewWriter(c.module, mach.BytecodeOptions{
+	c.writer = o.Target.(mach.BytecodeTarget).NewWriter(c.module, mach.BytecodeOptions{
 		Extended: o.Features != Wasm2, Verify: o.Verify, Listing: o.Listing,
 	})
+	return nil
 }
 
 // refuse returns the error of an output that has no place for some features of the input.
@@ -24,31 +33,19 @@ func (c *compilation) refuse(output string, uses ssa.Features) error {
 }
 
 func startEncoding(w *worker) step {
-	encode := w.bytecode.NewEncoder()
-	return func() bool {
+	encode := w.writer.NewEncoder()
+	return func() progress {
 		encode(&w.f)
-		return true
+		return progress{changed: true}
 	}
 }
 
-func (c *compilation) finishBytecode() (program *compiled.Program, err error) {
-	err = guard("emit", func() error {
-		code, err := c.bytecode.Finish()
-		if err == nil {
-			program = compiled.NewBytecode(c.input, code)
-			return nil
-		}
-		fault, ok := errors.AsType[*diag.Error](err)
-		if !ok {
-			return &InternalError{Pass: "emit", Err: err}
-		}
-		source := c.input.Source()
-		if source.IsText && fault.Offset >= 0 {
-			fault.Locate(source.Bytes, fault.Offset)
-		}
-		return publicError(source.Name, fault)
-	})
-	return program, err
+func finishBytecode(c *compilation) (err error) {
+	c.bytecode, err = c.writer.Finish()
+	if _, ofInput := errors.AsType[*diag.Error](err); err != nil && !ofInput {
+		return &InternalError{Pass: "emit", Err: err}
+	}
+	return c.blameInput(err)
 }
 
 // WriteWasm writes the program as a WebAssembly binary. It must have been compiled for the target "wasm".

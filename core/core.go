@@ -36,6 +36,7 @@ func (m *Module) Compile(ctx context.Context, options Options) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
+	c.remarkOnTypes()
 	program, err := c.run()
 	return (*Program)(program), err
 }
@@ -44,8 +45,7 @@ func (m *Module) newCompilation(ctx context.Context, options Options) (*compilat
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	plan, _ := options.plan()
-	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: plan}
+	c := &compilation{ctx: ctx, options: options, input: (*compiled.Module)(m), plan: options.plan()}
 	c.module = c.input.SSA()
 	c.target, _ = options.Target.(mach.Target)
 	if err := c.checkWASI(); err != nil {

@@ -11,9 +11,11 @@ import (
 
 // withPasses compiles a function "f" with a pipeline that reads it and then runs rows.
 func withPasses(t *testing.T, options Options, rows ...passInfo) error {
-	defer func(saved []passInfo) { passes = saved }(passes)
-	passes = slices.Concat(passes, rows)
-	for _, p := range passes[:len(passes)-len(rows)] {
+	stage := mainStage(pipeline)
+	saved := stage.passes
+	defer func() { stage.passes = saved }()
+	stage.passes = slices.Concat(saved, rows)
+	for _, p := range saved {
 		if p.level > O0 {
 			options.Disable = append(options.Disable, p.name)
 		}
@@ -23,7 +25,9 @@ func withPasses(t *testing.T, options Options, rows ...passInfo) error {
 }
 
 func doing(name string, do func(*worker) bool) passInfo {
-	return passInfo{name: name, level: O1, start: func(w *worker) step { return func() bool { return do(w) } }}
+	return passInfo{name: name, level: O1, start: func(w *worker) step {
+		return func() progress { return progress{changed: do(w)} }
+	}}
 }
 
 func TestFaultsNameThePassAndTheFunction(t *testing.T) {
@@ -51,6 +55,51 @@ func TestAPassRepeatsOnlyAfterAChange(t *testing.T) {
 		err := withPasses(t, Options{Disable: c.disable}, doing("first", count), doing("between", func(*worker) bool { return c.changes }), again)
 		if err != nil || runs != c.runs {
 			t.Errorf("%+v: %d runs, error %v", c, runs, err)
+		}
+	}
+}
+
+// Each pass of a round changes the function a given number of times, and then finds nothing more.
+func TestRoundsStopOnceNothingChanges(t *testing.T) {
+	var ran []string
+	changes := map[string]int{"a": 2, "b": 1}
+	row := func(name, repeats string) passInfo {
+		p := doing(name, func(*worker) bool {
+			ran = append(ran, name)
+			changes[name[:1]]--
+			return changes[name[:1]] >= 0
+		})
+		p.repeats = repeats
+		return p
+	}
+	err := withPasses(t, Options{}, row("a", ""), row("b", ""), row("a2", "a"), row("b2", "b"), row("a3", "a"), row("b3", "b"))
+	if want := []string{"a", "b", "a2", "b2"}; err != nil || !slices.Equal(ran, want) {
+		t.Errorf("ran %q with error %v, want %q", ran, err, want)
+	}
+}
+
+func TestAnUnsettledPassRepeats(t *testing.T) {
+	first := passInfo{name: "first", level: O1, start: func(*worker) step {
+		return func() progress { return progress{unsettled: true} }
+	}}
+	repeated := false
+	again := doing("again", func(*worker) bool { repeated = true; return false })
+	again.repeats = "first"
+	if err := withPasses(t, Options{}, first, again); err != nil || !repeated {
+		t.Errorf("repeated: %v, error %v", repeated, err)
+	}
+}
+
+func TestTheTableNamesOnlyItsOwnPasses(t *testing.T) {
+	check := func(name string) {
+		if name != "" && !slices.ContainsFunc(Passes(), func(p Pass) bool { return p.Name == name }) {
+			t.Errorf("there is no pass %q", name)
+		}
+	}
+	for _, s := range pipeline {
+		check(s.serves)
+		for _, p := range s.passes {
+			check(p.repeats)
 		}
 	}
 }

@@ -131,26 +131,3 @@ func (c *compilation) makeFile() (err error) {
 	})
 	return cmp.Or(fault, c.blameInput(err))
 }
-
-// generate compiles the bodies of a module that is lowered already.
-func (c *compilation) generate(m *ssa.Module) (*mach.Image, error) {
-	g := &compilation{
-		ctx: c.ctx, options: Options{Target: c.options.Target, Jobs: c.options.Jobs, Verify: c.options.Verify},
-		target: c.target, module: m, results: make([]result, len(m.Funcs)),
-		plan: []*passInfo{passNamed("read"), passNamed("select"), passNamed("allocate"), passNamed("emit")},
-	}
-	var defined []uint32
-	for i, decl := range m.Funcs {
-		if decl.Body != nil {
-			defined = append(defined, uint32(i))
-		}
-	}
-	team := crew{compilation: g, hire: g.newWorker}
-	if err := team.run(defined, (*worker).compile); err != nil {
-		return nil, err
-	}
-	if err := g.link(); err != nil {
-		return nil, err
-	}
-	return g.native.Image, nil
-}

@@ -21,7 +21,7 @@ func openExplainer(ctx context.Context, m *compiled.Module, options any) (explai
 	if err != nil {
 		return nil, err
 	}
-	return explainer{c}, guard("inline", c.fillLibrary)
+	return explainer{c}, c.runStages(c.plan.serving("inline"))
 }
 
 func (e explainer) Module() *ssa.Module { return e.shared.module }
@@ -45,11 +45,11 @@ func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bo
 		return nil, err
 	}
 	c.library, c.module = e.shared.library, e.shared.module
-	if err := guard("lower", c.planLowering); err != nil {
+	if err := c.runStages(c.plan.serving("lower")); err != nil {
 		return nil, err
 	}
 	c.results = make([]result, len(c.module.Funcs))
-	w := c.newWorker()
+	w := c.newWorker(mainStage(c.plan))
 	if err := w.compile(index); err != nil {
 		return nil, err
 	}

@@ -75,8 +75,7 @@ func (o Options) Check() error {
 	if err := o.checkOutput(); err != nil {
 		return err
 	}
-	_, err := o.plan()
-	return err
+	return o.checkPasses()
 }
 
 func (o *Options) forCPU() bool {

@@ -1,48 +1,90 @@
 package core
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"iter"
 
 	"github.com/sinter/sinter/core/internal/dse"
-	"github.com/sinter/sinter/core/internal/pass"
 	"github.com/sinter/sinter/core/internal/rvsdg"
 )
 
-// passes is the pipeline. Each function goes through these, in order.
-var passes = []passInfo{
-	{name: "read", level: O0, start: startReading},
-	{name: "simplify", level: O1, start: startSimplifying},
-	{name: "inline", level: O2},
-	{name: "rvsdg", level: O2, start: onSSA[rvsdg.Pass]},
-	{name: "dse", level: O1, start: onSSA[dse.Pass]},
-	{name: "cleanup", level: O1, repeats: "simplify", start: startCleanup},
-	{name: "lower", level: O0, leaves: lowered, start: startLowering},
-	{name: "select", level: O0, leaves: machine, start: startSelecting},
-	{name: "allocate", level: O0, leaves: machine, start: startAllocating, verify: checkAllocation},
-	{name: "emit", level: O0, leaves: machine, start: startEmitting, forBytecode: true},
+// pipeline is all that happens to a module once it has been parsed. Its stages run one after another.
+var pipeline = []stage{
+	{serves: "emit", only: toBytecode, module: checkBytecode},
+
+	{serves: "inline", module: newLibrary},
+	{serves: "inline", funcs: calleesFirst, passes: []passInfo{
+		{start: startReading},
+		{start: startKeeping},
+	}},
+	{serves: "inline", funcs: callersOfRecursion, passes: []passInfo{
+		{start: startReading},
+		{start: startSurveying},
+	}},
+	{serves: "inline", module: specialise},
+	{serves: "lower", module: planLowering},
+	{serves: "emit", only: toBytecode, module: startBytecode},
+
+	{funcs: neededFuncs, passes: []passInfo{
+		{name: "read", level: O0, onRuntime: true, start: startReading},
+		{name: "simplify", level: O1, includes: &passInfo{name: "inline", level: O2}, start: startSimplifying},
+		{name: "rvsdg", level: O2, start: onSSA[rvsdg.Pass]},
+		{name: "dse", level: O1, start: onSSA[dse.Pass]},
+		{name: "cleanup", level: O1, repeats: "simplify", start: startCleanup},
+		{name: "lower", level: O0, only: toCPU, leaves: lowered, start: startLowering},
+		{name: "select", level: O0, only: toCPU, leaves: machine, onRuntime: true, start: startSelecting},
+		{name: "allocate", level: O0, only: toCPU, leaves: machine, onRuntime: true, start: startAllocating, verify: checkAllocation},
+		{name: "emit", level: O0, only: toCPU, leaves: machine, onRuntime: true, start: startEmitting},
+		{name: "emit", level: O0, only: toBytecode, leaves: machine, start: startEncoding},
+	}},
+
+	{serves: "emit", only: toBytecode, module: finishBytecode},
+	{serves: "emit", only: toCPU, module: link},
+	{serves: "emit", only: toFile, module: (*compilation).makeFile},
 }
 
-// passInfo is a row of the pass table.
+// stage either works on the whole module, or takes some functions through passes.
+// A function goes through all the passes of a stage on one worker, so that few are in memory at a time.
+type stage struct {
+	// serves names the pass whose work this stage prepares or finishes. It runs if that pass does, and its
+	// faults are that pass's. The main stage, whose passes users can name and watch, serves none.
+	serves string
+	only   condition
+
+	module func(*compilation) error
+
+	// funcs yields the functions in waves. Those of one wave are done in parallel.
+	funcs  func(*compilation) iter.Seq[[]uint32]
+	passes []passInfo
+}
+
+// passInfo is a pass over one function.
 type passInfo struct {
 	name   string
 	level  Level // the lowest at which it runs; a pass of O0 cannot be disabled
+	only   condition
 	leaves form
-	// repeats names an earlier pass that this one runs again, if those in between
-	// have changed the function. Disabling that one disables both.
+	// includes is a part of this pass that has a name and a level of its own.
+	includes *passInfo
+	// repeats names an earlier pass that this one runs again, unless the function
+	// is as that pass left it, with nothing unsettled. Disabling that one disables both.
 	repeats string
-	// start makes a worker's instance of the pass. It is nil for one that only
-	// enables a part of another.
+	// onRuntime marks the passes for the code that an executable or object adds to the module's, which comes lowered.
+	onRuntime bool
+
+	// start makes a worker's instance of the pass.
 	start func(*worker) step
 	// verify checks the work of a pass that leaves machine instructions.
 	verify func(*worker) error
-	// forBytecode marks the pass that takes portable SSA to a virtual machine.
-	forBytecode bool
 }
 
-// step runs a pass on its worker's function, and reports whether that changed.
-type step func() (changed bool)
+// step runs a pass on its worker's function.
+type step func() progress
+
+// progress is what one run of a pass reports.
+type progress struct {
+	changed   bool
+	unsettled bool // running the pass again would find more to do
+}
 
 // form is what a function is made of, at some point of the pipeline.
 type form uint8
@@ -53,92 +95,12 @@ const (
 	machine              // a target's instructions
 )
 
-// onSSA is the start of a pass whose zero value is ready to run.
-func onSSA[T any, P interface {
-	*T
-	pass.Pass
-}](w *worker) step {
-	p := P(new(T))
-	return func() bool { return p.Run(&w.f, &w.env) }
-}
+// condition limits a stage or a pass to some kind of output.
+type condition uint8
 
-func startReading(w *worker) step {
-	return func() bool {
-		w.bodies.Read(&w.f, w.index)
-		return true
-	}
-}
-
-func startLowering(w *worker) step {
-	p := w.lowering.NewPass()
-	return func() bool {
-		changed, r := p.Run(&w.f, &w.env), &w.results[w.index]
-		r.callees = w.lowering.HelpersCalled(r.callees, &w.f)
-		return changed
-	}
-}
-
-// Pass describes a step of the pipeline.
-type Pass struct {
-	Name string
-	// Level is the lowest at which the pass runs. One of O0 is needed, and cannot be disabled.
-	Level Level
-	// LeavesIR reports whether the pass leaves IR, so that Options.StopAfter may name it.
-	LeavesIR bool
-}
-
-// Passes lists the passes in the order in which they run.
-func Passes() []Pass {
-	list := make([]Pass, len(passes))
-	for i, p := range passes {
-		list[i] = Pass{p.name, p.level, p.leaves != machine}
-	}
-	return list
-}
-
-// findPass returns the place in the table of a pass that is fit for a purpose.
-func findPass(name, purpose string, fit func(*passInfo) bool) (int, error) {
-	var names []string
-	for i := range passes {
-		if p := &passes[i]; fit(p) {
-			if p.name == name {
-				return i, nil
-			}
-			names = append(names, p.name)
-		}
-	}
-	return 0, fmt.Errorf("cannot %s the pass %q: expected one of %s", purpose, name, strings.Join(names, ", "))
-}
-
-// plan returns the passes that o asks for.
-func (o *Options) plan() ([]*passInfo, error) {
-	for _, name := range o.Disable {
-		if _, err := findPass(name, "disable", func(p *passInfo) bool { return p.level > O0 }); err != nil {
-			return nil, err
-		}
-	}
-	end := len(passes)
-	if o.StopAfter != "" {
-		last, err := findPass(o.StopAfter, "stop after", func(p *passInfo) bool { return p.leaves != machine })
-		if err != nil {
-			return nil, err
-		}
-		if passes[last].leaves != portable && !o.forCPU() {
-			return nil, fmt.Errorf("the pass %q needs a target that is a CPU", o.StopAfter)
-		}
-		end = last + 1
-	}
-	var plan []*passInfo
-	for i := range passes[:end] {
-		if p := &passes[i]; p.start != nil && o.enables(p) {
-			plan = append(plan, p)
-		}
-	}
-	return plan, nil
-}
-
-func (o *Options) enables(p *passInfo) bool {
-	return (o.Level == 0 || o.Level >= p.level) &&
-		(o.forCPU() || p.leaves == portable || p.forBytecode && o.forBytecode()) &&
-		!slices.Contains(o.Disable, p.name) && !slices.Contains(o.Disable, p.repeats)
-}
+const (
+	always condition = iota
+	toCPU
+	toBytecode
+	toFile
+)

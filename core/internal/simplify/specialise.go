@@ -51,6 +51,7 @@ func cloneKey(f *ssa.Func, call ssa.Value, callee *body) (key trialKey, ok bool)
 
 // Survey notes the calls in f for which a clone would lose a branch or an indirect call.
 func (s *Simplifier) Survey(f *ssa.Func) {
+	s.f = f
 	s.setHorizon(everyWave)
 	e := &s.Library.entries[f.Index]
 	s.work = workPerFunc + workPerValue*f.NumValues()
