@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -224,10 +225,20 @@ func (j *job) runCompiled(m *ssa.Module, o core.Options) (*trial.Outcome, error)
 	case j.emulator != nil:
 		return j.emulator.Run(j.ctx, (*compiled.Program)(program).Native(), j.plan, j.timeout)
 	}
-	loaded, release, err := vm.Native.Load((*compiled.Program)(program))
+	engine, release, err := loadNative(program)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	return j.runOn(trial.Native(loaded))
+	return j.runOn(engine)
+}
+
+// loadNative makes an engine of machine code for this CPU.
+func loadNative(program *core.Program) (engine *trial.Own, release func(), err error) {
+	module, err := host.LoadProgram(program)
+	if err != nil {
+		return nil, nil, err
+	}
+	engine, err = trial.Native(module)
+	return engine, func() { module.Close() }, err
 }

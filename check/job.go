@@ -56,7 +56,7 @@ func (j *job) read(name string, source []byte) error {
 	j.name, j.source, j.module, j.binary = name, source, (*compiled.Module)(m).SSA(), nil
 	if bytes.HasPrefix(source, []byte(wasm.Magic)) {
 		j.binary = source
-	} else if j.module.NewReader != nil {
+	} else if j.module.Kind == ssa.Wasm {
 		if assembled, err := text.Assemble(source, wasm.Features3); err == nil {
 			j.binary = assembled.Bytes
 		}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
@@ -30,36 +30,41 @@ var ErrUnusedArguments = errors.New("nothing can receive the arguments")
 
 // prepare makes the plan. Its first run is the only one that meets the real world.
 func (j *job) prepare(in *Input) error {
-	prelude := sample.Prelude(j.module)
 	if in.Invoke != "" {
-		call, err := j.invocation(in.Invoke, in.Args)
+		entry, err := program.Invoke(j.module, in.Invoke)
 		if err != nil {
 			return err
 		}
-		if in.Invoke == sample.Initializer || in.Invoke == "_start" {
-			prelude = nil
+		call, err := invocation(in.Invoke, j.module.FuncSig(entry.Func.Index), in.Args)
+		if err != nil {
+			return err
 		}
-		return j.rehearse(prelude, []trial.Call{call}, wasiConfig(in))
+		return j.rehearse(trial.Prelude(entry.Initializer), []trial.Call{call}, wasiConfig(in))
 	}
 	replay, err := readScript(j.source)
 	if err != nil {
 		return err
 	}
 	args := in.Argv[min(1, len(in.Argv)):]
-	entry, isCommand := j.entry(append([]string{filepath.Base(in.Name)}, args...))
+	entry, err := program.Command(j.module)
+	isCommand := err == nil && entry.Func != nil
 	switch {
 	case len(in.Args) > 0:
 		return fmt.Errorf("%w %v: no function to invoke is named", ErrUnusedArguments, in.Args)
-	case len(args) > 0 && (replay != nil || entry.Argv == nil && !j.asksForArguments()):
+	case len(args) > 0 && (replay != nil || !entry.TakesArgv && !j.asksForArguments()):
 		return fmt.Errorf("%w %q: a check takes one program, and this one reads no command line", ErrUnusedArguments, args)
 	case replay != nil:
 		return j.adopt(replay)
-	case entry.Export == "_start":
-		prelude = nil
 	}
-	calls := []trial.Call{entry}
-	if !isCommand {
+	var prelude, calls []trial.Call
+	if isCommand {
+		prelude, calls = trial.Prelude(entry.Initializer), []trial.Call{{Export: entry.Func.Name}}
+		if entry.TakesArgv {
+			calls[0].Argv = append([]string{filepath.Base(in.Name)}, args...)
+		}
+	} else {
 		j.fuel = trial.LibraryFuel
+		prelude = trial.Prelude(program.Initializer(j.module))
 		calls, j.doubts = sample.LibraryCalls(j.module, in.Seed)
 	}
 	if calls == nil && prelude == nil && j.doubts == nil && !j.module.HasStart {
@@ -70,19 +75,6 @@ func (j *job) prepare(in *Input) error {
 	}
 	j.doubtUnreadPrograms(args)
 	return nil
-}
-
-// entry returns the call that runs the program as a command, if it is one.
-func (j *job) entry(argv []string) (call trial.Call, ok bool) {
-	for _, name := range []string{"_start", "main"} {
-		if sig := j.exportSig(name); sig != nil && len(sig.Params) == 0 {
-			return trial.Call{Export: name}, true
-		}
-	}
-	if sig := j.exportSig("main"); sig != nil && j.binary == nil && slices.Equal(sig.Params, []ssa.Type{ssa.I32, ssa.I64}) {
-		return trial.Call{Export: "main", Argv: argv}, true
-	}
-	return call, false
 }
 
 func (j *job) asksForArguments() bool {
@@ -106,20 +98,8 @@ func (j *job) doubtUnreadPrograms(args []string) {
 	}
 }
 
-func (j *job) exportSig(name string) *ssa.Sig {
-	for _, e := range j.module.Exports {
-		if e.Name == name && e.Kind == ssa.OfFunc {
-			return j.module.FuncSig(e.Index)
-		}
-	}
-	return nil
-}
-
-func (j *job) invocation(name string, args []any) (trial.Call, error) {
-	call, sig := trial.Call{Export: name}, j.exportSig(name)
-	if sig == nil {
-		return call, fmt.Errorf("no function is exported as %q", name)
-	}
+func invocation(name string, sig *ssa.Sig, args []any) (trial.Call, error) {
+	call := trial.Call{Export: name}
 	if len(args) != len(sig.Params) {
 		return call, fmt.Errorf("%q takes %d arguments, not %d", name, len(sig.Params), len(args))
 	}
@@ -208,8 +188,7 @@ func (j *job) plainCode() (*trial.Own, func(), error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, release, err := vm.Native.Load((*compiled.Program)(program))
-	return trial.Native(loaded), release, err
+	return loadNative(program)
 }
 
 // recorder makes calls of WASI on a system.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/core/internal/lower"
@@ -82,15 +81,15 @@ func (c *compilation) planFile() error {
 	m, name := *c.module, c.input.Source().Name
 	base := name[strings.LastIndexAny(name, `/\`)+1:]
 	c.file = &compiled.FileSpec{
-		Executable: c.options.Output == Executable,
-		IsWasm:     m.NewReader != nil,
-		Prefix:     cmp.Or(c.options.Prefix, compiled.Identifier(strings.TrimSuffix(base, path.Ext(base)))),
+		Executable:  c.options.Output == Executable,
+		IsWasm:      m.Kind == ssa.Wasm,
+		HasInstance: m.Kind != ssa.PlainIR,
+		Prefix:      cmp.Or(c.options.Prefix, compiled.Identifier(strings.TrimSuffix(base, path.Ext(base)))),
 	}
 	for _, dir := range c.options.Dirs {
 		dir.Guest = cmp.Or(dir.Guest, dir.Host)
 		c.file.Dirs = append(c.file.Dirs, compiled.Dir(dir))
 	}
-	c.file.HasInstance = c.file.IsWasm || hasState(&m) || compiled.ImportsWASI(&m)
 	if !c.file.HasInstance && m.Uses&ssa.TailCalls != 0 {
 		return c.refuse("ELF output of plain IR", ssa.TailCalls)
 	}
@@ -103,12 +102,6 @@ func (c *compilation) planFile() error {
 	maker := c.options.Target.(compiled.FileTarget).FileMaker()
 	m.Linkage = maker.Linkage(&m, *c.file)
 	return c.blameInput(maker.CheckFile(&m, *c.file))
-}
-
-// hasState reports whether a module in the IR uses anything that lives in a context.
-func hasState(m *ssa.Module) bool {
-	return len(m.Memories)+len(m.Tables)+len(m.Globals)+len(m.Segments)+len(m.Elems) > 0 || m.Uses&ssa.Exceptions != 0 ||
-		slices.ContainsFunc(m.Funcs, func(decl ssa.FuncDecl) bool { return decl.Body != nil && decl.Body.Has(ssa.RefFunc) })
 }
 
 func (c *compilation) loweringMode() lower.Mode {

@@ -5,13 +5,14 @@ import (
 
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/ssa"
 )
 
 // checkWASI refuses IR that has no linear memory for WASI's pointers. Only WebAssembly
 // as the target makes one of its raw memory.
 func (c *compilation) checkWASI() error {
 	m := c.module
-	if m.NewReader != nil || len(m.Memories) > 0 || c.options.forBytecode() {
+	if m.Kind == ssa.Wasm || len(m.Memories) > 0 || c.options.forBytecode() {
 		return nil
 	}
 	for _, x := range m.Imports {

@@ -8,6 +8,7 @@ import (
 	"github.com/sinter/sinter/core/internal/fromwasm"
 	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -73,10 +74,12 @@ func readText(ctx context.Context, source *compiled.Source, options *Options) (*
 
 func readIR(ctx context.Context, source *compiled.Source, _ *Options) (*ssa.Module, error) {
 	m, err := sir.ParseWatched(source.Bytes, deadline.New(ctx))
-	if err == nil {
-		migrateScript(m)
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	migrateScript(m)
+	m.Kind = program.KindOfIR(m)
+	return m, nil
 }
 
 func (f Features) set() wasm.Features {

@@ -17,6 +17,7 @@ func readScript(ctx context.Context, source *compiled.Source, _ *Options) (m *ss
 	err = guard("infer", func() (err error) {
 		if m, source.Script, err = infer.Compile(ctx, source); err == nil {
 			libm.Link(m)
+			m.Kind = ssa.PlainIR
 		}
 		return err
 	})

@@ -8,6 +8,8 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host/internal/native"
+	"github.com/sinter/sinter/internal/interp"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -16,6 +18,7 @@ import (
 
 // Module is a compiled program. It is safe for concurrent use.
 type Module struct {
+	handle
 	decls       *ssa.Module
 	source      *compiled.Source
 	exports     map[string]int // by name: the place in decls.Exports
@@ -24,6 +27,9 @@ type Module struct {
 	precompiled bool
 	closed      atomic.Bool
 }
+
+// handle gives vm.Handle a name that is not exported.
+type handle = vm.Handle
 
 // CheckNative returns nil if guests can run as machine code here, and otherwise the reason that they cannot.
 // That wraps [errors.ErrUnsupported] if [Compile] falls back on the interpreter: on another system,
@@ -42,8 +48,6 @@ type moduleOptions struct {
 
 	// cached compiles by way of a cache. As a function, it keeps that code out of programs that have none.
 	cached func(context.Context, []byte, *moduleOptions) (*Module, error)
-	// preflight, if not nil, may refuse a module of which only the declarations exist yet.
-	preflight func(*Module) error
 }
 
 func applied[T any, O ~func(*T)](config T, options []O) T {
@@ -115,13 +119,13 @@ func (o *moduleOptions) compile(ctx context.Context, source []byte) (*Module, er
 	return LoadProgram(program, o.replace)
 }
 
-// program compiles source, unless preflight refuses it once it has been read.
+// program compiles source, unless ctx has a preflight check that refuses it.
 func (o *moduleOptions) program(ctx context.Context, source []byte) (*core.Program, error) {
 	input, err := core.Parse(ctx, o.name, source, o.compiler)
-	if err == nil && o.preflight != nil {
-		err = o.preflight(&Module{decls: (*compiled.Module)(input).SSA()})
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := program.Preflight(ctx, (*compiled.Module)(input).SSA()); err != nil {
 		return nil, err
 	}
 	return input.Compile(ctx, o.compiler)
@@ -142,7 +146,7 @@ func LoadProgram(program *core.Program, options ...ModuleOption) (*Module, error
 		decls:       p.SSA(),
 		source:      p.Source(),
 		exports:     make(map[string]int, len(p.SSA().Exports)),
-		interpreted: sync.OnceValue(func() vm.Program { return vm.Interpreter.Load(p.SSA()) }),
+		interpreted: sync.OnceValue(func() vm.Program { return interp.Load(p.SSA()) }),
 	}
 	for i, export := range m.decls.Exports {
 		m.exports[export.Name] = i
@@ -153,6 +157,7 @@ func LoadProgram(program *core.Program, options ...ModuleOption) (*Module, error
 			return nil, err
 		}
 	}
+	m.handle = vm.NewHandle(m.decls, m.code)
 	return m, nil
 }
 

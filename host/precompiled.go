@@ -10,6 +10,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host/internal/modfile"
+	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/targets"
@@ -105,7 +106,7 @@ func (o *moduleOptions) loadCode(f *modfile.File) (*Module, error) {
 		if err != nil {
 			panic(fmt.Sprintf("host: the bytes of a precompiled module have changed since it was loaded: %v", err))
 		}
-		return vm.Interpreter.Load((*compiled.Module)(input).SSA())
+		return interp.Load((*compiled.Module)(input).SSA())
 	})
 	return m, nil
 }

@@ -3,7 +3,9 @@ package host
 import (
 	"fmt"
 
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/vm"
+	"github.com/sinter/sinter/internal/ssa"
 )
 
 // Data is raw memory: a data symbol of an IR program, or a block made by [Store.NewData].
@@ -84,4 +86,25 @@ func (s *Store) ReadString(address uint64) (text string, err error) {
 		})
 	}
 	return text, err
+}
+
+// WriteArgv gives a program in the IR, or the WebAssembly that was built from it, a command line. It returns
+// the argv for a main that takes argc and argv. Other WebAssembly has no room for one, and gets null.
+func (inst *Instance) WriteArgv(args []string) (argv uint64, err error) {
+	return program.WriteArgv(inst.module.decls, argvWriter{inst}, args)
+}
+
+type argvWriter struct{ inst *Instance }
+
+func (w argvWriter) WriteMemory(memory *ssa.Export, address uint64, bytes []byte) error {
+	return w.inst.Memory(memory.Name).Write(address, bytes)
+}
+
+func (w argvWriter) WriteRaw(args []string) (address uint64, err error) {
+	store := w.inst.caller.store
+	data, err := store.NewData(uint64(len(program.ArgvBytes(args, 0))))
+	if err != nil {
+		return 0, err
+	}
+	return data.Address(), store.WriteRaw(data.Address(), program.ArgvBytes(args, data.Address()))
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sinter/sinter/host/internal/native"
+	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -95,7 +96,7 @@ func (s *Store) chooseEngine() {
 	switch {
 	case s.engine != nil:
 	case s.interpret || native.Available() != nil:
-		s.engine, s.interpret = vm.Interpreter.NewStore(s.limits), true
+		s.engine, s.interpret = interp.NewStore(s.limits), true
 	default:
 		s.engine = native.NewStore(s.limits)
 	}

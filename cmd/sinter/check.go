@@ -16,7 +16,7 @@ import (
 
 	"github.com/sinter/sinter/check"
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
 )
 
@@ -134,12 +134,11 @@ func (c *checkCommand) input(cmd *cobra.Command, file string, args []string) (in
 	if in.Source, err = readInput(file); err != nil {
 		return in, err
 	}
-	options := host.WithOptions(core.Options{Level: core.O0, Features: c.options.Features, Jobs: c.options.Jobs})
-	module, err := host.Compile(cmd.Context(), in.Source, host.WithName(file), host.AllowUnsandboxed(), host.WithInterpreter(), options)
+	module, err := core.Parse(cmd.Context(), file, in.Source, core.Options{Features: c.options.Features, Jobs: c.options.Jobs})
 	if err != nil || !cmd.Flags().Changed("invoke") {
 		return in, err
 	}
-	entry, err := findEntry(module, false, true, c.invoke, config.Args)
+	entry, err := invokedEntry((*compiled.Module)(module).SSA(), c.invoke, args)
 	if err != nil {
 		return in, fmt.Errorf("%s: %w", file, err)
 	}

@@ -12,11 +12,9 @@ import (
 	"github.com/sinter/sinter/internal/program/compiled"
 )
 
-// load makes a module of a file's content, compiling as little as it can,
-// and nothing of a module that preflight refuses.
-func (r *runCommand) load(ctx context.Context, file string, content []byte, preflight func(*host.Module) error) (*host.Module, error) {
+// load makes a module of a file's content, compiling as little as it can.
+func (r *runCommand) load(ctx context.Context, file string, content []byte) (*host.Module, error) {
 	options := []host.ModuleOption{host.WithName(file), host.AllowUnsandboxed(), host.WithOptions(r.options)}
-	options = append(options, compiled.WithPreflight(func(m any) error { return preflight(m.(*host.Module)) }).(host.ModuleOption))
 	if r.options.Target == nil {
 		options = append(options, host.WithInterpreter())
 	}

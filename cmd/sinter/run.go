@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,8 +16,9 @@ import (
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/octave"
 	"github.com/sinter/sinter/host/wasi"
-	"github.com/sinter/sinter/internal/octave/clib"
-	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program"
+	"github.com/sinter/sinter/internal/rt/vm"
+	"github.com/sinter/sinter/internal/ssa"
 )
 
 type runCommand struct {
@@ -101,16 +103,22 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 
 	ctx := cmd.Context()
 	var entry *entry
-	chooseEntry := func(m *host.Module) (err error) {
-		hasStart := compiled.DeclarationsOf(m).HasStart
-		if entry, err = findEntry(m, hasStart, cmd.Flags().Changed("invoke"), r.invoke, config.Args); err != nil {
+	chooseEntry := func(m *ssa.Module) (err error) {
+		if cmd.Flags().Changed("invoke") {
+			entry, err = invokedEntry(m, r.invoke, args)
+		} else {
+			entry, err = commandEntry(m, config.Args)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 		return nil
 	}
-	module, err := timed(&r.seconds.compile, func() (*host.Module, error) { return r.load(ctx, file, source, chooseEntry) })
+	module, err := timed(&r.seconds.compile, func() (*host.Module, error) {
+		return r.load(program.WithPreflight(ctx, chooseEntry), file, source)
+	})
 	if err == nil && entry == nil { // nothing had to be compiled
-		err = chooseEntry(module)
+		err = chooseEntry(vm.Declarations(module))
 	}
 	if err != nil {
 		return err
@@ -124,15 +132,14 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 	}
 	store := host.NewStore(host.MaxMemory(maxMemory)) // left for the end of the process to free, which is quicker
 	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
-		if clib.Serves(compiled.DeclarationsOf(module)) {
-			return store.Instantiate(ctx, module, octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr}))
-		}
-		return store.Instantiate(ctx, module, system.Imports())
+		imports := octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr})
+		maps.Copy(imports, system.Imports())
+		return store.Instantiate(ctx, module, imports)
 	})
 	if err != nil {
 		return err
 	}
-	results, err := timed(&r.seconds.run, func() ([]any, error) { return entry.call(ctx, store, inst) })
+	results, err := timed(&r.seconds.run, func() ([]any, error) { return entry.call(ctx, inst) })
 	if err != nil {
 		return err
 	}

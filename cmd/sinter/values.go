@@ -10,23 +10,24 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/host"
+	"github.com/sinter/sinter/internal/ssa"
 )
 
 // parseValue reads an argument of --invoke.
-func parseValue(t host.ValueType, text string) (value any, ok bool) {
+func parseValue(t ssa.Type, text string) (value any, ok bool) {
 	switch t {
-	case host.I32:
+	case ssa.I32:
 		bits, ok := parseInteger(text, 32)
 		return int32(binary.LittleEndian.Uint32(bits[:])), ok
-	case host.I64:
+	case ssa.I64:
 		bits, ok := parseInteger(text, 64)
 		return int64(binary.LittleEndian.Uint64(bits[:])), ok
-	case host.V128:
+	case ssa.V128:
 		return parseInteger(text, 128)
-	case host.F32:
+	case ssa.F32:
 		x, err := parseFloat(text, 32)
 		return float32(x), err == nil
-	case host.F64:
+	case ssa.F64:
 		x, err := parseFloat(text, 64)
 		return x, err == nil
 	}

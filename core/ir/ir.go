@@ -18,6 +18,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
@@ -38,6 +39,7 @@ func Parse(name string, source []byte) (*core.Module, error) {
 func Print(m *core.Module) string { return sir.Print((*compiled.Module)(m).SSA()) }
 
 func newModule(name string, source []byte, m *ssa.Module) *core.Module {
+	m.Kind = program.KindOfIR(m)
 	return (*core.Module)(compiled.NewModule(&compiled.Source{Name: name, Bytes: source, IsText: source != nil}, m))
 }
 

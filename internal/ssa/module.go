@@ -15,6 +15,8 @@ const PageSize = 1 << 16
 // A WebAssembly module has memories, tables and globals; a program in the IR
 // has data symbols and raw pointers instead. A program may have both.
 type Module struct {
+	Kind Kind // as the front end states it
+
 	Sigs     []Sig
 	Funcs    []FuncDecl
 	Memories []Memory
@@ -43,6 +45,16 @@ type Module struct {
 	// NewReader, if not nil, makes one worker's reader of the bodies that Funcs do not hold.
 	NewReader func() BodyReader
 }
+
+// Kind is a kind of program.
+type Kind uint8
+
+// The kinds.
+const (
+	StatefulIR Kind = iota // may use anything: raw pointers, and the state of an instance
+	PlainIR                // has only functions and data, as C does, and so needs no instance
+	Wasm                   // was read from WebAssembly: it has an instance, and no raw pointers
+)
 
 // BodyReader produces function bodies.
 type BodyReader interface {

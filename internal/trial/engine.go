@@ -6,9 +6,9 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/sinter/sinter/internal/interp"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -32,9 +32,13 @@ func Interpreter(m *ssa.Module) *Own {
 	return &Own{Program: interp.Load(m), NewStore: interp.NewStore, Limits: DefaultLimits}
 }
 
-// Native returns the engine for what vm.Native has loaded.
-func Native(p vm.Program) *Own {
-	return &Own{Program: p, NewStore: vm.Native.NewStore, Limits: DefaultLimits}
+// Native returns the engine for the machine code of a module of package host.
+func Native(m vm.HostModule) (*Own, error) {
+	code, err := vm.Native(m)
+	if err != nil {
+		return nil, err
+	}
+	return &Own{Program: code, NewStore: code.NewStore, Limits: DefaultLimits}, nil
 }
 
 // A call with made-up arguments is left out if it takes more than this.
@@ -117,8 +121,8 @@ func (inst *instance) standIn(w *World, i int) (vm.Extern, error) {
 	case ssa.OfData:
 		return inst.store.NewData(ImportedDataSize)
 	default:
-		if w.IsScript() {
-			return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error { return w.CallScript(i, rawMemory{inst}, stack) })
+		if w.InLibrary(i) {
+			return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error { return w.CallLibrary(i, rawMemory{inst}, stack) })
 		}
 		return inst.store.NewFunc(m.FuncSig(index), func(stack []uint64) error {
 			var memory []byte
@@ -166,21 +170,11 @@ func (inst *instance) State(kind Kind, index uint32) []byte {
 func (inst *instance) Close() { inst.store.Close() }
 
 func (inst *instance) WriteArgv(argv []string) (address uint64, err error) {
-	data, err := inst.store.NewData(uint64(len(ArgvBytes(argv, 0))))
+	data, err := inst.store.NewData(uint64(len(program.ArgvBytes(argv, 0))))
 	if err != nil {
 		return 0, err
 	}
 	bytes, _ := inst.store.Raw(data.Address(), data.Size(), true)
-	copy(bytes, ArgvBytes(argv, data.Address()))
+	copy(bytes, program.ArgvBytes(argv, data.Address()))
 	return data.Address(), nil
-}
-
-// ArgvBytes lays out strings as C's main expects them at an address.
-func ArgvBytes(argv []string, address uint64) (bytes []byte) {
-	next := address + uint64(8*(len(argv)+1))
-	for _, arg := range argv {
-		bytes = binary.LittleEndian.AppendUint64(bytes, next)
-		next += uint64(len(arg)) + 1
-	}
-	return append(binary.LittleEndian.AppendUint64(bytes, 0), strings.Join(argv, "\x00")+"\x00"...)
 }

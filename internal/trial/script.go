@@ -2,20 +2,34 @@ package trial
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/sinter/sinter/internal/octave/clib"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// A compiled Octave script gets the real functions that it imports, with a clock that moves a
-// millisecond at each reading. What can be seen of it is its output and its exit status.
+// IR that has only raw memory, as a compiled Octave script does, gets the real functions of package
+// clib, with a clock that moves a millisecond at each reading.
 
-// IsScript reports whether the imports are to go through CallScript instead of Call.
-func (w *World) IsScript() bool { return len(w.module.Memories) == 0 && clib.Serves(w.module) }
+// InLibrary reports whether import i is to go through CallLibrary instead of Call.
+func (w *World) InLibrary(i int) bool { return w.inLibrary(w.module.Imports[i]) }
 
-// CallScript is the function for entry i of a script's imports.
-func (w *World) CallScript(i int, m clib.Memory, stack []uint64) error {
+// UsesLibrary reports whether any import is.
+func (w *World) UsesLibrary() bool { return slices.ContainsFunc(w.module.Imports, w.inLibrary) }
+
+func (w *World) inLibrary(x ssa.Import) bool {
+	return w.module.Kind != ssa.Wasm && len(w.module.Memories) == 0 && clib.Supplies(w.module, x)
+}
+
+// allocates reports whether the guest gets blocks from malloc. Their addresses differ from one engine to
+// the next, and so does any data that holds them.
+func (w *World) allocates() bool {
+	return slices.ContainsFunc(w.module.Imports, func(x ssa.Import) bool { return x.Name == "malloc" && w.inLibrary(x) })
+}
+
+// CallLibrary is the function for import i.
+func (w *World) CallLibrary(i int, m clib.Memory, stack []uint64) error {
 	function := clib.Funcs[w.module.Imports[i].Name]
 	if w.library == nil {
 		w.library = w.newLibrary()
@@ -59,6 +73,9 @@ func (m rawMemory) Grow(size uint64) uint64 {
 func (m rawMemory) access(address uint64, size int, write bool) ([]byte, error) {
 	if bytes, ok := m.store.Raw(address, uint64(size), write); ok {
 		return bytes, nil
+	}
+	if m.reference != nil {
+		return nil, Unfinished(Undefined + "a pointer that it passed to C's library is to no object")
 	}
 	return nil, ending(TrapNote(ssa.TrapMemory))
 }

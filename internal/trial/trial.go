@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -224,7 +225,7 @@ func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished
 		}
 	}
 	for i, d := range w.module.Data {
-		if d.Writable && !w.IsScript() {
+		if d.Writable && !w.allocates() {
 			w.add(Fact{Kind: Data, Index: i, Bytes: bytes.Clone(inst.State(Data, uint32(i)))})
 		}
 	}
@@ -270,12 +271,8 @@ func (c *Call) make(ctx context.Context, m *ssa.Module, inst Instance) (Fact, er
 	sig := m.FuncSig(function)
 	stack := make([]uint64, vm.StackSlots(sig))
 	if copy(stack, c.Args); c.Argv != nil {
-		raw, ok := inst.(argvWriter)
-		if !ok {
-			return Fact{}, errors.New("it cannot pass argv")
-		}
 		stack[0] = uint64(len(c.Argv))
-		if stack[1], err = raw.WriteArgv(c.Argv); err != nil {
+		if stack[1], err = program.WriteArgv(m, argvTarget{inst}, c.Argv); err != nil {
 			return Fact{}, err
 		}
 	}

@@ -100,6 +100,8 @@ export interface Outline {
   exports: Export[];
   /** Whether it has a start function, which runs as an instance is set up. */
   hasStart: boolean;
+  /** The export that `run` calls unless it is told which to invoke, if there is one. */
+  command?: string;
 }
 
 export interface ExplainOptions extends Options {

@@ -12,11 +12,8 @@ const maxOutput = 100_000;
 
 type Func = Extract<Export, { kind: "func" }>;
 
-const isCommand = ({ name, params }: Func) =>
-  name === "_start" || (name === "main" && ["", "i32,i64"].includes(params.join()));
-
-function signatureOf(func: Func): string {
-  if (isCommand(func)) return `${func.name} (command)`;
+function signatureOf(func: Func, isCommand: boolean): string {
+  if (isCommand) return `${func.name} (command)`;
   return `${func.name}(${func.params.join(", ")})${func.results.length > 0 ? ` -> ${func.results.join(", ")}` : ""}`;
 }
 
@@ -50,15 +47,17 @@ export class Runner {
 
   #funcs = () => this.#outline?.exports.filter((e) => e.kind === "func") ?? [];
 
+  #isCommand = ({ name }: Func) => name === this.#outline?.command;
+
   #chosen(): Func | undefined {
     const funcs = this.#funcs();
-    return funcs.find(({ name }) => name === this.state().entry) ?? funcs.find(isCommand) ?? funcs[0];
+    return funcs.find(({ name }) => name === this.state().entry) ?? funcs.find(this.#isCommand) ?? funcs[0];
   }
 
   setOutline(outline: Outline | undefined): void {
     if (JSON.stringify(outline) === JSON.stringify(this.#outline) && this.#entry.length > 0) return;
     this.#outline = outline;
-    const options = this.#funcs().map((func) => new Option(signatureOf(func), func.name));
+    const options = this.#funcs().map((func) => new Option(signatureOf(func, this.#isCommand(func)), func.name));
     if (options.length === 0)
       options.push(new Option(outline?.hasStart ? "the start function" : "nothing is exported"));
     this.#entry.replaceChildren(...options);
@@ -69,10 +68,10 @@ export class Runner {
     const [func, { args, stdin }] = [this.#chosen(), this.state()];
     if (func) this.#entry.value = func.name;
     if (this.#stdin.value !== stdin) this.#stdin.value = stdin;
-    this.#args.disabled = !func || (!isCommand(func) && func.params.length === 0);
+    this.#args.disabled = !func || (!this.#isCommand(func) && func.params.length === 0);
     const shown = this.#args.disabled ? "" : args;
     if (this.#args.value !== shown) this.#args.value = shown;
-    this.#args.placeholder = !func || isCommand(func) ? "arguments" : func.params.join(" ");
+    this.#args.placeholder = !func || this.#isCommand(func) ? "arguments" : func.params.join(" ");
     byId("stdin-box").hidden = !this.#outline?.imports.some(({ name }) => name === "fd_read");
     this.#button.disabled = !this.#work && !func && !this.#outline?.hasStart;
     this.#button.textContent = this.#work ? "Stop" : "Run";
@@ -96,7 +95,7 @@ export class Runner {
   async run(): Promise<void> {
     this.reset();
     const [state, func, work] = [this.state(), this.#chosen(), new Work("Running")];
-    const invoke = func && !isCommand(func) ? func.name : undefined;
+    const invoke = func && !this.#isCommand(func) ? func.name : undefined;
     const args = this.#args.disabled
       ? []
       : wordsOf(invoke === undefined ? state.args : state.args.replaceAll(",", " "));

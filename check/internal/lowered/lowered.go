@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -168,7 +169,7 @@ func (e *engine) Start(ctx context.Context, w *trial.World) (_ trial.Instance, e
 		})
 		imports = append(imports, f)
 	}
-	if inst.vm, err = inst.store.Instantiate(vm.Interpreter.Load(e.module), imports); err == nil {
+	if inst.vm, err = inst.store.Instantiate(interp.Load(e.module), imports); err == nil {
 		err = inst.Call(ctx, abi.Setup(e.decls), nil)
 	}
 	if err == nil && e.decls.HasStart {

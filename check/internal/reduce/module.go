@@ -107,7 +107,8 @@ func Module(ctx context.Context, m *ssa.Module, plan *trial.Plan, fails func(*ss
 			bodies.Read(decl.Body, uint32(i))
 		}
 	}
-	if whole.NewReader = nil; !r.try(whole) {
+	whole.Kind, whole.NewReader = ssa.StatefulIR, nil
+	if !r.try(whole) {
 		return nil, nil
 	}
 	for progress := true; progress && ctx.Err() == nil; {

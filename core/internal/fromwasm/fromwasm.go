@@ -44,6 +44,7 @@ func Read(ctx context.Context, binary []byte, config Config) (_ *ssa.Module, err
 	}
 	in.sourceOffset = config.SourceOffset
 	in.declare()
+	in.module.Kind = ssa.Wasm
 	in.module.NewReader = func() ssa.BodyReader { return &translator{input: in} }
 	in.facts, in.deadline = nil, nil
 	return in.module, nil

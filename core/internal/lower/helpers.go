@@ -39,7 +39,7 @@ var helperBodies = [numHelpers]struct {
 
 func (p *Plan) addHelpers(m *ssa.Module) {
 	copies, fills := mayCopyAndFill(m)
-	otherSpaces := !p.direct || len(m.Memories) > 1 || m.NewReader == nil
+	otherSpaces := !p.direct || len(m.Memories) > 1 || m.Kind != ssa.Wasm
 	tablesChange := slices.ContainsFunc(m.Tables, func(t ssa.Table) bool { return !t.Frozen })
 	needed := [numHelpers]bool{
 		moveBytes:  copies && otherSpaces || len(m.Segments) > 0 || tablesChange,
@@ -72,10 +72,10 @@ func (p *Plan) HelpersCalled(list []uint32, f *ssa.Func) []uint32 {
 	return list
 }
 
-// mayCopyAndFill reports whether m may have a MemoryCopy, and a MemoryFill. Bodies that come
-// from a reader are not worth reading for this. They are WebAssembly, and have no raw pointers.
+// mayCopyAndFill reports whether m may have a MemoryCopy, and a MemoryFill. The bodies
+// of WebAssembly are not worth reading for this.
 func mayCopyAndFill(m *ssa.Module) (copies, fills bool) {
-	if m.NewReader != nil {
+	if m.Kind == ssa.Wasm {
 		return len(m.Memories) > 0, len(m.Memories) > 0
 	}
 	for i := range m.Funcs {

@@ -23,7 +23,7 @@ import (
 
 // Program is machine code that has been mapped for execution.
 type Program interface {
-	vm.Program
+	vm.NativeProgram
 	// Release gives up the loader's claim. The code is unmapped when no store uses it either.
 	Release()
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets"
 )
@@ -159,3 +160,6 @@ func (p *program) writePerfMap(lowered *ssa.Module) error {
 	}
 	return errors.Join(out.Flush(), file.Close())
 }
+
+// NewStore implements vm.NativeProgram.
+func (*program) NewStore(limits vm.Limits) vm.Store { return NewStore(limits) }

@@ -4,7 +4,7 @@ package native
 
 // QEMU keeps flags for each page of the address space, so that making or freeing the
 // reservation of a 32-bit memory takes it longer than running a small program. With
-// vm.Native.Recycle set, one such reservation is kept from store to store.
+// vm.Recycle set, one such reservation is kept from store to store.
 
 import (
 	"slices"
@@ -31,7 +31,7 @@ func (s *store) reserveRecycled() (base uintptr, err error) {
 
 // recycle tries to make the reservation of the store's first memory as good as new, and to keep it.
 func (s *store) recycle() {
-	if !vm.Native.Recycle || len(s.memories) == 0 {
+	if !vm.Recycle || len(s.memories) == 0 {
 		return
 	}
 	m, used := mapping{s.memories[0].base - recycledBelow, recycledBelow + reach32}, recycledBelow+uintptr(s.memories[0].size)

@@ -55,7 +55,7 @@ func (s *store) reach(typ ssa.Memory) uintptr {
 
 // reserveMemory returns the address of a new memory's reservation, with room below it.
 func (s *store) reserveMemory(below uintptr, typ ssa.Memory) (uintptr, error) {
-	if vm.Native.Recycle && typ.Address == ssa.I32 && below <= recycledBelow {
+	if vm.Recycle && typ.Address == ssa.I32 && below <= recycledBelow {
 		return s.reserveRecycled()
 	}
 	m, base, err := s.reserve(below, s.reach(typ), hugePage)
@@ -89,7 +89,7 @@ func (m *memory) grown(added uintptr) {
 	switch size := uintptr(m.size); {
 	case m.pager != nil:
 		m.pager.grown(size)
-	case size > abi.MinHugeMemory && !vm.Native.Recycle && hasHugePages():
+	case size > abi.MinHugeMemory && !vm.Recycle && hasHugePages():
 		m.pager = newPager(m.base, size)
 		m.store.pagers = append(m.store.pagers, m.pager)
 	}

@@ -53,16 +53,10 @@ var Funcs = map[string]Func{
 	"clock_gettime": {sig(ssa.I32, ssa.I32, ssa.I64), (*System).clockGettime},
 }
 
-// Serves reports whether m is a compiled script, going by its imports: malloc, and nothing that is not here.
-func Serves(m *ssa.Module) (allocates bool) {
-	for _, imported := range m.Imports {
-		f, ok := Funcs[imported.Name]
-		if !ok || imported.Module != Module || imported.Kind != ssa.OfFunc || !f.Sig.Equal(m.FuncSig(imported.Index)) {
-			return false
-		}
-		allocates = allocates || imported.Name == "malloc"
-	}
-	return allocates
+// Supplies reports whether an import of m is one of Funcs, by name and type.
+func Supplies(m *ssa.Module, x ssa.Import) bool {
+	f, ok := Funcs[x.Name]
+	return ok && x.Module == Module && x.Kind == ssa.OfFunc && f.Sig.Equal(m.FuncSig(x.Index))
 }
 
 // sharedBlock is the size of the blocks from which small allocations are cut. Nothing is ever freed.

@@ -31,3 +31,6 @@ func LanguageOf(name string, source []byte) Language {
 
 // Sandboxed reports whether a program in l can reach nothing but its imports.
 func (l Language) Sandboxed() bool { return l == WasmText || l == WasmBinary }
+
+// PrecompiledMagic starts a precompiled module.
+const PrecompiledMagic = "\x00sinter\n"

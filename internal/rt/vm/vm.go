@@ -14,7 +14,6 @@ package vm
 import (
 	"context"
 
-	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -165,12 +164,6 @@ func ceiling(declared ssa.Limits, allowed uint64) uint64 {
 	return allowed
 }
 
-// Interpreter is the reference interpreter. It is internal to package core, which sets this.
-var Interpreter struct {
-	Load     func(m *ssa.Module) Program
-	NewStore func(limits Limits) Store
-}
-
 // Reference is what the interpreter's stores can do besides.
 type Reference interface {
 	Store
@@ -196,11 +189,5 @@ type Variation struct {
 // AllNoise is the Variation.Noise that changes every bit that it may.
 const AllNoise = 1
 
-// Native is the engine for machine code. It is internal to package host, which sets this.
-var Native struct {
-	Load     func(p *compiled.Program) (program Program, release func(), err error)
-	NewStore func(limits Limits) Store
-
-	// Recycle keeps address space from one store for the next, for a process under an emulator.
-	Recycle bool
-}
+// Recycle has the native engine keep address space from one store for the next. A process under an emulator sets it.
+var Recycle bool

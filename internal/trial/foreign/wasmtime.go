@@ -135,8 +135,8 @@ func (inst *wasmtimeInstance) hostFunc(w *trial.World, i int, sig *ssa.Sig) *was
 		for j, arg := range args {
 			stack[j] = slotOf(arg)
 		}
-		if w.IsScript() {
-			inst.ended = w.CallScript(i, wasmtimeLinear(caller), stack)
+		if w.InLibrary(i) {
+			inst.ended = w.CallLibrary(i, wasmtimeLinear(caller), stack)
 		} else {
 			inst.ended = w.Call(inst.ctx, i, memory, stack)
 		}

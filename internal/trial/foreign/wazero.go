@@ -123,8 +123,8 @@ func (e *wazeroEngine) hostFunc(i int) api.GoModuleFunc {
 			memory = wazeroBytes(guest.Memory())
 		}
 		var err error
-		if e.world.IsScript() {
-			err = e.world.CallScript(i, wazeroLinear(guest.Memory()), stack)
+		if e.world.InLibrary(i) {
+			err = e.world.CallLibrary(i, wazeroLinear(guest.Memory()), stack)
 		} else {
 			err = e.world.Call(ctx, i, memory, stack)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
@@ -89,7 +90,7 @@ func (inst *outputInstance) Call(ctx context.Context, function uint32, stack []u
 }
 
 func (inst *outputInstance) rawMemory() []byte {
-	_, isCopy := inst.Instance.(MemoryWriter)
+	_, isCopy := inst.Instance.(trial.MemoryWriter)
 	if inst.raw == nil || !isCopy {
 		inst.raw = inst.Instance.State(trial.Memory, uint32(len(inst.of.input.Memories)))
 	}
@@ -109,7 +110,7 @@ func (inst *outputInstance) State(kind trial.Kind, index uint32) []byte {
 
 func (inst *outputInstance) WriteArgv(argv []string) (address uint64, err error) {
 	free := inst.of.free
-	bytes := trial.ArgvBytes(argv, free.Start)
+	bytes := program.ArgvBytes(argv, free.Start)
 	if uint64(len(bytes)) > free.Size {
 		return 0, errNoRoom
 	}
@@ -117,14 +118,9 @@ func (inst *outputInstance) WriteArgv(argv []string) (address uint64, err error)
 	if raw == len(inst.of.Engine.Module().Memories) { // nothing reads them
 		return free.Start, nil
 	}
-	if w, ok := inst.Instance.(MemoryWriter); ok {
-		return free.Start, w.WriteMemory(uint32(raw), free.Start, bytes)
-	}
-	copy(inst.rawMemory()[free.Start:], bytes)
-	return free.Start, nil
+	return free.Start, inst.WriteMemory(uint32(raw), free.Start, bytes)
 }
 
-// MemoryWriter is an instance whose memory cannot be changed through what its State returns.
-type MemoryWriter interface {
-	WriteMemory(index uint32, address uint64, bytes []byte) error
+func (inst *outputInstance) WriteMemory(index uint32, address uint64, bytes []byte) error {
+	return trial.WriteMemory(inst.Instance, index, address, bytes)
 }

@@ -2,13 +2,11 @@ package sample
 
 import (
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 )
-
-// Initializer is the export with which a WASI library sets itself up.
-const Initializer = "_initialize"
 
 // Each export of a library gets this many calls, unless it has no parameters.
 const (
@@ -21,9 +19,10 @@ const (
 // The doubts name the exports that cannot be called.
 func LibraryCalls(m *ssa.Module, seed uint64) (calls []trial.Call, doubts []string) {
 	var callable []ssa.Export
+	initializer := program.Initializer(m)
 	for _, e := range m.Exports {
 		switch {
-		case e.Kind != ssa.OfFunc || e.Name == Initializer && len(m.FuncSig(e.Index).Params) == 0:
+		case e.Kind != ssa.OfFunc || initializer != nil && e == *initializer:
 		case trial.NeedsReference(m.FuncSig(e.Index)):
 			doubts = append(doubts, diag.Printable(e.Name)+": it takes a reference that may not be null")
 		default:
@@ -47,15 +46,6 @@ func LibraryCalls(m *ssa.Module, seed uint64) (calls []trial.Call, doubts []stri
 		}
 	}
 	return calls, doubts
-}
-
-// Prelude returns the call that sets a library up, if it has one.
-func Prelude(m *ssa.Module) []trial.Call {
-	call := trial.Call{Export: Initializer}
-	if _, err := call.Func(m); err != nil {
-		return nil
-	}
-	return []trial.Call{call}
 }
 
 // Calls returns n calls of an exported function, with random arguments.

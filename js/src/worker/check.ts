@@ -5,7 +5,7 @@ import type { Event, Input } from "../protocol.js";
 import type { Bytes, CheckOptions, CheckResult, Outline } from "../types.js";
 import { answerGuest, endingOf, instantiate, invocationOf } from "./engines.js";
 import { type Reactor, viewOf } from "./reactor.js";
-import { entryCalls, Guest, runnableOutline } from "./run.js";
+import { Guest, planCalls } from "./run.js";
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -127,8 +127,8 @@ export function check(
   emit: (event: Event) => void,
 ): CheckResult {
   const { seed = 1, timeout = 10_000 } = options;
-  const outline = runnableOutline(reactor, input);
-  const calls = entryCalls(input, outline, options)?.map(invocationOf);
+  const { entry, outline, calls: planned } = planCalls(reactor, input, options);
+  const calls = entry.func === undefined ? undefined : planned.map(invocationOf); // a library's are made up
   const host = new Host(outline, () => new Guest(systems, input, options, randomFrom(seed)));
   let thrown: unknown;
   const ask = (topic: string, parts: Uint8Array[]) => {

@@ -1,18 +1,8 @@
 // The part of C's library that a compiled Octave script imports.
 
-import type { Outline } from "../types.js";
 import type { System } from "./system.js";
 
 export const clibModule = "env";
-
-/** Tells a compiled script by its imports. */
-export function isScript({ imports }: Outline): boolean {
-  const known = (name: string) => ["malloc", "write", "strfromd", "clock_gettime"].includes(name);
-  return (
-    imports.some(({ name }) => name === "malloc") &&
-    imports.every(({ module, name, kind }) => module === clibModule && kind === "func" && known(name))
-  );
-}
 
 /** Returns the digits of x times 10 ** shift, rounded exactly. Ties go to even, which toFixed's do not. */
 function scaled(x: number, shift: number): string {

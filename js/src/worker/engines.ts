@@ -31,7 +31,7 @@ export interface Ending {
 }
 
 export interface Execution {
-  /** That of setting up, and then that of each call, as far as one that exits. */
+  /** That of setting up, and then that of each call, as far as one that does not return. */
   endings: Ending[];
 }
 
@@ -157,16 +157,15 @@ export function execute(module: WebAssembly.Module, job: Job): Execution {
     (exports[exposed.start] as (() => void) | undefined)?.();
     return [];
   });
-  const exported = exports;
-  if (!exported || execution.endings.some(({ trap, exitCode }) => trap || exitCode !== undefined)) return execution;
   for (const { func, args } of job.calls) {
+    const exported = exports;
+    if (!exported || execution.endings.some(({ trap, exitCode }) => trap || exitCode !== undefined)) break;
     attempt(() => {
       const returned = (exported[func.name] as (...args: Value[]) => unknown)(...args);
       return func.results.map((type, i) =>
         fromJavaScript(type, func.results.length > 1 ? (returned as unknown[])[i] : returned),
       );
     });
-    if (execution.endings.at(-1)?.exitCode !== undefined) break;
   }
   return execution;
 }

@@ -2,10 +2,9 @@ import { fail, SinterError } from "../error.js";
 import type { Event, Input } from "../protocol.js";
 import type { Argument, Bytes, GuestOptions, Outline, RunOptions, RunResult } from "../types.js";
 import { parseValue } from "../values.js";
-import { isScript } from "./clib.js";
 import { type Call, execute, exportsOf, type Func, interpret, load, obstacle } from "./engines.js";
 import { equalBytes, type Reactor } from "./reactor.js";
-import { type Stream, System, wasiModules } from "./system.js";
+import { type Stream, System } from "./system.js";
 
 const trapStatus = 134;
 const maxOutput = 64 << 20;
@@ -56,42 +55,28 @@ function commandLine(input: Input, { invoke, args = [] }: GuestOptions): string[
   return [input.params.name.replace(/.*[/\\]/, ""), ...(invoke === undefined ? args.map(String) : [])];
 }
 
-/** Returns the outline of a module that imports only WASI, or of a script. */
-export function runnableOutline(reactor: Reactor, input: Input): Outline {
-  const outline = reactor.call<Outline>("outline", input).result;
-  const unknown = outline.imports.find(({ module, kind }) => !wasiModules.includes(module) || kind !== "func");
-  if (unknown && !isScript(outline)) {
-    const names = `${JSON.stringify(unknown.module)} ${JSON.stringify(unknown.name)}`;
-    throw fail("other", `${input.params.name}: unknown import ${names}: only WASI is supplied`);
-  }
-  return outline;
+/** The compiler's answer to how a module starts. internal/program has the rule. */
+interface Entry {
+  initializer?: string;
+  func?: string;
+  takesArgv: boolean;
+  /** Which result of `func` is the exit status, or -1. */
+  status: number;
+  /** Why the module cannot be run as a whole, if it cannot. */
+  obstacle?: string;
 }
 
-/** The call with which a WASI library sets itself up, if it has one. */
-export function initializer(outline: Outline): Call[] {
-  return exportsOf(outline, "func").flatMap((func) =>
-    func.name === "_initialize" && !func.params.length ? [{ func, args: [] }] : [],
-  );
-}
-
-/** Decides what to call, by the rules of the command line. It returns undefined for a library. */
-export function entryCalls(input: Input, outline: Outline, options: GuestOptions): Call[] | undefined {
-  const named = (name: string) => exportsOf(outline, "func").find((func) => func.name === name);
+/** Asks the compiler what to call. It refuses a module whose imports cannot be supplied. */
+export function planCalls(reactor: Reactor, input: Input, options: GuestOptions) {
   const { invoke, args = [] } = options;
-  const func = invoke === undefined ? (named("_start") ?? named("main")) : named(invoke);
-  if (!func && invoke === undefined) return undefined;
-  if (!func) throw fail("usage", `no function is exported as ${JSON.stringify(invoke)}; ${listFuncs(outline)}`);
-  const before = ["_start", "_initialize"].includes(func.name) ? [] : initializer(outline);
-  if (invoke === undefined && func.name === "main" && func.params.join() === "i32,i64") {
-    return [...before, { func, args: [], argv: commandLine(input, options) }];
-  }
-  return [...before, { func, args: parseArguments(func, invoke === undefined ? [] : args) }];
-}
-
-function listFuncs(outline: Outline): string {
-  const names = exportsOf(outline, "func").map(({ name }) => JSON.stringify(name));
-  if (names.length > 20) names.splice(20, Infinity, `and ${names.length - 20} more`);
-  return `the module exports ${names.join(", ") || "no functions"}`;
+  const entry = reactor.call<Entry>("entry", input, { invoke }).result;
+  const outline = reactor.call<Outline>("outline", input).result;
+  const named = (name?: string) => exportsOf(outline, "func").find((func) => func.name === name);
+  const [initializer, func] = [named(entry.initializer), named(entry.func)];
+  const calls: Call[] = initializer ? [{ func: initializer, args: [] }] : [];
+  if (func && entry.takesArgv) calls.push({ func, args: [], argv: commandLine(input, options) });
+  else if (func) calls.push({ func, args: invoke === undefined ? [] : parseArguments(func, args) });
+  return { entry, outline, calls };
 }
 
 function parseArguments({ name, params }: Func, args: readonly Argument[]) {
@@ -164,14 +149,8 @@ export function run(
   if (engine !== undefined && engine !== "javascript" && engine !== "interpreter") {
     throw fail("usage", `unknown engine "${engine}": expected javascript or interpreter`);
   }
-  const outline = runnableOutline(reactor, input);
-  const calls = entryCalls(input, outline, options) ?? [];
-  if (calls.length === 0 && !outline.hasStart) {
-    throw fail(
-      "usage",
-      `nothing to run: no function is exported as _start or main, and invoke names none; ${listFuncs(outline)}`,
-    );
-  }
+  const { entry, outline, calls } = planCalls(reactor, input, options);
+  if (entry.obstacle) throw fail("usage", `${entry.obstacle}; to call a function, name it with invoke`);
   const module = engine === "interpreter" ? undefined : (obstacle(calls) ?? loadOnce(reactor, input));
   if (engine === "javascript" && typeof module === "string") throw fail("usage", module);
 
@@ -181,14 +160,12 @@ export function run(
   const { endings } = module instanceof WebAssembly.Module ? execute(module, job) : interpret(reactor, input, job);
   relay.flush(guest);
 
-  const { results = [], trap, exitCode } = endings.find((ending) => ending.trap) ?? endings.at(-1) ?? {};
-  const returnsStatus =
-    options.invoke === undefined && calls.at(-1)?.func.name === "main" && calls.at(-1)?.func.results[0] === "i32";
+  const { results = [], trap, exitCode } = endings.at(-1) ?? {};
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   return {
     engine: module instanceof WebAssembly.Module ? "javascript" : "interpreter",
     results,
-    exitCode: trap ? trapStatus : (exitCode ?? (returnsStatus ? Number(results[0]) : 0)),
+    exitCode: trap ? trapStatus : (exitCode ?? Number(results[entry.status] ?? 0)),
     ...(trap && { trap }),
     stdout: decoder.decode(guest.output.stdout.bytes),
     stderr: decoder.decode(guest.output.stderr.bytes),

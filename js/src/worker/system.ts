@@ -7,7 +7,7 @@ import type { Bytes, GuestOptions, Tree } from "../types.js";
 import { equalBytes, type Reactor, viewOf } from "./reactor.js";
 import { fillRandomly } from "./runtime.js";
 
-export const wasiModules = ["wasi_snapshot_preview1", "wasi_unstable"];
+const wasiModules = ["wasi_snapshot_preview1", "wasi_unstable"];
 
 export type Stream = "stdout" | "stderr";
 

@@ -19,7 +19,6 @@ import (
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/testing/testenv"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/trial/gen"
@@ -60,13 +59,11 @@ func instantiate(t *testing.T, p *core.Program, options ...host.StoreOption) *ho
 // agree compares the machine code of a module with the interpreter, in some calls on one instance.
 func agree(t *testing.T, text string, target core.Target, level core.Level, calls ...trial.Call) {
 	t.Helper()
-	program := (*compiled.Program)(compile(t, text, core.Options{Target: target, Level: level, Verify: true}))
-	code, release, err := vm.Native.Load(program)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer release()
-	if _, err := trial.Agree(t.Context(), trial.Together(calls...), trial.Interpreter(program.Input().SSA()), trial.Native(code)); err != nil {
+	program := compile(t, text, core.Options{Target: target, Level: level, Verify: true})
+	module := must[*host.Module](t)(host.LoadProgram(program))
+	defer module.Close()
+	reference, native := trial.Interpreter((*compiled.Program)(program).Input().SSA()), must[*trial.Own](t)(trial.Native(module))
+	if _, err := trial.Agree(t.Context(), trial.Together(calls...), reference, native); err != nil {
 		t.Error(err)
 	}
 }

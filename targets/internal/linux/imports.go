@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sinter/sinter/internal/diag"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
@@ -88,8 +89,7 @@ func (cpu *CPU) CheckFile(m *ssa.Module, spec compiled.FileSpec) error {
 	case err != nil:
 		return err
 	case spec.Executable:
-		_, err := entryPoints(m)
-		return cmp.Or(err, checkConfinement(m, spec))
+		return cmp.Or(checkEntry(m), checkConfinement(m, spec))
 	case !spec.HasInstance:
 		return checkExports(m)
 	}
@@ -177,45 +177,11 @@ func checkExports(m *ssa.Module) error {
 	return nil
 }
 
-// entries are the functions that an executable calls.
-type entries struct {
-	first []uint32    // in turn, with no arguments
-	main  *ssa.Export // last, if it is not nil
-}
-
-// initializer is the export with which a WASI library sets itself up.
-const initializer = "_initialize"
-
-func exportedFunc(m *ssa.Module, name string) *ssa.Export {
-	if i := slices.IndexFunc(m.Exports, func(x ssa.Export) bool { return x.Kind == ssa.OfFunc && x.Name == name }); i >= 0 {
-		return &m.Exports[i]
+// checkEntry checks that an executable has something to call.
+func checkEntry(m *ssa.Module) error {
+	_, err := program.Command(m)
+	if errors.Is(err, program.ErrNothingToRun) {
+		return fmt.Errorf("%w; for a library, make an object", err)
 	}
-	return nil
-}
-
-// initializers returns the functions that must run before any other.
-func initializers(m *ssa.Module, isCommand bool) (list []uint32) {
-	if m.HasStart {
-		list = append(list, m.Start)
-	}
-	if x := exportedFunc(m, initializer); x != nil && !isCommand && len(m.FuncSig(x.Index).Params) == 0 {
-		list = append(list, x.Index)
-	}
-	return list
-}
-
-func entryPoints(m *ssa.Module) (entries, error) {
-	start := exportedFunc(m, "_start")
-	e := entries{initializers(m, start != nil), cmp.Or(start, exportedFunc(m, "main"))}
-	if e.main == nil {
-		if !m.HasStart {
-			return e, errors.New("nothing to run: no function is exported as _start or main; for a library, make an object")
-		}
-		return e, nil
-	}
-	params := m.FuncSig(e.main.Index).Params
-	if len(params) > 0 && (start != nil || !slices.Equal(params, []ssa.Type{ssa.I32, ssa.I64})) {
-		return e, fmt.Errorf("%s takes %v: expected no parameters, or for main an i32 and an i64", e.main.Name, params)
-	}
-	return e, nil
+	return err
 }

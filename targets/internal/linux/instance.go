@@ -273,11 +273,14 @@ func (b *body) callGuest(index uint32, args ...val) []val {
 }
 
 // initialize calls the given functions, after the set-up function if there is one.
-func (b *body) initialize(functions []uint32) {
+func (b *body) initialize(initializer *ssa.Export) {
 	if b.HasInstance {
 		b.callGuest(abi.Setup(b.module))
 	}
-	for _, index := range functions {
-		b.callGuest(index)
+	if b.module.HasStart {
+		b.callGuest(b.module.Start)
+	}
+	if initializer != nil {
+		b.callGuest(initializer.Index)
 	}
 }

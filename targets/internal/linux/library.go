@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
@@ -73,10 +74,11 @@ func (l *linker) defineLibrary() string {
 	public(h.prefixed("exit_code"), words(1), func(b *body, p []val) { b.Ret(b.get(p[0], exitCodeField)) })
 	public(h.prefixed("message"), words(1), (*body).describeStatus)
 	public(h.prefixed("handle_signal"), words(3), func(b *body, p []val) { b.Ret(b.takeTrap(p[0], p[1], p[2])) })
+	initializer := program.Initializer(l.module) // which p_new calls
 	for _, x := range l.module.Exports {
 		switch x.Kind {
 		case ssa.OfFunc:
-			if sig := l.module.FuncSig(x.Index); x.Name != initializer || len(sig.Params) > 0 {
+			if sig := l.module.FuncSig(x.Index); initializer == nil || x != *initializer {
 				name := h.addFunc(x.Name, sig)
 				public(name, cSig(sig), func(b *body, p []val) { b.callExport(name, x.Index, p) })
 			}
@@ -216,7 +218,7 @@ func (b *body) create(p []val) {
 	}
 	status := b.enter(instance, b.define(namePrefix+"initialize", words(1), func(b *body, _ []val) {
 		b.startWASI()
-		b.initialize(initializers(b.module, false))
+		b.initialize(program.Initializer(b.module))
 	}), 0)
 	b.Either(status, func() { b.freeInstance(instance) }, func() { result.Store(0, instance) })
 	b.Ret(status)

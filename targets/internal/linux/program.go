@@ -1,6 +1,8 @@
 package linux
 
 import (
+	"github.com/sinter/sinter/internal/program"
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
 )
@@ -76,17 +78,44 @@ func (b *body) main(argc, argv val) {
 }
 
 func (b *body) run(argc, argv val) {
-	e, _ := entryPoints(b.module)
-	b.initialize(e.first)
-	if e.main == nil {
+	entry, _ := program.Command(b.module) // CheckFile has refused a module with none
+	b.initialize(entry.Initializer)
+	if entry.Func == nil {
 		return
 	}
-	args := []val{argc.As(ssa.I32), argv}
-	for _, result := range b.callGuest(e.main.Index, args[:len(b.module.FuncSig(e.main.Index).Params)]...) {
-		if e.main.Name == "main" && result.Type() == ssa.I32 {
-			b.Ret(result)
-		}
+	var args []val
+	if entry.TakesArgv {
+		args = []val{argc.As(ssa.I32), b.writeArgv(argc, argv)}
 	}
+	results := b.callGuest(entry.Func.Index, args...)
+	if entry.Status != program.NoStatus {
+		b.Ret(results[entry.Status])
+	}
+}
+
+// writeArgv does at run time what program.WriteArgv does.
+func (b *body) writeArgv(argc, argv val) val {
+	if b.module.Kind != ssa.Wasm {
+		return argv
+	}
+	memory := program.ArgvMemory(b.module)
+	if memory == nil {
+		return b.Word(0)
+	}
+	memories, _ := b.stores()
+	base := b.Context().Add(memories[memory.Index].record).Load(abi.RecordBase)
+	pointers := base.Add(program.ArgvStart)
+	next := b.Variable(argc.Add(1).Shl(3).Add(program.ArgvStart))
+	b.Times(argc, func(i val) {
+		text := argv.Add(i.Shl(3)).Load(0)
+		size := b.length(text).Add(1)
+		b.When(next.Add(size).Above(program.ArgvEnd), func() { b.fail(program.ErrArgvTooLong.Error()) })
+		pointers.Add(i.Shl(3)).Store(0, next)
+		b.copy(base.Add(next), text, size)
+		next.Set(next.Add(size))
+	})
+	pointers.Add(argc.Shl(3)).Store(0, 0)
+	return b.Word(program.ArgvStart)
 }
 
 // catchTraps installs a handler, with a stack of its own, for the signals that traps raise.

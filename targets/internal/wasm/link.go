@@ -156,7 +156,7 @@ func (l *linker) completeRuntime() error {
 		return unfit("the data, once aligned, does not fit in the 4 GiB of a WebAssembly memory")
 	}
 	rawName := "memory"
-	if m.NewReader == nil && l.rawMemory > 0 && compiled.ImportsWASI(m) { // which finds its memory by that name
+	if m.Kind != ssa.Wasm && l.rawMemory > 0 && compiled.ImportsWASI(m) { // which finds its memory by that name
 		if !slices.ContainsFunc(m.Exports, func(x ssa.Export) bool { return x.Kind == ssa.OfMemory && x.Name == "memory" }) {
 			export("memory", ssa.OfMemory, 0)
 		}

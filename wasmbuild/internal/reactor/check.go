@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -89,7 +90,7 @@ func (k *checker) rehearse(params Check) (*trial.Rehearsal, error) {
 		return trial.Call{Export: call.Name, Args: mapped(call.Args, func(s Slot) uint64 { return uint64(s) }), Argv: call.Argv}
 	})
 	if len(calls) == 0 {
-		prelude = sample.Prelude(k.Module)
+		prelude = trial.Prelude(program.Initializer(k.Module))
 		if calls, doubts = sample.LibraryCalls(k.Module, params.Seed); len(calls) > 0 {
 			k.fuel = trial.LibraryFuel
 		}

@@ -3,15 +3,13 @@ package reactor
 import (
 	"encoding/binary"
 	"errors"
+	"maps"
 	"strconv"
 	"time"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/host/octave"
-	"github.com/sinter/sinter/internal/octave/clib"
-	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/trial"
 )
 
 func mapped[T, U any](items []T, convert func(T) U) []U {
@@ -37,7 +35,7 @@ type Execute struct {
 type Invocation struct {
 	Name string   `json:"name"`
 	Args []Slot   `json:"args"`
-	Argv []string `json:"argv,omitempty"` // instead of Args, for a main in the IR
+	Argv []string `json:"argv,omitempty"` // instead of Args, for a main that takes argc and argv
 }
 
 // Slot is a slot of package host's stack. It is a string in JSON, whose numbers may be rounded.
@@ -55,7 +53,7 @@ func (s *Slot) UnmarshalText(text []byte) error {
 
 // Executed is the result of the command "execute".
 type Executed struct {
-	// Endings are those of setting up, and then of each call. They stop once the host refuses an import's call.
+	// Endings are those of setting up, and then of each call. They stop at the first that does not return.
 	Endings []Ending `json:"endings"`
 }
 
@@ -96,26 +94,24 @@ func (c *Call) interpret(program *core.Program, params Execute) (*Executed, erro
 	store, result := host.NewStore(host.MaxMemory(maxGuestMemory)), &Executed{}
 	defer store.Close()
 	imports := c.forwardImports(module)
-	if clib.Serves((*compiled.Program)(program).Input().SSA()) {
-		imports = c.scriptImports()
-	}
+	maps.Copy(imports, c.libraryImports())
 	inst, err := store.Instantiate(c, module, imports)
 	if failure := result.add(nil, err); err != nil {
 		return result, failure
 	}
 	for _, call := range params.Calls {
-		results, err := c.invoke(store, inst, call)
+		results, err := c.invoke(inst, call)
 		if failure := result.add(results, err); failure != nil {
 			return nil, failure
-		} else if errors.Is(err, errRefused) {
+		} else if err != nil {
 			break
 		}
 	}
 	return result, nil
 }
 
-// scriptImports serves a script here, since its pointers mean nothing to the host.
-func (c *Call) scriptImports() host.Imports {
+// libraryImports serves a script's part of C's library here, since its pointers mean nothing to the host.
+func (c *Call) libraryImports() host.Imports {
 	now := func() time.Time { return askTime(c.Ask) }
 	return octave.Imports(octave.Config{Stdout: printer{c, 1}, Stderr: printer{c, 2}, Now: now})
 }
@@ -181,14 +177,14 @@ func (c *Call) forwardImports(module *host.Module) host.Imports {
 	return imports
 }
 
-func (c *Call) invoke(store *host.Store, inst *host.Instance, call Invocation) ([]uint64, error) {
+func (c *Call) invoke(inst *host.Instance, call Invocation) ([]uint64, error) {
 	f := inst.Func(call.Name)
 	if f == nil {
 		return nil, usagef("no function is exported as %q", call.Name)
 	}
 	stack := mapped(call.Args, func(s Slot) uint64 { return uint64(s) })
 	if call.Argv != nil {
-		address, err := writeArgv(store, call.Argv)
+		address, err := inst.WriteArgv(call.Argv)
 		if err != nil {
 			return nil, err
 		}
@@ -213,13 +209,4 @@ func slots(types []host.ValueType) int {
 		}
 	}
 	return n
-}
-
-// writeArgv lays out strings as C's main expects them.
-func writeArgv(store *host.Store, argv []string) (address uint64, err error) {
-	data, err := store.NewData(uint64(len(trial.ArgvBytes(argv, 0))))
-	if err != nil {
-		return 0, err
-	}
-	return data.Address(), store.WriteRaw(data.Address(), trial.ArgvBytes(argv, data.Address()))
 }

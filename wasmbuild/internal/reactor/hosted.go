@@ -130,7 +130,7 @@ func (e *hostedEngine) Close() {}
 
 func (e *hostedEngine) Start(_ context.Context, w *trial.World) (trial.Instance, error) {
 	var memory string
-	if e.guest.ShowsMemory() || w.IsScript() {
+	if e.guest.ShowsMemory() || w.UsesLibrary() {
 		memory = harness.ExportName(trial.Memory, 0)
 	}
 	_, err := e.attempt("instantiate", []byte(memory))
@@ -158,7 +158,7 @@ func (e *hostedEngine) State(kind trial.Kind, index uint32) []byte {
 	return trial.SlotBytes(slots)
 }
 
-// WriteMemory makes it a harness.MemoryWriter, since State returns a copy.
+// WriteMemory makes it a trial.MemoryWriter, since State returns a copy.
 func (e *hostedEngine) WriteMemory(index uint32, address uint64, bytes []byte) error {
 	_, err := e.call.request("write", []byte(harness.ExportName(trial.Memory, index)), trial.SlotBytes([]uint64{address}), bytes)
 	return err

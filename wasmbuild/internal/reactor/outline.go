@@ -1,6 +1,7 @@
 package reactor
 
 import (
+	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/ssa"
 )
@@ -10,6 +11,7 @@ type Outline struct {
 	Imports  []Import `json:"imports"`
 	Exports  []Export `json:"exports"`
 	HasStart bool     `json:"hasStart"`
+	Command  string   `json:"command,omitempty"` // the export that runs the whole program, if there is one
 }
 
 // Import is something that a module needs.
@@ -48,9 +50,13 @@ func outline(c *Call, in Input) (*Outline, error) {
 		}
 		return e
 	}
-	return &Outline{
+	o := &Outline{
 		Imports:  mapped(m.Imports, func(i ssa.Import) Import { return Import{i.Module, describe(i.Name, i.Kind, i.Index)} }),
 		Exports:  mapped(m.Exports, func(e ssa.Export) Export { return describe(e.Name, e.Kind, e.Index) }),
 		HasStart: m.HasStart,
-	}, nil
+	}
+	if e, err := program.Command(m); err == nil && e.Func != nil {
+		o.Command = e.Func.Name
+	}
+	return o, nil
 }

@@ -23,6 +23,7 @@ var commands = map[string]command{
 	"build":    takes(build),
 	"assemble": takes(assemble),
 	"outline":  takes(outline),
+	"entry":    takes(findEntry),
 	"explain":  takes(explainFunc),
 	"execute":  takes(execute),
 	"expose":   takes(expose),

@@ -16,7 +16,7 @@ import (
 func main() {
 	runtime.GOMAXPROCS(1) // under an emulator, idle threads cost more than they give
 	debug.SetGCPercent(1000)
-	vm.Native.Recycle = true
+	vm.Recycle = true
 	requests, replies := gob.NewDecoder(os.Stdin), gob.NewEncoder(os.Stdout)
 	var reply remote.Reply
 	if err := host.CheckNative(); err != nil {

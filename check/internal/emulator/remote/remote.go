@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/trial"
 )
@@ -47,16 +48,21 @@ func (r *Reply) Result() (*trial.Outcome, error) {
 	return trial.DecodeOutcome(r.Outcome)
 }
 
-// Serve runs the trial. The program must link package host.
+// Serve runs the trial.
 func (r *Request) Serve() Reply {
-	program, release, err := vm.Native.Load(compiled.NewProgram(compiled.NewModule(nil, r.Code.Module), nil, &r.Code))
+	program := compiled.NewProgram(compiled.NewModule(nil, r.Code.Module), nil, &r.Code)
+	module, err := host.LoadProgram((*core.Program)(program))
 	if err != nil {
 		return Reply{Error: err.Error()}
 	}
-	defer release()
+	defer module.Close()
+	engine, err := trial.Native(module)
+	if err != nil {
+		return Reply{Error: err.Error()}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), r.Timeout)
 	defer cancel()
-	outcome, err := trial.RunEncoded(ctx, r.Plan, trial.Native(program))
+	outcome, err := trial.RunEncoded(ctx, r.Plan, engine)
 	if err != nil {
 		return Reply{Error: err.Error()}
 	}
