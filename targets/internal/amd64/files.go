@@ -57,7 +57,7 @@ func (t target) FileMaker() compiled.FileMaker {
 			"clock_gettime": 228, "clock_getres": 229, "exit_group": 231, "openat": 257, "mkdirat": 258, "newfstatat": 262,
 			"unlinkat": 263, "renameat": 264, "linkat": 265, "symlinkat": 266, "readlinkat": 267, "ppoll": 271, "utimensat": 280,
 			"fallocate": 285, "accept4": 288, "preadv": 295, "pwritev": 296, "getrandom": 318,
-			"mincore": 27, "setitimer": 38,
+			"mincore": 27, "setitimer": 38, "fstatfs": 138,
 		},
 		FastClock:     "__vdso_clock_gettime",
 		OpenDirectory: 0o200000, OpenNoFollow: 0o400000,

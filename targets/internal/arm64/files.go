@@ -61,7 +61,7 @@ func (t target) FileMaker() compiled.FileMaker {
 			"kill": 129, "sigaltstack": 132, "rt_sigaction": 134, "rt_sigprocmask": 135, "getpid": 172, "getsockopt": 209,
 			"shutdown": 210, "sendmsg": 211, "recvmsg": 212, "munmap": 215, "mremap": 216, "mmap": 222, "fadvise64": 223,
 			"mprotect": 226, "madvise": 233, "accept4": 242, "getrandom": 278,
-			"mincore": 232, "setitimer": 103,
+			"mincore": 232, "setitimer": 103, "fstatfs": 44,
 		},
 		FastClock:     "__kernel_clock_gettime",
 		OpenDirectory: 0o40000, OpenNoFollow: 0o100000,

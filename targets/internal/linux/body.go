@@ -21,6 +21,7 @@ type val = build.Val
 // define adds a function to the runtime. If emit does not end it, it returns zeros.
 func (l *linker) define(name string, sig ssa.Sig, emit func(b *body, params []val)) *elf.Symbol {
 	symbol := &elf.Symbol{Name: name, IsFunc: true}
+	l.routines[name] = symbol // already, so that it can call itself
 	f, index := new(ssa.Func), l.runtime.declare(symbol, sig)
 	l.runtime.module.Funcs[index].Body = f
 	f.Reset(l.runtime.module, index)
@@ -36,10 +37,11 @@ func words(n int) ssa.Sig { return build.Words(n) }
 
 // routine calls the function of the given name, which emit defines on first need.
 func (b *body) routine(name string, emit func(b *body, params []val), args ...any) val {
-	if b.routines[name] == nil {
-		b.routines[name] = b.define(namePrefix+name, words(len(args)), emit)
+	symbol := b.routines[namePrefix+name]
+	if symbol == nil {
+		symbol = b.define(namePrefix+name, words(len(args)), emit)
 	}
-	return b.call(b.routines[name], args...)
+	return b.call(symbol, args...)
 }
 
 // call calls a function from words to a word.

@@ -257,6 +257,15 @@ func (m machine) expectFiles(folder string, want map[string]string) {
 	}
 }
 
+func TestConfinedOpensOnlyHarmlessDevices(t *testing.T) {
+	wasm := guestInC(t, "testdata/paths/files.c")
+	onEachCPU(t, func(m machine) {
+		program, _ := m.guest(wasm, core.Dir{Host: "/dev"}, core.Dir{Host: "/proc/self", Guest: "/self"})
+		script := "append /dev/null;append /dev/zero;append /dev/tty;read /self/environ;read /self/mem"
+		m.expect(m.runScript(program, m.dir, nil, nil, script), outcome{stdout: "ok ok " + strings.Repeat("Permission denied ", 3)})
+	})
+}
+
 func TestConfinedToSeveralFolders(t *testing.T) {
 	wasm := guestInC(t, "testdata/paths/files.c")
 	onEachCPU(t, func(m machine) {
@@ -272,7 +281,9 @@ func TestConfinedToSeveralFolders(t *testing.T) {
 			{"clear /data/sub;append /data/absent;mkdir /data/sub;read /data/sub/file", "ok ENOENT EEXIST data "},
 			{"write $CACHED;write $CACHED.1;rename file $CACHED;symlink $CACHED to;write to;write $CACHED-1", "EPERM EPERM EPERM ok EPERM ok "},
 			{"symlink $SAME/file $SAME/link;read $SAME/link;symlink $SECRET $SAME/out;symlink $SAME/file link", "ok same EPERM EPERM "},
-			{"symlink $SAME/../secret $SAME/out;read $SAME/out;rename $SAME/link link;read link", "ok EPERM ok EPERM "},
+			{"symlink $SAME/../secret $SAME/out;read $SAME/out;rename $SAME/link link;read link", "EPERM ENOENT ok EPERM "},
+			{"mkdirs a/b/c;symlink .. up;symlink ../../.. a/b/up;symlink b/../../file a/up;symlink ../../../file a/b/c/up;read a/b/c/up", "ok EPERM EPERM EPERM ok work "},
+			{"rename a/b/c/up a/up;link a/b/c/up a/up;rename a/b b;rename a/b a/d;mkdir a/d/e;rename a/d/e e;read a/d/c/up", "EPERM EPERM EPERM ok ok ok work "},
 		} {
 			m.expect(m.runScript(program, m.path("work"), nil, []string{secret}, expand(step[0])), outcome{stdout: step[1]})
 		}

@@ -131,6 +131,9 @@ func (b *body) pathOpen(p []val) {
 		kind := b.try(b.kindAt(at.folder, at.name))
 		b.Ret(kind.Eq(kindFolder).Choose(errIsDir, errReadOnly))
 	})
+	if b.isConfined() {
+		b.guardDevice(at)
+	}
 	mode := writes.Choose(reads.Choose(openReadWrite, openWriteOnly), 0).
 		Or(bitMap{{create, openCreate}, {directory, b.cpu.OpenDirectory}, {truncate, openTruncate}}.toLinux(options)).
 		Or(hasAll(create|exclusive).Choose(openExclusive, 0)).
@@ -196,25 +199,29 @@ func (b *body) pathFilestatSetTimes(p []val) {
 func (b *body) pathLink(p []val) {
 	from := b.locate(p[0], p[2], p[1].And(followsLink).Or(opens))
 	to := b.locate(p[4], p[5], makesEntry)
+	if b.isConfined() {
+		b.guardMove(from, to)
+	}
 	b.Ret(b.sys("linkat", from.folder, from.name, to.folder, to.name, from.follows.Choose(atFollow, 0)))
 }
 
 func (b *body) pathRename(p []val) {
 	from := b.locate(p[0], p[1], removesEntry)
 	to := b.locate(p[3], p[4], makesEntry)
+	if b.isConfined() {
+		b.guardMove(from, to)
+	}
 	b.Ret(b.sys("renameat", from.folder, from.name, to.folder, to.name))
 }
 
 func (b *body) pathSymlink(p []val) {
 	target, entry := b.cString(p[0], p[1]), p[2]
 	at := b.locate(entry, p[3], makesEntry)
-	b.When(target.Load8(0).Eq(slash), func() {
-		if b.isConfined() {
-			b.try(b.within(entry, target))
-		} else {
-			b.RetIf(isOwnFolder(entry), errPerm)
-		}
-	})
+	if b.isConfined() {
+		b.guardTarget(entry, at.folder, target)
+	} else {
+		b.RetIf(target.Load8(0).Eq(slash).And(isOwnFolder(entry)), errPerm)
+	}
 	b.Ret(b.sys("symlinkat", target, at.folder, at.name))
 }
 
