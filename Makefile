@@ -7,8 +7,9 @@ STATICCHECK := honnef.co/go/tools/cmd/staticcheck@v0.8.2
 
 all: sinter core-wasm
 
+# With its paths, the command finds this checkout from anywhere, edited or not.
 sinter:
-	CGO_ENABLED=0 go build -o build/sinter ./cmd/sinter
+	CGO_ENABLED=0 go build -trimpath=false -o build/sinter ./cmd/sinter
 
 # The compiler as a WebAssembly module.
 core-wasm:
@@ -67,7 +68,12 @@ lint-go:
 api:
 	go test -count 1 -run IsRecorded ./api ./cmd/sinter -update
 
-# Likewise for the npm package, in js/api.txt.
+# Records the digest by which a program knows its compiler's source. "make test" fails until a change is recorded.
+.PHONY: digest
+digest:
+	go test -count 1 -run DigestIsRecorded ./internal/origin -update
+
+# Records changes to the API of the npm package, in js/api.txt.
 .PHONY: api-js
 api-js: js
 	cd js && SINTER_UPDATE_API=1 node --test test/api.test.js
@@ -80,7 +86,7 @@ soak:
 
 # Checks generated and Csmith programs, and fuzzes the parsers. Pass flags in CAMPAIGN; see go run ./check/internal/campaign -help.
 campaign:
-	go run ./check/internal/campaign $(CAMPAIGN)
+	go run -trimpath=false ./check/internal/campaign $(CAMPAIGN)
 
 # Compiles random large shapes under a cap on memory and work. Pass -grow.seed or -grow.size in GROW.
 fuzz-scaling:

@@ -13,6 +13,7 @@ import (
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host/internal/diskcache"
 	"github.com/sinter/sinter/host/internal/modfile"
+	"github.com/sinter/sinter/internal/origin"
 	"github.com/sinter/sinter/internal/program/compiled"
 )
 
@@ -51,7 +52,7 @@ func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*M
 	wanted := recipe(o.header(), source)
 	key := cacheKey(wanted, source)
 	f, err := modfile.Parse(disk.Get(key))
-	if err == nil && bytes.Equal(f.Source, source) && recipe(f.Header, source) == wanted {
+	if err == nil && bytes.Equal(f.Source, source) && recipe(f.Header, source) == wanted && origin.OwnStamp().Accepts(f.Writer) {
 		f.Name, f.Source = o.name, source
 		return o.loadCode(f)
 	}
@@ -59,7 +60,9 @@ func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*M
 	if err != nil {
 		return nil, err
 	}
-	_ = disk.Put(key, o.file((*compiled.Program)(program))) // a failure costs only the next compilation
+	entry := o.file((*compiled.Program)(program))
+	entry.Writer = origin.OwnStamp()
+	_ = disk.Put(key, entry.Bytes()) // a failure costs only the next compilation
 	return LoadProgram(program, o.replace)
 }
 
@@ -76,6 +79,7 @@ func (c Cache) open() (_ diskcache.Cache, usable bool) {
 
 // recipe returns all that decides what code is made of a source, in the same words however it was asked for.
 func recipe(h modfile.Header, source []byte) string {
+	h.Writer = origin.Stamp{}
 	language := compiled.LanguageOf(h.Name, source)
 	if language.Sandboxed() {
 		h.Name = "" // no code holds it

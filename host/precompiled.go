@@ -34,7 +34,7 @@ func Precompile(ctx context.Context, source []byte, options ...ModuleOption) ([]
 	if p.Native() == nil || p.Native().File != nil {
 		return nil, errors.New("a precompiled module needs a Target that is a CPU, and neither StopAfter nor Output")
 	}
-	return o.file(p), nil
+	return o.file(p).Bytes(), nil
 }
 
 // LoadPrecompiled makes a module of what [Precompile] returned. The module keeps file, which must
@@ -81,9 +81,8 @@ func (o *moduleOptions) header() modfile.Header {
 	}
 }
 
-func (o *moduleOptions) file(p *compiled.Program) []byte {
-	f := modfile.File{Header: o.header(), Source: p.Source().Bytes, Code: modfile.EncodeCode(p)}
-	return f.Bytes()
+func (o *moduleOptions) file(p *compiled.Program) *modfile.File {
+	return &modfile.File{Header: o.header(), Source: p.Source().Bytes, Code: modfile.EncodeCode(p)}
 }
 
 func isCurrent(f *modfile.File) bool {

@@ -17,9 +17,9 @@ import (
 // variable SINTER_CORE_WASM names, or else a build of the very source that this
 // program was made from. docs/wasmbuild.md describes its versioned call interface.
 //
-// The first build needs the go command, but no checkout and no network. It is
-// kept in the folder "sinter" of [os.UserCacheDir], under a hash of the source.
-// Any number of processes may ask for it at once.
+// The first build needs the go command and that source: in Go's module cache, to which
+// it is downloaded if need be, or in the checkout that the program was built from. It is kept
+// in the folder "sinter" of [os.UserCacheDir]. Any number of processes may ask for it at once.
 func Module(ctx context.Context) ([]byte, error) { return client.Module(ctx) }
 
 // Compiler is the module, ready to run. It is safe for concurrent use: each call

@@ -20,7 +20,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/sinter/sinter/internal/selfsource"
+	"github.com/sinter/sinter/internal/origin/crossbuild"
 )
 
 // Client is the module, ready to run under wazero. It is safe for concurrent use:
@@ -40,7 +40,7 @@ const version = 1
 const moduleVariable = "SINTER_CORE_WASM"
 
 // Module returns the file that SINTER_CORE_WASM names, or else a build of the program.
-func Module(ctx context.Context, program selfsource.Recipe) ([]byte, error) {
+func Module(ctx context.Context, program crossbuild.Recipe) ([]byte, error) {
 	if name := os.Getenv(moduleVariable); name != "" {
 		module, err := os.ReadFile(name)
 		if err != nil {
@@ -48,7 +48,7 @@ func Module(ctx context.Context, program selfsource.Recipe) ([]byte, error) {
 		}
 		return module, nil
 	}
-	_, module, err := selfsource.Build(ctx, program)
+	_, module, err := crossbuild.Build(ctx, program)
 	if err != nil {
 		return nil, fmt.Errorf("building %s: %w (%s may name a ready module)", program.File, cmp.Or(ctx.Err(), err), moduleVariable)
 	}
@@ -56,13 +56,13 @@ func Module(ctx context.Context, program selfsource.Recipe) ([]byte, error) {
 }
 
 // Load prepares the result of [Module]. Wazero's code for it is cached on disk.
-func Load(ctx context.Context, program selfsource.Recipe) (*Client, error) {
+func Load(ctx context.Context, program crossbuild.Recipe) (*Client, error) {
 	module, err := Module(ctx, program)
 	if err != nil {
 		return nil, err
 	}
 	c, config := new(Client), wazero.NewRuntimeConfig()
-	if entry, err := selfsource.CacheEntry(); err == nil {
+	if entry, err := crossbuild.CacheEntry(); err == nil {
 		if cache, err := wazero.NewCompilationCacheWithDir(filepath.Join(entry, "wazero")); err == nil {
 			c.cache, config = cache, config.WithCompilationCache(cache)
 		}

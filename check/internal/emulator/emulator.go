@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"github.com/sinter/sinter/check/internal/emulator/remote"
+	"github.com/sinter/sinter/internal/origin/crossbuild"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/selfsource"
 	"github.com/sinter/sinter/internal/trial"
 )
 
@@ -45,8 +45,8 @@ func New(ctx context.Context, target string) (*Pool, error) {
 				`"dnf install qemu-user" on Fedora, or "pacman -S qemu-user" on Arch`, target, name)
 		}
 	}
-	helper, _, err := selfsource.Build(ctx, selfsource.Recipe{
-		File: "helper-" + target, Package: "./check/internal/emulator/helper", GOOS: "linux", GOARCH: target, Needs: "golang.org/x/sys",
+	helper, _, err := crossbuild.Build(ctx, crossbuild.Recipe{
+		File: "helper-" + target, Package: "./check/internal/emulator/helper", GOOS: "linux", GOARCH: target,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("building the helper that runs under %s: %w", name, err)

@@ -8,7 +8,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sinter/sinter/internal/selfsource"
+	"github.com/sinter/sinter/internal/origin/crossbuild"
 	"github.com/sinter/sinter/internal/trial"
 	"github.com/sinter/sinter/internal/wasmcall"
 )
@@ -18,7 +18,7 @@ type Interpreter struct{ *wasmcall.Client }
 
 // Load prepares the interpreter. The whole compiler's module, which SINTER_CORE_WASM may name, can stand in for it.
 func Load(ctx context.Context) (*Interpreter, error) {
-	client, err := wasmcall.Load(ctx, selfsource.Reference)
+	client, err := wasmcall.Load(ctx, crossbuild.Reactor("reference.wasm", "./core/internal/refprogram"))
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strconv"
 
+	"github.com/sinter/sinter/internal/origin"
 	"github.com/sinter/sinter/internal/program/compiled"
 )
 
@@ -39,6 +41,14 @@ type Header struct {
 	Features int      `json:"features"` // a core.Features
 	Disable  []string `json:"disable,omitempty"`
 	Stress   bool     `json:"stress,omitempty"`
+
+	Writer origin.Stamp `json:"writer,omitzero"` // only in the cache
+}
+
+// Compiler identifies this build of Sinter. It is the same in the command and in a program that imports the same source.
+func Compiler() string {
+	layout := binary.NativeEndian.AppendUint16(nil, strconv.IntSize) // the code's tables are copies of memory
+	return fmt.Sprintf("%s-%x", origin.Identity(), layout)
 }
 
 // File is a precompiled module.

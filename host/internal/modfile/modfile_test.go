@@ -6,10 +6,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"unsafe"
 
-	"github.com/sinter/sinter"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
@@ -120,18 +118,6 @@ func TestProgramComesBack(t *testing.T) {
 	}
 }
 
-func TestIdentityFollowsTheSource(t *testing.T) {
-	of := func(name, content string) string {
-		return identify(fstest.MapFS{"go.mod": {}, name: {Data: []byte(content)}})
-	}
-	if of("a/x.go", "1") == of("a/x.go", "2") || of("a/x.go", "1") == of("a/y.go", "1") || of("a/x.s", "1") == of("a/x.s", "2") {
-		t.Error("a change of the source keeps the identity")
-	}
-	if of("a/x_test.go", "1") != of("a/testdata/x.sir", "2") {
-		t.Error("a change of a test changes the identity")
-	}
-}
-
 func TestLaterFormat(t *testing.T) {
 	data := new(File).Bytes()
 	data[prefixBytes-4]++
@@ -141,11 +127,5 @@ func TestLaterFormat(t *testing.T) {
 	}
 	if _, err := Parse(data); err == nil || !strings.Contains(err.Error(), "later release") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func BenchmarkIdentity(b *testing.B) {
-	for b.Loop() {
-		identify(sinter.Source())
 	}
 }

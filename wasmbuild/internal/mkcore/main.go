@@ -1,13 +1,15 @@
-// Mkcore writes the compiler's WebAssembly build to the file that its argument names.
+// Mkcore builds the checkout that it runs in as WebAssembly, into the file that its argument names.
 package main
 
 import (
 	"context"
 	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
-	"github.com/sinter/sinter/wasmbuild"
+	"github.com/sinter/sinter/wasmbuild/internal/reactor/client"
 )
 
 func main() {
@@ -15,15 +17,16 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: mkcore OUT")
 	}
-	os.Unsetenv("SINTER_CORE_WASM") // it may well name the file that is to be replaced
-	module, err := wasmbuild.Module(context.Background())
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(os.Args[1]), 0o777)
-	}
-	if err == nil {
-		err = os.WriteFile(os.Args[1], module, 0o666)
-	}
+	output, err := filepath.Abs(os.Args[1])
 	if err != nil {
+		log.Fatal(err)
+	}
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		log.Fatal(err)
+	}
+	checkout := filepath.Dir(strings.TrimSpace(string(goMod)))
+	if err := client.Recipe.Make(context.Background(), checkout, output); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -5,20 +5,23 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/sinter/sinter/internal/selfsource"
+	"github.com/sinter/sinter/internal/origin/crossbuild"
 	"github.com/sinter/sinter/internal/wasmcall"
 	"github.com/sinter/sinter/wasmbuild/internal/reactor"
 )
+
+// Recipe builds the module.
+var Recipe = crossbuild.Reactor("core.wasm", "./wasmbuild/internal/corewasm")
 
 // Client is the module, ready to run under wazero. It is safe for concurrent use.
 type Client struct{ module *wasmcall.Client }
 
 // Module returns the compiler's WebAssembly build.
-func Module(ctx context.Context) ([]byte, error) { return wasmcall.Module(ctx, selfsource.Core) }
+func Module(ctx context.Context) ([]byte, error) { return wasmcall.Module(ctx, Recipe) }
 
 // Load prepares the result of [Module].
 func Load(ctx context.Context) (*Client, error) {
-	module, err := wasmcall.Load(ctx, selfsource.Core)
+	module, err := wasmcall.Load(ctx, Recipe)
 	if err != nil {
 		return nil, err
 	}

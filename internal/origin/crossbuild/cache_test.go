@@ -1,25 +1,12 @@
-package selfsource
+package crossbuild
 
 import (
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
-	"testing/fstest"
 	"time"
 )
-
-func TestKeyFollowsTheSource(t *testing.T) {
-	key := func(name, content string) string {
-		return keyOf(readSource(fstest.MapFS{"go.mod": {}, name: {Data: []byte(content)}}))
-	}
-	if key("a/x.go", "1") == key("a/x.go", "2") || key("a/x.go", "1") == key("a/y.go", "1") || key("a/x.wat", "1") == key("a/x.wat", "2") {
-		t.Error("a change of the source keeps the key")
-	}
-	if key("a/x_test.go", "1") != key("a/testdata/x.sir", "2") {
-		t.Error("a change of a test changes the key")
-	}
-}
 
 func TestDamagedModuleIsNotUsed(t *testing.T) {
 	name, sealed := filepath.Join(t.TempDir(), "core.wasm"), seal([]byte("module"))
