@@ -33,8 +33,8 @@ type Func struct {
 
 	// OutgoingSize is the bytes of stack that calls need for arguments and results.
 	OutgoingSize int
-	// Resumes is set if a call may return twice, so that a value may be needed after what seems its last use.
-	Resumes bool
+	// ReturnsTwice is set if a call may return twice, so that a value may be needed after what seems its last use.
+	ReturnsTwice bool
 
 	// Set by the register allocator.
 	Moves     []Move
@@ -108,6 +108,7 @@ const (
 	TrapIf        // of kind Imm, if the target's condition Cond holds
 	Copy          // operand 1 to operand 0, if they differ
 	ReturnAddress // to operand 0
+	SymbolAddress // to operand 0: that of symbol Imm, whose ssa.Entity is Mode
 	FirstTargetOp
 )
 
@@ -134,11 +135,11 @@ type CallKind uint8
 // The kinds of call.
 const (
 	Ordinary CallKind = iota
-	// Catching marks a call and the Branch that ends its block. That tests nothing: it goes to
-	// successor 1 if the call ended in an exception, and only then is Registers.Exception set.
+	// Catching marks a call that may throw (an invoke), and the Branch that ends its block. That Branch
+	// tests nothing: the unwinder takes it to successor 1, and only then is Registers.Exception set.
 	Catching
-	Switching       // is followed by the Copy that restores the context, which an unwinder must do too
-	Bouncing        // is followed by Registers.BounceMark
+	Switching       // may change the context: the next Copy restores it, and an unwinder must too
+	Bouncing        // is made by the trampoline for tail calls, and followed by Registers.BounceMark
 	TailCall        // a Return that jumps to function Imm
 	TailCallThrough // a Return that jumps to the address in operand 0
 )
@@ -155,7 +156,7 @@ const (
 	UsesFrame          // names a stack slot of the SSA function
 	ReadsFlags         // the moves before it must keep the condition flags
 	MayFault           // needs a Mark
-	Reuses             // is cheaper if operand 0, its result, has the register of operand 1
+	Reuses             // two-address: needs a copy unless operand 0, its result, has the register of operand 1
 	Commutes           // with Reuses: or that of operand 2
 )
 

@@ -1,6 +1,7 @@
 package mach
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sinter/sinter/internal/base/scratch"
@@ -33,9 +34,9 @@ type Layout struct {
 type BlockPlan struct {
 	Target int32 // where a jump to this block really goes
 	// The prologue runs at the start of a block, or just before its final Jump.
-	OpensAtStart, OpensAtEnd bool
-	Framed                   bool // the block's instructions run inside the frame
-	IsLoopTop                bool // a hot jump back lands here
+	PrologueAtStart, PrologueAtEnd bool
+	Framed                         bool // the block's instructions run inside the frame
+	IsLoopTop                      bool // a hot jump back lands here
 }
 
 // maxPrologues limits the code that shrink-wrapping may add.
@@ -45,47 +46,55 @@ const maxPrologues = 4
 func (l *Layout) Compute(f *Func) {
 	l.Blocks = scratch.Zeroed(l.Blocks, len(f.Blocks))
 	l.measureFrame(f)
+	l.findFrameUses(f)
+	l.extendFrame(f)
 	l.placePrologues(f)
 	l.bypassJumps(f)
-	l.chain(f)
+	l.buildChains(f)
+	l.orderChains(f)
+	l.findLoopTops(f)
 }
 
-// measureFrame sizes the frame and marks the blocks that need it.
-func (l *Layout) measureFrame(f *Func) {
+// findFrameUses finds the registers to save, and marks the blocks that need the frame.
+func (l *Layout) findFrameUses(f *Func) {
 	l.Saved, l.HasCalls = 0, false
 	for b := range f.Blocks {
-		block := &f.Blocks[b]
-		var regs RegSet
-		var traits Traits
-		f.Deadline.Steps(block.Insts.Len())
-		var kinds uint8
-		note := func(loc Loc) {
-			kinds |= 1 << loc.Kind()
-			if loc.IsReg() {
-				regs |= 1 << loc.Reg()
-			}
-		}
-		noteMoves := func(r Range) {
-			for _, m := range f.MovesIn(r) {
-				note(m.To)
-			}
-		}
-		for i := block.Insts.Start; i < block.Insts.End; i++ {
-			in := &f.Insts[i]
-			traits |= in.Traits
-			noteMoves(in.Moves)
-			for _, o := range f.OperandsOf(in) {
-				if !o.Role.Reads() {
-					note(o.Loc)
-				}
-			}
-		}
-		noteMoves(block.Exit)
+		regs, kinds, traits := f.writesOf(&f.Blocks[b])
 		regs &= f.Registers.CalleeSaved
 		l.Saved |= regs
 		l.HasCalls = l.HasCalls || traits&Calls != 0
 		l.Blocks[b].Framed = regs != 0 || traits&(Calls|UsesFrame) != 0 || kinds&(1<<InLocal|1<<InOutgoing) != 0
 	}
+}
+
+// writesOf returns the registers and the set of LocKinds that a block writes, and all its instructions' traits.
+func (f *Func) writesOf(block *Block) (regs RegSet, kinds uint8, traits Traits) {
+	f.Deadline.Steps(block.Insts.Len())
+	note := func(loc Loc) {
+		kinds |= 1 << loc.Kind()
+		if loc.IsReg() {
+			regs |= 1 << loc.Reg()
+		}
+	}
+	for i := block.Insts.Start; i < block.Insts.End; i++ {
+		in := &f.Insts[i]
+		traits |= in.Traits
+		for _, m := range f.MovesIn(in.Moves) {
+			note(m.To)
+		}
+		for _, o := range f.OperandsOf(in) {
+			if !o.Role.Reads() {
+				note(o.Loc)
+			}
+		}
+	}
+	for _, m := range f.MovesIn(block.Exit) {
+		note(m.To)
+	}
+	return regs, kinds, traits
+}
+
+func (l *Layout) measureFrame(f *Func) {
 	l.LocalBase = AlignUp(f.OutgoingSize, 16)
 	l.Size = l.LocalBase + f.LocalSize
 	l.SlotBase = l.SlotBase[:0]
@@ -96,7 +105,8 @@ func (l *Layout) measureFrame(f *Func) {
 	}
 }
 
-func (l *Layout) placePrologues(f *Func) {
+// extendFrame marks every block that a framed one leads to, since only a Return closes the frame.
+func (l *Layout) extendFrame(f *Func) {
 	work := l.Order[:0]
 	for b := range l.Blocks {
 		if l.Blocks[b].Framed {
@@ -111,7 +121,11 @@ func (l *Layout) placePrologues(f *Func) {
 			}
 		}
 	}
-	l.Order = work
+	l.Order = work // to keep the memory
+}
+
+// placePrologues puts one on each edge into the framed blocks, or else a single one at the entry.
+func (l *Layout) placePrologues(f *Func) {
 	prologues, frequency := 0, 0
 	for b := range int32(len(l.Blocks)) {
 		if l.Blocks[b].Framed {
@@ -124,15 +138,15 @@ func (l *Layout) placePrologues(f *Func) {
 			prologues++
 			frequency += int(min(f.Blocks[b].Frequency, f.Blocks[s].Frequency))
 			if f.Blocks[s].IsJoin() {
-				l.Blocks[b].OpensAtEnd = true
+				l.Blocks[b].PrologueAtEnd = true
 			} else {
-				l.Blocks[s].OpensAtStart = true
+				l.Blocks[s].PrologueAtStart = true
 			}
 		}
 	}
 	if l.Blocks[0].Framed || prologues > maxPrologues || prologues > 1 && frequency > EntryFrequency*15/16 {
 		for b := range l.Blocks {
-			l.Blocks[b] = BlockPlan{Framed: true, OpensAtStart: b == 0}
+			l.Blocks[b] = BlockPlan{Framed: true, PrologueAtStart: b == 0}
 		}
 	}
 }
@@ -145,7 +159,7 @@ func (l *Layout) bypassJumps(f *Func) {
 		block, plan, last := &f.Blocks[b], &l.Blocks[b], f.Last(b)
 		// A header stays, so that no cycle is bypassed whole and each target is final.
 		if last.Op == Jump && block.Insts.Len() == 1 && last.Moves.Len()+block.Exit.Len() == 0 &&
-			!plan.OpensAtStart && !plan.OpensAtEnd && !block.IsHeader {
+			!plan.PrologueAtStart && !plan.PrologueAtEnd && !block.IsHeader {
 			plan.Target = l.Blocks[f.Succs(b)[0]].Target
 		}
 	}
@@ -162,7 +176,7 @@ type chainLink struct {
 	position   int32 // in Order, or -1
 }
 
-func (l *Layout) chain(f *Func) {
+func (l *Layout) buildChains(f *Func) {
 	l.links, l.edges = scratch.Sized(l.links, len(f.Blocks)), l.edges[:0]
 	for b := range int32(len(f.Blocks)) {
 		l.links[b] = chainLink{-1, -1, b, -1}
@@ -172,12 +186,9 @@ func (l *Layout) chain(f *Func) {
 	}
 	slices.SortFunc(l.edges, func(a, b weightedEdge) int {
 		if a.weight != b.weight {
-			return int((b.weight-a.weight)>>63) | 1
+			return cmp.Compare(b.weight, a.weight)
 		}
-		if a.to != b.to {
-			return int(a.to - b.to)
-		}
-		return int(b.from - a.from)
+		return int(cmp.Or(a.to-b.to, b.from-a.from))
 	})
 	for _, e := range l.edges {
 		from, to := &l.links[e.from], &l.links[e.to]
@@ -187,6 +198,10 @@ func (l *Layout) chain(f *Func) {
 			l.links[head].otherEnd, l.links[tail].otherEnd = tail, head
 		}
 	}
+}
+
+// orderChains places the chains by their earliest blocks, the cold ones last.
+func (l *Layout) orderChains(f *Func) {
 	l.Order = l.Order[:0]
 	for _, cold := range [...]bool{false, true} {
 		for b := range int32(len(f.Blocks)) {
@@ -195,7 +210,6 @@ func (l *Layout) chain(f *Func) {
 			}
 		}
 	}
-	l.findLoopTops(f)
 }
 
 // findLoopTops marks the blocks worth aligning: hot jumps lead back to them, and

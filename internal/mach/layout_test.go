@@ -93,7 +93,7 @@ func TestLayout(t *testing.T) {
 	} {
 		l := plan(c.blocks...)
 		aligned := l.where(func(p BlockPlan) bool { return p.IsLoopTop })
-		opened := l.where(func(p BlockPlan) bool { return p.OpensAtStart || p.OpensAtEnd })
+		opened := l.where(func(p BlockPlan) bool { return p.PrologueAtStart || p.PrologueAtEnd })
 		if !slices.Equal(l.Order, c.order) || !slices.Equal(aligned, c.aligned) || !slices.Equal(opened, c.opened) {
 			t.Errorf("%s: order %v, aligned %v, opened %v; want %v, %v, %v", name, l.Order, aligned, opened, c.order, c.aligned, c.opened)
 		}

@@ -51,7 +51,8 @@ func (r *Registers) Assign(buf []Loc, args, results []ssa.Type, stack LocKind) (
 	assign := func(types []ssa.Type, free [NumClasses][]Reg) {
 		for _, t := range types {
 			if regs := &free[ClassOf(t)]; len(*regs) > 0 {
-				buf, *regs = append(buf, (*regs)[0].Loc()), (*regs)[1:]
+				buf = append(buf, (*regs)[0].Loc())
+				*regs = (*regs)[1:]
 				continue
 			}
 			offset = AlignUp(offset, SlotSize(t))

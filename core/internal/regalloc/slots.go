@@ -37,7 +37,7 @@ func (a *Allocator) addSlotClass(v mach.VReg) {
 	n := len(a.classes)
 	a.classes = slices.Grow(a.classes, 1)[:n+1]
 	intervals := a.classes[n].intervals[:0]
-	if a.values[v].memoryOnly || a.f.Resumes {
+	if a.values[v].memoryOnly || a.f.ReturnsTwice {
 		intervals = append(intervals, mach.Range{End: 2 * int32(len(a.f.Insts))})
 	}
 	a.classes[n] = slotClass{parent: int32(n), size: mach.SlotSize(a.f.VRegs[v].Type), intervals: intervals}
@@ -55,7 +55,7 @@ func (a *Allocator) assignSlots() {
 	if len(a.classes) == 1 {
 		return
 	}
-	for b := int32(len(a.blocks)) - 1; b >= 0 && !a.f.Resumes; b-- {
+	for b := int32(len(a.blocks)) - 1; b >= 0 && !a.f.ReturnsTwice; b-- {
 		if !a.blocks[b].isEdge {
 			a.buildIntervals(b)
 		}

@@ -36,8 +36,9 @@ type backend struct {
 func (b *backend) Select(f *ssa.Func, out *mach.Func) { b.selector.Run(f, out, registers, &b.selector) }
 
 func (b *backend) Emit(f *mach.Func, listing bool) *mach.Code {
-	if b.emitter.afterWide = b.emitter.afterWide[:0]; b.selector.hasLines {
-		b.emitter.findWideBlocks(f)
+	b.emitter.upperDirty = b.emitter.upperDirty[:0]
+	if b.selector.usesYMM {
+		b.emitter.findDirtyBlocks(f)
 	}
 	return b.emitter.Run(f, listing, &b.emitter)
 }

@@ -21,12 +21,13 @@ func (e *emitter) SizeOf(kind emit.Kind, distance int32) uint8 {
 	return 6
 }
 
-func (e *emitter) Span(kind emit.Kind, size uint8, distance int32, to emit.Label) {
+func (e *emitter) EncodeReference(kind emit.Kind, size uint8, distance int32, to emit.Label) {
 	start, name, short, long := len(e.Buf), "mp", byte(0xeb), []byte{0xe9}
 	if kind != emit.Always {
 		name, short, long = condNames[kind], 0x70+byte(kind), []byte{0x0f, 0x80 + byte(kind)}
 	}
-	if distance -= int32(size); size == shortJumpSize {
+	distance -= int32(size)
+	if size == shortJumpSize {
 		e.Buf = append(e.Buf, short, byte(distance))
 	} else {
 		e.Buf = binary.LittleEndian.AppendUint32(append(e.Buf, long...), uint32(distance))
@@ -67,7 +68,7 @@ func (e *emitter) JumpIf(condition emit.Kind, to emit.Label) {
 	}
 }
 
-func (e *emitter) Below(index mach.Reg, n int) emit.Kind {
+func (e *emitter) CompareBelow(index mach.Reg, n int) emit.Kind {
 	if n == 1 {
 		e.encode(test, 4, 0, register(index), register(index))
 		return emit.Kind(equal)

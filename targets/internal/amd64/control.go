@@ -1,5 +1,8 @@
 package amd64
 
+// The rules for comparisons, selects, branches and calls. No value lives in the flags:
+// each user of a condition sets them itself, just before it reads them.
+
 import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
@@ -7,12 +10,12 @@ import (
 )
 
 func init() {
-	setRule((*selector).condition, ssa.Eq, ssa.Ne, ssa.LtS, ssa.LeS, ssa.GtS, ssa.GeS, ssa.LtU, ssa.LeU, ssa.GtU, ssa.GeU,
+	rules.Set((*selector).setCondition, ssa.Eq, ssa.Ne, ssa.LtS, ssa.LeS, ssa.GtS, ssa.GeS, ssa.LtU, ssa.LeU, ssa.GtU, ssa.GeU,
 		ssa.IsNull, ssa.FLt, ssa.FLe, ssa.VAnyTrue, ssa.VAllTrue)
-	setRule((*selector).choose, ssa.Select)
-	setRule((*selector).branch, ssa.Branch, ssa.TrapIf)
-	setRule((*selector).jumpTable, ssa.Switch)
-	setRule((*selector).call, ssa.Call, ssa.CallPtr, ssa.CallForeign)
+	rules.Set((*selector).selectValue, ssa.Select)
+	rules.Set((*selector).branch, ssa.Branch, ssa.TrapIf)
+	rules.Set((*selector).jumpTable, ssa.Switch)
+	rules.Set((*selector).call, ssa.Call, ssa.CallPtr, ssa.CallForeign)
 }
 
 var conditions = [ssa.NumOps]cond{
@@ -25,13 +28,13 @@ var conditions = [ssa.NumOps]cond{
 }
 
 // test sets the flags from the condition v, and returns the code that holds if
-// v is true. A comparison is made again here, unless that would keep two values
-// alive from another block. Only a jump may be given a code that takes a pair.
+// v is true. A comparison is repeated here, unless that would keep two values live
+// from a colder block. Only a jump may be given floatEqual or floatNotEqual.
 func (s *selector) test(v ssa.Value, forJump bool) cond {
 	c := conditions[s.Op(v)]
 	isNear := s.IsLocal(v) || c != 0 && s.IsConst(s.Args(v)[len(s.Args(v))-1])
 	switch {
-	case c == 0 || c >= floatEqual && !forJump || !isNear && s.Frequency(s.BlockOf(v)) < s.Here():
+	case c == 0 || c >= floatEqual && !forJump || !isNear && s.Frequency(s.BlockOf(v)) < s.CurrentFrequency():
 		s.compareWithZero(v, true)
 		return notEqual
 	case s.Op(v) == ssa.Eq && s.IsZero(s.Arg(v, 1)) && conditions[s.Op(s.Arg(v, 0))] != 0 && s.Op(s.Arg(v, 0)) != ssa.Eq:
@@ -51,7 +54,7 @@ func (s *selector) compare(v ssa.Value) cond {
 	case ssa.VAnyTrue:
 		s.put(0, inst{op: vptest}, s.in(x), s.in(x))
 	case ssa.VAllTrue:
-		zeros := s.vector(vpcmpeq[s.laneWidth(v)], s.in(x), s.constant(ssa.Bits{}))
+		zeros := s.vector(vpcmpeq[s.LaneWidth(v)], s.in(x), s.constant(ssa.Bits{}))
 		s.put(0, inst{op: vptest}, zeros, zeros)
 	default:
 		y := s.Arg(v, 1)
@@ -69,12 +72,12 @@ func (s *selector) compareIntegers(op ssa.Op, x, y ssa.Value) cond {
 	isSigned := op.Has(ssa.Signed)
 	switch {
 	case isImmediate && s.CanFold(x) && s.Op(x) == ssa.Load8U && !isSigned && n == int64(uint8(n)):
-		s.put(0, inst{op: cmp.immediate, size: 1, imm: truncated(n, 1)}, s.inMemoryIfLoaded(x, 1))
+		s.put(0, inst{op: cmp.immediate, size: 1, imm: truncated(n, 1)}, s.foldLoad(x, 1))
 	case isImmediate && n == 0:
 		s.compareWithZero(x, c == equal || c == notEqual)
 	case isImmediate:
 		s.put(0, inst{op: cmp.immediate, size: size, imm: n}, s.operand(x))
-	case s.isLoaded(x):
+	case s.isFoldableLoad(x):
 		s.put(0, inst{op: cmp.toMemory, size: size}, s.operand(x), s.in(s.low(y)))
 	default:
 		s.put(0, inst{op: cmp.fromMemory, size: size}, s.in(s.low(x)), s.operand(y))
@@ -92,7 +95,7 @@ func (s *selector) compareWithZero(v ssa.Value, onlyEquality bool) {
 		case ok && n == int64(uint8(n)) && onlyEquality:
 			first := s.in
 			if s.CanFold(x) && s.AccessSize(x) == 1 {
-				first = func(x ssa.Value) input { return s.inMemoryIfLoaded(x, 1) }
+				first = func(x ssa.Value) input { return s.foldLoad(x, 1) }
 			}
 			s.put(0, inst{op: testImm, size: 1, imm: truncated(n, 1)}, first(s.low(x)))
 		case ok:
@@ -100,15 +103,15 @@ func (s *selector) compareWithZero(v ssa.Value, onlyEquality bool) {
 		default:
 			s.put(0, inst{op: test, size: size}, s.operand(y), s.in(s.low(x)))
 		}
-	case s.isLoaded(v) || s.CanFold(v) && onlyEquality && s.AccessSize(v) != 2:
+	case s.isFoldableLoad(v) || s.CanFold(v) && onlyEquality && s.AccessSize(v) != 2:
 		size = uint8(s.AccessSize(v))
-		s.put(0, inst{op: cmp.immediate, size: size}, s.inMemoryIfLoaded(v, size))
+		s.put(0, inst{op: cmp.immediate, size: size}, s.foldLoad(v, size))
 	default:
 		s.put(0, inst{op: cmp.immediate, size: size}, s.in(s.low(v)))
 	}
 }
 
-func (s *selector) condition(v ssa.Value) {
+func (s *selector) setCondition(v ssa.Value) {
 	s.Emit(mach.Inst{Op: opSetCond, Cond: s.compare(v), Traits: mach.ReadsFlags}, s.Def(v))
 }
 
@@ -117,8 +120,8 @@ func conditionalMove(c cond, size uint8) inst {
 	return inst{op: cmov, size: size, cond: c, traits: mach.Reuses | mach.Commutes | mach.ReadsFlags}
 }
 
-func (s *selector) choose(v ssa.Value) {
-	if s.Type(v).IsFloat() && s.chooseByMask(v) {
+func (s *selector) selectValue(v ssa.Value) {
+	if s.Type(v).IsFloat() && s.selectByMask(v) {
 		return
 	}
 	c, ifTrue, ifFalse := s.test(s.Arg(v, 0), false), s.Arg(v, 1), s.Arg(v, 2)

@@ -14,8 +14,8 @@ import (
 // emitter implements emit.CPU.
 type emitter struct {
 	emit.Emitter
-	afterWide []bool // by block, or empty; see lines.go
-	frame     frame
+	upperDirty []bool // by block, or empty; see ymm.go
+	frame      frame
 }
 
 const (
@@ -27,13 +27,13 @@ const (
 	modeAddress = 0x80
 )
 
-func (e *emitter) fixed(text string, code ...byte) { e.Raw(func() string { return text }, code...) }
+func (e *emitter) raw(text string, code ...byte) { e.Raw(func() string { return text }, code...) }
 
 func (e *emitter) Undefined(kind ssa.TrapKind) {
 	e.Raw(func() string { return "ud2 # " + kind.Message() }, 0x0f, 0x0b)
 }
 
-func (e *emitter) LandingPad(emit.Arrival) { e.fixed("endbr64", 0xf3, 0x0f, 0x1e, 0xfa) }
+func (e *emitter) LandingPad(emit.Arrival) { e.raw("endbr64", 0xf3, 0x0f, 0x1e, 0xfa) }
 
 // argAt returns the operand that reads or writes a location.
 func (e *emitter) argAt(loc mach.Loc) arg {
@@ -66,7 +66,7 @@ func (e *emitter) emitForm(in *mach.Inst, operands []mach.Operand) {
 		imm = int64(in.Cond)
 	}
 	if in.Traits&mach.Reuses != 0 {
-		e.emitInPlace(in, operands, imm)
+		e.emitTwoAddress(in, operands, imm)
 		return
 	}
 	var args [4]arg
@@ -84,9 +84,9 @@ func (e *emitter) emitForm(in *mach.Inst, operands []mach.Operand) {
 	e.encode(in.Op, in.Size, imm, args[:]...)
 }
 
-// emitInPlace emits an instruction whose operands are its result, the input
+// emitTwoAddress emits an instruction whose operands are its result, the input
 // that the hardware overwrites, and perhaps another input.
-func (e *emitter) emitInPlace(in *mach.Inst, operands []mach.Operand, imm int64) {
+func (e *emitter) emitTwoAddress(in *mach.Inst, operands []mach.Operand, imm int64) {
 	result, first := operands[0].Loc, operands[1].Loc
 	dst, commutes := register(result.Reg()), in.Traits&mach.Commutes != 0
 	var second arg
@@ -116,7 +116,8 @@ func (e *emitter) emitInPlace(in *mach.Inst, operands []mach.Operand, imm int64)
 		e.encode(lea, in.Size, 0, dst, sum)
 		return
 	case first.IsReg() && in.Op == shlImm && imm <= 3:
-		if sum.index = first.Reg(); imm != 1 {
+		sum.index = first.Reg()
+		if imm != 1 {
 			sum.base, sum.scale = noReg, uint8(imm)
 		}
 		e.encode(lea, in.Size, 0, dst, sum)
@@ -137,14 +138,11 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 		e.line(in.Op, operands)
 	case mach.Return:
 		e.clearUpperHalves()
-		e.leave(in, operands)
+		e.emitReturn(in, operands)
 	case opCall:
-		e.Raw(func() string { return "call " + e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe8, 0, 0, 0, 0)
-		e.Relocate(4, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
+		e.toFunction("call ", 0xe8, uint32(in.Imm))
 	case opCallReg:
 		e.encode(callReg, 4, 0, e.argAt(operands[0].Loc))
-	case opSymbol:
-		e.loadSymbol(operands[0].Loc.Reg(), ssa.Entity(in.Mode), uint32(in.Imm))
 	case opSetCond:
 		e.loadInteger(operands[0].Loc.Reg(), 0, true)
 		e.encode(setcc, 4, int64(in.Cond), e.argAt(operands[0].Loc))
@@ -163,20 +161,25 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	}
 }
 
-func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
+func (e *emitter) emitReturn(in *mach.Inst, operands []mach.Operand) {
 	switch in.Call {
 	case mach.TailCall:
-		e.Raw(func() string { return "jmp " + e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, 0xe9, 0, 0, 0, 0)
-		e.Relocate(4, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
+		e.toFunction("jmp ", 0xe9, uint32(in.Imm))
 	case mach.TailCallThrough:
 		e.encode(jmpReg, 4, 0, e.argAt(operands[0].Loc))
 	default:
-		e.fixed("ret", 0xc3)
+		e.raw("ret", 0xc3)
 	}
 }
 
+// toFunction emits a direct call or jump.
+func (e *emitter) toFunction(name string, opcode byte, function uint32) {
+	e.Raw(func() string { return name + e.Symbol(ssa.OfFunc, function) }, opcode, 0, 0, 0, 0)
+	e.Relocate(4, mach.RelocCall, ssa.OfFunc, function)
+}
+
 func (e *emitter) MarkBounce() {
-	e.fixed("nop dword ptr [rax+0x7b]", binary.LittleEndian.AppendUint32(nil, registers.BounceMark)...)
+	e.raw("nop dword ptr [rax+0x7b]", binary.LittleEndian.AppendUint32(nil, registers.BounceMark)...)
 }
 
 func (e *emitter) divide(in *mach.Inst, divisor arg) {
@@ -186,23 +189,24 @@ func (e *emitter) divide(in *mach.Inst, divisor arg) {
 		e.encode(div, in.Size, 0, divisor)
 		return
 	case in.Size == 8:
-		e.fixed("cqo", 0x48, 0x99)
+		e.raw("cqo", 0x48, 0x99)
 	default:
-		e.fixed("cdq", 0x99)
+		e.raw("cdq", 0x99)
 	}
 	e.encode(idiv, in.Size, 0, divisor)
 }
 
-func (e *emitter) loadSymbol(r mach.Reg, entity ssa.Entity, index uint32) {
+func (e *emitter) LoadSymbol(r mach.Reg, entity ssa.Entity, index uint32) {
 	kind, op, suffix := mach.AddressKind(e.Func.Source.Module, entity, index), lea, ""
 	if kind == mach.RelocGOT {
 		op, suffix = movLoad, "@GOTPCREL"
 	}
 	f := formOf(op)
-	e.Raw(func() string {
+	text := func() string {
 		return f.name + " " + regName(r, 8) + ", [rip+" + e.Symbol(entity, index) + suffix + "]"
-	},
-		0x48|r.Number()>>3<<2, f.opcode, r.Number()&7<<3|5, 0, 0, 0, 0)
+	}
+	rex, modRM := 0x48|r.Number()>>3<<2, r.Number()&7<<3|5
+	e.Raw(text, rex, f.opcode, modRM, 0, 0, 0, 0)
 	e.Relocate(4, kind, entity, index)
 }
 
@@ -218,7 +222,8 @@ func (e *emitter) loadInteger(r mach.Reg, n uint64, keepFlags bool) {
 		e.encode(movImm, 8, int64(n), register(r))
 		return
 	case n>>32 != 0:
-		code, size, name = append(code, 0x48|r.Number()>>3), 8, "movabs "
+		size, name = 8, "movabs "
+		code = append(code, 0x48|r.Number()>>3)
 	case r >= r8:
 		code = append(code, 0x41)
 	}
@@ -235,7 +240,7 @@ var vectorMoves = [ssa.NumTypes]struct{ load, store mach.Op }{
 func (e *emitter) Moves(moves []mach.Move, keepFlags bool) {
 	for _, m := range moves {
 		e.move(m, keepFlags)
-		e.Moved(1)
+		e.CountMoves(1)
 	}
 }
 

@@ -1,5 +1,8 @@
 package amd64
 
+// An instruction is encoded from its form: legacy prefixes and REX, or else VEX; the opcode;
+// ModRM, SIB and displacement; and the immediate. Its text comes from the same form.
+
 import (
 	"encoding/binary"
 	"fmt"
@@ -84,38 +87,43 @@ func (e *emitter) encode(op mach.Op, size uint8, imm int64, args ...arg) {
 		rex |= 8
 	}
 
-	b := e.Buf
-	tail := ^vvvv&15<<3 | f.prefix
-	if f.wide {
-		tail |= 4
-	}
-	switch {
-	case f.vex && f.escape == 1 && rex&11 == 0:
-		b = append(b, 0xc5, ^rex&4<<5|tail)
-	case f.vex:
-		b = append(b, 0xc4, ^rex&7<<5|f.escape, rex&8<<4|tail)
-	default:
-		if size == 2 {
-			b = append(b, 0x66)
-		}
-		if f.prefix != 0 {
-			b = append(b, legacyPrefixes[f.prefix])
-		}
-		if rex != 0 {
-			b = append(b, 0x40|rex)
-		}
-		if f.escape != 0 {
-			b = append(b, 0x0f)
-		}
-	}
+	b := f.appendPrefixes(e.Buf, size, rex, vvvv)
 	b = appendModRM(append(b, opcode), reg&7<<3, rm)
 	if rm.kind == inLiteral {
-		e.Displace(len(b)-4, int(immSize), emit.Label(rm.disp))
+		e.AddDisplacement(len(b)-4, int(immSize), emit.Label(rm.disp))
 	}
 	e.Buf = binary.LittleEndian.AppendUint32(b, uint32(encoded))[:len(b)+int(immSize)]
 	if e.Listing {
 		e.List(start, f.format(size, imm, args))
 	}
+}
+
+// appendPrefixes appends all that precedes the opcode. The low bits of rex are W, R, X and B.
+func (f *form) appendPrefixes(b []byte, size, rex, vvvv uint8) []byte {
+	if f.vex {
+		const w, r, rxb, wxb = 8, 4, 7, 11
+		tail := ^vvvv&15<<3 | f.prefix
+		if f.wide {
+			tail |= 4
+		}
+		if f.escape == 1 && rex&wxb == 0 {
+			return append(b, 0xc5, ^rex&r<<5|tail)
+		}
+		return append(b, 0xc4, ^rex&rxb<<5|f.escape, rex&w<<4|tail)
+	}
+	if size == 2 {
+		b = append(b, 0x66)
+	}
+	if f.prefix != 0 {
+		b = append(b, legacyPrefixes[f.prefix])
+	}
+	if rex != 0 {
+		b = append(b, 0x40|rex)
+	}
+	if f.escape != 0 {
+		b = append(b, 0x0f)
+	}
+	return b
 }
 
 func appendModRM(b []byte, reg uint8, rm arg) []byte {

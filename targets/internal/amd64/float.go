@@ -11,18 +11,18 @@ import (
 )
 
 func init() {
-	setRule((*selector).floatArithmetic, ssa.FAdd, ssa.FSub, ssa.FMul, ssa.FDiv, ssa.VFAdd, ssa.VFSub, ssa.VFMul, ssa.VFDiv)
-	setRule((*selector).floatUnary, ssa.FSqrt, ssa.FCeil, ssa.FFloor, ssa.FTrunc, ssa.FNearest,
+	rules.Set((*selector).floatArithmetic, ssa.FAdd, ssa.FSub, ssa.FMul, ssa.FDiv, ssa.VFAdd, ssa.VFSub, ssa.VFMul, ssa.VFDiv)
+	rules.Set((*selector).floatUnary, ssa.FSqrt, ssa.FCeil, ssa.FFloor, ssa.FTrunc, ssa.FNearest,
 		ssa.VFSqrt, ssa.VFCeil, ssa.VFFloor, ssa.VFTrunc, ssa.VFNearest)
-	setRule((*selector).floatSign, ssa.FAbs, ssa.FNeg, ssa.FCopysign, ssa.VFAbs, ssa.VFNeg)
-	setRule((*selector).floatExtreme, ssa.FMin, ssa.FMax, ssa.VFMin, ssa.VFMax)
-	setRule((*selector).pseudoExtreme, ssa.VFPMin, ssa.VFPMax)
-	setRule((*selector).floatArithmetic, ssa.VFEq, ssa.VFNe, ssa.VFLt, ssa.VFLe)
-	setRule((*selector).floatEquality, ssa.FEq, ssa.FNe)
-	setRule((*selector).changePrecision, ssa.Promote, ssa.Demote)
-	setRule((*selector).bitcast, ssa.Bitcast)
-	setRule((*selector).fromInt, ssa.FromIntS, ssa.FromIntU)
-	setRule((*selector).toInt, ssa.ToIntS, ssa.ToIntU, ssa.ToIntSatS, ssa.ToIntSatU)
+	rules.Set((*selector).floatSign, ssa.FAbs, ssa.FNeg, ssa.FCopysign, ssa.VFAbs, ssa.VFNeg)
+	rules.Set((*selector).floatMinMax, ssa.FMin, ssa.FMax, ssa.VFMin, ssa.VFMax)
+	rules.Set((*selector).pseudoMinMax, ssa.VFPMin, ssa.VFPMax)
+	rules.Set((*selector).floatArithmetic, ssa.VFEq, ssa.VFNe, ssa.VFLt, ssa.VFLe)
+	rules.Set((*selector).floatEquality, ssa.FEq, ssa.FNe)
+	rules.Set((*selector).changePrecision, ssa.Promote, ssa.Demote)
+	rules.Set((*selector).bitcast, ssa.Bitcast)
+	rules.Set((*selector).fromInt, ssa.FromIntS, ssa.FromIntU)
+	rules.Set((*selector).toInt, ssa.ToIntS, ssa.ToIntU, ssa.ToIntSatS, ssa.ToIntSatU)
 }
 
 // The predicates of vcmp and the modes of vround.
@@ -95,7 +95,7 @@ func (s *selector) floatArithmetic(v ssa.Value) {
 	s.define(v, s.instFor(v, s.precisionOf(v)), s.in(x), s.operand(y))
 }
 
-func (s *selector) pseudoExtreme(v ssa.Value) {
+func (s *selector) pseudoMinMax(v ssa.Value) {
 	s.define(v, s.instFor(v, s.precisionOf(v)), s.in(s.Arg(v, 1)), s.operand(s.Arg(v, 0)))
 }
 
@@ -129,9 +129,9 @@ func (s *selector) floatSign(v ssa.Value) {
 	}
 }
 
-// floatExtreme works around min and max, which yield their second operand for
+// floatMinMax works around min and max, which yield their second operand for
 // two zeros or a NaN, by trying both orders and then putting in the NaNs.
-func (s *selector) floatExtreme(v ssa.Value) {
+func (s *selector) floatMinMax(v ssa.Value) {
 	p, x, y := s.precisionOf(v), s.in(s.Arg(v, 0)), s.in(s.Arg(v, 1))
 	op, merge := s.instFor(v, p).op, vandps
 	if op == fmin[p] {
@@ -148,11 +148,11 @@ func (s *selector) maskOf(v ssa.Value) input {
 }
 
 func (s *selector) floatEquality(v ssa.Value) {
-	s.define(v, inPlace(and.immediate, 4, 1), s.temp(ssa.I32, inst{op: movFromVector[4], size: 4}, s.maskOf(v)))
+	s.define(v, twoAddress(and.immediate, 4, 1), s.temp(ssa.I32, inst{op: movFromVector[4], size: 4}, s.maskOf(v)))
 }
 
-// chooseByMask covers a choice between floats that depends on a comparison of floats at least as wide.
-func (s *selector) chooseByMask(v ssa.Value) bool {
+// selectByMask covers a choice between floats that depends on a comparison of floats at least as wide.
+func (s *selector) selectByMask(v ssa.Value) bool {
 	c, ifTrue, ifFalse, p := s.Arg(v, 0), s.Arg(v, 1), s.Arg(v, 2), s.precisionOf(v)
 	if floatOps[s.Op(c)].forms != &fcmp || !s.IsLocal(c) || s.sizeOf(s.Arg(c, 0)) < s.sizeOf(v) {
 		return false
@@ -188,7 +188,7 @@ func (s *selector) fromInt(v ssa.Value) {
 	default: // halve a large number, keeping its lowest bit for the rounding, and double the result
 		x := s.in(arg)
 		half := s.temp(ssa.I64, commuting(or.fromMemory, 8),
-			s.temp(ssa.I64, inPlace(shrImm, 8, 1), x), s.temp(ssa.I64, inPlace(and.immediate, 4, 1), x))
+			s.temp(ssa.I64, twoAddress(shrImm, 8, 1), x), s.temp(ssa.I64, twoAddress(and.immediate, 4, 1), x))
 		s.put(0, inst{op: cmp.immediate, size: 8}, x)
 		f := s.temp(s.Type(v), convert, zero, s.temp(ssa.I64, conditionalMove(sign, 8), x, half))
 		s.define(v, inst{op: vblendvpd}, f, s.vector(fadd[p], f, f), s.temp(ssa.V128, inst{op: movToVector[8], size: 8}, x))
@@ -219,7 +219,7 @@ func (s *selector) toInt(v ssa.Value) {
 	result := s.temp(ssa.I64, truncate, x)
 	if t == ssa.I64 { // from 2^63 on, the result is the least integer: add what lies above
 		above := s.temp(t, truncate, s.vector(fsub[p], x, s.float(p, 1<<63)))
-		above = s.temp(t, commuting(and.fromMemory, 8), above, s.temp(t, inPlace(sarImm, 8, 63), result))
+		above = s.temp(t, commuting(and.fromMemory, 8), above, s.temp(t, twoAddress(sarImm, 8, 63), result))
 		result = s.temp(t, commuting(or.fromMemory, 8), result, above)
 	}
 	if op == ssa.ToIntSatU {

@@ -11,7 +11,6 @@ import (
 const (
 	opCall         = mach.FirstTargetOp + iota // of function Imm
 	opCallReg                                  // of the address in operand 0
-	opSymbol                                   // address of symbol Imm, whose ssa.Entity is Mode
 	opSetCond                                  // 0 or 1, by Cond
 	opDivide                                   // rax by operand 0; Mode is 1 if signed
 	opSelectVector                             // operand 2 if Cond holds, else operand 1

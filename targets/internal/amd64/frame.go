@@ -13,11 +13,7 @@ type frame struct {
 	locals int // bytes below the saved registers
 }
 
-const (
-	wordSize = 8
-	// A frame larger than this touches its pages in turn, so that it cannot step over a guard.
-	probeInterval = 4096
-)
+const wordSize = 8
 
 func (e *emitter) Plan() emit.Plan {
 	e.frame = frame{locals: mach.AlignUp(e.Layout.Size, wordSize)}
@@ -52,7 +48,7 @@ func (e *emitter) Prologue() {
 		e.pushOrPop("push", 0x50, s.Reg)
 		e.Describe(frameRow(i+1, 0))
 	}
-	for depth := probeInterval; depth <= e.frame.locals; depth += probeInterval {
+	for depth := emit.ProbeInterval; depth <= e.frame.locals; depth += emit.ProbeInterval {
 		e.encode(test, 4, 0, memory(rsp, -depth), register(rax))
 	}
 	if e.frame.locals > 0 {

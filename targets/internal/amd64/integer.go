@@ -8,16 +8,16 @@ import (
 )
 
 func init() {
-	setRule((*selector).add, ssa.Add)
-	setRule((*selector).sub, ssa.Sub)
-	setRule((*selector).and, ssa.And)
-	setRule((*selector).arithmetic, ssa.Or, ssa.Xor)
-	setRule((*selector).mul, ssa.Mul)
-	setRule((*selector).mulHigh, ssa.MulHighS, ssa.MulHighU)
-	setRule((*selector).divide, ssa.DivS, ssa.DivU, ssa.RemS, ssa.RemU)
-	setRule((*selector).shift, ssa.Shl, ssa.ShrS, ssa.ShrU)
-	setRule((*selector).rotate, ssa.Rotl, ssa.Rotr)
-	setRule((*selector).unary, ssa.Clz, ssa.Ctz, ssa.Popcnt, ssa.Extend8S, ssa.Extend16S, ssa.Extend32S, ssa.ExtendS, ssa.Wrap)
+	rules.Set((*selector).add, ssa.Add)
+	rules.Set((*selector).sub, ssa.Sub)
+	rules.Set((*selector).and, ssa.And)
+	rules.Set((*selector).arithmetic, ssa.Or, ssa.Xor)
+	rules.Set((*selector).mul, ssa.Mul)
+	rules.Set((*selector).mulHigh, ssa.MulHighS, ssa.MulHighU)
+	rules.Set((*selector).divide, ssa.DivS, ssa.DivU, ssa.RemS, ssa.RemU)
+	rules.Set((*selector).shift, ssa.Shl, ssa.ShrS, ssa.ShrU)
+	rules.Set((*selector).rotate, ssa.Rotl, ssa.Rotr)
+	rules.Set((*selector).unary, ssa.Clz, ssa.Ctz, ssa.Popcnt, ssa.Extend8S, ssa.Extend16S, ssa.Extend32S, ssa.ExtendS, ssa.Wrap)
 }
 
 var arithmetics = [ssa.NumOps]arithmetic{ssa.Add: add, ssa.Sub: sub, ssa.And: and, ssa.Or: or, ssa.Xor: xor}
@@ -34,24 +34,24 @@ func (s *selector) low(v ssa.Value) ssa.Value {
 // operand returns v as an input that an instruction of v's own size reads.
 func (s *selector) operand(v ssa.Value) input {
 	if s.CanFold(v) {
-		return s.inMemoryIfLoaded(v, s.sizeOf(v))
+		return s.foldLoad(v, s.sizeOf(v))
 	}
 	return s.in(s.low(v))
 }
 
-// isLoaded reports whether operand would fold a load of v.
-func (s *selector) isLoaded(v ssa.Value) bool { return s.CanFold(v) && s.Op(v) == ssa.Load }
+// isFoldableLoad reports whether operand would fold a load of v.
+func (s *selector) isFoldableLoad(v ssa.Value) bool { return s.CanFold(v) && s.Op(v) == ssa.Load }
 
 // operandsOf returns v's two operands, with a constant or a load second if their order is free.
 func (s *selector) operandsOf(v ssa.Value) (x, y ssa.Value) {
 	x, y = s.Arg(v, 0), s.Arg(v, 1)
-	if s.Op(v).Has(ssa.Commutes) && !s.IsConst(y) && (s.IsConst(x) || s.isLoaded(x) && !s.isLoaded(y)) {
+	if s.Op(v).Has(ssa.Commutes) && !s.IsConst(y) && (s.IsConst(x) || s.isFoldableLoad(x) && !s.isFoldableLoad(y)) {
 		return y, x
 	}
 	return x, y
 }
 
-func inPlace(op mach.Op, size uint8, imm int64) inst {
+func twoAddress(op mach.Op, size uint8, imm int64) inst {
 	return inst{op: op, size: size, imm: imm, traits: mach.Reuses}
 }
 
@@ -64,20 +64,20 @@ func (s *selector) arithmetic(v ssa.Value) {
 	forms, size, first := arithmetics[s.Op(v)], s.sizeOf(v), s.in(s.low(x))
 	switch n, ok := s.immediate(y); {
 	case ok && n == -1 && s.Op(v) == ssa.Xor:
-		s.define(v, inPlace(not, size, 0), first)
+		s.define(v, twoAddress(not, size, 0), first)
 	case ok:
-		s.define(v, inPlace(forms.immediate, size, n), first)
+		s.define(v, twoAddress(forms.immediate, size, n), first)
 	case s.Op(v) == ssa.Sub:
-		s.define(v, inPlace(forms.fromMemory, size, 0), first, s.operand(y))
+		s.define(v, twoAddress(forms.fromMemory, size, 0), first, s.operand(y))
 	default:
 		s.define(v, commuting(forms.fromMemory, size), first, s.operand(y))
 	}
 }
 
 func (s *selector) add(v ssa.Value) {
-	m := s.matchSum(v, 0, true)
+	m := s.matchAddress(v, 0, true)
 	threeTerms := m.base != ssa.None && m.index != ssa.None && m.disp != 0
-	if m.scale != 0 || threeTerms && !s.isLoaded(m.base) && !s.isLoaded(m.index) || s.isFixedBase(m.base) {
+	if m.scale != 0 || threeTerms && !s.isFoldableLoad(m.base) && !s.isFoldableLoad(m.index) || s.isFixedBase(m.base) {
 		s.define(v, inst{op: lea, size: s.sizeOf(v)}, s.addressOf(m))
 	} else {
 		s.arithmetic(v)
@@ -86,7 +86,7 @@ func (s *selector) add(v ssa.Value) {
 
 func (s *selector) sub(v ssa.Value) {
 	if n, ok := s.IntValue(s.Arg(v, 0)); ok && n == 0 {
-		s.define(v, inPlace(neg, s.sizeOf(v), 0), s.in(s.low(s.Arg(v, 1))))
+		s.define(v, twoAddress(neg, s.sizeOf(v), 0), s.in(s.low(s.Arg(v, 1))))
 	} else {
 		s.arithmetic(v)
 	}
@@ -113,7 +113,7 @@ func (s *selector) and(v ssa.Value) {
 		case n&(n+1) == 0 && maskMoves[n] != 0:
 			s.define(v, inst{op: maskMoves[n], size: 4}, s.in(s.low(x)))
 		case n>>32 == 0:
-			s.define(v, inPlace(and.immediate, 4, int64(int32(n))), s.in(s.low(x)))
+			s.define(v, twoAddress(and.immediate, 4, int64(int32(n))), s.in(s.low(x)))
 		default:
 			s.arithmetic(v)
 		}
@@ -137,7 +137,7 @@ func (s *selector) mul(v ssa.Value) {
 	x, y := s.operandsOf(v)
 	switch n, ok := s.immediate(y); {
 	case ok && (n == 3 || n == 5 || n == 9):
-		s.define(v, inst{op: lea, size: s.sizeOf(v)}, s.addressOf(sum{base: x, index: x, scale: uint8(widthOf(uint8(n - 1)))}))
+		s.define(v, inst{op: lea, size: s.sizeOf(v)}, s.addressOf(addressMode{base: x, index: x, scale: uint8(widthOf(uint8(n - 1)))}))
 	case ok:
 		s.define(v, inst{op: imulImm, size: s.sizeOf(v), imm: n}, s.operand(x))
 	default:
@@ -171,8 +171,8 @@ var shifts = [ssa.NumOps]struct{ constant, variable mach.Op }{
 	ssa.Shl: {shlImm, shlx}, ssa.ShrU: {shrImm, shrx}, ssa.ShrS: {sarImm, sarx},
 }
 
-// count returns a value whose low bits are the shift count v.
-func (s *selector) count(v ssa.Value) ssa.Value {
+// shiftCount returns a value whose low bits are the shift count v.
+func (s *selector) shiftCount(v ssa.Value) ssa.Value {
 	if s.Op(v) == ssa.ExtendS {
 		return s.Arg(v, 0)
 	}
@@ -183,11 +183,11 @@ func (s *selector) shift(v ssa.Value) {
 	x, forms, size := s.Arg(v, 0), shifts[s.Op(v)], s.sizeOf(v)
 	switch n, ok := s.IntValue(s.Arg(v, 1)); {
 	case !ok:
-		s.define(v, inst{op: forms.variable, size: size}, s.operand(x), s.in(s.count(s.Arg(v, 1))))
+		s.define(v, inst{op: forms.variable, size: size}, s.operand(x), s.in(s.shiftCount(s.Arg(v, 1))))
 	case n&int64(8*size-1) == 0:
 		s.Copy(v, s.Use(x))
 	default:
-		s.define(v, inPlace(forms.constant, size, n&int64(8*size-1)), s.in(s.low(x)))
+		s.define(v, twoAddress(forms.constant, size, n&int64(8*size-1)), s.in(s.low(x)))
 	}
 }
 
@@ -201,7 +201,7 @@ func (s *selector) rotate(v ssa.Value) {
 		s.define(v, inst{op: rorx, size: size, imm: n & int64(8*size-1)}, s.operand(x))
 		return
 	}
-	s.Emit(mach.Inst{Op: op, Size: size}, s.UseFixed(x, rax.Loc()), s.UseFixed(s.count(s.Arg(v, 1)), rcx.Loc()), s.DefFixed(v, rax.Loc()))
+	s.Emit(mach.Inst{Op: op, Size: size}, s.UseFixed(x, rax.Loc()), s.UseFixed(s.shiftCount(s.Arg(v, 1)), rcx.Loc()), s.DefFixed(v, rax.Loc()))
 }
 
 // unaries gives each operation's instruction, and how many bytes it reads if not as many as it writes.
@@ -218,5 +218,5 @@ func (s *selector) unary(v ssa.Value) {
 	if u.reads == 0 {
 		u.reads = size
 	}
-	s.define(v, inst{op: u.op, size: size}, s.inMemoryIfLoaded(s.low(x), u.reads))
+	s.define(v, inst{op: u.op, size: size}, s.foldLoad(s.low(x), u.reads))
 }

@@ -9,16 +9,16 @@ import (
 )
 
 func init() {
-	setRule((*selector).broadcast, ssa.VSplat)
-	setRule((*selector).fromScalar, ssa.VFromScalar)
-	setRule((*selector).extract, ssa.VExtract, ssa.VExtractS)
-	setRule((*selector).replace, ssa.VReplace)
-	setRule((*selector).shuffle, ssa.VShuffle)
+	rules.Set((*selector).broadcast, ssa.VSplat)
+	rules.Set((*selector).fromScalar, ssa.VFromScalar)
+	rules.Set((*selector).extract, ssa.VExtract, ssa.VExtractS)
+	rules.Set((*selector).replace, ssa.VReplace)
+	rules.Set((*selector).shuffle, ssa.VShuffle)
 }
 
 func (s *selector) broadcast(v ssa.Value) {
-	w, scalar := s.laneWidth(v), s.Arg(v, 0)
-	x := s.inMemoryIfLoaded(scalar, 1<<w)
+	w, scalar := s.LaneWidth(v), s.Arg(v, 0)
+	x := s.foldLoad(scalar, 1<<w)
 	if size := s.sizeOf(scalar); !x.isAddress() && s.Type(scalar).IsInt() {
 		x = s.temp(ssa.V128, inst{op: movToVector[size], size: size}, x)
 	}
@@ -38,7 +38,7 @@ func (s *selector) fromScalar(v ssa.Value) {
 }
 
 func (s *selector) extract(v ssa.Value) {
-	w, lane, x := s.laneWidth(v), int64(s.Inst(v).Aux), s.in(s.Arg(v, 0))
+	w, lane, x := s.LaneWidth(v), int64(s.Inst(v).Aux), s.in(s.Arg(v, 0))
 	i := inst{op: vpextr[w], size: 1 << w, imm: lane}
 	switch {
 	case s.Type(v).IsFloat() && lane == 0:
@@ -57,8 +57,8 @@ func (s *selector) extract(v ssa.Value) {
 }
 
 func (s *selector) replace(v ssa.Value) {
-	w, lane, x, scalar := s.laneWidth(v), int64(s.Inst(v).Aux), s.in(s.Arg(v, 0)), s.Arg(v, 1)
-	switch y := s.inMemoryIfLoaded(scalar, 1<<w); {
+	w, lane, x, scalar := s.LaneWidth(v), int64(s.Inst(v).Aux), s.in(s.Arg(v, 0)), s.Arg(v, 1)
+	switch y := s.foldLoad(scalar, 1<<w); {
 	case y.isAddress() || s.Type(scalar).IsInt():
 		s.define(v, inst{op: vpinsr[w], size: 1 << w, imm: lane}, x, y)
 	case w == 2:
@@ -88,14 +88,15 @@ func (s *selector) shuffle(v ssa.Value) {
 	pick := func(x input, from uint8) input {
 		var mask isel.Permutation
 		for i, n := range p {
-			if mask[i] = n & 15; first != second && n&16 != from {
+			mask[i] = n & 15
+			if first != second && n&16 != from {
 				mask[i] = 0x80
 			}
 		}
 		return s.vector(vpshufb, x, s.constant(mask.Bits()))
 	}
 	if first == second {
-		s.Rename(v, pick(x, 0).VReg)
+		s.DefineAs(v, pick(x, 0).VReg)
 	} else {
 		s.define(v, inst{op: vpor}, pick(x, 0), pick(y, 16))
 	}

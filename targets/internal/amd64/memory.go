@@ -1,5 +1,7 @@
 package amd64
 
+// The rules for loads and stores, and the matching of addressing modes, which lea shares.
+
 import (
 	"math/bits"
 
@@ -9,23 +11,22 @@ import (
 )
 
 func init() {
-	setRule((*selector).load, ssa.Load, ssa.Load8S, ssa.Load8U, ssa.Load16S, ssa.Load16U, ssa.Load32S, ssa.Load32U)
-	setRule((*selector).store, ssa.Store, ssa.Store8, ssa.Store16, ssa.Store32)
-	setRule((*selector).frameAddress, ssa.SlotAddr, ssa.Context)
-	setRule((*selector).symbolAddress, ssa.DataAddr, ssa.FuncAddr)
+	rules.Set((*selector).load, ssa.Load, ssa.Load8S, ssa.Load8U, ssa.Load16S, ssa.Load16U, ssa.Load32S, ssa.Load32U)
+	rules.Set((*selector).store, ssa.Store, ssa.Store8, ssa.Store16, ssa.Store32)
+	rules.Set((*selector).frameAddress, ssa.SlotAddr, ssa.Context)
 }
 
-// sum is base + index<<scale + disp, where either value may be None.
-type sum struct {
+// addressMode is base + index<<scale + disp, where either value may be None.
+type addressMode struct {
 	base, index ssa.Value
 	scale       uint8
 	disp        int64
 }
 
-// matchSum covers as much of v + disp as one addressing mode can. It takes over
+// matchAddress covers as much of v + disp as one addressing mode can. It takes over
 // constant additions freely, and other work only if that costs no more registers.
-func (s *selector) matchSum(v ssa.Value, disp int64, isRoot bool) sum {
-	m := sum{disp: disp}
+func (s *selector) matchAddress(v ssa.Value, disp int64, isRoot bool) addressMode {
+	m := addressMode{disp: disp}
 	peel := func(v ssa.Value, scale uint8) ssa.Value {
 		for range 2 {
 			if s.Op(v) != ssa.Add || !s.IsLocal(v) {
@@ -35,7 +36,8 @@ func (s *selector) matchSum(v ssa.Value, disp int64, isRoot bool) sum {
 			if !ok || !fitsInt32(m.disp+n<<scale) || !isRoot && s.Type(v) == ssa.I32 && s.OnlyUser(v) == ssa.None {
 				break
 			}
-			v, m.disp, isRoot = s.Arg(v, 0), m.disp+n<<scale, false
+			m.disp += n << scale
+			v, isRoot = s.Arg(v, 0), false
 		}
 		return v
 	}
@@ -69,7 +71,8 @@ func (s *selector) onlyAddresses(v ssa.Value) bool {
 	const maxUsers = 4
 	users := 0
 	for user, operand := range s.Uses(v) {
-		if users++; users > maxUsers || operand != 0 || !s.Op(user).IsLoad() && !s.Op(user).IsStore() {
+		users++
+		if users > maxUsers || operand != 0 || !s.Op(user).IsLoad() && !s.Op(user).IsStore() {
 			return false
 		}
 	}
@@ -89,8 +92,8 @@ func (s *selector) isScaled(v ssa.Value) bool {
 	return ok && 1 <= n && n <= 3
 }
 
-// addressOf turns a sum into an input.
-func (s *selector) addressOf(m sum) input {
+// addressOf turns an addressing mode into an input.
+func (s *selector) addressOf(m addressMode) input {
 	x := input{disp: int32(m.disp), mode: modeAddress | m.scale}
 	switch s.Op(m.base) {
 	case ssa.Invalid:
@@ -117,13 +120,13 @@ func (s *selector) address(access ssa.Value) input {
 	x := input{mode: modeAddress}
 	switch n, isConst := s.IntValue(at); {
 	case isRaw && fitsInt32(offset):
-		x = s.addressOf(s.matchSum(at, offset, false))
+		x = s.addressOf(s.matchAddress(at, offset, false))
 	case isRaw:
 		x.Operand, x.index = s.Use(at), s.Use(s.Int(ssa.I64, offset))
 	case isConst && fitsInt32(int64(uint32(n))+offset):
 		x.Operand, x.disp = isel.Pinned(contextReg), int32(int64(uint32(n))+offset)
 	case fitsInt32(offset):
-		x.Operand, x.index, x.disp = isel.Pinned(contextReg), s.Use(at), int32(offset)
+		x = input{Operand: isel.Pinned(contextReg), index: s.Use(at), disp: int32(offset), mode: modeAddress}
 	default:
 		far := s.temp(ssa.I64, inst{op: lea, size: 8}, input{Operand: s.Use(at), index: s.Use(s.Int(ssa.I64, offset)), mode: modeAddress})
 		x.Operand, x.index = isel.Pinned(contextReg), far.Operand
@@ -168,7 +171,7 @@ func widthOf(size uint8) int { return bits.TrailingZeros8(size) }
 
 func (s *selector) store(v ssa.Value) {
 	value, size := s.Arg(v, 1), uint8(s.AccessSize(v))
-	if s.updateInPlace(v, value, size) {
+	if s.readModifyWrite(v, value, size) {
 		return
 	}
 	to := s.address(v)
@@ -184,8 +187,8 @@ func (s *selector) store(v ssa.Value) {
 	}
 }
 
-// updateInPlace covers a store of a value that is computed from a load of the same bytes.
-func (s *selector) updateInPlace(store, value ssa.Value, size uint8) bool {
+// readModifyWrite covers a store of a value that is computed from a load of the same bytes.
+func (s *selector) readModifyWrite(store, value ssa.Value, size uint8) bool {
 	forms := arithmetics[s.Op(value)]
 	if forms.toMemory == 0 || !s.Absorbs(value, s.Op(value)) {
 		return false
@@ -215,9 +218,5 @@ func (s *selector) updateInPlace(store, value ssa.Value, size uint8) bool {
 }
 
 func (s *selector) frameAddress(v ssa.Value) {
-	s.define(v, inst{op: lea, size: 8}, s.addressOf(sum{base: v}))
-}
-
-func (s *selector) symbolAddress(v ssa.Value) {
-	s.Emit(mach.Inst{Op: opSymbol, Mode: uint8(s.Op(v).Info().Aux), Imm: int64(s.Inst(v).Aux)}, s.Def(v))
+	s.define(v, inst{op: lea, size: 8}, s.addressOf(addressMode{base: v}))
 }

@@ -12,29 +12,17 @@ import (
 
 type selector struct {
 	isel.Selector
-	hasLines bool
+	usesYMM bool
 }
 
 // rules holds the rule for each operation. Each file fills in its own.
-var rules [ssa.NumOps]func(s *selector, v ssa.Value)
-
-func setRule(rule func(s *selector, v ssa.Value), ops ...ssa.Op) {
-	for _, op := range ops {
-		rules[op] = rule
-	}
-}
+var rules isel.RuleTable[*selector]
 
 // Prepare implements isel.Rules.
-func (s *selector) Prepare(*ssa.Dominators, *ssa.Loops) { s.hasLines = false }
+func (s *selector) Prepare(*ssa.Dominators, *ssa.Loops) { s.usesYMM = false }
 
 // Cover implements isel.Rules.
-func (s *selector) Cover(v ssa.Value) {
-	rule := rules[s.Op(v)]
-	if rule == nil {
-		panic("amd64 has no rule for " + s.Op(v).String())
-	}
-	rule(s, v)
-}
+func (s *selector) Cover(v ssa.Value) { rules.For(s.Op(v))(s, v) }
 
 // ZeroExtend implements isel.Rules.
 func (s *selector) ZeroExtend(to, from mach.VReg) { s.put(to, inst{op: movLoad, size: 4}, in(from)) }
@@ -54,8 +42,8 @@ func (s *selector) in(v ssa.Value) input { return in(s.Reg(v)) }
 
 func (x input) isAddress() bool { return x.mode != 0 }
 
-// inMemoryIfLoaded returns v as an input that reads size bytes, folding the load of v if it has that size.
-func (s *selector) inMemoryIfLoaded(v ssa.Value, size uint8) input {
+// foldLoad returns v as an input that reads size bytes, folding the load of v if it has that size.
+func (s *selector) foldLoad(v ssa.Value, size uint8) input {
 	if s.CanFold(v) && s.AccessSize(v) == int(size) {
 		s.Fold(v)
 		return s.address(v)

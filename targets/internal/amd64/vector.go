@@ -1,7 +1,6 @@
 package amd64
 
-// The rules for integer vectors and for conversions between vectors. A width is
-// the index of a lane size in laneForms.
+// The rules for integer vectors and for conversions between vectors.
 
 import (
 	"math"
@@ -9,6 +8,9 @@ import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 )
+
+// width is the base 2 logarithm of the bytes in a lane. It indexes laneForms.
+type width = uint8
 
 // lanewise holds the operations that are one instruction in every shape that they have.
 var lanewise = [ssa.NumOps]laneForms{
@@ -20,24 +22,24 @@ var lanewise = [ssa.NumOps]laneForms{
 }
 
 // sequences holds the operations that are computed from inputs in registers.
-var sequences = map[ssa.Op]func(s *selector, v ssa.Value, w int, x, y input) input{
-	ssa.VNot:    func(s *selector, _ ssa.Value, _ int, x, _ input) input { return s.not(x) },
-	ssa.VAndNot: func(s *selector, _ ssa.Value, _ int, x, y input) input { return s.vector(vpandn, y, x) },
-	ssa.VNeg:    func(s *selector, _ ssa.Value, w int, x, _ input) input { return s.negate(w, x) },
-	ssa.VNe:     func(s *selector, _ ssa.Value, w int, x, y input) input { return s.not(s.vector(vpcmpeq[w], x, y)) },
-	ssa.VLtS:    func(s *selector, _ ssa.Value, w int, x, y input) input { return s.vector(vpcmpgt[w], y, x) },
-	ssa.VLeS:    func(s *selector, _ ssa.Value, w int, x, y input) input { return s.not(s.vector(vpcmpgt[w], x, y)) },
-	ssa.VLeU:    func(s *selector, _ ssa.Value, w int, x, y input) input { return s.atMost(w, x, y) },
-	ssa.VLtU:    func(s *selector, _ ssa.Value, w int, x, y input) input { return s.not(s.atMost(w, y, x)) },
-	ssa.VSwizzle: func(s *selector, _ ssa.Value, _ int, x, y input) input { // indices from 16 up get their top bit set
+var sequences = map[ssa.Op]func(s *selector, v ssa.Value, w width, x, y input) input{
+	ssa.VNot:    func(s *selector, _ ssa.Value, _ width, x, _ input) input { return s.not(x) },
+	ssa.VAndNot: func(s *selector, _ ssa.Value, _ width, x, y input) input { return s.vector(vpandn, y, x) },
+	ssa.VNeg:    func(s *selector, _ ssa.Value, w width, x, _ input) input { return s.negate(w, x) },
+	ssa.VNe:     func(s *selector, _ ssa.Value, w width, x, y input) input { return s.not(s.vector(vpcmpeq[w], x, y)) },
+	ssa.VLtS:    func(s *selector, _ ssa.Value, w width, x, y input) input { return s.vector(vpcmpgt[w], y, x) },
+	ssa.VLeS:    func(s *selector, _ ssa.Value, w width, x, y input) input { return s.not(s.vector(vpcmpgt[w], x, y)) },
+	ssa.VLeU:    func(s *selector, _ ssa.Value, w width, x, y input) input { return s.atMost(w, x, y) },
+	ssa.VLtU:    func(s *selector, _ ssa.Value, w width, x, y input) input { return s.not(s.atMost(w, y, x)) },
+	ssa.VSwizzle: func(s *selector, _ ssa.Value, _ width, x, y input) input { // indices from 16 up get their top bit set
 		return s.vector(vpshufb, x, s.vector(vpaddus[0], y, s.splat(0, 0x70)))
 	},
-	ssa.VQ15MulrSatS: func(s *selector, _ ssa.Value, w int, x, y input) input { // only an overflow yields the minimum
+	ssa.VQ15MulrSatS: func(s *selector, _ ssa.Value, w width, x, y input) input { // only an overflow yields the minimum
 		product := s.vector(vpmulhrsw, x, y)
 		return s.vector(vpxor, product, s.vector(vpcmpeq[w], product, s.splat(w, 0x8000)))
 	},
-	ssa.VPromote:     func(s *selector, _ ssa.Value, _ int, x, _ input) input { return s.vector(vcvtps2pd, x) },
-	ssa.VDemote:      func(s *selector, _ ssa.Value, _ int, x, _ input) input { return s.vector(vcvtpd2ps, x) },
+	ssa.VPromote:     func(s *selector, _ ssa.Value, _ width, x, _ input) input { return s.vector(vcvtps2pd, x) },
+	ssa.VDemote:      func(s *selector, _ ssa.Value, _ width, x, _ input) input { return s.vector(vcvtpd2ps, x) },
 	ssa.VAbs:         (*selector).vectorAbs,
 	ssa.VPopcnt:      (*selector).vectorPopcnt,
 	ssa.VBitselect:   (*selector).bitselect,
@@ -54,40 +56,38 @@ var sequences = map[ssa.Op]func(s *selector, v ssa.Value, w int, x, y input) inp
 func init() {
 	for op, forms := range lanewise {
 		if forms != (laneForms{}) {
-			rules[op] = func(s *selector, v ssa.Value) { s.binaryVector(v, forms[s.laneWidth(v)]) }
+			rules[op] = func(s *selector, v ssa.Value) { s.binaryVector(v, forms[s.LaneWidth(v)]) }
 		}
 	}
 	for op, sequence := range sequences {
 		rules[op] = func(s *selector, v ssa.Value) {
 			args := s.Args(v)
-			s.Rename(v, sequence(s, v, s.laneWidth(v), s.in(args[0]), s.in(args[min(1, len(args)-1)])).VReg)
+			s.DefineAs(v, sequence(s, v, s.LaneWidth(v), s.in(args[0]), s.in(args[min(1, len(args)-1)])).VReg)
 		}
 	}
-	setRule((*selector).vectorMul, ssa.VMul)
-	setRule((*selector).vectorShift, ssa.VShl, ssa.VShrS, ssa.VShrU)
-	setRule((*selector).extendLow, ssa.VExtendLowS, ssa.VExtendLowU)
-	setRule((*selector).bitmask, ssa.VBitmask)
+	rules.Set((*selector).vectorMul, ssa.VMul)
+	rules.Set((*selector).vectorShift, ssa.VShl, ssa.VShrS, ssa.VShrU)
+	rules.Set((*selector).extendLow, ssa.VExtendLowS, ssa.VExtendLowU)
+	rules.Set((*selector).bitmask, ssa.VBitmask)
 }
 
 var allOnes = ssa.Bits{math.MaxUint64, math.MaxUint64}
 
-func (s *selector) laneWidth(v ssa.Value) int {
-	return [...]int{ssa.I16x8: 1, ssa.I32x4: 2, ssa.I64x2: 3, ssa.F32x4: 2, ssa.F64x2: 3}[s.Inst(v).Shape]
-}
-
 func (s *selector) constant(bits ssa.Bits) input { return s.in(s.Const(ssa.V128, bits)) }
 
 // splat returns a constant with the same number in every lane.
-func (s *selector) splat(w int, lane uint64) input {
+func (s *selector) splat(w width, lane uint64) input {
 	half := lane * [...]uint64{0x0101010101010101, 0x0001000100010001, 1<<32 | 1, 1}[w]
 	return s.constant(ssa.Bits{half, half})
 }
 
 func (s *selector) not(x input) input { return s.vector(vpxor, x, s.constant(allOnes)) }
 
-func (s *selector) negate(w int, x input) input { return s.vector(vpsub[w], s.constant(ssa.Bits{}), x) }
+func (s *selector) negate(w width, x input) input {
+	return s.vector(vpsub[w], s.constant(ssa.Bits{}), x)
+}
 
-func (s *selector) atMost(w int, x, y input) input {
+func (s *selector) atMost(w width, x, y input) input {
 	return s.vector(vpcmpeq[w], s.vector(vpminu[w], x, y), x)
 }
 
@@ -101,7 +101,7 @@ func (s *selector) vectorMul(v ssa.Value) {
 		extends := func(x ssa.Value) bool { return (s.Op(x) == low || s.Op(x) == high) && s.Inst(x).Shape == ssa.I64x2 }
 		return extends(s.Arg(v, 0)) && extends(s.Arg(v, 1))
 	}
-	switch w := s.laneWidth(v); {
+	switch w := s.LaneWidth(v); {
 	case w < 3:
 		s.binaryVector(v, vpmull[w])
 	case both(ssa.VExtendLowU, ssa.VExtendHighU):
@@ -117,20 +117,20 @@ func (s *selector) vectorMul(v ssa.Value) {
 	}
 }
 
-func (s *selector) vectorAbs(_ ssa.Value, w int, x, _ input) input {
+func (s *selector) vectorAbs(_ ssa.Value, w width, x, _ input) input {
 	if w < 3 {
 		return s.vector(vpabs[w], x)
 	}
 	return s.vector(vblendvpd, x, s.negate(w, x), x)
 }
 
-func (s *selector) vectorPopcnt(_ ssa.Value, _ int, x, _ input) input {
+func (s *selector) vectorPopcnt(_ ssa.Value, _ width, x, _ input) input {
 	counts, nibble := s.constant(ssa.Bits{0x0302020102010100, 0x0403030203020201}), s.splat(0, 15)
 	low := s.vector(vpshufb, counts, s.vector(vpand, x, nibble))
 	return s.vector(vpadd[0], low, s.vector(vpshufb, counts, s.vector(vpand, s.vectorImm(vpsrlImm[1], 4, x), nibble)))
 }
 
-func (s *selector) bitselect(v ssa.Value, _ int, ifSet, ifClear input) input {
+func (s *selector) bitselect(v ssa.Value, _ width, ifSet, ifClear input) input {
 	mask, op := s.in(s.Arg(v, 2)), s.Op(s.Arg(v, 2))
 	if op.Is(ssa.VectorCompare) { // each byte is all ones or all zeros
 		return s.vector(vpblendvb, ifClear, ifSet, mask)
@@ -138,7 +138,7 @@ func (s *selector) bitselect(v ssa.Value, _ int, ifSet, ifClear input) input {
 	return s.vector(vpor, s.vector(vpand, mask, ifSet), s.vector(vpandn, mask, ifClear))
 }
 
-func (s *selector) addPairs(v ssa.Value, w int, x, _ input) input {
+func (s *selector) addPairs(v ssa.Value, w width, x, _ input) input {
 	switch signed := s.Op(v) == ssa.VAddPairsS; {
 	case w == 1 && signed:
 		return s.vector(vpmaddubsw, s.splat(0, 1), x)
@@ -155,14 +155,14 @@ func (s *selector) extendLow(v ssa.Value) {
 	if s.Op(v) == ssa.VExtendLowS {
 		forms = &vpmovsx
 	}
-	if s.Absorbs(x, ssa.VFromScalar) && s.laneWidth(x) == 3 && s.isLoaded(s.Arg(x, 0)) {
-		s.define(v, inst{op: forms[s.laneWidth(v)]}, s.operand(s.Arg(x, 0)))
+	if s.Absorbs(x, ssa.VFromScalar) && s.LaneWidth(x) == 3 && s.isFoldableLoad(s.Arg(x, 0)) {
+		s.define(v, inst{op: forms[s.LaneWidth(v)]}, s.operand(s.Arg(x, 0)))
 	} else {
-		s.define(v, inst{op: forms[s.laneWidth(v)]}, s.in(x))
+		s.define(v, inst{op: forms[s.LaneWidth(v)]}, s.in(x))
 	}
 }
 
-func (s *selector) extendHigh(v ssa.Value, w int, x, _ input) input {
+func (s *selector) extendHigh(v ssa.Value, w width, x, _ input) input {
 	if s.Op(v) == ssa.VExtendHighU {
 		return s.vector(vpunpckh[w-1], x, s.constant(ssa.Bits{}))
 	}
@@ -170,7 +170,7 @@ func (s *selector) extendHigh(v ssa.Value, w int, x, _ input) input {
 }
 
 func (s *selector) bitmask(v ssa.Value) {
-	w, x := s.laneWidth(v), s.in(s.Arg(v, 0))
+	w, x := s.LaneWidth(v), s.in(s.Arg(v, 0))
 	if w == 1 {
 		w, x = 0, s.vector(vpackss[0], x, s.constant(ssa.Bits{}))
 	}
@@ -180,12 +180,12 @@ func (s *selector) bitmask(v ssa.Value) {
 // vectorShift shifts bytes as words and masks them. Where there is no
 // arithmetic shift, it shifts logically and extends from the moved sign bit.
 func (s *selector) vectorShift(v ssa.Value) {
-	w, x, op := s.laneWidth(v), s.in(s.Arg(v, 0)), s.Op(v)
+	w, x, op := s.LaneWidth(v), s.in(s.Arg(v, 0)), s.Op(v)
 	n, isConst := s.IntValue(s.Arg(v, 1))
 	n &= 8<<w - 1
 	var count input
 	if !isConst {
-		count = s.temp(ssa.I32, inPlace(and.immediate, 4, 8<<w-1), s.in(s.Arg(v, 1)))
+		count = s.temp(ssa.I32, twoAddress(and.immediate, 4, 8<<w-1), s.in(s.Arg(v, 1)))
 		count = s.temp(ssa.V128, inst{op: movToVector[4], size: 4}, count)
 	}
 	variable, constant := &vpsrl, &vpsrlImm
@@ -212,17 +212,18 @@ func (s *selector) vectorShift(v ssa.Value) {
 		}
 		return shift(s.splat(w, lane))
 	}
-	if x = shift(x); w == 0 {
+	x = shift(x)
+	if w == 0 {
 		x = s.vector(vpand, x, shifted(0xff))
 	}
 	if op == ssa.VShrS && vpsra[w] == 0 {
 		signs := shifted(1 << (8<<w - 1))
 		x = s.vector(vpsub[w], s.vector(vpxor, x, signs), signs)
 	}
-	s.Rename(v, x.VReg)
+	s.DefineAs(v, x.VReg)
 }
 
-func (s *selector) vectorToInt(v ssa.Value, _ int, x, _ input) input {
+func (s *selector) vectorToInt(v ssa.Value, _ width, x, _ input) input {
 	p := s.precisionOf(v)
 	x = s.vector(vandps, x, s.vectorImm(fcmp[p], whenOrdered, x, x))
 	if p == packedDouble {
@@ -231,7 +232,7 @@ func (s *selector) vectorToInt(v ssa.Value, _ int, x, _ input) input {
 	return s.vector(vpxor, s.vector(vcvttps2dq, x), s.vectorImm(fcmp[p], whenLessEqual, s.float(p, 1<<31), x))
 }
 
-func (s *selector) vectorToUnsigned(v ssa.Value, _ int, x, _ input) input {
+func (s *selector) vectorToUnsigned(v ssa.Value, _ width, x, _ input) input {
 	p, zero := s.precisionOf(v), s.constant(ssa.Bits{})
 	x = s.vector(fmax[p], x, zero)
 	if p == packedDouble { // adding 2^52 leaves the integer in the low bits
@@ -243,7 +244,7 @@ func (s *selector) vectorToUnsigned(v ssa.Value, _ int, x, _ input) input {
 	return s.vector(vpor, s.vector(vpor, low, high), s.vectorImm(fcmp[p], whenLessEqual, s.float(p, 1<<32), x))
 }
 
-func (s *selector) vectorFromInt(v ssa.Value, _ int, x, _ input) input {
+func (s *selector) vectorFromInt(v ssa.Value, _ width, x, _ input) input {
 	switch p, signed := s.precisionOf(v), s.Op(v) == ssa.VFromIntS; {
 	case signed && p == packedSingle:
 		return s.vector(vcvtdq2ps, x)

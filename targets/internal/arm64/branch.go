@@ -38,8 +38,8 @@ func referenceOf(k emit.Kind) reference {
 	return reference{uint8(k & 15), uint8(k) >> 4, uint8(k >> 8), uint8(k >> 16), mach.Reg(k >> 24)}
 }
 
-// spans gives the bits in which each instruction holds a distance, and the size of its long form.
-var spans = [...]struct {
+// reaches gives the bits in which each instruction holds a distance, and the size of its long form.
+var reaches = [...]struct {
 	bits int
 	long uint8
 }{
@@ -48,21 +48,21 @@ var spans = [...]struct {
 }
 
 func (e *emitter) SizeOf(kind emit.Kind, distance int32) uint8 {
-	if op := referenceOf(kind).op; kind != emit.Always && !fitsSigned(int64(distance), spans[op].bits) {
-		return spans[op].long
+	if op := referenceOf(kind).op; kind != emit.Always && !fitsSigned(int64(distance), reaches[op].bits) {
+		return reaches[op].long
 	}
 	return instSize
 }
 
-func (e *emitter) Span(kind emit.Kind, size uint8, distance int32, to emit.Label) {
+func (e *emitter) EncodeReference(kind emit.Kind, size uint8, distance int32, to emit.Label) {
 	switch r := referenceOf(kind); {
 	case kind == emit.Always:
 		e.putTo(to.String, jump, 0, signedField(int64(distance/instSize), 26, 0))
 	case size == instSize:
-		e.near(r, distance, to.String)
+		e.shortReference(r, distance, to.String)
 	case r.op <= onBit:
-		e.near(referenceOf(kind^1), 2*instSize, func() string { return ".+8" })
-		e.Span(emit.Always, instSize, distance-instSize, to)
+		e.shortReference(referenceOf(kind^1), 2*instSize, func() string { return ".+8" })
+		e.EncodeReference(emit.Always, instSize, distance-instSize, to)
 	default:
 		e.putTo(func() string { return fmt.Sprint(". // on the way to ", to) }, adr, 0, 0, scratch)
 		e.put(movz, single, uint32(uint16(distance))<<5, secondScratch)
@@ -75,8 +75,8 @@ func (e *emitter) Span(kind emit.Kind, size uint8, distance int32, to emit.Label
 	}
 }
 
-func (e *emitter) near(r reference, distance int32, target func() string) {
-	fields := signedField(int64(distance/instSize), spans[r.op].bits-2, 5)
+func (e *emitter) shortReference(r reference, distance int32, target func() string) {
+	fields := signedField(int64(distance/instSize), reaches[r.op].bits-2, 5)
 	switch r.op {
 	case onFlags:
 		e.putTo(target, jumpIf, 0, fields|uint32(r.cond))
@@ -106,7 +106,7 @@ func (e *emitter) Condition(in *mach.Inst, operands []mach.Operand) emit.Kind {
 	return r.kind()
 }
 
-func (e *emitter) Below(index mach.Reg, n int) emit.Kind {
+func (e *emitter) CompareBelow(index mach.Reg, n int) emit.Kind {
 	switch fields, ok := addendField(int64(n)); {
 	case n == 1:
 		return reference{cond: equal, op: onZero, width: single, reg: index}.kind()

@@ -1,5 +1,8 @@
 package arm64
 
+// The rules for comparisons, selects, branches and calls. No value lives in the flags: each user
+// of a condition sets them itself. A chain of ands and ors of comparisons becomes ccmp.
+
 import (
 	"math/bits"
 
@@ -10,13 +13,13 @@ import (
 func init() {
 	for op, c := range comparisons {
 		if c.exists {
-			rules[op] = (*selector).truth
+			rules[op] = (*selector).setCondition
 		}
 	}
-	setRule((*selector).choose, ssa.Select)
-	setRule((*selector).branch, ssa.Branch, ssa.TrapIf)
-	setRule((*selector).jumpTable, ssa.Switch)
-	setRule((*selector).call, ssa.Call, ssa.CallPtr, ssa.CallForeign)
+	rules.Set((*selector).selectValue, ssa.Select)
+	rules.Set((*selector).branch, ssa.Branch, ssa.TrapIf)
+	rules.Set((*selector).jumpTable, ssa.Switch)
+	rules.Set((*selector).call, ssa.Call, ssa.CallPtr, ssa.CallForeign)
 }
 
 // comparisons gives the code that holds when each comparison does. Those for floats are false if unordered.
@@ -65,11 +68,11 @@ func (s *selector) isAbsorbedComparison(v ssa.Value) bool {
 	return comparisons[s.Op(v)].exists && s.Absorbs(v, s.Op(v))
 }
 
-// isNear reports whether v is a comparison that is worth making again, as it is
+// shouldRecompare reports whether v is a comparison that is worth repeating, as it is
 // unless that would keep two values alive from a colder block.
-func (s *selector) isNear(v ssa.Value) bool {
+func (s *selector) shouldRecompare(v ssa.Value) bool {
 	return comparisons[s.Op(v)].exists &&
-		(s.IsLocal(v) || s.IsConst(s.Args(v)[len(s.Args(v))-1]) || s.Frequency(s.BlockOf(v)) >= s.Here())
+		(s.IsLocal(v) || s.IsConst(s.Args(v)[len(s.Args(v))-1]) || s.Frequency(s.BlockOf(v)) >= s.CurrentFrequency())
 }
 
 // test returns the condition that v is true.
@@ -79,7 +82,7 @@ func (s *selector) test(v ssa.Value) condition {
 		v = s.Arg(v, 0)
 	}
 	switch {
-	case s.isNear(v):
+	case s.shouldRecompare(v):
 		return s.compare(v).negatedIf(negate)
 	case s.Absorbs(v, s.Op(v)) && s.isChain(v, maxChain):
 		return condition{cond: s.chain(v, maxChain)}.negatedIf(negate)
@@ -120,10 +123,10 @@ func (s *selector) compare(v ssa.Value) condition {
 	case op == ssa.VAnyTrue || op == ssa.VAllTrue:
 		lanes := s.in(x)
 		if op == ssa.VAllTrue {
-			lanes = s.vector(cmeqz.of(s.laneWidth(v)), lanes)
+			lanes = s.vector(cmeqz.of(s.LaneWidth(v)), lanes)
 		}
-		any := s.temp(ssa.I64, fmovOut.of(double), s.vector(umaxp.of(single), lanes, lanes))
-		return condition{on: onZero, cond: comparisons[op].cond, width: double, of: any}
+		folded := s.temp(ssa.I64, fmovOut.of(double), s.vector(umaxp.of(single), lanes, lanes))
+		return condition{on: onZero, cond: comparisons[op].cond, width: double, of: folded}
 	case s.IsZero(s.Arg(v, 1)):
 		s.put(0, fcmpZero.of(s.widthOf(x)), s.in(x))
 	case s.IsZero(x):
@@ -137,14 +140,15 @@ func (s *selector) compare(v ssa.Value) condition {
 
 // ordered returns the parts of a comparison, with an integer constant second.
 func (s *selector) ordered(v ssa.Value) (op ssa.Op, x, y ssa.Value) {
-	if op, x, y = s.Op(v), s.Arg(v, 0), s.Arg(v, 1); op.IsCompare() && s.IsConst(x) {
+	op, x, y = s.Op(v), s.Arg(v, 0), s.Arg(v, 1)
+	if op.IsCompare() && s.IsConst(x) {
 		return op.Swapped(), y, x
 	}
 	return op, x, y
 }
 
-// neighbours gives for each comparison with n the one with n+step that means the same, unless that overflows.
-var neighbours = [ssa.NumOps]struct {
+// adjacentComparisons gives for each comparison with n the one with n+step that means the same, unless that overflows.
+var adjacentComparisons = [ssa.NumOps]struct {
 	op   ssa.Op
 	step int64
 }{
@@ -156,7 +160,7 @@ func (s *selector) compareIntegers(op ssa.Op, x, y ssa.Value) condition {
 	w := s.widthOf(x)
 	n, isConst := s.IntValue(y)
 	exact, fits := withAddend(cmp, cmn, w, n)
-	switch near, fitsNear := withAddend(cmp, cmn, w, n+neighbours[op].step); {
+	switch near, fitsNear := withAddend(cmp, cmn, w, n+adjacentComparisons[op].step); {
 	case isConst && n == 0 && (op == ssa.Eq || op == ssa.Ne):
 		return s.nonZero(x).negatedIf(op == ssa.Eq)
 	case isConst && (n == 0 && (op == ssa.LtS || op == ssa.GeS) || n == -1 && (op == ssa.LeS || op == ssa.GtS)):
@@ -164,7 +168,7 @@ func (s *selector) compareIntegers(op ssa.Op, x, y ssa.Value) condition {
 	case isConst && fits:
 		s.put(0, exact, s.in(x))
 	case isConst && fitsNear: // so n is far from where either kind of number overflows
-		op = neighbours[op].op
+		op = adjacentComparisons[op].op
 		s.put(0, near, s.in(x))
 	case s.combine(0, cmp, x, y, true):
 		op = op.Swapped()
@@ -175,13 +179,14 @@ func (s *selector) compareIntegers(op ssa.Op, x, y ssa.Value) condition {
 // maxChain is the most conditional comparisons that follow one another.
 const maxChain = 3
 
-// links returns the operands of v with a comparison of scalars last, if v is an and or an or that has one.
-func (s *selector) links(v ssa.Value) (first, last ssa.Value, ok bool) {
+// chainOperands returns the operands of v with a comparison of scalars last, if v is an and or an or that has one.
+func (s *selector) chainOperands(v ssa.Value) (first, last ssa.Value, ok bool) {
 	if s.Op(v) != ssa.And && s.Op(v) != ssa.Or {
 		return ssa.None, ssa.None, false
 	}
 	isLink := func(v ssa.Value) bool { return s.isAbsorbedComparison(v) && len(s.Args(v)) == 2 }
-	if first, last = s.Arg(v, 0), s.Arg(v, 1); !isLink(last) {
+	first, last = s.Arg(v, 0), s.Arg(v, 1)
+	if !isLink(last) {
 		first, last = last, first
 	}
 	return first, last, isLink(last)
@@ -189,7 +194,7 @@ func (s *selector) links(v ssa.Value) (first, last ssa.Value, ok bool) {
 
 // isChain reports whether v joins comparisons with at most so many ands and ors, each of which adds one.
 func (s *selector) isChain(v ssa.Value, length int) bool {
-	first, _, ok := s.links(v)
+	first, _, ok := s.chainOperands(v)
 	return ok && (s.isAbsorbedComparison(first) || length > 1 && s.Absorbs(first, s.Op(first)) && s.isChain(first, length-1))
 }
 
@@ -198,7 +203,7 @@ var satisfying = [lessEqual + 1]uint32{equal: 4, higherSame: 2, minus: 8, overfl
 
 // chain sets the flags from a chain, and returns the code that holds if that is true.
 func (s *selector) chain(v ssa.Value, length int) cond {
-	first, last, _ := s.links(v)
+	first, last, _ := s.chainOperands(v)
 	var undecided cond
 	if s.isAbsorbedComparison(first) {
 		undecided = s.flags(s.compare(first))
@@ -224,7 +229,7 @@ func (s *selector) chain(v ssa.Value, length int) cond {
 	return c
 }
 
-func (s *selector) truth(v ssa.Value) {
+func (s *selector) setCondition(v ssa.Value) {
 	c := s.compare(v)
 	if c.on == onBit && c.cond == notEqual {
 		s.define(v, ubfx.with(c.width, extractField(c.bit, 1)), c.of)
@@ -233,8 +238,9 @@ func (s *selector) truth(v ssa.Value) {
 	}
 }
 
-func (s *selector) choose(v ssa.Value) {
-	w, c, ifTrue, ifFalse := s.widthOf(v), s.flags(s.test(s.Arg(v, 0))), s.Arg(v, 1), s.Arg(v, 2)
+func (s *selector) selectValue(v ssa.Value) {
+	c := s.flags(s.test(s.Arg(v, 0)))
+	w, ifTrue, ifFalse := s.widthOf(v), s.Arg(v, 1), s.Arg(v, 2)
 	switch t := s.Type(v); {
 	case t == ssa.V128:
 		mask := s.vector(dup.of(double), s.temp(ssa.I64, csetm.with(double, condField(c^1))))
@@ -242,25 +248,29 @@ func (s *selector) choose(v ssa.Value) {
 	case t.IsFloat():
 		s.define(v, fcsel.with(w, condField(c)), s.in(ifTrue), s.in(ifFalse))
 	default:
-		o, otherwise := s.alternative(ifFalse)
-		if other, x := s.alternative(ifTrue); o == csel && other != csel {
+		o, otherwise := s.elseOperand(ifFalse)
+		if other, x := s.elseOperand(ifTrue); o == csel && other != csel {
 			o, c, ifTrue, otherwise = other, c^1, ifFalse, x
 		}
 		s.define(v, o.with(w, condField(c)), s.in(ifTrue), s.in(otherwise))
 	}
 }
 
-// alternative returns the selection that can make v from another value, if its condition fails.
-func (s *selector) alternative(v ssa.Value) (op, ssa.Value) {
-	if n, ok := s.IntValue(v); ok && n == 1 {
+// elseOperand returns the conditional select that yields v when its condition fails, and its second input.
+func (s *selector) elseOperand(v ssa.Value) (op, ssa.Value) {
+	n, isConst := s.IntValue(v)
+	augend, addend, isSum := s.withConstant(v, ssa.Add)
+	inverse, isInverse := s.inverted(v)
+	switch {
+	case isConst && n == 1:
 		return csinc, s.Zero(s.Type(v))
-	} else if ok && n == -1 {
+	case isConst && n == -1:
 		return csinv, s.Zero(s.Type(v))
-	} else if x, n, ok := s.withConstant(v, ssa.Add); ok && n == 1 {
-		return csinc, x
-	} else if x, ok := s.inverted(v); ok {
-		return csinv, x
-	} else if s.Absorbs(v, ssa.Sub) && s.IsZero(s.Arg(v, 0)) {
+	case isSum && addend == 1:
+		return csinc, augend
+	case isInverse:
+		return csinv, inverse
+	case s.Absorbs(v, ssa.Sub) && s.IsZero(s.Arg(v, 0)):
 		return csneg, s.Arg(v, 1)
 	}
 	return csel, v

@@ -30,7 +30,8 @@ func (e *emitter) put(o op, w width, fields uint32, regs ...mach.Reg) {
 // putTo appends an instruction that names a target, whose text is built only for a listing.
 func (e *emitter) putTo(target func() string, o op, w width, fields uint32, regs ...mach.Reg) {
 	word := o.encode(w, fields, regs...)
-	if e.Buf = binary.LittleEndian.AppendUint32(e.Buf, word); !e.Listing {
+	e.Buf = binary.LittleEndian.AppendUint32(e.Buf, word)
+	if !e.Listing {
 		return
 	}
 	d := decoded{word: word, width: w}
@@ -49,12 +50,9 @@ func (e *emitter) LandingPad(by emit.Arrival) {
 func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	switch op(in.Op) {
 	case op(mach.Return):
-		e.leave(in, operands)
+		e.emitReturn(in, operands)
 	case opCall:
-		e.putTo(func() string { return e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, bl, 0, 0)
-		e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
-	case opSymbol:
-		e.loadSymbol(operands[0].Loc.Reg(), ssa.Entity(in.Mode), uint32(in.Imm))
+		e.toFunction(bl, uint32(in.Imm))
 	case opLine:
 		e.line(operands)
 	case opSlotAddress:
@@ -65,11 +63,10 @@ func (e *emitter) Inst(in *mach.Inst, operands []mach.Operand) {
 	}
 }
 
-func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
+func (e *emitter) emitReturn(in *mach.Inst, operands []mach.Operand) {
 	switch in.Call {
 	case mach.TailCall:
-		e.putTo(func() string { return e.Symbol(ssa.OfFunc, uint32(in.Imm)) }, jump, 0, 0)
-		e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, uint32(in.Imm))
+		e.toFunction(jump, uint32(in.Imm))
 	case mach.TailCallThrough:
 		callee := operands[0].Loc.Reg()
 		if e.HasLandingPads() { // that of a function admits a jump only through x16 or x17
@@ -80,6 +77,12 @@ func (e *emitter) leave(in *mach.Inst, operands []mach.Operand) {
 	default:
 		e.put(ret, 0, 0)
 	}
+}
+
+// toFunction emits a direct call or jump.
+func (e *emitter) toFunction(o op, function uint32) {
+	e.putTo(func() string { return e.Symbol(ssa.OfFunc, function) }, o, 0, 0)
+	e.Relocate(instSize, mach.RelocCall, ssa.OfFunc, function)
 }
 
 func (e *emitter) MarkBounce() { e.put(movz, double, bounceField, zeroReg) }
@@ -96,7 +99,8 @@ func (e *emitter) emitForm(in *mach.Inst, operands []mach.Operand) {
 	for i := range o.form().places {
 		regs[i] = operands[i].Loc.Reg()
 	}
-	switch regs[0] = first.Loc.Reg(); in.Mode {
+	regs[0] = first.Loc.Reg()
+	switch in.Mode {
 	case byOffset:
 		base, offset := e.base(operands[1].Loc, in.Imm)
 		e.access(o, in.Size, regs[0], base, offset)
@@ -152,7 +156,7 @@ func (e *emitter) access(o op, w width, r, base mach.Reg, offset int64) {
 	}
 }
 
-func (e *emitter) loadSymbol(r mach.Reg, entity ssa.Entity, index uint32) {
+func (e *emitter) LoadSymbol(r mach.Reg, entity ssa.Entity, index uint32) {
 	kind, prefix, low := mach.AddressKind(e.Func.Source.Module, entity, index), "", addLow
 	if kind == mach.RelocGOT {
 		prefix, low = ":got:", ldrGOT

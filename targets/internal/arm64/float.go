@@ -17,12 +17,12 @@ func init() {
 	} {
 		rules[operation] = func(s *selector, v ssa.Value) { s.direct(v, o.of(s.widthOf(v))) }
 	}
-	setRule(toInteger(fcvtzs), ssa.ToIntS, ssa.ToIntSatS)
-	setRule(toInteger(fcvtzu), ssa.ToIntU, ssa.ToIntSatU)
-	setRule(fromInteger(scvtf), ssa.FromIntS)
-	setRule(fromInteger(ucvtf), ssa.FromIntU)
-	setRule((*selector).bitcast, ssa.Bitcast)
-	setRule((*selector).copysign, ssa.FCopysign)
+	rules.Set(toInteger(fcvtzs), ssa.ToIntS, ssa.ToIntSatS)
+	rules.Set(toInteger(fcvtzu), ssa.ToIntU, ssa.ToIntSatU)
+	rules.Set(fromInteger(scvtf), ssa.FromIntS)
+	rules.Set(fromInteger(ucvtf), ssa.FromIntU)
+	rules.Set((*selector).bitcast, ssa.Bitcast)
+	rules.Set((*selector).copysign, ssa.FCopysign)
 }
 
 func toInteger(forms converter) func(*selector, ssa.Value) {

@@ -15,7 +15,6 @@ type op mach.Op
 // The operations that stand for a sequence, or need a relocation.
 const (
 	opCall        = op(mach.FirstTargetOp) + iota // of function Imm
-	opSymbol                                      // address of symbol Imm, whose ssa.Entity is Mode
 	opSlotAddress                                 // Imm bytes into the stack slot in operand 1
 	opLine                                        // copies or fills a line
 	firstForm
@@ -38,7 +37,7 @@ var (
 	bySF         = &sizing{double: 1 << 31}
 	byBitfield   = &sizing{double: 1<<31 | 1<<22}
 	byPrecision  = &sizing{double: 1 << 22}
-	byBoth       = &sizing{double: 1<<31 | 1<<22}
+	bySFAndType  = &sizing{double: 1<<31 | 1<<22}
 	byLane       = &sizing{0, 1 << 22, 2 << 22, 3 << 22}
 	byHalfLane   = &sizing{half: 0, single: 1 << 22, double: 2 << 22}
 	byShift      = &sizing{8 << 16, 16 << 16, 32 << 16, 64 << 16}
@@ -261,8 +260,8 @@ func convert(syntax string, bits uint32) converter {
 var (
 	fmov      = float1("fmov", 0x1e204000)
 	fmovImm   = define("fmov <Fd>, #<float>", 0x1e201000, byPrecision)
-	fmovIn    = define("fmov <Fd>, <Rn>", 0x1e270000, byBoth)
-	fmovOut   = define("fmov <Rd>, <Fn>", 0x1e260000, byBoth)
+	fmovIn    = define("fmov <Fd>, <Rn>", 0x1e270000, bySFAndType)
+	fmovOut   = define("fmov <Rd>, <Fn>", 0x1e260000, bySFAndType)
 	fcmp      = define("fcmp <Fn>, <Fm>", 0x1e202000, byPrecision)
 	fcmpZero  = define("fcmp <Fn>, #0.0", 0x1e202008, byPrecision)
 	fccmp     = define("fccmp <Fn>, <Fm>, #<nzcv>, <cond>", 0x1e200400, byPrecision)

@@ -1,9 +1,9 @@
 package arm64
 
-// The prologue's first store claims the area for saved registers, with the
+// The prologue's first store allocates the area for saved registers, with the
 // return address lowest. Below that go the SSA function's stack slots, spill
 // slots, and the outgoing arguments. A small frame with no outgoing arguments
-// has its slots above the saved registers instead, and the one store claims it all.
+// has its slots above the saved registers instead, and the one store allocates it all.
 
 import (
 	"slices"
@@ -13,9 +13,9 @@ import (
 )
 
 type frame struct {
-	saves   []save
-	claimed int // bytes by which the first save moves the stack pointer
-	locals  int // bytes below those
+	saves  []save
+	pushed int // bytes by which the first save moves the stack pointer
+	locals int // bytes below those
 }
 
 // save is one or two registers of a class that are stored together.
@@ -32,30 +32,27 @@ const (
 	codeAlign  = 16
 
 	// The most that a store and a load can move the stack pointer, with one register and with two.
-	maxClaim, maxPairClaim = 240, 496
-
-	// A frame larger than this touches its pages in turn, so that it cannot step over a guard.
-	probeInterval = 4096
+	maxPush, maxPairPush = 240, 496
 )
 
 func (e *emitter) Plan() emit.Plan {
 	l, f := &e.Layout, &e.frame
 	size := f.groupSaves(l)
-	f.claimed, f.locals = mach.AlignUp(size, stackAlign), mach.AlignUp(l.Size, stackAlign)
-	if total := f.claimed + f.locals; size > 0 && e.Func.OutgoingSize == 0 && (total <= maxClaim || total <= maxPairClaim && f.saves[0].isPair) {
-		l.LocalBase += f.claimed
+	f.pushed, f.locals = mach.AlignUp(size, stackAlign), mach.AlignUp(l.Size, stackAlign)
+	if total := f.pushed + f.locals; size > 0 && e.Func.OutgoingSize == 0 && (total <= maxPush || total <= maxPairPush && f.saves[0].isPair) {
+		l.LocalBase += f.pushed
 		for i := range l.SlotBase {
-			l.SlotBase[i] += f.claimed
+			l.SlotBase[i] += f.pushed
 		}
-		f.claimed, f.locals = total, 0
+		f.pushed, f.locals = total, 0
 	}
 
 	plan := emit.Plan{Align: codeAlign, LoopAlign: codeAlign, Saved: make([]mach.SavedReg, 0, l.Saved.Len())}
-	row := mach.FrameRow{Size: uint32(f.claimed)}
+	row := mach.FrameRow{Size: uint32(f.pushed)}
 	for i := range f.saves {
 		s := &f.saves[i]
 		for j, r := range s.regs {
-			if below := uint32(f.claimed - s.offset - wordSize*j); r == linkReg {
+			if below := uint32(f.pushed - s.offset - wordSize*j); r == linkReg {
 				row.Return = below
 			} else if j == 0 || s.isPair {
 				plan.Saved = append(plan.Saved, mach.SavedReg{Reg: r, Below: below})
@@ -104,13 +101,13 @@ func (e *emitter) transfer(s save, one, two [mach.NumClasses]op, offset int) {
 func (e *emitter) Prologue() {
 	for i, s := range e.frame.saves {
 		if i == 0 {
-			e.transfer(s, push, push2, -e.frame.claimed)
+			e.transfer(s, push, push2, -e.frame.pushed)
 		} else {
 			e.transfer(s, stores, stp, s.offset)
 		}
 		e.Describe(s.row)
 	}
-	if pages := e.frame.locals / probeInterval; pages > 0 {
+	if pages := e.frame.locals / emit.ProbeInterval; pages > 0 {
 		e.probe(pages)
 	}
 	if e.frame.locals > 0 {
@@ -123,7 +120,7 @@ func (e *emitter) probe(pages int) {
 	const maxUnrolled = 3
 	if pages <= maxUnrolled {
 		for page := 1; page <= pages; page++ {
-			e.access(ldr, single, zeroReg, sp, int64(-page*probeInterval))
+			e.access(ldr, single, zeroReg, sp, int64(-page*emit.ProbeInterval))
 		}
 		return
 	}
@@ -131,7 +128,7 @@ func (e *emitter) probe(pages int) {
 	e.addOffset(scratch, sp, 0)
 	e.loadInteger(secondScratch, uint64(pages))
 	e.Bind(again)
-	e.addOffset(scratch, scratch, -probeInterval)
+	e.addOffset(scratch, scratch, -emit.ProbeInterval)
 	e.access(ldr, single, zeroReg, scratch, 0)
 	e.addOffset(secondScratch, secondScratch, -1)
 	e.JumpIf(reference{cond: notEqual, op: onZero, width: double, reg: secondScratch}.kind(), again)
@@ -142,8 +139,9 @@ func (e *emitter) Epilogue() {
 		e.addOffset(sp, sp, int64(e.frame.locals))
 	}
 	for i, s := range slices.Backward(e.frame.saves) {
-		if e.Describe(s.row); i == 0 {
-			e.transfer(s, pop, pop2, e.frame.claimed)
+		e.Describe(s.row)
+		if i == 0 {
+			e.transfer(s, pop, pop2, e.frame.pushed)
 		} else {
 			e.transfer(s, loads, ldp, s.offset)
 		}

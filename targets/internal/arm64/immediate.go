@@ -120,8 +120,8 @@ func vectorConstant(n uint64) (o op, w width, fields uint32, ok bool) {
 // laneField encodes the number of a lane, for the instructions that are sized by element.
 func laneField(lane uint32, w width) uint32 { return lane << (17 + w) }
 
-// slotField encodes the number of a lane, for a load or store of one.
-func slotField(lane uint32, w width) uint32 { return lane<<w>>3<<30 | lane<<w&7<<10 }
+// accessedLaneField encodes the number of a lane, for a load or store of one.
+func accessedLaneField(lane uint32, w width) uint32 { return lane<<w>>3<<30 | lane<<w&7<<10 }
 
 // The ways to shift or extend a register operand.
 const (

@@ -1,5 +1,7 @@
 package arm64
 
+// The rules for integer arithmetic and logic, which fold a shift or an extension into their second input.
+
 import (
 	"math"
 	"math/bits"
@@ -9,13 +11,13 @@ import (
 )
 
 func init() {
-	setRule((*selector).addOrSubtract, ssa.Add, ssa.Sub)
-	setRule((*selector).logical, ssa.And, ssa.Or, ssa.Xor)
-	setRule((*selector).multiply, ssa.Mul)
-	setRule((*selector).remainder, ssa.RemS, ssa.RemU)
-	setRule((*selector).shift, ssa.Shl, ssa.ShrS, ssa.ShrU, ssa.Rotl, ssa.Rotr)
-	setRule((*selector).trailingZeros, ssa.Ctz)
-	setRule((*selector).population, ssa.Popcnt)
+	rules.Set((*selector).addOrSubtract, ssa.Add, ssa.Sub)
+	rules.Set((*selector).logical, ssa.And, ssa.Or, ssa.Xor)
+	rules.Set((*selector).multiply, ssa.Mul)
+	rules.Set((*selector).remainder, ssa.RemS, ssa.RemU)
+	rules.Set((*selector).shift, ssa.Shl, ssa.ShrS, ssa.ShrU, ssa.Rotl, ssa.Rotr)
+	rules.Set((*selector).trailingZeros, ssa.Ctz)
+	rules.Set((*selector).popcount, ssa.Popcnt)
 	for operation, o := range map[ssa.Op]op{
 		ssa.MulHighS: smulh, ssa.MulHighU: umulh, ssa.DivS: sdiv, ssa.DivU: udiv, ssa.Clz: clz,
 		ssa.Extend8S: sxtb, ssa.Extend16S: sxth, ssa.Extend32S: sxtw, ssa.ExtendS: sxtw, ssa.Wrap: mov,
@@ -153,7 +155,7 @@ func (s *selector) addConstant(v, x ssa.Value, n int64) bool {
 		s.slotAddress(v, x, n)
 	case fits:
 		s.define(v, whole, s.in(x))
-	case fitsTwo && s.Here() <= mach.EntryFrequency:
+	case fitsTwo && s.CurrentFrequency() <= mach.EntryFrequency:
 		s.define(v, low, s.temp(s.Type(v), high, s.in(x)))
 	default:
 		return false
@@ -234,7 +236,7 @@ func (s *selector) trailingZeros(v ssa.Value) {
 	s.define(v, clz.of(w), s.temp(s.Type(v), rbit.of(w), s.in(s.Arg(v, 0))))
 }
 
-func (s *selector) population(v ssa.Value) {
+func (s *selector) popcount(v ssa.Value) {
 	counts := s.temp(ssa.F64, countBits.of(byteWide), s.temp(ssa.F64, fmovIn.of(s.widthOf(v)), s.in(s.Arg(v, 0))))
 	s.define(v, fmovOut.of(single), s.temp(ssa.F64, sumBytes.of(byteWide), counts))
 }
@@ -259,8 +261,10 @@ func (s *selector) logical(v ssa.Value) {
 		s.define(v, cset.with(single, condField(s.chain(v, maxChain)^1)))
 		return
 	}
-	if op == ssa.And && isConst && s.maskedShift(v, x, truncate(n, w)) || op != ssa.And && (s.funnel(v, x, y) || s.funnel(v, y, x)) ||
-		op == ssa.Or && (s.insert(v, x, y) || s.insert(v, y, x)) {
+	switch { // each of these covers v if it can
+	case op == ssa.And && isConst && s.maskedShift(v, x, truncate(n, w)),
+		op != ssa.And && (s.funnel(v, x, y) || s.funnel(v, y, x)),
+		op == ssa.Or && (s.insert(v, x, y) || s.insert(v, y, x)):
 		return
 	}
 	if op == ssa.And && isConst && n>>32 == 0 {

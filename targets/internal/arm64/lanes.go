@@ -8,16 +8,16 @@ import (
 )
 
 func init() {
-	setRule((*selector).broadcast, ssa.VSplat)
-	setRule((*selector).fromScalar, ssa.VFromScalar)
-	setRule((*selector).extract, ssa.VExtract, ssa.VExtractS)
-	setRule((*selector).replace, ssa.VReplace)
-	setRule((*selector).shuffle, ssa.VShuffle)
+	rules.Set((*selector).broadcast, ssa.VSplat)
+	rules.Set((*selector).fromScalar, ssa.VFromScalar)
+	rules.Set((*selector).extract, ssa.VExtract, ssa.VExtractS)
+	rules.Set((*selector).replace, ssa.VReplace)
+	rules.Set((*selector).shuffle, ssa.VShuffle)
 }
 
 // laneOf returns a vector register and a lane of it that holds a scalar, if the scalar is in one anyway.
 func (s *selector) laneOf(scalar ssa.Value, w width) (x ssa.Value, lane uint32, ok bool) {
-	if s.Absorbs(scalar, ssa.VExtract) && s.laneWidth(scalar) == w {
+	if s.Absorbs(scalar, ssa.VExtract) && s.LaneWidth(scalar) == w {
 		return s.Arg(scalar, 0), s.Inst(scalar).Aux, true
 	}
 	return scalar, 0, s.Type(scalar).IsFloat()
@@ -26,7 +26,7 @@ func (s *selector) laneOf(scalar ssa.Value, w width) (x ssa.Value, lane uint32, 
 func sourceField(lane uint32, w width) uint32 { return lane << (11 + w) }
 
 func (s *selector) broadcast(v ssa.Value) {
-	w, scalar := s.laneWidth(v), s.Arg(v, 0)
+	w, scalar := s.LaneWidth(v), s.Arg(v, 0)
 	switch x, lane, inLane := s.laneOf(scalar, w); {
 	case s.foldLoad(v, scalar, ld1r.of(w)):
 	case inLane:
@@ -37,7 +37,7 @@ func (s *selector) broadcast(v ssa.Value) {
 }
 
 func (s *selector) fromScalar(v ssa.Value) {
-	w, scalar := s.laneWidth(v), s.Arg(v, 0)
+	w, scalar := s.LaneWidth(v), s.Arg(v, 0)
 	switch x, lane, inLane := s.laneOf(scalar, w); {
 	case s.foldLoad(v, scalar, ldrF.of(w)):
 	case inLane:
@@ -48,7 +48,7 @@ func (s *selector) fromScalar(v ssa.Value) {
 }
 
 func (s *selector) extract(v ssa.Value) {
-	w, lane, o := s.laneWidth(v), s.Inst(v).Aux, umov
+	w, lane, o := s.LaneWidth(v), s.Inst(v).Aux, umov
 	switch {
 	case s.Type(v).IsFloat() && lane == 0:
 		s.Copy(v, s.in(s.Arg(v, 0)))
@@ -62,9 +62,9 @@ func (s *selector) extract(v ssa.Value) {
 }
 
 func (s *selector) replace(v ssa.Value) {
-	w, lane, old, scalar := s.laneWidth(v), s.Inst(v).Aux, s.in(s.Arg(v, 0)), s.Arg(v, 1)
+	w, lane, old, scalar := s.LaneWidth(v), s.Inst(v).Aux, s.in(s.Arg(v, 0)), s.Arg(v, 1)
 	switch x, source, inLane := s.laneOf(scalar, w); {
-	case s.foldLoad(v, scalar, ld1Lane.with(w, slotField(lane, w)).updating(), old):
+	case s.foldLoad(v, scalar, ld1Lane.with(w, accessedLaneField(lane, w)).updating(), old):
 	case inLane:
 		s.define(v, insLane.with(w, laneField(lane, w)|sourceField(source, w)).updating(), old, s.in(x))
 	default:
@@ -107,7 +107,7 @@ func (s *selector) shuffle(v ssa.Value) {
 	if first != second {
 		result = s.vector(tbx.of(byteWide).updating(), result, y, s.constant(p.Swapped().Bits()))
 	}
-	s.Rename(v, result.VReg)
+	s.DefineAs(v, result.VReg)
 }
 
 // permuteOne finds an instruction that permutes one input as p does.

@@ -1,5 +1,7 @@
 package arm64
 
+// The rules for loads and stores, and the matching of their addressing modes.
+
 import (
 	"math/bits"
 
@@ -9,12 +11,11 @@ import (
 )
 
 func init() {
-	setRule((*selector).load, ssa.Load, ssa.Load8S, ssa.Load8U, ssa.Load16S, ssa.Load16U, ssa.Load32S, ssa.Load32U)
-	setRule((*selector).store, ssa.Store, ssa.Store8, ssa.Store16, ssa.Store32)
-	setRule((*selector).line, ssa.CopyLine, ssa.FillLine)
-	setRule((*selector).symbolAddress, ssa.DataAddr, ssa.FuncAddr)
-	setRule(func(s *selector, v ssa.Value) { s.slotAddress(v, v, 0) }, ssa.SlotAddr)
-	setRule(func(s *selector, v ssa.Value) { s.Copy(v, s.in(v)) }, ssa.Context)
+	rules.Set((*selector).load, ssa.Load, ssa.Load8S, ssa.Load8U, ssa.Load16S, ssa.Load16U, ssa.Load32S, ssa.Load32U)
+	rules.Set((*selector).store, ssa.Store, ssa.Store8, ssa.Store16, ssa.Store32)
+	rules.Set((*selector).line, ssa.CopyLine, ssa.FillLine)
+	rules.Set(func(s *selector, v ssa.Value) { s.slotAddress(v, v, 0) }, ssa.SlotAddr)
+	rules.Set(func(s *selector, v ssa.Value) { s.Copy(v, s.in(v)) }, ssa.Context)
 }
 
 func accessWidth(f *ssa.Func, access ssa.Value) width {
@@ -32,7 +33,7 @@ type address struct {
 // address returns the place that a load or store accesses, with an index only if that is allowed.
 func (s *selector) address(access ssa.Value, mayIndex bool) address {
 	at, offset, w := s.Arg(access, 0), s.Inst(access).Imm, accessWidth(s.Func, access)
-	if s.Inst(access).Aux != ssa.Raw { // and so has no offset, or it would have been given a pointer
+	if s.Inst(access).Aux != ssa.Raw { // and so has no offset, or it would have been given a shared base
 		context, index, extend := isel.Pinned(contextReg), s.in(at), extendField(zeroExtend, single)
 		if !mayIndex {
 			return address{base: s.temp(ssa.I64, add.extended.with(double, extend), context, index)}
@@ -82,7 +83,8 @@ func (s *selector) access(access ssa.Value, result mach.VReg, i inst, value ...i
 	inputs := append(append(buf[:0], value...), at.base)
 	switch {
 	case at.isIndexed:
-		i.op, out.Imm, inputs = i.op.indexed(), int64(at.extend), append(inputs, at.index)
+		i.op, out.Imm = i.op.indexed(), int64(at.extend)
+		inputs = append(inputs, at.index)
 	case takesOffset:
 		out.Mode, out.Imm = byOffset, at.offset
 	default:
@@ -107,7 +109,8 @@ func (s *selector) foldLoad(v, x ssa.Value, i inst, value ...input) bool {
 func (s *selector) load(v ssa.Value) {
 	o := loads[mach.ClassOf(s.Type(v))]
 	if op := s.Op(v); op == ssa.Load8S || op == ssa.Load16S || op == ssa.Load32S {
-		if o = ldrsX; s.Type(v) == ssa.I32 {
+		o = ldrsX
+		if s.Type(v) == ssa.I32 {
 			o = ldrsW
 		}
 	}
@@ -123,12 +126,12 @@ func (s *selector) store(v ssa.Value) {
 	switch {
 	case s.IsConst(value) && s.Type(value).IsFloat():
 		s.access(v, 0, str.of(w), s.in(s.Int(ssa.I64, int64(truncate(int64(s.ConstBits(value)[0]), w)))))
-	case !s.Absorbs(value, ssa.VExtract) || s.laneWidth(value) != w:
+	case !s.Absorbs(value, ssa.VExtract) || s.LaneWidth(value) != w:
 		s.access(v, 0, stores[mach.ClassOf(s.Type(value))].of(w), s.in(value))
 	case s.Inst(value).Aux == 0:
 		s.access(v, 0, strF.of(w), s.in(s.Arg(value, 0)))
 	default:
-		s.access(v, 0, st1Lane.with(w, slotField(s.Inst(value).Aux, w)), s.in(s.Arg(value, 0)))
+		s.access(v, 0, st1Lane.with(w, accessedLaneField(s.Inst(value).Aux, w)), s.in(s.Arg(value, 0)))
 	}
 }
 
@@ -139,10 +142,6 @@ func (s *selector) slot(v ssa.Value) input {
 
 func (s *selector) slotAddress(v, slot ssa.Value, offset int64) {
 	s.Emit(mach.Inst{Op: mach.Op(opSlotAddress), Imm: offset, Traits: mach.UsesFrame}, s.Def(v), s.slot(slot))
-}
-
-func (s *selector) symbolAddress(v ssa.Value) {
-	s.Emit(mach.Inst{Op: mach.Op(opSymbol), Mode: uint8(s.Op(v).Info().Aux), Imm: int64(s.Inst(v).Aux)}, s.Def(v))
 }
 
 // line selects a CopyLine, whose operands after the addresses hold the bytes, or a FillLine.

@@ -10,10 +10,10 @@ func (e *emitter) Moves(moves []mach.Move, _ bool) {
 	for i := 0; i < len(moves); i++ {
 		if i+1 < len(moves) && e.movePair(moves[i], moves[i+1]) {
 			i++
-			e.Moved(2)
+			e.CountMoves(2)
 		} else {
 			e.move(moves[i])
-			e.Moved(1)
+			e.CountMoves(1)
 		}
 	}
 }

@@ -12,31 +12,19 @@ import (
 
 type selector struct {
 	isel.Selector
-	pointers pointers
+	bases baseSharing
 }
 
 // rules holds the rule for each operation. Each file fills in its own.
-var rules [ssa.NumOps]func(s *selector, v ssa.Value)
-
-func setRule(rule func(s *selector, v ssa.Value), ops ...ssa.Op) {
-	for _, op := range ops {
-		rules[op] = rule
-	}
-}
+var rules isel.RuleTable[*selector]
 
 // Prepare implements isel.Rules.
 func (s *selector) Prepare(dom *ssa.Dominators, loops *ssa.Loops) {
-	s.pointers.share(s.Func, dom, loops)
+	s.bases.run(s.Func, dom, loops)
 }
 
 // Cover implements isel.Rules.
-func (s *selector) Cover(v ssa.Value) {
-	rule := rules[s.Op(v)]
-	if rule == nil {
-		panic("arm64 has no rule for " + s.Op(v).String())
-	}
-	rule(s, v)
-}
+func (s *selector) Cover(v ssa.Value) { rules.For(s.Op(v))(s, v) }
 
 // ZeroExtend implements isel.Rules.
 func (s *selector) ZeroExtend(to, from mach.VReg) { s.put(to, mov.of(single), input{VReg: from}) }
@@ -83,8 +71,10 @@ func (s *selector) putAs(out mach.Inst, result mach.VReg, i inst, inputs ...inpu
 	if result != 0 {
 		operands = append(operands, mach.Operand{VReg: result, Role: mach.Def})
 	}
-	if out.Op, out.Size = mach.Op(i.op), i.width; i.inPlace {
-		out.Traits, withSP = out.Traits|mach.Reuses, withSP<<1
+	out.Op, out.Size = mach.Op(i.op), i.width
+	if i.inPlace {
+		out.Traits |= mach.Reuses
+		withSP <<= 1 // the old value is one more operand
 	}
 	for n, x := range inputs {
 		if x == zero && withSP>>len(operands)&1 != 0 {
@@ -115,7 +105,8 @@ func (s *selector) widthOf(v ssa.Value) width { return typeWidths[s.Type(v)] }
 
 // operandsOf returns v's two operands, with a constant second if their order is free.
 func (s *selector) operandsOf(v ssa.Value) (x, y ssa.Value) {
-	if x, y = s.Arg(v, 0), s.Arg(v, 1); s.IsConst(x) && s.Op(v).Has(ssa.Commutes) {
+	x, y = s.Arg(v, 0), s.Arg(v, 1)
+	if s.IsConst(x) && s.Op(v).Has(ssa.Commutes) {
 		return y, x
 	}
 	return x, y

@@ -56,30 +56,26 @@ func init() {
 	for op := range ssa.NumOps {
 		switch o, e := lanewise[op], extensions[op]; {
 		case o != 0:
-			rules[op] = func(s *selector, v ssa.Value) { s.direct(v, o.of(s.laneWidth(v))) }
+			rules[op] = func(s *selector, v ssa.Value) { s.direct(v, o.of(s.LaneWidth(v))) }
 		case e.extend != 0:
-			rules[op] = func(s *selector, v ssa.Value) { s.direct(v, e.extend.with(s.laneWidth(v), e.half)) }
+			rules[op] = func(s *selector, v ssa.Value) { s.direct(v, e.extend.with(s.LaneWidth(v), e.half)) }
 		case vectorComparisons[op].exchanged != 0:
 			rules[op] = (*selector).compareVectors
 		}
 	}
-	setRule((*selector).vectorSum, ssa.VAdd, ssa.VSub)
-	setRule((*selector).vectorProduct, ssa.VMul)
-	setRule((*selector).dotProduct, ssa.VDotS)
-	setRule((*selector).vectorShift, ssa.VShl, ssa.VShrS, ssa.VShrU)
-	setRule((*selector).bitselect, ssa.VBitselect)
-	setRule((*selector).bitmask, ssa.VBitmask)
-	setRule((*selector).pseudoExtreme, ssa.VFPMin, ssa.VFPMax)
-	setRule(narrower(sqxtn), ssa.VNarrowS)
-	setRule(narrower(sqxtun), ssa.VNarrowU)
-	setRule(toIntegers(vfcvtzs, sqxtn), ssa.VToIntSatS)
-	setRule(toIntegers(vfcvtzu, uqxtn), ssa.VToIntSatU)
-	setRule(fromIntegers(sxtl, vscvtf), ssa.VFromIntS)
-	setRule(fromIntegers(uxtl, vucvtf), ssa.VFromIntU)
-}
-
-func (s *selector) laneWidth(v ssa.Value) width {
-	return [...]width{ssa.I16x8: half, ssa.I32x4: single, ssa.I64x2: double, ssa.F32x4: single, ssa.F64x2: double}[s.Inst(v).Shape]
+	rules.Set((*selector).vectorSum, ssa.VAdd, ssa.VSub)
+	rules.Set((*selector).vectorProduct, ssa.VMul)
+	rules.Set((*selector).dotProduct, ssa.VDotS)
+	rules.Set((*selector).vectorShift, ssa.VShl, ssa.VShrS, ssa.VShrU)
+	rules.Set((*selector).bitselect, ssa.VBitselect)
+	rules.Set((*selector).bitmask, ssa.VBitmask)
+	rules.Set((*selector).pseudoMinMax, ssa.VFPMin, ssa.VFPMax)
+	rules.Set(narrower(sqxtn), ssa.VNarrowS)
+	rules.Set(narrower(sqxtun), ssa.VNarrowU)
+	rules.Set(toIntegers(vfcvtzs, sqxtn), ssa.VToIntSatS)
+	rules.Set(toIntegers(vfcvtzu, uqxtn), ssa.VToIntSatU)
+	rules.Set(fromIntegers(sxtl, vscvtf), ssa.VFromIntS)
+	rules.Set(fromIntegers(uxtl, vucvtf), ssa.VFromIntU)
 }
 
 // vector emits an instruction that yields an intermediate vector.
@@ -88,7 +84,7 @@ func (s *selector) vector(i inst, inputs ...input) input { return s.temp(ssa.V12
 func (s *selector) constant(bits ssa.Bits) input { return s.Use(s.Const(ssa.V128, bits)) }
 
 func (s *selector) compareVectors(v ssa.Value) {
-	forms, w, x, y := vectorComparisons[s.Op(v)], s.laneWidth(v), s.Arg(v, 0), s.Arg(v, 1)
+	forms, w, x, y := vectorComparisons[s.Op(v)], s.LaneWidth(v), s.Arg(v, 0), s.Arg(v, 1)
 	var result input
 	switch {
 	case forms.zeroSecond != 0 && s.IsZero(y):
@@ -101,7 +97,7 @@ func (s *selector) compareVectors(v ssa.Value) {
 	if forms.negated {
 		result = s.vector(vnot.of(byteWide), result)
 	}
-	s.Rename(v, result.VReg)
+	s.DefineAs(v, result.VReg)
 }
 
 // isWidening reports whether the product v is of two like extensions to its own shape.
@@ -111,13 +107,14 @@ func (s *selector) isWidening(v ssa.Value) bool {
 }
 
 func (s *selector) vectorSum(v ssa.Value) {
-	w, x, y := s.laneWidth(v), s.Arg(v, 0), s.Arg(v, 1)
+	w, x, y := s.LaneWidth(v), s.Arg(v, 0), s.Arg(v, 1)
 	isProduct := func(x ssa.Value) bool {
-		return w < double && s.Absorbs(x, ssa.VMul) && s.laneWidth(x) == w && !s.isWidening(x)
+		return w < double && s.Absorbs(x, ssa.VMul) && s.LaneWidth(x) == w && !s.isWidening(x)
 	}
 	plain, accumulating := vsub, mls
 	if s.Op(v) == ssa.VAdd {
-		if plain, accumulating = vadd, mla; !isProduct(y) {
+		plain, accumulating = vadd, mla
+		if !isProduct(y) {
 			x, y = y, x
 		}
 	}
@@ -129,7 +126,7 @@ func (s *selector) vectorSum(v ssa.Value) {
 }
 
 func (s *selector) vectorProduct(v ssa.Value) {
-	switch w, x, y := s.laneWidth(v), s.Arg(v, 0), s.Arg(v, 1); {
+	switch w, x, y := s.LaneWidth(v), s.Arg(v, 0), s.Arg(v, 1); {
 	case s.isWidening(v):
 		e := extensions[s.Op(x)]
 		s.define(v, e.multiply.with(w, e.half), s.in(s.Arg(x, 0)), s.in(s.Arg(y, 0)))
@@ -153,7 +150,7 @@ var vectorShifts = [ssa.NumOps]struct{ constant, variable op }{
 
 // vectorShift shifts right by a negative count.
 func (s *selector) vectorShift(v ssa.Value) {
-	w, x, forms, isRight := s.laneWidth(v), s.in(s.Arg(v, 0)), vectorShifts[s.Op(v)], s.Op(v) != ssa.VShl
+	w, x, forms, isRight := s.LaneWidth(v), s.in(s.Arg(v, 0)), vectorShifts[s.Op(v)], s.Op(v) != ssa.VShl
 	n, isConst := s.IntValue(s.Arg(v, 1))
 	if isRight {
 		n = -n
@@ -189,7 +186,7 @@ var laneBits = [...]ssa.Bits{
 }
 
 func (s *selector) bitmask(v ssa.Value) {
-	w := s.laneWidth(v)
+	w := s.LaneWidth(v)
 	x := s.vector(vand.of(byteWide), s.vector(cmltz.of(w), s.in(s.Arg(v, 0))), s.constant(laneBits[w]))
 	if w == byteWide {
 		w, x = half, s.vector(zip1.of(byteWide), x, s.vector(ext.with(byteWide, 8<<11), x, x))
@@ -200,25 +197,25 @@ func (s *selector) bitmask(v ssa.Value) {
 	s.define(v, fmovOut.of(single), s.vector(addv.of(w), x))
 }
 
-func (s *selector) pseudoExtreme(v ssa.Value) {
+func (s *selector) pseudoMinMax(v ssa.Value) {
 	x, y := s.in(s.Arg(v, 0)), s.in(s.Arg(v, 1))
 	greater, lesser := x, y
 	if s.Op(v) == ssa.VFPMax {
 		greater, lesser = y, x
 	}
-	s.define(v, bsl.of(byteWide).updating(), s.vector(fcmgt.of(s.laneWidth(v)), greater, lesser), y, x)
+	s.define(v, bsl.of(byteWide).updating(), s.vector(fcmgt.of(s.LaneWidth(v)), greater, lesser), y, x)
 }
 
 func narrower(o op) func(*selector, ssa.Value) {
 	return func(s *selector, v ssa.Value) {
-		w := s.laneWidth(v)
+		w := s.LaneWidth(v)
 		s.define(v, o.with(w, upperHalf).updating(), s.vector(o.of(w), s.in(s.Arg(v, 0))), s.in(s.Arg(v, 1)))
 	}
 }
 
 func toIntegers(convert, narrow op) func(*selector, ssa.Value) {
 	return func(s *selector, v ssa.Value) {
-		if s.laneWidth(v) == single {
+		if s.LaneWidth(v) == single {
 			s.direct(v, convert.of(single))
 		} else {
 			s.define(v, narrow.of(single), s.vector(convert.of(double), s.in(s.Arg(v, 0))))
@@ -228,7 +225,7 @@ func toIntegers(convert, narrow op) func(*selector, ssa.Value) {
 
 func fromIntegers(extend, convert op) func(*selector, ssa.Value) {
 	return func(s *selector, v ssa.Value) {
-		if s.laneWidth(v) == single {
+		if s.LaneWidth(v) == single {
 			s.direct(v, convert.of(single))
 		} else {
 			s.define(v, convert.of(double), s.vector(extend.of(double), s.in(s.Arg(v, 0))))

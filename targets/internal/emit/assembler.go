@@ -1,9 +1,9 @@
 package emit
 
-// The assembler collects bytes with a one-byte gap wherever the size of
-// something depends on where things end up: a jump, a reference to a literal, or
-// padding. References start short and grow until all reach; the bytes are then
-// copied to their final places, and every recorded offset moves with them.
+// The assembler does branch relaxation. Whatever has a size that depends on the final
+// addresses is a fragment: a jump, a reference to a literal, or padding. Each stands in
+// the code as a one-byte placeholder. References start short and grow until all reach;
+// the bytes are then copied to their final places, and every recorded offset moves with them.
 
 import (
 	"encoding/binary"
@@ -43,8 +43,8 @@ const (
 type Encoding interface {
 	// SizeOf returns the bytes that a reference takes to span a distance.
 	SizeOf(kind Kind, distance int32) uint8
-	// Span appends a reference of the given size, by way of [Assembler.Raw] or its like.
-	Span(kind Kind, size uint8, distance int32, to Label)
+	// EncodeReference appends a reference of the given size, by way of [Assembler.Raw] or its like.
+	EncodeReference(kind Kind, size uint8, distance int32, to Label)
 	// AppendNops appends size bytes that do nothing.
 	AppendNops(b []byte, size int) []byte
 }
@@ -56,12 +56,12 @@ type Assembler struct {
 	Pos     ssa.Pos // of the instruction being appended
 
 	encoding      Encoding
-	gaps          []gap
-	labels        []place
+	fragments     []fragment
+	labels        []position
 	literals      []literal
 	tables        []Label // the entries of all jump tables
 	displacements []displacement
-	spare         []byte
+	nops          []byte
 
 	relocs []mach.Reloc
 	marks  []mach.Mark
@@ -71,10 +71,10 @@ type Assembler struct {
 	unwinds []mach.Unwind // with labels for their landings
 }
 
-// place is an offset in Buf, and the number of gaps before it.
-type place struct{ offset, gaps int32 }
+// layOut is an offset in Buf, and the number of fragments before it.
+type position struct{ offset, fragments int32 }
 
-type gap struct {
+type fragment struct {
 	offset int32
 	shift  int32 // how far the bytes after it move
 	target Label // or, for padding, the alignment
@@ -99,8 +99,8 @@ type displacement struct {
 // Reset starts a function whose first labels are for its blocks.
 func (a *Assembler) Reset(encoding Encoding, labels int, listing bool) {
 	*a = Assembler{
-		Buf: a.Buf[:0], Listing: listing, encoding: encoding, gaps: a.gaps[:0], labels: scratch.Sized(a.labels, labels),
-		literals: a.literals[:0], tables: a.tables[:0], displacements: a.displacements[:0], spare: a.spare[:0],
+		Buf: a.Buf[:0], Listing: listing, encoding: encoding, fragments: a.fragments[:0], labels: scratch.Sized(a.labels, labels),
+		literals: a.literals[:0], tables: a.tables[:0], displacements: a.displacements[:0], nops: a.nops[:0],
 		relocs: a.relocs[:0], marks: a.marks[:0], rows: a.rows[:0], unwinds: a.unwinds[:0],
 	}
 }
@@ -112,8 +112,8 @@ func (a *Assembler) List(start int, text string) {
 	a.lines = append(a.lines, mach.Line{Offset: uint32(start), Size: uint32(len(a.Buf) - start), Pos: a.Pos, Text: text})
 }
 
-// Moved notes in a listing that the latest instruction has completed n moves.
-func (a *Assembler) Moved(n int) {
+// CountMoves notes in a listing that the latest instruction has completed n moves.
+func (a *Assembler) CountMoves(n int) {
 	if len(a.lines) > 0 {
 		a.lines[len(a.lines)-1].Moves += n
 	}
@@ -122,39 +122,42 @@ func (a *Assembler) Moved(n int) {
 // Raw appends bytes. Their text is built only for a listing.
 func (a *Assembler) Raw(text func() string, code ...byte) {
 	start := len(a.Buf)
-	if a.Buf = append(a.Buf, code...); a.Listing {
+	a.Buf = append(a.Buf, code...)
+	if a.Listing {
 		a.List(start, text())
 	}
 }
 
 // NewLabel returns a label that has yet to be bound.
 func (a *Assembler) NewLabel() Label {
-	a.labels = append(a.labels, place{})
+	a.labels = append(a.labels, position{})
 	return Label(len(a.labels) - 1)
 }
 
 // Bind puts l at the next instruction.
 func (a *Assembler) Bind(l Label) {
-	a.labels[l] = place{int32(len(a.Buf)), int32(len(a.gaps))}
+	a.labels[l] = position{int32(len(a.Buf)), int32(len(a.fragments))}
 	a.Raw(func() string { return l.String() + ":" })
 }
 
 // Refer appends an instruction whose size depends on its distance from a label.
 func (a *Assembler) Refer(kind Kind, to Label) {
-	a.addGap(gap{target: to, kind: kind, size: a.encoding.SizeOf(kind, 0)})
+	a.addFragment(fragment{target: to, kind: kind, size: a.encoding.SizeOf(kind, 0)})
 }
 
-func (a *Assembler) align(boundary int) { a.addGap(gap{target: Label(boundary), kind: padding}) }
+func (a *Assembler) align(boundary int) {
+	a.addFragment(fragment{target: Label(boundary), kind: padding})
+}
 
-func (a *Assembler) addGap(g gap) {
+func (a *Assembler) addFragment(g fragment) {
 	g.offset = int32(len(a.Buf))
-	a.gaps = append(a.gaps, g)
+	a.fragments = append(a.fragments, g)
 	a.Raw(func() string { return "" }, 0)
 }
 
-// Displace makes the four bytes at an offset of Buf the distance to a label
+// AddDisplacement makes the four bytes at an offset of Buf the distance to a label
 // from the end of their instruction, which has some more bytes after them.
-func (a *Assembler) Displace(offset, more int, to Label) {
+func (a *Assembler) AddDisplacement(offset, more int, to Label) {
 	a.displacements = append(a.displacements, displacement{int32(offset), int32(4 + more), to})
 }
 
@@ -173,21 +176,21 @@ func (a *Assembler) offsetOf(l Label) int32 {
 		return a.literals[^l].offset
 	}
 	p := a.labels[l]
-	if p.gaps == 0 {
+	if p.fragments == 0 {
 		return p.offset
 	}
-	return p.offset + a.gaps[p.gaps-1].shift
+	return p.offset + a.fragments[p.fragments-1].shift
 }
 
-func (a *Assembler) distance(g *gap) int32 {
+func (a *Assembler) distance(g *fragment) int32 {
 	return a.offsetOf(g.target) - (g.offset + 1 + g.shift - int32(g.size))
 }
 
-// place finds where everything goes if the references keep their sizes.
-func (a *Assembler) place() (textSize, size int) {
+// layOut finds where everything goes if the references keep their sizes.
+func (a *Assembler) layOut() (textSize, size int) {
 	shift := int32(0)
-	for i := range a.gaps {
-		g := &a.gaps[i]
+	for i := range a.fragments {
+		g := &a.fragments[i]
 		if g.kind == padding {
 			g.size = uint8(-(g.offset + shift) & (int32(g.target) - 1))
 		}
@@ -206,10 +209,10 @@ func (a *Assembler) place() (textSize, size int) {
 
 func (a *Assembler) relax() (textSize, size int) {
 	for round, grown := 0, true; grown; round++ {
-		textSize, size = a.place()
+		textSize, size = a.layOut()
 		grown = false
-		for i := range a.gaps {
-			g := &a.gaps[i]
+		for i := range a.fragments {
+			g := &a.fragments[i]
 			if g.kind == padding {
 				continue
 			}
@@ -225,13 +228,13 @@ func (a *Assembler) relax() (textSize, size int) {
 	return textSize, size
 }
 
-// moved returns a copy of records, which are in the order of their offsets, with those made final.
-func moved[T any](gaps []gap, records []T, offset func(*T) *uint32) []T {
+// withFinalOffsets returns a copy of records, which are in the order of their offsets, with those made final.
+func withFinalOffsets[T any](fragments []fragment, records []T, offset func(*T) *uint32) []T {
 	result, shift := slices.Clone(records), int32(0)
 	for i := range result {
 		at := offset(&result[i])
-		for ; len(gaps) > 0 && uint32(gaps[0].offset) < *at; gaps = gaps[1:] {
-			shift = gaps[0].shift
+		for ; len(fragments) > 0 && uint32(fragments[0].offset) < *at; fragments = fragments[1:] {
+			shift = fragments[0].shift
 		}
 		*at += uint32(shift)
 	}
@@ -242,38 +245,46 @@ func moved[T any](gaps []gap, records []T, offset func(*T) *uint32) []T {
 func (a *Assembler) Finish(code *mach.Code) {
 	textSize, size := a.relax()
 	code.TextSize = textSize
-	code.Relocs = moved(a.gaps, a.relocs, func(r *mach.Reloc) *uint32 { return &r.Offset })
-	code.Marks = moved(a.gaps, a.marks, func(m *mach.Mark) *uint32 { return &m.Offset })
-	code.Frame.Rows = moved(a.gaps, a.rows, func(r *mach.FrameRow) *uint32 { return &r.Offset })
-	code.Unwinds = moved(a.gaps, a.unwinds, func(u *mach.Unwind) *uint32 { return &u.Call })
+	code.Relocs = withFinalOffsets(a.fragments, a.relocs, func(r *mach.Reloc) *uint32 { return &r.Offset })
+	code.Marks = withFinalOffsets(a.fragments, a.marks, func(m *mach.Mark) *uint32 { return &m.Offset })
+	code.Frame.Rows = withFinalOffsets(a.fragments, a.rows, func(r *mach.FrameRow) *uint32 { return &r.Offset })
+	code.Unwinds = withFinalOffsets(a.fragments, a.unwinds, func(u *mach.Unwind) *uint32 { return &u.Call })
 	for i, u := range code.Unwinds {
 		if u.Landing != 0 {
 			code.Unwinds[i].Landing = uint32(a.offsetOf(Label(u.Landing)))
 		}
 	}
 
+	code.Bytes, code.Listing = a.expandFragments(size)
+}
+
+// expandFragments returns the final code, of the given size, and its listing.
+func (a *Assembler) expandFragments(size int) ([]byte, []mach.Line) {
 	d := draft{a.Buf, a.lines, a.displacements, 0}
 	a.Buf, a.lines = make([]byte, 0, size), nil
-	for i := range a.gaps {
-		g := &a.gaps[i]
+	for i := range a.fragments {
+		g := &a.fragments[i]
 		a.copyFrom(&d, g.offset)
-		if d.copied++; a.Listing {
+		d.copied++
+		if a.Listing {
 			a.Pos, d.lines = d.lines[0].Pos, d.lines[1:]
 		}
 		if g.kind != padding {
-			a.encoding.Span(g.kind, g.size, a.distance(g), g.target)
+			a.encoding.EncodeReference(g.kind, g.size, a.distance(g), g.target)
 			continue
 		}
-		a.spare = a.encoding.AppendNops(a.spare[:0], int(g.size))
-		a.Raw(func() string { return fmt.Sprint(".balign ", int32(g.target)) }, a.spare...)
+		a.nops = a.encoding.AppendNops(a.nops[:0], int(g.size))
+		a.Raw(func() string { return fmt.Sprint(".balign ", int32(g.target)) }, a.nops...)
 	}
 	a.copyFrom(&d, int32(len(d.bytes)))
 	a.Pos = ssa.Pos{}
 	a.appendLiterals()
-	code.Bytes, code.Listing, a.Buf = a.Buf, a.lines, d.bytes
+	final := a.Buf
+	a.Buf = d.bytes // to keep the memory
+	return final, a.lines
 }
 
-// draft is the code with its gaps, and the records that have yet to be made final.
+// draft is the code with its placeholders, and the records that have yet to be made final.
 type draft struct {
 	bytes         []byte
 	lines         []mach.Line
@@ -281,10 +292,11 @@ type draft struct {
 	copied        int32
 }
 
-// copyFrom appends the draft as far as end, which is the next gap if there is one.
+// copyFrom appends the draft as far as end, which is the next placeholder if there is one.
 func (a *Assembler) copyFrom(d *draft, end int32) {
 	shift := int32(len(a.Buf)) - d.copied
-	a.Buf, d.copied = append(a.Buf, d.bytes[d.copied:end]...), end
+	a.Buf = append(a.Buf, d.bytes[d.copied:end]...)
+	d.copied = end
 	for ; len(d.lines) > 0 && int32(d.lines[0].Offset+d.lines[0].Size) <= end; d.lines = d.lines[1:] {
 		d.lines[0].Offset += uint32(shift)
 		a.lines = append(a.lines, d.lines[0])

@@ -1,5 +1,8 @@
 package emit
 
+// A branch falls through to the next block where it can, and otherwise jumps to the hotter
+// successor first. A switch is a few comparisons, or else a bounds check and a jump table.
+
 import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
@@ -57,7 +60,7 @@ func (e *Emitter) emitSwitch(v ssa.Value, operands []mach.Operand) {
 	if !needsTable(cases) {
 		for i, c := range cases {
 			if endsRun(cases, i) {
-				cpu.JumpIf(cpu.Below(index, i+1), e.successor(c))
+				cpu.JumpIf(cpu.CompareBelow(index, i+1), e.successor(c))
 			}
 		}
 		e.goTo(e.successor(fallback))
@@ -65,12 +68,12 @@ func (e *Emitter) emitSwitch(v ssa.Value, operands []mach.Operand) {
 	}
 
 	if source.Inst(v).Flags&ssa.LikelyFirst != 0 && cases[0] == 0 {
-		cpu.JumpIf(cpu.Below(index, 1), e.successor(0))
+		cpu.JumpIf(cpu.CompareBelow(index, 1), e.successor(0))
 	}
 	table := mach.Range{Start: int32(len(e.tables)), End: int32(len(e.tables) + len(cases))}
 	for _, c := range cases {
 		e.tables = append(e.tables, e.successor(c))
 	}
-	cpu.JumpIf(cpu.Below(index, len(cases))^1, e.successor(fallback))
+	cpu.JumpIf(cpu.CompareBelow(index, len(cases))^1, e.successor(fallback))
 	cpu.JumpThrough(e.addLiteral(literal{table: table}), operands)
 }

@@ -24,10 +24,12 @@ type CPU interface {
 	Prologue()
 	Epilogue()
 
-	// Moves makes moves in order, and calls [Assembler.Moved] as it goes.
+	// Moves makes moves in order, and calls [Assembler.CountMoves] as it goes.
 	Moves(moves []mach.Move, keepFlags bool)
 	// Inst emits a Return, once the frame is closed, or one of the target's own operations.
 	Inst(in *mach.Inst, operands []mach.Operand)
+	// LoadSymbol puts the address of a function or data symbol in r.
+	LoadSymbol(r mach.Reg, entity ssa.Entity, index uint32)
 	// MarkBounce emits the instruction that follows a call that is Bouncing.
 	MarkBounce()
 	// LandingPad emits the instruction at which an indirect branch may arrive.
@@ -37,13 +39,17 @@ type CPU interface {
 
 	// Condition returns the jump that is taken when the condition of a Branch or TrapIf holds.
 	Condition(in *mach.Inst, operands []mach.Operand) Kind
-	// Below compares an I32 with n, and returns the jump that is taken if it is less, unsigned.
-	Below(index mach.Reg, n int) Kind
+	// CompareBelow compares an I32 with n, and returns the jump that is taken if it is less, unsigned.
+	CompareBelow(index mach.Reg, n int) Kind
 	// JumpIf emits a conditional jump.
 	JumpIf(condition Kind, to Label)
 	// JumpThrough emits the jump of a Switch by a table of 32-bit distances from the table itself.
 	JumpThrough(table Label, operands []mach.Operand)
 }
+
+// ProbeInterval is the largest frame that needs no stack probes. A larger one
+// touches its pages in turn, so that it cannot step over a guard page.
+const ProbeInterval = 4096
 
 // Plan is what a CPU decides about a function before any of it is emitted.
 type Plan struct {
@@ -58,17 +64,17 @@ type Emitter struct {
 	Func   *mach.Func
 	Layout mach.Layout
 
-	cpu       CPU
-	plan      Plan
-	row       mach.FrameRow // in force, without its offset
-	isFramed  bool
-	constants []Label // by constant: its literal, once it has one
-	traps     []trapStub
-	pads      []pad
-	landings  landings
-	copied    [1]mach.Move
-	block     int32
-	next      Label // of the block that follows
+	cpu        CPU
+	plan       Plan
+	row        mach.FrameRow // in force, without its offset
+	isFramed   bool
+	constants  []Label // by constant: its literal, once it has one
+	traps      []trapStub
+	catchStubs []catchStub
+	landings   landings
+	copied     [1]mach.Move
+	block      int32
+	next       Label // of the block that follows
 }
 
 // trapStub is a trap that is emitted out of line.
@@ -81,28 +87,29 @@ type trapStub struct {
 
 // Run encodes f.
 func (e *Emitter) Run(f *mach.Func, listing bool, cpu CPU) *mach.Code {
-	e.Func, e.cpu, e.traps, e.pads = f, cpu, e.traps[:0], e.pads[:0]
+	e.Func, e.cpu, e.traps, e.catchStubs = f, cpu, e.traps[:0], e.catchStubs[:0]
 	e.Reset(cpu, len(f.Blocks), listing)
 	e.constants = scratch.Zeroed(e.constants, len(f.Constants))
 	e.Layout.Compute(f)
 	e.plan = cpu.Plan()
 	e.planLandings()
 	for i, b := range e.Layout.Order {
-		if e.next = -1; i+1 < len(e.Layout.Order) {
+		e.next = -1
+		if i+1 < len(e.Layout.Order) {
 			e.next = Label(e.Layout.Order[i+1])
 		}
 		plan := &e.Layout.Blocks[b]
 		if plan.IsLoopTop {
 			e.align(e.plan.LoopAlign)
 		}
-		e.setFramed(plan.Framed && !plan.OpensAtStart)
+		e.setFramed(plan.Framed && !plan.PrologueAtStart)
 		if b != 0 {
 			e.Bind(Label(b))
 		}
 		e.emitBlock(b)
 	}
-	for _, p := range e.pads {
-		e.emitPad(p)
+	for _, p := range e.catchStubs {
+		e.emitCatchStub(p)
 	}
 	for _, t := range e.traps {
 		e.setFramed(t.framed)
@@ -119,11 +126,12 @@ func (e *Emitter) emitBlock(b int32) {
 	f := e.Func
 	insts := f.Blocks[b].Insts
 	e.block, e.Pos = b, f.Insts[insts.Start].Pos
-	e.landAt(b)
-	if e.Layout.Blocks[b].OpensAtStart {
+	e.emitLandingPad(b)
+	if e.Layout.Blocks[b].PrologueAtStart {
 		e.openFrame()
 	}
-	if e.emitInsts(insts.Start, insts.End); f.Last(b).Call == mach.Catching {
+	e.emitInsts(insts.Start, insts.End)
+	if f.Last(b).Call == mach.Catching {
 		e.goTo(e.successor(0))
 	}
 }
@@ -133,7 +141,8 @@ func (e *Emitter) emitInsts(start, end int32) {
 	for i := start; i < end; i++ {
 		in := &f.Insts[i]
 		f.Deadline.Steps(1 + in.Moves.Len())
-		if e.Pos = in.Pos; e.changesSite() {
+		e.Pos = in.Pos
+		if e.changesSite() {
 			e.mark(ssa.NoTrap)
 		}
 		if in.Moves.Len() > 0 {
@@ -160,7 +169,7 @@ func (e *Emitter) emitShared(in *mach.Inst, operands []mach.Operand) {
 	switch in.Op {
 	case mach.Jump:
 		e.cpu.Moves(e.Func.MovesIn(e.Func.Blocks[e.block].Exit), false)
-		if e.Layout.Blocks[e.block].OpensAtEnd {
+		if e.Layout.Blocks[e.block].PrologueAtEnd {
 			e.openFrame()
 		}
 		e.goTo(e.successor(0))
@@ -180,6 +189,8 @@ func (e *Emitter) emitShared(in *mach.Inst, operands []mach.Operand) {
 			from = mach.At(mach.InOutgoing, int(e.row.Size-e.row.Return))
 		}
 		e.Copy(operands[0], mach.Operand{Loc: from})
+	case mach.SymbolAddress:
+		e.cpu.LoadSymbol(operands[0].Loc.Reg(), ssa.Entity(in.Mode), uint32(in.Imm))
 	case mach.Copy:
 		e.Copy(operands[0], operands[1])
 	case mach.Trap:
@@ -196,7 +207,8 @@ func (e *Emitter) Copy(to, from mach.Operand) {
 	if to.Loc == from.Loc {
 		return
 	}
-	if e.copied[0] = (mach.Move{To: to.Loc, From: from.Loc, Type: ssa.I64}); to.VReg != 0 {
+	e.copied[0] = mach.Move{To: to.Loc, From: from.Loc, Type: ssa.I64}
+	if to.VReg != 0 {
 		e.copied[0].Type = e.Func.VRegs[to.VReg].Type
 	}
 	e.cpu.Moves(e.copied[:], true)
@@ -227,7 +239,8 @@ func (e *Emitter) openFrame() {
 
 // setFramed starts a piece of code that is reached inside or outside the frame.
 func (e *Emitter) setFramed(framed bool) {
-	if e.isFramed = framed; framed {
+	e.isFramed = framed
+	if framed {
 		e.Describe(e.plan.Inside)
 	} else {
 		e.Describe(e.plan.Outside)

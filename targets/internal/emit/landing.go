@@ -36,7 +36,7 @@ func (e *Emitter) planLandings() {
 		*l = landings{}
 		return
 	}
-	l.atBlock, l.afterCalls = scratch.Zeroed(l.atBlock, len(f.Blocks)), f.Resumes
+	l.atBlock, l.afterCalls = scratch.Zeroed(l.atBlock, len(f.Blocks)), f.ReturnsTwice
 	// A tail call that bounces takes the address of its callee.
 	if decl := &f.Source.Module.Funcs[f.Source.Index]; decl.Escapes || decl.TailCalls {
 		l.atBlock[0] = ByCall
@@ -54,7 +54,7 @@ func (e *Emitter) planLandings() {
 	}
 }
 
-func (e *Emitter) landAt(b int32) {
+func (e *Emitter) emitLandingPad(b int32) {
 	if at := e.landings.atBlock; len(at) > 0 && at[b] != onlyDirectly {
 		e.cpu.LandingPad(at[b])
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/sinter/sinter/internal/mach"
 )
 
-// pad is where the unwinder enters a block whose call has caught an exception.
-type pad struct {
+// catchStub is an exception's landing pad. It is needed only if code lies between the call and the end of its block.
+type catchStub struct {
 	label       Label
 	block, call int32
 }
@@ -22,7 +22,7 @@ func (e *Emitter) afterCall(i int32) {
 		landing := e.successor(1)
 		if next := &f.Insts[i+1]; next.Op != mach.Branch || next.Moves.Len() > 0 {
 			landing = e.NewLabel()
-			e.pads = append(e.pads, pad{landing, e.block, i})
+			e.catchStubs = append(e.catchStubs, catchStub{landing, e.block, i})
 		}
 		e.unwinds = append(e.unwinds, mach.Unwind{Call: e.here() - 1, Landing: uint32(landing)})
 	case mach.Switching:
@@ -40,8 +40,8 @@ func (e *Emitter) afterCall(i int32) {
 	}
 }
 
-// emitPad repeats what lies between a call and the end of its block, and goes on to the handler.
-func (e *Emitter) emitPad(p pad) {
+// emitCatchStub repeats what lies between a call and the end of its block, and goes on to the handler.
+func (e *Emitter) emitCatchStub(p catchStub) {
 	e.block, e.next = p.block, -1
 	e.setFramed(true)
 	e.Bind(p.label)

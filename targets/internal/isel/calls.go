@@ -1,45 +1,49 @@
 package isel
 
+// The calling convention becomes fixed operands: mach.Registers.Assign gives each parameter,
+// argument and result its place, and the register allocator makes the moves.
+
 import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// received is an I32 from C, whose upper half has yet to be cleared.
-type received struct{ value, raw mach.VReg }
+// pendingExtension is an I32 from C, whose upper half has yet to be cleared.
+type pendingExtension struct{ value, raw mach.VReg }
 
-// receive appends an operand that defines v at loc, if anything asked for v.
-func (s *Selector) receive(v ssa.Value, loc mach.Loc, unclean []received) []received {
+// defineAt appends an operand that defines v at loc, if anything asked for v.
+func (s *Selector) defineAt(v ssa.Value, loc mach.Loc, pending []pendingExtension) []pendingExtension {
 	vreg := s.values[v].vreg
 	if vreg == 0 {
-		return unclean
+		return pending
 	}
 	if s.Module.CallsC && s.Type(v) == ssa.I32 {
 		raw := s.NewReg(ssa.I64)
-		unclean, vreg = append(unclean, received{vreg, raw}), raw
+		pending = append(pending, pendingExtension{vreg, raw})
+		vreg = raw
 	}
 	s.operands = append(s.operands, mach.Operand{VReg: vreg, Loc: loc, Role: mach.DefFixed})
-	return unclean
+	return pending
 }
 
-func (s *Selector) clean(unclean []received) {
-	for _, r := range unclean {
+func (s *Selector) zeroExtendAll(pending []pendingExtension) {
+	for _, r := range pending {
 		s.rules.ZeroExtend(r.value, r.raw)
 	}
 }
 
-func (s *Selector) enter() {
+func (s *Selector) selectEntry() {
 	s.pos, s.operands = s.Pos(s.First(ssa.Entry)), s.operands[:0]
 	s.locs, _ = s.Out.Registers.Assign(s.locs[:0], s.Sig().Params, nil, mach.InIncoming)
-	var unclean []received
+	var pending []pendingExtension
 	for i, p := range s.Params(ssa.Entry) {
-		unclean = s.receive(p, s.locs[i], unclean)
+		pending = s.defineAt(p, s.locs[i], pending)
 	}
 	s.Emit(mach.Inst{Op: mach.Enter}, s.operands...)
-	s.clean(unclean)
+	s.zeroExtendAll(pending)
 }
 
-func (s *Selector) leave(v ssa.Value) {
+func (s *Selector) selectReturn(v ssa.Value) {
 	sig := s.Sig()
 	s.locs, _ = s.Out.Registers.Assign(s.locs[:0], sig.Params, sig.Results, mach.InIncoming)
 	s.operands = s.operands[:0]
@@ -53,7 +57,8 @@ func (s *Selector) leave(v ssa.Value) {
 // which choose the callee, followed by the arguments and results. It switches
 // the context for a CallForeign, and restores it after any call that may change it.
 func (s *Selector) Call(v ssa.Value, in mach.Inst, callee ...mach.Operand) {
-	context, move, own := Pinned(s.Out.Registers.Context), mach.Inst{Op: mach.Copy}, mach.VReg(0)
+	context, move := Pinned(s.Out.Registers.Context), mach.Inst{Op: mach.Copy}
+	var own mach.VReg // this function's context, across the call
 	if s.mustRestoreContext(s.Inst(v)) {
 		own = s.NewReg(ssa.I64)
 		s.Emit(move, mach.Operand{VReg: own, Role: mach.Def}, context)
@@ -64,11 +69,11 @@ func (s *Selector) Call(v ssa.Value, in mach.Inst, callee ...mach.Operand) {
 	if s.Op(v) == ssa.CallForeign {
 		s.Emit(move, context, mach.Operand{VReg: s.Reg(s.Arg(v, 1)), Role: mach.UseAny})
 	}
-	unclean := s.call(v, in, callee)
+	pending := s.emitCall(v, in, callee)
 	if own != 0 {
 		s.Emit(move, context, mach.Operand{VReg: own, Role: mach.UseAny})
 	}
-	s.clean(unclean)
+	s.zeroExtendAll(pending)
 }
 
 // mustRestoreContext reports whether a call may come back with another instance's
@@ -83,7 +88,7 @@ func (s *Selector) mustRestoreContext(call *ssa.Inst) bool {
 	return s.Module.Uses&ssa.TailCalls != 0 && (call.Op != ssa.Call || s.Module.Funcs[call.Aux].TailCalls)
 }
 
-func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) (unclean []received) {
+func (s *Selector) emitCall(v ssa.Value, in mach.Inst, callee []mach.Operand) (pending []pendingExtension) {
 	out, args, results := s.Out, s.CallArgs(v), s.Module.CalleeSig(s.Inst(v)).Results
 	s.types = s.types[:0]
 	for _, arg := range args {
@@ -98,26 +103,28 @@ func (s *Selector) call(v ssa.Value, in mach.Inst, callee []mach.Operand) (uncle
 	}
 	switch flags := s.Inst(v).Flags; {
 	case flags&ssa.Tail != 0:
-		if in.Op, in.Call = mach.Return, mach.TailCallThrough; s.Op(v) == ssa.Call {
+		in.Op, in.Call = mach.Return, mach.TailCallThrough
+		if s.Op(v) == ssa.Call {
 			in.Call = mach.TailCall
 		}
 		s.Emit(in, s.operands...)
 		return nil
 	case flags&ssa.Catches != 0:
-		in.Call, s.locs = mach.Catching, append(s.locs, out.Registers.Exception.Loc())
+		in.Call = mach.Catching
+		s.locs = append(s.locs, out.Registers.Exception.Loc())
 	case flags&ssa.Bounces != 0:
 		in.Call = mach.Bouncing
 	}
 	out.OutgoingSize = max(out.OutgoingSize, stackSize)
 	resultLocs := s.locs[len(args):]
 	if len(resultLocs) == 1 {
-		unclean = s.receive(v, resultLocs[0], nil)
+		pending = s.defineAt(v, resultLocs[0], nil)
 	}
 	for r := s.Next(v); s.Op(r) == ssa.Result; r = s.Next(r) {
-		unclean = s.receive(r, resultLocs[s.Inst(r).Aux], unclean)
+		pending = s.defineAt(r, resultLocs[s.Inst(r).Aux], pending)
 	}
 	in.Traits |= mach.Calls | mach.MayFault
 	in.Clobbers = out.Registers.CallerSaved
 	s.Emit(in, s.operands...)
-	return unclean
+	return pending
 }

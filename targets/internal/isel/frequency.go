@@ -34,43 +34,43 @@ type estimator struct {
 	loops *ssa.Loops
 	out   *mach.Func
 
-	doomed  []bool  // by rank: every path from the block traps
-	flow    []int64 // by index in out.Edges, for successor edges
-	left    []int32 // likewise: the outermost loop that the edge leaves, or 0
-	entered []int64 // by loop
-	exited  []int64
-	open    []int32 // the loops around the current block, outermost first
-	weights []int64
+	alwaysTraps []bool  // by rank: every path from the block traps
+	flow        []int64 // by index in out.Edges, for successor edges
+	exitedLoop  []int32 // likewise: the outermost loop that the edge leaves, or 0
+	entered     []int64 // by loop
+	exited      []int64
+	enclosing   []int32 // the loops around the current block, outermost first
+	weights     []int64
 }
 
 func (e *estimator) run(f *ssa.Func, loops *ssa.Loops, out *mach.Func) {
 	e.f, e.loops, e.out = f, loops, out
-	e.flow, e.left = scratch.Sized(e.flow, len(out.Edges)), scratch.Sized(e.left, len(out.Edges))
+	e.flow, e.exitedLoop = scratch.Sized(e.flow, len(out.Edges)), scratch.Sized(e.exitedLoop, len(out.Edges))
 	e.entered, e.exited = scratch.Zeroed(e.entered, len(loops.List)), scratch.Zeroed(e.exited, len(loops.List))
-	e.findDoomed()
-	e.open = e.open[:0]
+	e.findTrappingBlocks()
+	e.enclosing = e.enclosing[:0]
 	for rank, b := range loops.Order {
 		block := &out.Blocks[rank]
 		flow, cold := e.inflow(b)
-		e.open = append(e.open[:loops.Depth(b)], loops.Of(b))
+		e.enclosing = append(e.enclosing[:loops.Depth(b)], loops.Of(b))
 		if block.IsHeader {
 			e.entered[loops.Of(b)] = flow
 			flow *= loopTrips
 		}
 		block.Frequency = int32(max(1, min(flow, maxFrequency)))
-		block.IsCold = cold || e.doomed[rank] && !e.doomed[0]
-		e.divide(b, block)
+		block.IsCold = cold || e.alwaysTraps[rank] && !e.alwaysTraps[0]
+		e.divideFlow(b, block)
 	}
 }
 
-func (e *estimator) findDoomed() {
-	e.doomed = scratch.Zeroed(e.doomed, len(e.out.Blocks))
-	for rank := int32(len(e.doomed)) - 1; rank >= 0; rank-- {
-		doomed := e.f.Op(e.f.Last(e.loops.Order[rank])) != ssa.Return
+func (e *estimator) findTrappingBlocks() {
+	e.alwaysTraps = scratch.Zeroed(e.alwaysTraps, len(e.out.Blocks))
+	for rank := int32(len(e.alwaysTraps)) - 1; rank >= 0; rank-- {
+		traps := e.f.Op(e.f.Last(e.loops.Order[rank])) != ssa.Return
 		for _, s := range e.out.Succs(rank) {
-			doomed = doomed && e.doomed[s]
+			traps = traps && e.alwaysTraps[s]
 		}
-		e.doomed[rank] = doomed
+		e.alwaysTraps[rank] = traps
 	}
 }
 
@@ -88,7 +88,7 @@ func (e *estimator) inflow(b ssa.Block) (total int64, cold bool) {
 		from := &e.out.Blocks[rank]
 		edge := from.Succs.Start + p.Index
 		flow := e.flow[edge]
-		if loop := e.left[edge]; loop != 0 {
+		if loop := e.exitedLoop[edge]; loop != 0 {
 			high, low := bits.Mul64(uint64(flow), uint64(e.entered[loop]))
 			scaled, _ := bits.Div64(high, low, uint64(max(e.exited[loop], 1)))
 			flow = int64(scaled)
@@ -99,7 +99,7 @@ func (e *estimator) inflow(b ssa.Block) (total int64, cold bool) {
 	return total, cold
 }
 
-func (e *estimator) divide(b ssa.Block, block *mach.Block) {
+func (e *estimator) divideFlow(b ssa.Block, block *mach.Block) {
 	succs, total := e.f.Succs(b), int64(0)
 	e.weights = scratch.Filled(e.weights, len(succs), 1)
 	if last := e.f.Last(b); e.f.Op(last) == ssa.Switch {
@@ -110,31 +110,31 @@ func (e *estimator) divide(b ssa.Block, block *mach.Block) {
 	}
 	for i := range succs {
 		if len(succs) > 1 {
-			e.weights[i] = max(e.weights[i], 1) * e.weigh(b, i)
+			e.weights[i] = max(e.weights[i], 1) * e.edgeWeight(b, i)
 		}
 		total += e.weights[i]
 	}
 	for i, s := range succs {
 		edge := block.Succs.Start + int32(i)
-		e.flow[edge], e.left[edge] = int64(block.Frequency)*e.weights[i]/total, 0
+		e.flow[edge], e.exitedLoop[edge] = int64(block.Frequency)*e.weights[i]/total, 0
 		if !e.loops.Contains(e.loops.Of(b), s.Block) {
-			loop := e.open[sort.Search(len(e.open), func(d int) bool { return !e.loops.Contains(e.open[d], s.Block) })]
-			e.left[edge] = loop
+			loop := e.enclosing[sort.Search(len(e.enclosing), func(d int) bool { return !e.loops.Contains(e.enclosing[d], s.Block) })]
+			e.exitedLoop[edge] = loop
 			e.exited[loop] += e.flow[edge]
 		}
 	}
 }
 
-// isUnlikely reports whether a hint speaks against successor i of b.
+// isUnlikely reports whether a branch hint marks successor i of b as unlikely.
 func (e *estimator) isUnlikely(b ssa.Block, i int) bool {
 	flags := e.f.Inst(e.f.Last(b)).Flags
 	return flags&ssa.LikelyFirst != 0 && i != 0 || flags&ssa.LikelyLast != 0 && i != len(e.f.Succs(b))-1
 }
 
-func (e *estimator) weigh(b ssa.Block, i int) int64 {
+func (e *estimator) edgeWeight(b ssa.Block, i int) int64 {
 	f := e.f
 	to := f.Succs(b)[i].Block
-	if e.isUnlikely(b, i) || e.doomed[e.loops.Rank(to)] {
+	if e.isUnlikely(b, i) || e.alwaysTraps[e.loops.Rank(to)] {
 		return coldWeight
 	}
 	if !e.loops.Contains(e.loops.Of(b), to) {

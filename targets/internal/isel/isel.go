@@ -19,10 +19,28 @@ import (
 type Rules interface {
 	// Prepare may add and change instructions before any is covered, but not blocks.
 	Prepare(dom *ssa.Dominators, loops *ssa.Loops)
-	// Cover emits the code for v, which is not a Jump, Return or Trap.
+	// Cover emits the code for v, which is not a Jump, Return, Trap or the address of a symbol.
 	Cover(v ssa.Value)
 	// ZeroExtend emits a copy that clears the upper half.
 	ZeroExtend(to, from mach.VReg)
+}
+
+// RuleTable holds a target's rule for each operation. S is its selector.
+type RuleTable[S any] [ssa.NumOps]func(s S, v ssa.Value)
+
+// Set gives the operations a rule.
+func (t *RuleTable[S]) Set(rule func(s S, v ssa.Value), ops ...ssa.Op) {
+	for _, op := range ops {
+		t[op] = rule
+	}
+}
+
+// For returns the rule for op, which must have one.
+func (t *RuleTable[S]) For(op ssa.Op) func(s S, v ssa.Value) {
+	if t[op] == nil {
+		panic("the target has no rule for " + op.String())
+	}
+	return t[op]
 }
 
 // Selector holds the scratch space of one worker. A target embeds it.
@@ -54,7 +72,7 @@ type valueState struct {
 func (s *Selector) Run(f *ssa.Func, out *mach.Func, regs *mach.Registers, rules Rules) {
 	s.Func, s.Out, s.rules = f, out, rules
 	out.Reset(f, regs)
-	out.Resumes = f.Resumes()
+	out.ReturnsTwice = f.Resumes()
 	s.splitEdges()
 	s.dom.Compute(f)
 	s.dom.RemoveUnreachable(f)
@@ -66,8 +84,12 @@ func (s *Selector) Run(f *ssa.Func, out *mach.Func, regs *mach.Registers, rules 
 	s.values = scratch.Zeroed(s.values, f.NumValues())
 	s.describeBlocks()
 	s.estimator.run(f, &s.loops, out)
+	s.coverBlocks()
+}
 
-	// Instructions are collected in reverse, and turned around at the end.
+// coverBlocks collects the instructions from last to first, and then reverses them.
+func (s *Selector) coverBlocks() {
+	out := s.Out
 	for i, b := range slices.Backward(s.loops.Order) {
 		start := int32(len(out.Insts))
 		s.coverBlock(b)
@@ -119,15 +141,22 @@ func (s *Selector) describeBlocks() {
 	}
 }
 
-func (s *Selector) coverBlock(b ssa.Block) {
-	s.block = b
-	epoch, catches := int32(0), false
+// numberEpochs counts the effects before each instruction of b, and reports whether b has a call that catches.
+func (s *Selector) numberEpochs(b ssa.Block) (catches bool) {
+	epoch := int32(0)
 	for v := s.First(b); v != ssa.None; v = s.Next(v) {
 		s.values[v].epoch = epoch
 		if in := s.Inst(v); in.HasEffect() && !in.Op.IsLoad() {
-			epoch, catches = epoch+1, catches || in.Flags&ssa.Catches != 0
+			epoch++
+			catches = catches || in.Flags&ssa.Catches != 0
 		}
 	}
+	return catches
+}
+
+func (s *Selector) coverBlock(b ssa.Block) {
+	s.block = b
+	catches := s.numberEpochs(b)
 	for v := s.Last(b); v != ssa.None; v = s.Prev(v) {
 		in := s.Inst(v)
 		if state := &s.values[v]; state.vreg == 0 && (state.folded || !in.HasEffect()) {
@@ -139,10 +168,10 @@ func (s *Selector) coverBlock(b ssa.Block) {
 		switch in.Op {
 		case ssa.Result:
 		case ssa.Jump:
-			s.jump()
+			s.selectJump()
 		case ssa.Return:
 			if s.TailCallBefore(v) == ssa.None {
-				s.leave(v)
+				s.selectReturn(v)
 			}
 		case ssa.Branch:
 			if catches {
@@ -152,6 +181,8 @@ func (s *Selector) coverBlock(b ssa.Block) {
 			}
 		case ssa.ReturnAddress:
 			s.Emit(mach.Inst{Op: mach.ReturnAddress}, s.Def(v))
+		case ssa.DataAddr, ssa.FuncAddr:
+			s.Emit(mach.Inst{Op: mach.SymbolAddress, Mode: uint8(in.Op.Info().Aux), Imm: int64(in.Aux)}, s.Def(v))
 		case ssa.Trap:
 			s.Emit(mach.Inst{Op: mach.Trap, Imm: int64(in.Aux)})
 		default:
@@ -161,17 +192,17 @@ func (s *Selector) coverBlock(b ssa.Block) {
 	}
 	if b == ssa.Entry {
 		start := len(s.Out.Insts)
-		s.enter()
+		s.selectEntry()
 		slices.Reverse(s.Out.Insts[start:])
 	}
 }
 
-func (s *Selector) jump() {
+func (s *Selector) selectJump() {
 	e := s.Succs(s.block)[0]
 	s.operands = s.operands[:0]
 	for _, p := range s.Params(e.Block) {
 		if s.IsUsed(p) {
-			s.operands = append(s.operands, mach.Operand{VReg: s.localReg(s.Arg(p, int(e.Index))), Role: mach.Arg})
+			s.operands = append(s.operands, mach.Operand{VReg: s.regForMove(s.Arg(p, int(e.Index))), Role: mach.Arg})
 		}
 	}
 	s.Emit(mach.Inst{Op: mach.Jump}, s.operands...)
@@ -194,7 +225,8 @@ func (s *Selector) Emit(in mach.Inst, operands ...mach.Operand) {
 	if in.Clobbers != 0 {
 		in.Traits |= mach.Constrained
 	}
-	if in.Operands.End = int32(len(out.Operands)); in.Pos == (ssa.Pos{}) {
+	in.Operands.End = int32(len(out.Operands))
+	if in.Pos == (ssa.Pos{}) {
 		in.Pos = s.pos
 	}
 	out.Insts = append(out.Insts, in)
@@ -206,8 +238,8 @@ func (s *Selector) NewReg(t ssa.Type) mach.VReg {
 	return mach.VReg(len(s.Out.VRegs) - 1)
 }
 
-// Plain looks through the conversions that need no code.
-func (s *Selector) Plain(v ssa.Value) ssa.Value {
+// skipNoOps looks through the conversions that need no code.
+func (s *Selector) skipNoOps(v ssa.Value) ssa.Value {
 	for {
 		in := s.Inst(v)
 		if in.Op != ssa.ExtendU && (in.Op != ssa.Bitcast || in.Type.IsFloat() || s.Type(s.Arg(v, 0)).IsFloat()) {
@@ -220,24 +252,26 @@ func (s *Selector) Plain(v ssa.Value) ssa.Value {
 	}
 }
 
-// Reg asks for v in a virtual register. In a loop a constant is given a life
-// that starts ahead of the loop, so the allocator may keep it in a register.
+// Reg asks for v in a virtual register. In a loop a constant's live range may
+// start in the preheader, so that the allocator can keep it in a register.
 func (s *Selector) Reg(v ssa.Value) mach.VReg {
-	if v = s.Plain(v); !s.IsConst(v) {
+	v = s.skipNoOps(v)
+	if !s.IsConst(v) {
 		return s.vregOf(v)
 	}
 	if loop := &s.loops.List[s.loops.Of(s.block)]; loop.Depth > 0 {
-		ahead := s.dom.Idom(loop.Header)
-		if s.dom.Dominates(ahead, s.block) && s.Frequency(s.block) >= s.Frequency(loop.Header)/2 {
-			return s.constant(v, ahead)
+		preheader := s.dom.Idom(loop.Header)
+		if s.dom.Dominates(preheader, s.block) && s.Frequency(s.block) >= s.Frequency(loop.Header)/2 {
+			return s.constant(v, preheader)
 		}
 	}
 	return s.constant(v, s.block)
 }
 
-// localReg is Reg for an operand that a move will fill, where a constant may as well be made on the spot.
-func (s *Selector) localReg(v ssa.Value) mach.VReg {
-	if v = s.Plain(v); s.IsConst(v) {
+// regForMove is Reg for an operand that a move will fill, where a constant is rematerialised by that move.
+func (s *Selector) regForMove(v ssa.Value) mach.VReg {
+	v = s.skipNoOps(v)
+	if s.IsConst(v) {
 		return s.constant(v, s.block)
 	}
 	return s.vregOf(v)
@@ -262,7 +296,8 @@ func (s *Selector) constant(v ssa.Value, scope ssa.Block) mach.VReg {
 		out.Constants = append(out.Constants, mach.Constant{Type: info.Type, Bits: s.ConstBits(v)})
 	}
 	if rank := s.loops.Rank(scope); info.Scope != rank {
-		info.Scope, state.vreg = rank, mach.VReg(len(out.VRegs))
+		info.Scope = rank
+		state.vreg = mach.VReg(len(out.VRegs))
 		out.VRegs = append(out.VRegs, info)
 	}
 	return state.vreg
@@ -278,7 +313,7 @@ func (s *Selector) Use(v ssa.Value) mach.Operand { return mach.Operand{VReg: s.R
 
 // UseFixed returns the operand that reads v from a given place.
 func (s *Selector) UseFixed(v ssa.Value, loc mach.Loc) mach.Operand {
-	return mach.Operand{VReg: s.localReg(v), Loc: loc, Role: mach.UseFixed}
+	return mach.Operand{VReg: s.regForMove(v), Loc: loc, Role: mach.UseFixed}
 }
 
 // DefFixed returns the operand that defines v in a given place.
@@ -315,20 +350,25 @@ func (s *Selector) CanFold(v ssa.Value) bool {
 // Fold records that the current instruction performs the load v, as CanFold allowed.
 func (s *Selector) Fold(v ssa.Value) { s.values[v].folded = true }
 
-// Here returns how often the block being covered is estimated to run.
-func (s *Selector) Here() int32 { return s.Frequency(s.block) }
+// CurrentFrequency returns how often the block being covered is estimated to run.
+func (s *Selector) CurrentFrequency() int32 { return s.Frequency(s.block) }
 
 // Copy makes v the same as x, which costs nothing if the allocator gives them one register.
 func (s *Selector) Copy(v ssa.Value, x mach.Operand) {
 	s.Emit(mach.Inst{Op: mach.Copy, Traits: mach.Reuses}, s.Def(v), x)
 }
 
+// LaneWidth returns the base 2 logarithm of the bytes in a lane of the vector operation v, or 0 if it has no shape.
+func (s *Selector) LaneWidth(v ssa.Value) uint8 {
+	return [...]uint8{ssa.I16x8: 1, ssa.I32x4: 2, ssa.I64x2: 3, ssa.F32x4: 2, ssa.F64x2: 3}[s.Inst(v).Shape]
+}
+
 // IsZero reports whether v is a constant with no bit set.
 func (s *Selector) IsZero(v ssa.Value) bool { return s.IsConst(v) && s.ConstBits(v) == ssa.Bits{} }
 
-// Rename makes the last instruction, whose first operand defines the
+// DefineAs makes the last instruction, whose first operand defines the
 // intermediate result, define v instead.
-func (s *Selector) Rename(v ssa.Value, result mach.VReg) {
+func (s *Selector) DefineAs(v ssa.Value, result mach.VReg) {
 	o := &s.Out.OperandsOf(&s.Out.Insts[len(s.Out.Insts)-1])[0]
 	if o.VReg != result {
 		panic("the last instruction does not define the result")

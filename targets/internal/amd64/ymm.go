@@ -1,10 +1,12 @@
 package amd64
 
-// CopyLine and FillLine are the only users of 256-bit registers. A function
-// that has run one clears the upper halves before it returns, since its caller
-// may use SSE instructions, which they would slow down. It calls nothing.
+// CopyLine and FillLine, which write one cache line, are the only users of 256-bit
+// registers. A function that has run one clears the upper halves before it returns, since
+// its caller may use SSE instructions, which they would slow down. It calls nothing.
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
@@ -12,11 +14,12 @@ import (
 
 const wideSize = 32
 
-func init() { setRule((*selector).line, ssa.CopyLine, ssa.FillLine) }
+func init() { rules.Set((*selector).line, ssa.CopyLine, ssa.FillLine) }
 
 func (s *selector) line(v ssa.Value) {
 	to, from := s.Use(s.Arg(v, 0)), s.Use(s.Arg(v, 1))
-	if s.hasLines = true; s.Op(v) == ssa.CopyLine {
+	s.usesYMM = true
+	if s.Op(v) == ssa.CopyLine {
 		s.Emit(mach.Inst{Op: opCopyLine}, to, from, s.Temp(ssa.V128), s.Temp(ssa.V128))
 	} else {
 		s.Emit(mach.Inst{Op: opFillLine}, to, from, s.Temp(ssa.V128))
@@ -37,21 +40,26 @@ func (e *emitter) line(op mach.Op, operands []mach.Operand) {
 	}
 }
 
-// findWideBlocks marks the blocks that have a line, and those that they lead to.
-func (e *emitter) findWideBlocks(f *mach.Func) {
-	e.afterWide = scratch.Zeroed(e.afterWide, len(f.Blocks))
+// findDirtyBlocks marks the blocks that use a 256-bit register, and those that they lead to.
+func (e *emitter) findDirtyBlocks(f *mach.Func) {
+	e.upperDirty = scratch.Zeroed(e.upperDirty, len(f.Blocks))
+	isWide := func(in mach.Inst) bool { return in.Op == opCopyLine || in.Op == opFillLine }
+	var work []int32
 	for b, block := range f.Blocks {
-		for _, in := range f.Insts[block.Insts.Start:block.Insts.End] {
-			e.afterWide[b] = e.afterWide[b] || in.Op == opCopyLine || in.Op == opFillLine
+		if slices.ContainsFunc(f.Insts[block.Insts.Start:block.Insts.End], isWide) {
+			work = append(work, int32(b))
 		}
-		for _, s := range f.Succs(int32(b)) {
-			e.afterWide[s] = e.afterWide[s] || e.afterWide[b]
+	}
+	for len(work) > 0 {
+		if b := scratch.Pop(&work); !e.upperDirty[b] {
+			e.upperDirty[b] = true
+			work = append(work, f.Succs(b)...)
 		}
 	}
 }
 
 func (e *emitter) clearUpperHalves() {
-	if len(e.afterWide) > 0 && e.afterWide[e.Block()] {
-		e.fixed("vzeroupper", 0xc5, 0xf8, 0x77)
+	if len(e.upperDirty) > 0 && e.upperDirty[e.Block()] {
+		e.raw("vzeroupper", 0xc5, 0xf8, 0x77)
 	}
 }
