@@ -2,34 +2,52 @@ package core
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
+	"github.com/sinter/sinter/core/explain"
+	"github.com/sinter/sinter/core/internal/describe"
 	"github.com/sinter/sinter/core/internal/dot"
 	"github.com/sinter/sinter/core/internal/rvsdg"
-	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/program/explain"
+	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/ssa/sir"
 )
 
-func init() { explain.Open = openExplainer }
+// Explainer takes single functions of a module through the pipeline, and tells what each pass made
+// of them. It is what the playground shows.
+type Explainer struct {
+	shared *compilation // has got as far as filling the library of callees
+}
 
-// explainer is a compilation that has got as far as filling the library.
-type explainer struct{ shared *compilation }
-
-func openExplainer(ctx context.Context, m *compiled.Module, options any) (explain.Explainer, error) {
-	c, err := (*Module)(m).newCompilation(ctx, options.(Options))
+// Explainer does the work that all of the module's functions share. Of the options it heeds
+// only those that steer the passes: Level, Disable, Features, Jobs, Verify and Stress.
+func (m *Module) Explainer(ctx context.Context, o Options) (*Explainer, error) {
+	options := Options{Level: o.Level, Disable: o.Disable, Features: o.Features, Jobs: o.Jobs, Verify: o.Verify, Stress: o.Stress}
+	c, err := m.newCompilation(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	return explainer{c}, c.runStages(c.plan.serving("inline"))
+	if err := c.runStages(c.plan.serving("inline")); err != nil {
+		return nil, err
+	}
+	return &Explainer{c}, nil
 }
 
-func (e explainer) Module() *ssa.Module { return e.shared.module }
+// Funcs lists the input's functions that have a body, and then those that passes added.
+func (e *Explainer) Funcs() []explain.FuncInfo { return describe.Funcs(e.shared.module) }
 
-func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bool) (*explain.Func, error) {
+// Func explains one of [Explainer.Funcs], for a target that is a CPU. With graphs, it also draws each step.
+func (e *Explainer) Func(ctx context.Context, index uint32, target Target, graphs bool) (*explain.Func, error) {
+	if funcs := e.shared.module.Funcs; int64(index) >= int64(len(funcs)) || funcs[index].Imported {
+		return nil, fmt.Errorf("the module has no body for the function %d", index)
+	}
+	if _, isCPU := target.(mach.Target); !isCPU {
+		return nil, errors.New("an explanation needs a target that is a CPU")
+	}
 	story := &explain.Func{Remarks: []explain.Remark{}}
 	options := e.shared.options
-	options.Target, options.Listing = target.(Target), true
+	options.Target, options.Listing = target, true
 	options.OnRemark = func(r Remark) {
 		story.Remarks = append(story.Remarks, explain.Remark{
 			Position: explain.Position(r.Position), Pass: r.Pass, Func: r.Func, Applied: r.Applied, Message: r.Message,
@@ -58,8 +76,8 @@ func (e explainer) Func(ctx context.Context, index uint32, target any, graphs bo
 		options.OnRemark(r)
 	}
 	code := c.results[index].code
-	story.Assembly, story.CodeSize = explain.Assembly(code, c.input.Source()), len(code.Bytes)
-	story.Ranges = explain.Ranges(&w.mf, w.backend)
+	story.Assembly, story.CodeSize = describe.Assembly(code, c.input.Source()), len(code.Bytes)
+	story.Ranges = describe.Ranges(&w.mf, w.backend)
 	return story, nil
 }
 
@@ -69,7 +87,7 @@ func (w *worker) explain(graphs bool) explain.Step {
 		drawFunc(graph, w.printerOfModule(), &w.f)
 		return graph.Finish()
 	}
-	step := explain.Step{Pass: w.pass.name, Lines: explain.IR(w.printerOfModule(), &w.f, w.input.Source())}
+	step := explain.Step{Pass: w.pass.name, Lines: describe.IR(w.printerOfModule(), &w.f, w.input.Source())}
 	if graphs {
 		step.Flow = draw(dot.Flow)
 	}

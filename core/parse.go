@@ -19,13 +19,14 @@ import (
 // MaxInputSize is the length in bytes of the largest input.
 const MaxInputSize = wasm.MaxModuleSize
 
-// frontEnds gives the reader of each language.
-var frontEnds = [...]func(context.Context, *compiled.Source, *Options) (*ssa.Module, error){
-	compiled.WasmText:   readText,
-	compiled.WasmBinary: readBinary,
-	compiled.IR:         readIR,
-	compiled.Octave:     readScript,
-}
+// frontEnd reads a language.
+type frontEnd func(context.Context, *compiled.Source, *Options) (*ssa.Module, error)
+
+// The front ends, by language. A program links only those in the tables that it can reach.
+var (
+	wasmFrontEnds = [...]frontEnd{compiled.WasmText: readText, compiled.WasmBinary: readBinary}
+	allFrontEnds  = [...]frontEnd{compiled.WasmText: readText, compiled.WasmBinary: readBinary, compiled.IR: readIR, compiled.Octave: readScript}
+)
 
 // Parse reads and validates an input, going by the options Features and Jobs.
 // The module keeps source, which must not change.
@@ -34,24 +35,42 @@ var frontEnds = [...]func(context.Context, *compiled.Source, *Options) (*ssa.Mod
 // extension of name decides: ".sir" is Sinter's IR, ".m" is Octave, ".wasm" is a
 // binary, and anything else is WebAssembly text. A fault in the source is an [*Error].
 // So is a source with nothing but blanks and comments, unless it is Octave.
-func Parse(ctx context.Context, name string, source []byte, options Options) (_ *Module, err error) {
+func Parse(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
+	return parse(ctx, allFrontEnds[:], name, source, options)
+}
+
+// ParseWasm is [Parse] for WebAssembly alone: it refuses a name that stands for another language.
+// A program that calls no other way of reading links neither the IR's parser nor the Octave compiler.
+func ParseWasm(ctx context.Context, name string, source []byte, options Options) (*Module, error) {
+	return parse(ctx, wasmFrontEnds[:], name, source, options)
+}
+
+func parse(ctx context.Context, frontEnds []frontEnd, name string, source []byte, options Options) (_ *Module, err error) {
 	defer deadline.Catch(&err)
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
 	if len(source) > MaxInputSize {
-		return nil, &Error{Position: Position{File: name, Offset: -1}, Message: fmt.Sprintf("larger than the limit of %d bytes", MaxInputSize)}
+		return nil, refuseInput(name, fmt.Sprintf("larger than the limit of %d bytes", MaxInputSize))
 	}
 	if bytes.HasPrefix(source, []byte(compiled.PrecompiledMagic)) {
-		return nil, &Error{Position: Position{File: name, Offset: -1}, Message: "a precompiled module, which can be loaded but is not input for the compiler"}
+		return nil, refuseInput(name, "a precompiled module, which can be loaded but is not input for the compiler")
 	}
 	language := compiled.LanguageOf(name, source)
+	if int(language) >= len(frontEnds) {
+		return nil, refuseInput(name, "by its name this is not WebAssembly")
+	}
 	input := &compiled.Source{Name: name, Bytes: source, IsText: language != compiled.WasmBinary}
 	m, err := frontEnds[language](ctx, input, &options)
 	if err != nil {
 		return nil, publicError(name, err)
 	}
 	return (*Module)(compiled.NewModule(input, m)), nil
+}
+
+// refuseInput returns the error for a fault in an input as a whole.
+func refuseInput(name, message string) error {
+	return &Error{Position: Position{File: name, Offset: -1}, Message: message}
 }
 
 func readBinary(ctx context.Context, source *compiled.Source, options *Options) (*ssa.Module, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/targets"
+	"github.com/sinter/sinter/targets/inprocess"
 )
 
 // Module is a compiled program. It is safe for concurrent use.
@@ -40,13 +40,16 @@ func CheckNative() error { return native.Probe() }
 type ModuleOption func(*moduleOptions)
 
 type moduleOptions struct {
-	name        string
-	compiler    core.Options
-	interpret   bool
-	unsandboxed bool
-	perfMap     bool
+	name      string
+	compiler  core.Options
+	interpret bool
+	perfMap   bool
 
-	// cached compiles by way of a cache. As a function, it keeps that code out of programs that have none.
+	// As functions, these keep their code out of the programs that never give the option.
+
+	// parseAny reads the IR and Octave too. It is nil unless those are allowed.
+	parseAny func(context.Context, string, []byte, core.Options) (*core.Module, error)
+	// cached compiles by way of a cache.
 	cached func(context.Context, []byte, *moduleOptions) (*Module, error)
 }
 
@@ -62,11 +65,13 @@ func WithName(name string) ModuleOption { return func(o *moduleOptions) { o.name
 
 // AllowUnsandboxed lets [Compile] and [Precompile] take the IR, if the name from [WithName] ends in ".sir", and
 // Octave, if it ends in ".m". Those have raw pointers, so never use it for input that you do not trust.
-func AllowUnsandboxed() ModuleOption { return func(o *moduleOptions) { o.unsandboxed = true } }
+func AllowUnsandboxed() ModuleOption {
+	return func(o *moduleOptions) { o.parseAny = core.Parse }
+}
 
 // checkLanguage refuses what is not WebAssembly, unless the caller has asked for it.
 func (o *moduleOptions) checkLanguage(source []byte) error {
-	if o.unsandboxed || compiled.LanguageOf(o.name, source).Sandboxed() {
+	if o.parseAny != nil || compiled.LanguageOf(o.name, source).Sandboxed() {
 		return nil
 	}
 	return &core.Error{
@@ -100,7 +105,7 @@ func Compile(ctx context.Context, source []byte, options ...ModuleOption) (*Modu
 	if !o.interpret {
 		switch err := CheckNative(); {
 		case err == nil:
-			o.compiler.Target = targets.Host()
+			o.compiler.Target = inprocess.Target()
 		case !errors.Is(err, errors.ErrUnsupported):
 			return nil, err
 		}
@@ -119,9 +124,16 @@ func (o *moduleOptions) compile(ctx context.Context, source []byte) (*Module, er
 	return LoadProgram(program, o.replace)
 }
 
+func (o *moduleOptions) parse(ctx context.Context, source []byte) (*core.Module, error) {
+	if o.parseAny != nil {
+		return o.parseAny(ctx, o.name, source, o.compiler)
+	}
+	return core.ParseWasm(ctx, o.name, source, o.compiler)
+}
+
 // program compiles source, unless ctx has a preflight check that refuses it.
 func (o *moduleOptions) program(ctx context.Context, source []byte) (*core.Program, error) {
-	input, err := core.Parse(ctx, o.name, source, o.compiler)
+	input, err := o.parse(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +145,7 @@ func (o *moduleOptions) program(ctx context.Context, source []byte) (*core.Progr
 
 // LoadProgram makes a module of what package core has compiled. A program that was compiled
 // for no target is interpreted, as any is where there is no native execution; any other must be
-// for [targets.Host]. Only one that was made from WebAssembly is sandboxed.
+// for this CPU. Only one that was made from WebAssembly is sandboxed.
 func LoadProgram(program *core.Program, options ...ModuleOption) (*Module, error) {
 	o, p := applied(moduleOptions{}, options), (*compiled.Program)(program)
 	if p.Bytecode() != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
-	"github.com/sinter/sinter/targets"
+	"github.com/sinter/sinter/targets/inprocess"
 )
 
 // Precompile compiles a program as [Compile] does, and returns a file for [LoadPrecompiled]. It is what
@@ -24,9 +24,9 @@ func Precompile(ctx context.Context, source []byte, options ...ModuleOption) ([]
 		return nil, err
 	}
 	if o.compiler.Target == nil {
-		o.compiler.Target = targets.Host()
+		o.compiler.Target = inprocess.Target()
 	}
-	program, err := core.Compile(ctx, o.name, source, o.compiler)
+	program, err := o.program(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func LoadPrecompiled(ctx context.Context, file []byte, options ...ModuleOption) 
 		return nil, err
 	}
 	o := applied(moduleOptions{}, options)
-	o.name, o.unsandboxed = f.Name, true // the file is trusted in any case
+	o.name, o.parseAny = f.Name, core.Parse // the file is trusted in any case
 	o.compiler.Level, o.compiler.Features, o.compiler.Stress = core.Level(f.Level), core.Features(f.Features), f.Stress
 	o.compiler.Disable = slices.DeleteFunc(f.Disable, func(pass string) bool { // it may be of another release
 		return core.Options{Disable: []string{pass}}.Check() != nil
@@ -101,7 +101,7 @@ func (o *moduleOptions) loadCode(f *modfile.File) (*Module, error) {
 	}
 	m.precompiled = true
 	m.interpreted = sync.OnceValue(func() vm.Program {
-		input, err := core.Parse(context.Background(), f.Name, f.Source, core.Options{Features: core.Features(f.Features)})
+		input, err := o.parse(context.Background(), f.Source)
 		if err != nil {
 			panic(fmt.Sprintf("host: the bytes of a precompiled module have changed since it was loaded: %v", err))
 		}

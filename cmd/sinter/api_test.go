@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/output"
+	"github.com/sinter/sinter/core/output"
 	"github.com/sinter/sinter/internal/testing/promise"
 	"github.com/sinter/sinter/targets"
 )

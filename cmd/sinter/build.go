@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/output"
+	"github.com/sinter/sinter/core/output"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/targets"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/sinter/sinter/cmd/sinter/internal/wast"
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/wast"
 )
 
 type wastCommand struct {

@@ -10,7 +10,7 @@ import (
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/targets"
+	"github.com/sinter/sinter/targets/inprocess"
 )
 
 // A signature's adapters move values between slots and the calling convention, so that the
@@ -31,7 +31,7 @@ func (s *signature) adapters() (*program, error) {
 		return p, nil
 	}
 	m := (*core.Module)(compiled.NewModule(nil, adapterModule(s.Sig)))
-	code, err := m.Compile(context.Background(), core.Options{Target: targets.Host(), Level: core.O0, Jobs: 1})
+	code, err := m.Compile(context.Background(), core.Options{Target: inprocess.Target(), Level: core.O0, Jobs: 1})
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/sinter/sinter/targets"
+	"github.com/sinter/sinter/targets/inprocess"
 )
 
 // Available returns nil if machine code can run here, as far as is known, and otherwise the reason.
@@ -38,7 +38,7 @@ func Probe() error {
 }
 
 var checkMachine = sync.OnceValue(func() error {
-	if targets.Host() == nil {
+	if inprocess.Target() == nil {
 		return fmt.Errorf("code generation for %s: %w", runtime.GOARCH, errors.ErrUnsupported)
 	}
 	if err := checkCPU(); err != nil {

@@ -20,7 +20,7 @@ import (
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/targets"
+	"github.com/sinter/sinter/targets/inprocess"
 )
 
 // program is a module's code, followed by the constants that lowering added, in one mapping.
@@ -89,7 +89,7 @@ func load(code *compiled.Program) (*program, error) {
 		bytes := bytesAt(p.text, size)
 		copy(bytes, p.image.Text)
 		for _, r := range p.image.Relocs {
-			targets.Host().(mach.Target).Patch(bytes, r, int64(offsets[r.Index]))
+			inprocess.Target().(mach.Target).Patch(bytes, r, int64(offsets[r.Index]))
 		}
 		for i := first; i < len(data); i++ {
 			copy(bytes[offsets[i]:], data[i].Bytes)

@@ -22,8 +22,11 @@ const (
 // The bits of GNU_PROPERTY_X86_FEATURE_1_AND.
 const featureIBT, featureSHSTK = 1, 2
 
+// fileTarget is the CPU with executables and objects.
+type fileTarget struct{ target }
+
 // FileMaker implements compiled.FileTarget.
-func (t target) FileMaker() compiled.FileMaker {
+func (t fileTarget) FileMaker() compiled.FileMaker {
 	// The offset in a ucontext_t of a register, by its place among r8 to r15, rdi, rsi, rbp, rbx, rdx, rax, rcx, rsp and rip.
 	signalled := func(place int) int { return 40 + wordSize*place }
 	cpu := &linux.CPU{

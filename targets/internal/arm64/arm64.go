@@ -17,7 +17,10 @@ import (
 )
 
 // Target is the arm64 CPU.
-var Target mach.Target = target{}
+var Target mach.Target = fileTarget{}
+
+// InProcess is Target without executables and objects, and so links none of the code that makes them.
+var InProcess mach.Target = target{}
 
 type target struct{}
 

@@ -23,8 +23,11 @@ const (
 // featureBTI is a bit of GNU_PROPERTY_AARCH64_FEATURE_1_AND.
 const featureBTI = 1
 
+// fileTarget is the CPU with executables and objects.
+type fileTarget struct{ target }
+
 // FileMaker implements compiled.FileTarget.
-func (t target) FileMaker() compiled.FileMaker {
+func (t fileTarget) FileMaker() compiled.FileMaker {
 	// The offset in a ucontext_t of a register. The stack pointer follows x30, and then the program counter.
 	signalled := func(r mach.Reg) int { return 184 + wordSize*int(r) }
 	cpu := &linux.CPU{

@@ -319,3 +319,10 @@ func TestDeepInput(t *testing.T) {
 		})
 	}
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/output"
+	"github.com/sinter/sinter/core/explain"
+	"github.com/sinter/sinter/core/output"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/program/explain"
 	"github.com/sinter/sinter/internal/wasm"
 	"github.com/sinter/sinter/internal/wasm/text"
 	"github.com/sinter/sinter/targets"

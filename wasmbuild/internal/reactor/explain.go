@@ -5,10 +5,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/sinter/sinter/core"
+	"github.com/sinter/sinter/core/explain"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/program/explain"
-	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets"
 )
 
@@ -30,12 +30,7 @@ type Explanation struct {
 }
 
 // FuncInfo describes a function that has a body.
-type FuncInfo struct {
-	Index   uint32   `json:"index"`
-	Name    string   `json:"name"`
-	Size    int      `json:"size"`
-	Exports []string `json:"exports"`
-}
+type FuncInfo = explain.FuncInfo
 
 // opened is the latest module to be explained, kept so that going from one of
 // its functions to the next does not mean preparing it again.
@@ -44,7 +39,7 @@ var opened atomic.Pointer[openModule]
 type openModule struct {
 	input  Input
 	module *compiled.Module
-	explain.Explainer
+	*core.Explainer
 }
 
 func (c *Call) open(in Input) (*openModule, error) {
@@ -57,7 +52,7 @@ func (c *Call) open(in Input) (*openModule, error) {
 		return last, nil
 	}
 	opened.Store(nil)
-	if o.Explainer, err = explain.Open(c, o.module, options); err == nil {
+	if o.Explainer, err = m.Explainer(c, options); err == nil {
 		opened.Store(o)
 	}
 	return o, err
@@ -75,7 +70,7 @@ func explainFunc(c *Call, params Explain) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Explanation{Funcs: listFuncs(e.Module())}
+	result := &Explanation{Funcs: e.Funcs()}
 	wanted := params.Func
 	if source := e.module.Source(); wanted == nil && source.Script != nil {
 		wanted = ownCode(source, result.Funcs)
@@ -84,22 +79,6 @@ func explainFunc(c *Call, params Explain) (*Explanation, error) {
 		result.Func, err = e.Func(c, result.Chosen.Index, target, params.Graphs)
 	}
 	return result, err
-}
-
-func listFuncs(m *ssa.Module) []FuncInfo {
-	exports := map[uint32][]string{}
-	for _, e := range m.Exports {
-		if e.Kind == ssa.OfFunc {
-			exports[e.Index] = append(exports[e.Index], e.Name)
-		}
-	}
-	funcs := []FuncInfo{}
-	for i, decl := range m.Funcs {
-		if index := uint32(i); !decl.Imported {
-			funcs = append(funcs, FuncInfo{index, m.FuncName(index), decl.Size, append([]string{}, exports[index]...)})
-		}
-	}
-	return funcs
 }
 
 // ownCode names a script's body, or the biggest version of a function file's function. Their exports only call those.

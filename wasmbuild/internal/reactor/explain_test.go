@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sinter/sinter/internal/program/explain"
+	"github.com/sinter/sinter/core/explain"
 )
 
 func serve[R any](t *testing.T, command string, params any, source string) (R, [][]byte) {

@@ -14,7 +14,7 @@ import (
 	"fmt"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/internal/program/explain"
+	"github.com/sinter/sinter/core/explain"
 )
 
 // commands is all that the module can do.

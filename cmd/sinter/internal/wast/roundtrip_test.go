@@ -1,4 +1,4 @@
-package wasm_test
+package wast_test
 
 import (
 	"os"
@@ -7,37 +7,37 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/sinter/sinter/cmd/sinter/internal/wast"
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/testing/testenv"
-	"github.com/sinter/sinter/internal/wast"
-	"github.com/sinter/sinter/targets/internal/wasm"
+	"github.com/sinter/sinter/targets"
 )
 
-func TestSpecSuite(t *testing.T) { roundTrip(t, testenv.SpecFiles(t, "2.0"), core.Wasm2) }
+func TestRoundTripOfSpecSuite(t *testing.T) { roundTrip(t, testenv.SpecFiles(t, "2.0"), core.Wasm2) }
 
 // The scripts for what 3.0 adds to control flow and to types. Some of their modules need garbage collection.
-func TestLaterSpecSuite(t *testing.T) {
+func TestRoundTripOfLaterSpecSuite(t *testing.T) {
 	later := regexp.MustCompile(`^(br_on_n|call_ref|elem|global|imports\.|instance|linking\.|local_init|ref|return_call|select|table[.-]|tag|throw|try_table|type-)`)
 	files := slices.DeleteFunc(testenv.SpecFiles(t, "3.0"), func(file string) bool { return !later.MatchString(filepath.Base(file)) })
 	roundTrip(t, files, core.Wasm3)
 }
 
-func TestLaterRegressionCases(t *testing.T) {
-	files, _ := filepath.Glob("../../../testdata/cases/3.0/*.wast")
+func TestRoundTripOfLaterRegressionCases(t *testing.T) {
+	files, _ := filepath.Glob("../../../../testdata/cases/3.0/*.wast")
 	roundTrip(t, files, core.Wasm3)
 }
 
-func TestRegressionCases(t *testing.T) {
-	files, _ := filepath.Glob("../../../testdata/cases/*.wast")
+func TestRoundTripOfRegressionCases(t *testing.T) {
+	files, _ := filepath.Glob("../../../../testdata/cases/*.wast")
 	roundTrip(t, files, core.Wasm2)
 }
 
-// roundTrip runs scripts with each module replaced by what the target makes of it.
+// roundTrip runs scripts with each module replaced by what the wasm target makes of it.
 func roundTrip(t *testing.T, files []string, features core.Features) {
 	for name, options := range map[string]core.Options{"O0": {Level: core.O0}, "stress": {Stress: true}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			options.Target, options.Features, options.Verify, options.Jobs = wasm.Target, features, true, 1
+			options.Target, options.Features, options.Verify, options.Jobs = must(targets.Lookup("wasm")), features, true, 1
 			var total wast.Tally
 			for _, file := range files {
 				shown := 0

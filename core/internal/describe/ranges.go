@@ -1,4 +1,4 @@
-package explain
+package describe
 
 // Live ranges are read off the allocated function, not out of the allocator:
 // going backward, a place is live from where it is read up to where it is
@@ -10,26 +10,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sinter/sinter/core/explain"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// LiveRange is a stretch of the listing over which a place holds a value that is still needed.
-type LiveRange struct {
-	Place   string `json:"place"`   // a register's name, or a stack slot's
-	Spilled bool   `json:"spilled"` // the place is on the stack
-	Value   int    `json:"value"`   // the same for all the ranges of one value
-	Type    string `json:"type"`
-	// Line n of the listing reaches from n to n+1, and its instruction runs at n+0.5.
-	Start float64 `json:"start"`
-	End   float64 `json:"end"`
-	Reads []int   `json:"reads"` // the lines that read it
-
-	loc mach.Loc
-}
-
 // Ranges returns the live ranges of f, whose registers have been allocated, by place and then by start.
-func Ranges(f *mach.Func, backend mach.Backend) []LiveRange {
+func Ranges(f *mach.Func, backend mach.Backend) []explain.LiveRange {
 	w := &walker{f: f, liveIn: make([]map[mach.Loc]mach.VReg, len(f.Blocks))}
 	w.findLines(backend)
 	preds := make([][]int32, len(f.Blocks))
@@ -39,7 +26,7 @@ func Ranges(f *mach.Func, backend mach.Backend) []LiveRange {
 		}
 	}
 	// A block is walked again only once more is live in a successor.
-	ofBlock, stale := make([][]*LiveRange, len(f.Blocks)), slices.Repeat([]bool{true}, len(f.Blocks))
+	ofBlock, stale := make([][]*placedRange, len(f.Blocks)), slices.Repeat([]bool{true}, len(f.Blocks))
 	for slices.Contains(stale, true) {
 		for b := int32(len(f.Blocks)) - 1; b >= 0; b-- {
 			if !stale[b] {
@@ -56,6 +43,12 @@ func Ranges(f *mach.Func, backend mach.Backend) []LiveRange {
 	return w.joined(slices.Concat(ofBlock...))
 }
 
+// placedRange is a live range whose place has no name yet.
+type placedRange struct {
+	explain.LiveRange
+	loc mach.Loc
+}
+
 type span struct{ start, end int }
 
 type walker struct {
@@ -64,8 +57,8 @@ type walker struct {
 	insts   []span // the lines of each instruction, with its moves
 	blocks  []span // likewise, with labels and padding
 	liveIn  []map[mach.Loc]mach.VReg
-	open    map[mach.Loc]*LiveRange // those whose start is not yet known
-	ranges  []*LiveRange
+	open    map[mach.Loc]*placedRange // those whose start is not yet known
+	ranges  []*placedRange
 }
 
 func (w *walker) findLines(backend mach.Backend) {
@@ -103,7 +96,7 @@ func (w *walker) findLines(backend mach.Backend) {
 // throughBlock records the ranges within a block, and returns what is live at its start.
 func (w *walker) throughBlock(b int32) map[mach.Loc]mach.VReg {
 	f, block, lines := w.f, &w.f.Blocks[b], w.blocks[b]
-	w.open = map[mach.Loc]*LiveRange{}
+	w.open = map[mach.Loc]*placedRange{}
 	for _, s := range f.Succs(b) {
 		passed := map[mach.VReg]mach.VReg{}
 		for i, p := range f.Params(s) {
@@ -171,10 +164,10 @@ func (w *walker) throughInst(in *mach.Inst, moves []mach.Move, lines span) {
 	}
 }
 
-func (w *walker) need(loc mach.Loc, v mach.VReg, until float64) *LiveRange {
+func (w *walker) need(loc mach.Loc, v mach.VReg, until float64) *placedRange {
 	r := w.open[loc]
 	if r == nil {
-		r = &LiveRange{Value: int(v), End: until, Reads: []int{}, loc: loc}
+		r = &placedRange{explain.LiveRange{Value: int(v), End: until, Reads: []int{}}, loc}
 		w.open[loc] = r
 	}
 	return r
@@ -208,14 +201,14 @@ func (w *walker) name(loc mach.Loc) string {
 }
 
 // joined sorts ranges, makes one of those that run on from block to block, and describes them.
-func (w *walker) joined(ranges []*LiveRange) []LiveRange {
-	slices.SortFunc(ranges, func(a, b *LiveRange) int {
+func (w *walker) joined(ranges []*placedRange) []explain.LiveRange {
+	slices.SortFunc(ranges, func(a, b *placedRange) int {
 		if a.loc == b.loc {
 			return cmp.Compare(a.Start, b.Start)
 		}
 		return cmp.Or(cmp.Compare(a.loc.Kind(), b.loc.Kind()), cmp.Compare(a.loc, b.loc))
 	})
-	all := []LiveRange{}
+	var all []placedRange
 	for _, r := range ranges {
 		if n := len(all) - 1; n >= 0 && all[n].loc == r.loc && all[n].Value == r.Value && all[n].End == r.Start {
 			all[n].End, all[n].Reads = r.End, append(all[n].Reads, r.Reads...)
@@ -223,11 +216,12 @@ func (w *walker) joined(ranges []*LiveRange) []LiveRange {
 			all = append(all, *r)
 		}
 	}
-	for i := range all {
-		r := &all[i]
+	described := make([]explain.LiveRange, len(all))
+	for i, r := range all {
 		r.Place, r.Spilled, r.Type = w.name(r.loc), !r.loc.IsReg(), w.f.VRegs[r.Value].Type.String()
 		slices.Sort(r.Reads)
 		r.Reads = slices.Compact(r.Reads)
+		described[i] = r.LiveRange
 	}
-	return all
+	return described
 }

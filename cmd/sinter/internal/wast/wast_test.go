@@ -27,8 +27,8 @@ func TestSpecSuite3(t *testing.T) {
 }
 
 func TestRegressionCases(t *testing.T) {
-	files, _ := filepath.Glob("../../testdata/cases/*.wast")
-	later, _ := filepath.Glob("../../testdata/cases/3.0/*.wast")
+	files, _ := filepath.Glob("../../../../testdata/cases/*.wast")
+	later, _ := filepath.Glob("../../../../testdata/cases/3.0/*.wast")
 	runWays(t, allWays, append(files, later...), core.Wasm3, 0)
 }
 
