@@ -126,3 +126,11 @@ func (k TrapKind) String() string { return trapKinds[k].name }
 
 // Message returns the words that tell a user about the trap.
 func (k TrapKind) Message() string { return trapKinds[k].message }
+
+// IntOfSameSize returns the integer type that holds the bits of a scalar of type t.
+func (t Type) IntOfSameSize() Type {
+	if t.Size() == 4 {
+		return I32
+	}
+	return I64
+}

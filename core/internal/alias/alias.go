@@ -130,19 +130,22 @@ func (a *Analysis) Reset(f *ssa.Func) {
 // FindPrivateSlots gives a space of its own to each slot whose address does not escape.
 func (a *Analysis) FindPrivateSlots() {
 	f := a.f
-	if f.Resumes() {
+	if len(f.Slots) == 0 || f.Resumes() {
 		return
 	}
 	clear(a.escaped)
 	for v := range ssa.Value(f.NumValues()) {
-		if in := f.Inst(v); in.Op == ssa.SlotAddr && a.escapes(v) {
+		if in := f.Inst(v); in.Op == ssa.SlotAddr && a.leaks(v) {
 			a.escaped[in.Aux] = true
 		}
 	}
 }
 
-// escapes reports whether a slot's address serves anything but accesses at constant offsets within it.
-func (a *Analysis) escapes(slot ssa.Value) bool {
+// Escapes reports whether anything but the function's own loads and stores may reach a slot.
+func (a *Analysis) Escapes(slot uint32) bool { return a.escaped[slot] }
+
+// leaks reports whether a slot's address serves anything but accesses at constant offsets within it.
+func (a *Analysis) leaks(slot ssa.Value) bool {
 	f := a.f
 	size := int64(f.Slots[f.Inst(slot).Aux].Size)
 	for a.work = append(a.work[:0], slot); len(a.work) > 0; {
@@ -218,32 +221,40 @@ func (a *Analysis) memorySpace(index uint32) Space {
 	return ownMemory + Space(index)
 }
 
-// Implied returns what an instruction other than a load or store reads and
-// writes, as far as that does not depend on its operands.
+// Implied returns what an instruction other than a load or store reads and writes, as far as that does
+// not depend on its operands. An operation that is not named here may touch everything that its effects allow.
 func (a *Analysis) Implied(in *ssa.Inst) (read, written Loc) {
-	switch op := in.Op; {
-	case op == ssa.GlobalGet || op == ssa.GlobalSet:
-		g := &a.f.Module.Globals[in.Aux]
-		l := Loc{Space: ownGlobal + Space(in.Aux), Object: in.Aux, Size: uint16(g.Type.Size()), Kind: Global}
-		if g.Imported && g.Mutable {
-			l.Space = importedGlobals
-		}
-		if op == ssa.GlobalGet {
-			return l, Loc{}
-		}
-		return Loc{}, l
-	case op.Has(ssa.Calls) || op == ssa.Throw:
-		read.Space, written.Space = Everything, Everything
-	case op == ssa.MemoryCopy:
+	switch in.Op {
+	case ssa.GlobalGet:
+		read = a.global(in.Aux)
+	case ssa.GlobalSet:
+		written = a.global(in.Aux)
+	case ssa.MemoryCopy:
 		read.Space, written.Space = a.memorySpace(uint32(in.Imm)), a.memorySpace(in.Aux)
-	case op == ssa.MemoryFill || op == ssa.MemoryInit:
+	case ssa.MemoryFill, ssa.MemoryInit:
 		read.Space, written.Space = Structure, a.memorySpace(in.Aux)
-	case op.Has(ssa.Writes):
-		read.Space, written.Space = Structure, Structure
-	case op.Has(ssa.Reads):
+	case ssa.MemorySize, ssa.TableGet, ssa.TableSize, ssa.NewException, ssa.ExceptionIs, ssa.ExceptionField:
 		read.Space = Structure
+	case ssa.MemoryGrow, ssa.SegmentDrop, ssa.TableSet, ssa.TableGrow, ssa.TableFill, ssa.TableCopy, ssa.TableInit, ssa.ElemDrop:
+		read.Space, written.Space = Structure, Structure
+	default:
+		if in.Op.Has(ssa.Reads | ssa.Writes) {
+			read.Space = Everything
+		}
+		if in.Op.Has(ssa.Writes) {
+			written.Space = Everything
+		}
 	}
 	return read, written
+}
+
+func (a *Analysis) global(index uint32) Loc {
+	g := &a.f.Module.Globals[index]
+	l := Loc{Space: ownGlobal + Space(index), Object: index, Size: uint16(g.Type.Size()), Kind: Global}
+	if g.Imported && g.Mutable {
+		l.Space = importedGlobals
+	}
+	return l
 }
 
 // Touches returns what the instruction v reads and writes.

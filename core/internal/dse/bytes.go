@@ -42,12 +42,12 @@ func extract(f *ssa.Func, load, x ssa.Value, skip int) ssa.Value {
 		return c.Emit(ssa.Inst{Op: ssa.VExtract, Type: in.Type, Shape: laneShape[in.Type], Aux: uint32(skip / in.Type.Size())}, x)
 	}
 	if from.IsFloat() {
-		x = c.Unary(ssa.Bitcast, intOfSize(from), x)
+		x = c.Unary(ssa.Bitcast, from.IntOfSameSize(), x)
 	}
 	if skip > 0 {
 		x = c.BinaryInt(ssa.ShrU, x, int64(8*skip))
 	}
-	switch to := intOfSize(in.Type); {
+	switch to := in.Type.IntOfSameSize(); {
 	case to == ssa.I32 && f.Type(x) == ssa.I64:
 		x = c.Unary(ssa.Wrap, to, x)
 	case to == ssa.I64 && f.Type(x) == ssa.I32:
@@ -62,11 +62,4 @@ func extract(f *ssa.Func, load, x ssa.Value, skip int) ssa.Value {
 		return c.Unary(ssa.Bitcast, in.Type, x)
 	}
 	return x
-}
-
-func intOfSize(t ssa.Type) ssa.Type {
-	if t.Size() == 4 {
-		return ssa.I32
-	}
-	return ssa.I64
 }

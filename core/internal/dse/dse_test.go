@@ -11,6 +11,8 @@ import (
 
 func TestFiles(t *testing.T) { passtest.Files(t, new(Pass)) }
 
+func TestUnknownOps(t *testing.T) { passtest.UnknownOps(t, new(Pass)) }
+
 func TestRandomFunctions(t *testing.T) {
 	// Simplify marks accesses Safe, on the strength of those that this pass may remove.
 	for name, simplified := range map[string]bool{"as generated": false, "simplified": true} {

@@ -41,6 +41,24 @@ func Files(t *testing.T, p pass.Pass) {
 	})
 }
 
+// UnknownOps checks that p is wary of operations that no pass knows. For the time of the test, popcnt
+// stands for one whose row of the table says nothing of its effects, and clz for one that only reads.
+func UnknownOps(t *testing.T, p pass.Pass) {
+	for op, effects := range map[ssa.Op]ssa.Effects{ssa.Popcnt: 0, ssa.Clz: ssa.MemorySize.Info().Effects} {
+		row := op.Info()
+		saved := *row
+		defer func() { *row = saved }()
+		*row = ssa.OpInfo{Name: row.Name, Form: row.Form, Types: row.Types, Effects: effects}
+	}
+	filetest.Run(t, "../passtest/testdata/unknown.sir", filetest.Config{
+		Func: func(f *ssa.Func, _ *filetest.Context) {
+			env := NewEnv()
+			env.Force = true
+			p.Run(f, env)
+		},
+	})
+}
+
 // Random checks that transform keeps the results, the trap and the final state
 // of random functions. Some remark must contain each of the expected texts, so
 // that the functions are known to reach those transformations.

@@ -18,7 +18,24 @@ type cell struct {
 	at     id   // its address, or 0 for a global
 	late   bool // it may be read ahead of the loop only once an iteration has run
 	sink   bool // nothing observes it during the loop, so one store afterwards will do
+	shared bool // it is no private stack slot, so another thread could tell a store that the loop did not make
 	stores int
+}
+
+// address returns the operands that name the cell.
+func (c *cell) address() []id {
+	if c.at == 0 {
+		return nil
+	}
+	return []id{c.at}
+}
+
+// store returns the instruction that writes the cell.
+func (c *cell) store() ssa.Inst {
+	if c.at == 0 {
+		return ssa.Inst{Op: ssa.GlobalSet, Aux: c.load.Aux}
+	}
+	return ssa.Inst{Op: ssa.Store, Aux: c.load.Aux, Imm: c.load.Imm}
 }
 
 // accesses reports whether n is a load or store of exactly the cell.
@@ -49,10 +66,11 @@ func (o *optimizer) planCell(n id, loc *alias.Loc) bool {
 		return false
 	}
 	c := cell{load: x.Inst, pos: x.pos, late: x.late}
+	c.shared = loc.Kind != alias.Slot || o.slots.Escapes(loc.Object)
 	if x.Op == ssa.Load {
 		c.at = o.arg(n, 0)
 	}
-	// The one store needs a single exit, and must be valid even if the loop made none.
+	// The one store needs a single exit, and must not trap.
 	t := o.loop.theta
 	c.sink = o.loop.ends() && !o.loop.summary.loops && o.hasOneExit(t) &&
 		(loc.Kind == alias.Memory || o.alias.AlwaysValid(loc, true))
@@ -94,25 +112,63 @@ func (o *optimizer) hasOneExit(t id) bool {
 }
 
 // promote loads a cell ahead of t and carries it in a variable. Unless the cell
-// sinks, its stores stay, because a trap must find them made.
+// sinks, its stores stay, because a trap must find them made. It appends to sunk what must follow t.
 func (o *optimizer) promote(sunk []id, r regionID, t id, c cell) []id {
-	store, operands := ssa.Inst{Op: ssa.GlobalSet, Aux: c.load.Aux, Imm: c.load.Imm}, []id(nil)
 	if c.at != 0 {
 		o.hoist(r, c.at)
-		store.Op, operands = ssa.Store, []id{c.at}
 	}
-	v := o.newVariable(t, o.emit(r, c.load, c.pos, operands...))
-	last := o.carry(o.arm(t, 0), &c, v)
+	body := o.arm(t, 0)
+	conditional := c.shared && !o.alwaysStores(body, &c)
+	c.sink = c.sink && !(conditional && c.load.Type.IsRef()) // references cannot be compared
+	first := o.emit(r, c.load, c.pos, c.address()...)
+	v := o.newVariable(t, first)
+	last := o.carry(body, &c, v)
 	o.setArg(v, 1, last)
 	if !c.sink {
 		o.gain(t, "kept what %s reads in a register; a trap may observe memory, so its stores stay", c.load.Op)
 		return sunk
 	}
-	o.gain(t, "kept what %s reads in a register, and replaced %s by one after the loop", c.load.Op, pass.Count(c.stores, "store", "stores"))
+	const text = "kept what %s reads in a register, and replaced %s by one after the loop"
 	o.nodes[t].region = r
-	n := o.emit(r, store, c.pos, append(operands, o.port(t, last))...)
-	o.regions[r].nodes = o.regions[r].nodes[:len(o.regions[r].nodes)-1]
-	return append(sunk, n)
+	last = o.port(t, last)
+	ahead, where := len(o.regions[r].nodes), r
+	if stores := pass.Count(c.stores, "store", "stores"); conditional {
+		o.gain(t, text+", made if the value has changed", c.load.Op, stores)
+		where = o.arm(o.newBranch(r, 0, c.pos, o.differ(r, c.pos, first, last)), 0)
+	} else {
+		o.gain(t, text, c.load.Op, stores)
+	}
+	o.emit(where, c.store(), c.pos, append(c.address(), last)...)
+	sunk = append(sunk, o.regions[r].nodes[ahead:]...)
+	o.regions[r].nodes = o.regions[r].nodes[:ahead]
+	return sunk
+}
+
+// alwaysStores reports whether every path through r stores to the cell.
+func (o *optimizer) alwaysStores(r regionID, c *cell) bool {
+	return slices.ContainsFunc(o.regions[r].nodes, func(n id) bool {
+		if x := &o.nodes[n]; x.kind == simple {
+			return x.writes != 0 && o.accesses(n, c)
+		}
+		for arm := o.structure(n).first; arm < o.structure(n).end; arm++ {
+			if !o.alwaysStores(arm, c) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// differ appends to r a test of whether two numbers or vectors differ in any bit.
+func (o *optimizer) differ(r regionID, pos ssa.Pos, x, y id) id {
+	switch t := o.nodes[x].Type; {
+	case t == ssa.V128:
+		return o.emit(r, ssa.Inst{Op: ssa.VAnyTrue, Type: ssa.I32}, pos, o.binary(r, ssa.VXor, pos, x, y))
+	case t.IsFloat():
+		bits := ssa.Inst{Op: ssa.Bitcast, Type: t.IntOfSameSize()}
+		x, y = o.emit(r, bits, pos, x), o.emit(r, bits, pos, y)
+	}
+	return o.binary(r, ssa.Ne, pos, x, y)
 }
 
 // carry replaces the loads of a cell in r, given its value on entry, and returns its value at the end.

@@ -45,7 +45,9 @@ func (o *optimizer) mergeRegion(r regionID, state states) {
 			if x.reads != 0 {
 				x.state = state[bits.TrailingZeros16(uint16(x.reads))]
 			}
-			if state.write(x.writes, n); !x.Op.Has(ssa.Writes | ssa.Pinned | ssa.Terminates) {
+			state.write(x.writes, n)
+			oneStateEdge := bits.OnesCount16(uint16(x.reads)) <= 1
+			if oneStateEdge && !x.Op.Has(ssa.Writes|ssa.Pinned|ssa.Terminates) {
 				o.mergeSimple(n)
 			}
 			continue

@@ -117,7 +117,8 @@ type export struct {
 // graph is a lambda: a loop nest or a whole function body.
 type graph struct {
 	f     *ssa.Func
-	alias alias.Analysis
+	alias alias.Analysis // takes every slot to escape, since an address may come through a port
+	slots alias.Analysis // knows which do
 
 	nodes      []node
 	operands   []id

@@ -15,6 +15,8 @@ func TestFiles(t *testing.T) { passtest.Files(t, new(Pass)) }
 
 var transformations = []string{"pushed", "pulled", "peeled", "inverted", "unswitched", "unrolled", "merged two", "stores stay", "cover 1 check ", "2 streams", "versioned", "made a counter"}
 
+func TestUnknownOps(t *testing.T) { passtest.UnknownOps(t, new(Pass)) }
+
 func TestRandomFunctions(t *testing.T) {
 	for _, mode := range []struct{ force, simplify bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
 		t.Run(fmt.Sprintf("%+v", mode), func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/core/internal/passtest"
 	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/testing/filetest"
@@ -53,6 +54,8 @@ func TestSimplifyFiles(t *testing.T) {
 		Execute: interp.Execute,
 	})
 }
+
+func TestUnknownOps(t *testing.T) { passtest.UnknownOps(t, new(Simplifier)) }
 
 // An option on any function of a file changes the costs for the whole file.
 func TestInlineFiles(t *testing.T) {
