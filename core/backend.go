@@ -6,6 +6,7 @@ import (
 	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/abi"
 )
 
 // generator is a worker's state for the passes that leave machine instructions.
@@ -66,6 +67,9 @@ func (c *compilation) linkImage() (*mach.Image, error) {
 
 func link(c *compilation) error {
 	image, err := c.linkImage()
+	if err == nil && c.options.Output == InProcess {
+		image.Frames = abi.FramesOf(c.unlowered, image)
+	}
 	c.native = &compiled.Native{Target: c.target.Name(), Module: c.unlowered, Lowered: c.module, Image: image}
 	return err
 }

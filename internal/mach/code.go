@@ -1,7 +1,6 @@
 package mach
 
 import (
-	"sort"
 	"strconv"
 	"strings"
 
@@ -9,7 +8,7 @@ import (
 )
 
 // Code is one function's machine code, with what it takes to link it and to
-// explain a trap in it. Offsets count from the function's first byte.
+// write its part of a frame table. Offsets count from the function's first byte.
 type Code struct {
 	Bytes    []byte // instructions, then the constants and jump tables that they read
 	TextSize int    // length of the instructions
@@ -48,30 +47,11 @@ type Mark struct {
 	Pos    ssa.Pos
 }
 
-// MarkAt returns the last mark at or before offset, or the zero Mark. For a
-// return address, ask for the byte before it.
-func (c *Code) MarkAt(offset uint32) Mark {
-	i := sort.Search(len(c.Marks), func(i int) bool { return c.Marks[i].Offset > offset })
-	if i == 0 {
-		return Mark{}
-	}
-	return c.Marks[i-1]
-}
-
 // Unwind says what to do when an exception reaches a call that is Catching or Switching.
 type Unwind struct {
 	Call    uint32 // offset of the call's last byte
 	Landing uint32 // where to go on, with the exception in Registers.Exception; or 0
 	Context Loc    // where the caller's context waits: a register, a distance above the stack pointer, or Unknown
-}
-
-// UnwindAt returns the Unwind of the call that ends with the byte at offset, or the zero Unwind.
-func (c *Code) UnwindAt(offset uint32) Unwind {
-	i := sort.Search(len(c.Unwinds), func(i int) bool { return c.Unwinds[i].Call >= offset })
-	if i == len(c.Unwinds) || c.Unwinds[i].Call != offset {
-		return Unwind{}
-	}
-	return c.Unwinds[i]
 }
 
 // Frame describes a function's stack frame at each instruction. There is no
@@ -98,10 +78,12 @@ type FrameRow struct {
 	Saved  uint8  // how many of Frame.Saved are on the stack
 }
 
-// RowAt returns the row in force when the instruction at offset is about to
-// run. For a return address, ask for the byte before it.
-func (f *Frame) RowAt(offset uint32) FrameRow {
-	return f.Rows[sort.Search(len(f.Rows), func(i int) bool { return f.Rows[i].Offset > offset })-1]
+// Whole returns the frame as it is once the prologue has run, and so during every call.
+func (f *Frame) Whole() (whole FrameRow) {
+	for _, row := range f.Rows {
+		whole.Size, whole.Return = max(whole.Size, row.Size), max(whole.Return, row.Return)
+	}
+	return whole
 }
 
 // Line is one line of an assembly listing: a label, or the text of some bytes.
@@ -117,6 +99,7 @@ type Image struct {
 	Text   []byte
 	Funcs  []Placed // by offset
 	Relocs []Reloc  // those that name data or imports or are RelocGOT, with offsets into Text
+	Frames []byte   // the frame table (see package abi), if the code is to run in process
 
 	Places []int32 // by function index: 1 + its place in Funcs
 }
@@ -134,15 +117,6 @@ func (m *Image) Func(index uint32) *Placed {
 		return nil
 	}
 	return &m.Funcs[m.Places[index]-1]
-}
-
-// FuncAt returns the function that holds an offset of Text, or nil.
-func (m *Image) FuncAt(offset uint32) *Placed {
-	i := sort.Search(len(m.Funcs), func(i int) bool { return m.Funcs[i].Offset > offset }) - 1
-	if i < 0 || int(offset-m.Funcs[i].Offset) >= len(m.Funcs[i].Bytes) {
-		return nil
-	}
-	return &m.Funcs[i]
 }
 
 // AddressKind returns the relocation by which code finds the address of a function or data symbol.

@@ -12,8 +12,7 @@ import (
 type code struct {
 	Source *compiled.Source
 	Native compiled.Native
-	Sizes  []uint32 // of the Bytes of each function in the image
-	Shared []int    // the fields of Native.Lowered that are left empty, being those of Native.Module
+	Shared []int // the fields of Native.Lowered that are left empty, being those of Native.Module
 }
 
 type field struct {
@@ -33,15 +32,16 @@ var omitted = map[field]string{
 	{reflect.TypeFor[ssa.FuncDecl](), "Callees"}:       "only for the passes",
 	{reflect.TypeFor[mach.Code](), "Bytes"}:            "a part of the image's text",
 	{reflect.TypeFor[mach.Code](), "Relocs"}:           "only for the linker",
+	{reflect.TypeFor[mach.Code](), "Marks"}:            "in the image's frame table",
+	{reflect.TypeFor[mach.Code](), "Unwinds"}:          "in the image's frame table",
+	{reflect.TypeFor[mach.Code](), "Sites"}:            "in the image's frame table",
+	{reflect.TypeFor[mach.Code](), "Frame"}:            "in the image's frame table",
 	{reflect.TypeFor[mach.Code](), "Listing"}:          "only for people",
 }
 
 // EncodeCode returns all that it takes, beside the source, to run a program that has machine code.
 func EncodeCode(p *compiled.Program) []byte {
 	c := code{Source: p.Source(), Native: *p.Native()}
-	for _, f := range c.Native.Image.Funcs {
-		c.Sizes = append(c.Sizes, uint32(len(f.Bytes)))
-	}
 	lowered := *c.Native.Lowered
 	c.Native.Lowered = &lowered
 	before, after := reflect.ValueOf(c.Native.Module).Elem(), reflect.ValueOf(&lowered).Elem()
@@ -62,10 +62,6 @@ func DecodeCode(f *File) (*compiled.Program, error) {
 		return nil, err
 	}
 	c.Source.Name, c.Source.Bytes = f.Name, f.Source
-	image := c.Native.Image
-	for i, placed := range image.Funcs {
-		placed.Bytes = image.Text[placed.Offset:][:c.Sizes[i]]
-	}
 	before, after := reflect.ValueOf(c.Native.Module).Elem(), reflect.ValueOf(c.Native.Lowered).Elem()
 	for _, i := range c.Shared {
 		after.Field(i).Set(before.Field(i))

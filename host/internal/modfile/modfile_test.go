@@ -110,10 +110,9 @@ func TestProgramComesBack(t *testing.T) {
 		if !bytes.Equal(encode(nil, got.Native()), encode(nil, want.Native())) || !got.Source().IsText {
 			t.Errorf("%s: the program differs", name)
 		}
-		for i, f := range want.Native().Image.Funcs {
-			if !bytes.Equal(got.Native().Image.Funcs[i].Bytes, f.Bytes) {
-				t.Errorf("%s: function %d differs", name, f.Index)
-			}
+		before, after := want.Native().Image, got.Native().Image
+		if !bytes.Equal(after.Text, before.Text) || !bytes.Equal(after.Frames, before.Frames) || len(after.Frames) == 0 {
+			t.Errorf("%s: the code or its frame table differs", name)
 		}
 	}
 }

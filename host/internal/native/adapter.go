@@ -8,6 +8,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/rt/build"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/inprocess"
@@ -30,8 +31,17 @@ func (s *signature) adapters() (*program, error) {
 	if p := s.compiled.Load(); p != nil {
 		return p, nil
 	}
-	m := (*core.Module)(compiled.NewModule(nil, adapterModule(s.Sig)))
-	code, err := m.Compile(context.Background(), core.Options{Target: inprocess.Target(), Level: core.O0, Jobs: 1})
+	p, err := loadRuntime(adapterModule(s.Sig))
+	if err == nil {
+		s.compiled.Store(p)
+	}
+	return p, err
+}
+
+// loadRuntime compiles and loads a module that is part of the runtime, and needs no instance.
+func loadRuntime(m *ssa.Module) (*program, error) {
+	input := (*core.Module)(compiled.NewModule(nil, m))
+	code, err := input.Compile(context.Background(), core.Options{Target: inprocess.Target(), Level: core.O0, Jobs: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +50,15 @@ func (s *signature) adapters() (*program, error) {
 		return nil, err
 	}
 	p.isAdapter = true
-	s.compiled.Store(p)
 	return p, nil
+}
+
+// addFunc adds a function to a module of the runtime.
+func addFunc(m *ssa.Module, name string, sig uint32, emit func(b *build.Func, params []build.Val)) {
+	f := new(ssa.Func)
+	m.Funcs = append(m.Funcs, ssa.FuncDecl{Name: name, Sig: sig, Escapes: true, Body: f})
+	f.Reset(m, uint32(len(m.Funcs)-1))
+	build.Define(f, emit)
 }
 
 // adapter returns the address of one of a signature's adapters, which then lasts as long as the store.
@@ -64,52 +81,42 @@ func adapterModule(sig ssa.Sig) *ssa.Module {
 			entrySig: {Params: []ssa.Type{ssa.I64, ssa.I64, ssa.I64}},
 			exitSig:  {Params: []ssa.Type{ssa.I64, ssa.I64}},
 		},
-		Funcs: []ssa.FuncDecl{
-			entryAdapter: {Name: "entry", Sig: entrySig, Escapes: true, Body: new(ssa.Func)},
-			exitAdapter:  {Name: "exit", Sig: adapted, Escapes: true, Body: new(ssa.Func)},
-		},
 	}
-	start := func(index uint32) (*ssa.Cursor, []ssa.Value) {
-		f := m.Funcs[index].Body
-		f.Reset(m, index)
-		return new(f.AtEnd(ssa.Entry)), f.Params(ssa.Entry)
-	}
-
-	c, params := start(entryAdapter)
-	buffer := params[2]
-	args := slices.Concat(params[:2], loadSlots(c, buffer, sig.Params))
-	storeSlots(c, buffer, c.Call(nil, ssa.Inst{Op: ssa.CallForeign, Aux: adapted}, args...))
-	c.Return()
-
-	c, params = start(exitAdapter)
-	c.Slots = append(c.Slots, ssa.Slot{Size: uint32(wordBytes * max(1, vm.StackSlots(&sig))), Align: wordBytes})
-	slot := func() ssa.Value { return c.Emit(ssa.Inst{Op: ssa.SlotAddr, Type: ssa.I64}) }
-	storeSlots(c, slot(), params)
-	callee := c.Emit(ssa.Inst{Op: ssa.Context, Type: ssa.I64})
-	c.Call(nil, ssa.Inst{Op: ssa.CallPtr, Aux: exitSig}, c.Int(ssa.I64, int64(exitAddress())), callee, slot())
-	c.Return(loadSlots(c, slot(), sig.Results)...)
+	addFunc(m, "entry", entrySig, func(b *build.Func, params []build.Val) {
+		callee, buffer := params[:2], params[2]
+		args := slices.Concat(callee, loadSlots(buffer, sig.Params))
+		storeSlots(buffer, b.EmitCall(ssa.Inst{Op: ssa.CallForeign, Aux: adapted}, args))
+	})
+	addFunc(m, "exit", adapted, func(b *build.Func, params []build.Val) {
+		buffer := b.Slot(wordBytes * vm.StackSlots(&sig))
+		storeSlots(buffer, params)
+		exit := b.Word(uint64(exitAddress()))
+		b.EmitCall(ssa.Inst{Op: ssa.CallPtr, Aux: exitSig}, []build.Val{exit, b.Context(), buffer})
+		b.Return(loadSlots(buffer, sig.Results)...)
+	})
 	return m
 }
 
-func loadSlots(c *ssa.Cursor, buffer ssa.Value, types []ssa.Type) (values []ssa.Value) {
-	in := ssa.Inst{Op: ssa.Load, Flags: ssa.Safe, Aux: ssa.Raw}
-	for _, in.Type = range types {
-		values = append(values, c.Emit(in, buffer))
-		in.Imm += int64(wordBytes * vm.Slots(in.Type))
+func loadSlots(buffer build.Val, types []ssa.Type) (values []build.Val) {
+	offset := 0
+	for _, t := range types {
+		values = append(values, buffer.LoadAs(t, offset))
+		offset += wordBytes * vm.Slots(t)
 	}
 	return values
 }
 
-func storeSlots(c *ssa.Cursor, buffer ssa.Value, values []ssa.Value) {
-	in := ssa.Inst{Op: ssa.Store, Flags: ssa.Safe, Aux: ssa.Raw}
+// storeSlots clears the unused half of any slot.
+func storeSlots(buffer build.Val, values []build.Val) {
+	offset := 0
 	for _, v := range values {
-		if c.Type(v) == ssa.F32 {
-			v = c.Unary(ssa.Bitcast, ssa.I32, v)
+		if v.Type() == ssa.F32 {
+			v = v.Func().Emit(ssa.Inst{Op: ssa.Bitcast, Type: ssa.I32}, v)
 		}
-		if c.Type(v) == ssa.I32 {
-			v = c.Unary(ssa.ExtendU, ssa.I64, v)
+		if v.Type() == ssa.I32 {
+			v = v.As(ssa.I64)
 		}
-		c.Emit(in, buffer, v)
-		in.Imm += int64(c.Type(v).Size())
+		buffer.StoreValue(offset, v)
+		offset += v.Type().Size()
 	}
 }

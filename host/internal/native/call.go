@@ -161,7 +161,7 @@ func (s *store) finish(ctx context.Context, stack []uint64) error {
 		c.checkIdle()
 		c.guestSP, c.adapter = suspended, 0
 		if e, ok := err.(*vm.Exception); ok {
-			err = s.unwind(e, outer)
+			err = s.unwind(e)
 		}
 		s.sp = outer
 		if err != nil && err != ctx.Err() {

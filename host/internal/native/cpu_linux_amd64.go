@@ -4,16 +4,15 @@ import (
 	"errors"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/sinter/sinter/internal/mach"
 )
 
 // savedBytes is what exit keeps on the guest's stack: six registers and the return address.
 const savedBytes = 7 * wordBytes
 
-// savedWords gives, for each register that exit keeps, its place there.
-var savedWords = [64]uint8{3: 0, 5: 1, 12: 2, 13: 3, 14: 4, 15: 5}
-
-// contextRegister holds the context of the running instance.
-const contextRegister = 15
+// savedRegisters lists what exit keeps there, by rising address. The last word is the return address.
+var savedRegisters = [...]mach.Reg{3, 5, 12, 13, 14, 15}
 
 // extendedFeatures returns ECX of CPUID's leaf 0x80000001, which every 64-bit CPU has.
 func extendedFeatures() uint32

@@ -13,14 +13,10 @@ import (
 // savedBytes is what exit keeps on the guest's stack: 18 registers, padding and the return address.
 const savedBytes = 20 * wordBytes
 
-// savedWords gives, for each register that exit keeps, its place there.
-var savedWords = [64]uint8{
-	19: 0, 1, 2, 3, 4, 5, 6, 7, 8, 29: 9,
-	mach.FirstVector + 8: 10, 11, 12, 13, 14, 15, 16, 17,
-}
+// savedRegisters lists what exit keeps there, by rising address. The last word is the return address.
+var savedRegisters = [...]mach.Reg{19, 20, 21, 22, 23, 24, 25, 26, 27, 29, v8, v8 + 1, v8 + 2, v8 + 3, v8 + 4, v8 + 5, v8 + 6, v8 + 7}
 
-// contextRegister holds the context of the running instance.
-const contextRegister = 27
+const v8 = mach.FirstVector + 8
 
 // checkCPU has nothing to check, since Go itself needs ARMv8.0 with NEON.
 func checkCPU() error { return nil }

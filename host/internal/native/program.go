@@ -121,13 +121,6 @@ func (p *program) address(function uint32) uintptr {
 	return p.text + uintptr(p.image.Func(function).Offset)
 }
 
-func (p *program) holds(pc uintptr) bool { return pc-p.text < uintptr(len(p.image.Text)) }
-
-// isOwn reports whether a function is one that the user wrote.
-func (p *program) isOwn(function uint32) bool {
-	return !p.isAdapter && int(function) < len(p.module.Funcs)
-}
-
 // acquire adds a user, unless the last has gone.
 func (p *program) acquire() bool {
 	for n := p.users.Load(); n > 0; n = p.users.Load() {

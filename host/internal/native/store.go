@@ -26,7 +26,7 @@ type store struct {
 	cleanup runtime.Cleanup
 
 	limits    vm.Limits
-	recent    *program    // the one that programAt found last
+	walker    *walker     // nil until the first trap or exception
 	instances []*instance // by the address of the context
 	memories  []*memory   // by abi.RecordOwner
 	tables    []*table    // likewise
@@ -57,6 +57,9 @@ func (s *store) needStack() (err error) {
 		return nil
 	}
 	if err := installHandler(); err != nil {
+		return err
+	}
+	if err := needRoutines(); err != nil {
 		return err
 	}
 	if s.stack, err = getStack(s.limits.StackBytes); err != nil {

@@ -41,12 +41,22 @@ func (t *Trap) Unwrap() error { return t.Cause }
 func (t *Trap) AddFrames(m *ssa.Module, function uint32, sites []ssa.Site, pos ssa.Pos) bool {
 	for pos.Site != 0 {
 		site := sites[pos.Site-1]
-		t.Frames = append(t.Frames, Frame{m, site.Callee, pos.Offset, true})
+		t.AddInlined(m, site.Callee, pos.Offset)
 		pos = site.Call
 	}
+	return t.AddFrame(m, function, pos.Offset)
+}
+
+// AddInlined adds the frame of a call that was inlined into the next.
+func (t *Trap) AddInlined(m *ssa.Module, function, offset uint32) {
+	t.Frames = append(t.Frames, Frame{m, function, offset, true})
+}
+
+// AddFrame adds the frame of a call that was not inlined. It reports whether there is room for more.
+func (t *Trap) AddFrame(m *ssa.Module, function, offset uint32) bool {
 	if original := m.Funcs[function].CloneOf; original != 0 {
 		function = original - 1
 	}
-	t.Frames = append(t.Frames, Frame{m, function, pos.Offset, false})
+	t.Frames = append(t.Frames, Frame{m, function, offset, false})
 	return len(t.Frames) < MaxFrames
 }

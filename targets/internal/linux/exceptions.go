@@ -4,18 +4,13 @@ package linux
 // enough are in use, those are freed to which no word of the stack, a global, a table or a cell
 // that stays points. Collecting and unwinding both go by way of Switch, which leaves the guest's
 // registers on its stack.
-//
-// Unwinding updates those registers from each frame in turn. It goes by a table of stretches of the
-// text, each with the offset of a frame's description and perhaps of a landing. A description is
-// the frame's size, then pairs of distances: of a word below the frame's base, and of its place
-// below the end of the registers. Zero ends it, and in place of the size ends the guest's frames.
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/guest"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/targets/internal/elf"
@@ -41,8 +36,6 @@ const (
 
 	// A tag's number is its index, above the bytes of its exceptions, above a bit for holding others.
 	tagIndexShift, tagHolds = 16, 1
-
-	stretchStart, stretchFrame, stretchLanding, stretchBytes = 0, 4, 8, 12
 )
 
 func (l *linker) throws() bool { return l.module.Uses&ssa.Exceptions != 0 }
@@ -185,49 +178,20 @@ func (b *body) collect(cell int) {
 	b.Ret(live)
 }
 
-// wholeFrame returns a row with the size and the return address that a frame has during its calls.
-func wholeFrame(f *mach.Frame) mach.FrameRow {
-	return slices.MaxFunc(f.Rows, func(a, b mach.FrameRow) int { return int(a.Size) - int(b.Size) })
-}
-
-// registersBytes returns the size of what Switch pushes, and the distance of the return address below its end.
-func (cpu *CPU) registersBytes() (size, returnAddress int) {
-	row := wholeFrame(&cpu.Switch.code.Frame)
-	return int(row.Size), int(row.Return)
+// saveArea describes what Switch pushes.
+func (cpu *CPU) saveArea() guest.SaveArea {
+	frame := &cpu.Switch.code.Frame
+	whole := frame.Whole()
+	saved := append(slices.Clone(frame.Saved), mach.SavedReg{Reg: abi.ReturnAddress, Below: whole.Return})
+	return guest.SaveArea{Size: whole.Size, Saved: saved, Context: cpu.Registers().Context}
 }
 
 // findHandler resumes the guest at the nearest call that catches.
 func (b *body) findHandler(p []val) {
-	size, returnAddress := b.cpu.registersBytes()
-	stretches, frames, count := b.unwindTables()
-	text, first := b.addressOf(&elf.Symbol{Section: b.file.Text}), b.heap().Load(heapRegisters)
-	registers, sp := b.Slot(size).Add(size), b.Variable(first.Add(size))
-	b.copyWords(registers.Sub(size), first, size/8)
-	b.Loop(func(proceed func(val)) {
-		offset := registers.Load(-returnAddress).Sub(text).Sub(1)
-		stretch, n := b.Variable(stretches), b.Variable(count)
-		b.Loop(func(proceed func(val)) {
-			proceed(n.Above(1))
-			half := n.Shr(1)
-			middle := stretch.Add(half.Mul(stretchBytes))
-			stretch.Set(middle.Load32(stretchStart).Above(offset).Choose(stretch, middle))
-			n.Set(n.Sub(half))
-		})
-		landing := stretch.Load32(stretchLanding)
-		b.When(landing.Ne(0).And(stretch.Load32(stretchStart).Eq(offset)), func() {
-			registers.Store(-returnAddress, text.Add(landing))
-			b.copyWords(sp.Sub(size), registers.Sub(size), size/8)
-			b.call(&b.stub(namePrefix+"land", &b.cpu.Land).Symbol, sp.Sub(size), p[0])
-		})
-		frame := b.Variable(frames.Add(stretch.Load32(stretchFrame)))
-		proceed(frame.Load32(0))
-		sp.Set(sp.Add(frame.Load32(0)))
-		b.Loop(func(proceed func(val)) {
-			frame.Set(frame.Add(4))
-			proceed(frame.Load16(0))
-			registers.Sub(frame.Load16(2)).Store(0, sp.Sub(frame.Load16(0)).Load(0))
-		})
-	})
+	handler := b.routine("unwind_frames", func(b *body, p []val) {
+		guest.Unwind(b.Func, b.codes(), b.cpu.saveArea(), p[0])
+	}, b.heap().Load(heapRegisters))
+	b.When(handler, func() { b.call(&b.stub(namePrefix+"land", &b.cpu.Land).Symbol, handler, p[0]) })
 	b.abandon(uncaughtException)
 }
 
@@ -237,38 +201,7 @@ func (b *body) abandon(why status) {
 		b.unwind(why.code)
 		return
 	}
-	size, returnAddress := b.cpu.registersBytes()
-	sp := b.heap().Load(heapRegisters).Add(size)
-	b.die(b.text(why.message), sp.Load(-returnAddress).Sub(1), sp, b.Word(0))
-}
-
-// unwindTables returns the addresses of the stretches and of the descriptions, and the number of stretches.
-func (b *body) unwindTables() (stretches, frames val, count int) {
-	put := binary.LittleEndian.AppendUint32
-	_, returnAddress := b.cpu.registersBytes()
-	var places [64]uint32
-	for _, r := range b.cpu.Switch.code.Frame.Saved {
-		places[r.Reg] = r.Below
-	}
-	var table []byte
-	descriptions, described := make([]byte, 4), map[string]uint32{}
-	add := func(start, frame, landing uint32) { table = put(put(put(table, start), frame), landing) }
-	for _, f := range b.guest.image.Funcs {
-		row := wholeFrame(&f.Frame)
-		frame := put(put(nil, row.Size), row.Return|uint32(returnAddress)<<16)
-		for _, r := range f.Frame.Saved {
-			frame = put(frame, r.Below|places[r.Reg]<<16)
-		}
-		if described[string(frame)] == 0 {
-			described[string(frame)], descriptions = uint32(len(descriptions)), put(append(descriptions, frame...), 0)
-		}
-		add(f.Offset, described[string(frame)], 0)
-		for _, u := range f.Unwinds {
-			if u.Landing != 0 { // there is only one context
-				add(f.Offset+u.Call, described[string(frame)], f.Offset+u.Landing)
-			}
-		}
-	}
-	add(uint32(len(b.guest.image.Text)), 0, 0)
-	return b.constant(string(table)), b.constant(string(descriptions)), len(table) / stretchBytes
+	frame := b.cpu.Switch.code.Frame.Whole()
+	sp := b.heap().Load(heapRegisters).Add(int(frame.Size))
+	b.die(b.text(why.message), sp.Load(-int(frame.Return)).Sub(1), sp, b.Word(0))
 }

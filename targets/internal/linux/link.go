@@ -36,7 +36,7 @@ type linker struct {
 	largestFrame   int
 	isGo           bool // whether the guest has Go's library
 	guest, runtime unit
-	traps          trapTables
+	frames         frameTable
 
 	routines  map[string]*elf.Symbol
 	constants map[string]*elf.Symbol
@@ -97,7 +97,7 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 	l.addCode(&l.runtime)
 	l.addStubs()
 	l.addData()
-	l.addTrapTables()
+	l.addFrameTable()
 	if err := l.checkSize(); err != nil {
 		return nil, err
 	}

@@ -3,8 +3,8 @@
 package native
 
 // A guest throws by calling a Go function that returns the exception as its error, as
-// any Go function may. Its registers are then where exit put them. Unwinding updates
-// them from each frame in turn, up to a call that catches, and resumes the guest there.
+// any Go function may. Its registers are then where exit put them. Unwinding
+// (see walk.go) turns them into those of the call that catches, where the guest is resumed.
 
 import (
 	"unsafe"
@@ -15,40 +15,6 @@ import (
 )
 
 func (s *store) Exceptions() *vm.Exceptions { return &s.exceptions }
-
-// unwind readies the control to resume the guest where it catches e, or else returns an error.
-// The frames of the guest's current call from Go lie below limit.
-func (s *store) unwind(e *vm.Exception, limit uintptr) error {
-	type saved [savedBytes / wordBytes]uintptr
-	c := s.control
-	words, sp := *at[saved](c.guestSP), c.guestSP+savedBytes
-	for returnAddress := &words[len(words)-1]; sp < limit; {
-		_, f, offset := s.codeAt(*returnAddress - 1)
-		if f == nil {
-			break
-		}
-		switch call := f.UnwindAt(offset); {
-		case call.Context.IsReg():
-			words[savedWords[contextRegister]] = words[savedWords[call.Context.Reg()]]
-		case call.Context.IsStack():
-			words[savedWords[contextRegister]] = *at[uintptr](sp + uintptr(call.Context.Number()))
-		case call.Landing != 0:
-			*returnAddress += uintptr(call.Landing) - uintptr(offset+1)
-			c.guestSP = sp - savedBytes
-			*at[saved](c.guestSP) = words
-			ref, err := s.exceptions.Hand(e, s.roots)
-			c.buffer = uintptr(ref)
-			return err
-		}
-		row := f.Frame.RowAt(offset)
-		sp += uintptr(row.Size)
-		for _, r := range f.Frame.Saved[:row.Saved] {
-			words[savedWords[r.Reg]] = *at[uintptr](sp - uintptr(r.Below))
-		}
-		*returnAddress = *at[uintptr](sp - uintptr(row.Return))
-	}
-	return e
-}
 
 // roots is Roots for a guest that has just left for Go, and whose frames may have been unwound since.
 func (s *store) roots(visit func([]uint64)) { s.rootsAbove(s.control.guestSP, visit) }

@@ -1,0 +1,205 @@
+package abi
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/sinter/sinter/internal/mach"
+	"github.com/sinter/sinter/internal/ssa"
+)
+
+// Detail says how much a frame table holds. Each includes those before it.
+type Detail int
+
+// The levels of detail.
+const (
+	ForLibrary    Detail = iota // the kinds of trap, and what it takes to catch an exception
+	ForExecutable               // backtraces, by function
+	ForProcess                  // offsets in the source, calls between instances, and code that is interrupted anywhere
+)
+
+// FrameWriter encodes a frame table.
+type FrameWriter struct {
+	detail Detail
+	label  func(function uint32) uint32
+
+	shared          []byte // the header, the sites and the layouts
+	handlers, steps []byte
+	index           []entry
+	sites           map[Site]uint32
+	layouts         map[string]uint32
+
+	// These belong to the current function.
+	offset     uint32 // of the last step
+	properties [NumProperties]uint32
+	inlined    []uint32 // by Pos.Site: its site, once known
+}
+
+type entry struct{ start, layout, handlers, steps uint32 }
+
+// NewFrameWriter starts a table. Its sites name each function of the module by the number that label gives.
+func NewFrameWriter(detail Detail, label func(function uint32) uint32) *FrameWriter {
+	return &FrameWriter{
+		detail: detail, label: label,
+		shared: make([]byte, headerBytes), sites: map[Site]uint32{}, layouts: map[string]uint32{},
+	}
+}
+
+// FramesOf returns the frame table of an image that is to run in process. Labels are the indices
+// of functions, and backtraces leave out those that lowering added to m.
+func FramesOf(m *ssa.Module, image *mach.Image) []byte {
+	w := NewFrameWriter(ForProcess, func(function uint32) uint32 { return function })
+	for _, f := range image.Funcs {
+		w.Add(f, int(f.Index) < len(m.Funcs))
+	}
+	return w.Table()
+}
+
+// Add describes a function that lies after all those before. Backtraces show it if it is visible.
+func (w *FrameWriter) Add(f mach.Placed, visible bool) {
+	w.index = append(w.index, entry{f.Offset, w.layout(&f.Frame), uint32(len(w.handlers)), uint32(len(w.steps))})
+	w.addHandlers(f)
+	w.addSteps(f, visible && w.detail >= ForExecutable)
+}
+
+// Table returns the table of the functions that have been added.
+func (w *FrameWriter) Table() []byte {
+	handlers := uint32(len(w.shared))
+	steps := handlers + uint32(len(w.handlers))
+	padding := make([]byte, -len(w.steps)&3)
+	table := slices.Concat(w.shared, w.handlers, w.steps, padding)
+	binary.LittleEndian.PutUint32(table[HeaderIndex:], uint32(len(table)))
+	binary.LittleEndian.PutUint32(table[HeaderFuncs:], uint32(len(w.index)))
+	last := entry{handlers: uint32(len(w.handlers)), steps: uint32(len(w.steps))}
+	for _, e := range append(w.index, last) {
+		table = appendFields(table, e.start, e.layout, handlers+e.handlers, steps+e.steps)
+	}
+	return table
+}
+
+func appendFields(bytes []byte, fields ...uint32) []byte {
+	for _, field := range fields {
+		bytes = binary.LittleEndian.AppendUint32(bytes, field)
+	}
+	return bytes
+}
+
+// layout returns the offset of a frame's layout, which equal frames share.
+func (w *FrameWriter) layout(frame *mach.Frame) uint32 {
+	save := func(r mach.Reg, below uint32) uint32 { return below<<(8*SaveBelow) | uint32(r)<<(8*SaveRegister) }
+	whole := frame.Whole()
+	layout := appendFields(make([]byte, 0, 128), whole.Size, save(ReturnAddress, whole.Return))
+	for _, r := range frame.Saved {
+		layout = appendFields(layout, save(r.Reg, r.Below))
+	}
+	if w.layouts[string(layout)] == 0 {
+		w.layouts[string(layout)] = uint32(len(w.shared))
+		w.shared = appendFields(append(w.shared, layout...), 0)
+	}
+	return w.layouts[string(layout)]
+}
+
+func (w *FrameWriter) addHandlers(f mach.Placed) {
+	for _, u := range f.Unwinds {
+		var action uint32
+		switch {
+		case u.Landing != 0:
+			action = (f.Offset+u.Landing)<<ActionBits | Catch
+		case w.detail < ForProcess: // there is only one context
+			continue
+		case u.Context.IsReg():
+			action = uint32(u.Context.Reg())<<ActionBits | ContextInRegister
+		default:
+			action = uint32(u.Context.Number())<<ActionBits | ContextOnStack
+		}
+		w.handlers = appendFields(w.handlers, f.Offset+u.Call, action)
+	}
+}
+
+// addSteps merges a function's marks with the rows of its frame.
+func (w *FrameWriter) addSteps(f mach.Placed, visible bool) {
+	w.offset, w.properties = 0, [NumProperties]uint32{}
+	var rows []mach.FrameRow
+	if w.detail >= ForExecutable {
+		rows = f.Frame.Rows
+	}
+	rowsUpTo := func(offset uint32) {
+		for ; len(rows) > 0 && rows[0].Offset <= offset; rows = rows[1:] {
+			w.step(rows[0].Offset, SizeProperty, rows[0].Size)
+			w.step(rows[0].Offset, ReturnProperty, rows[0].Return)
+		}
+	}
+	if visible {
+		w.inlined = append(w.inlined[:0], make([]uint32, 1+len(f.Sites))...)
+		w.inlined[0] = w.site(Site{Label: w.label(f.Index)})
+		w.stepTo(0, f.Sites, entryPosition(f.Code))
+	}
+	for _, m := range f.Marks {
+		rowsUpTo(m.Offset)
+		w.step(m.Offset, TrapProperty, uint32(m.Trap))
+		if visible {
+			w.stepTo(m.Offset, f.Sites, m.Pos)
+		}
+	}
+	end := uint32(len(f.Bytes))
+	rowsUpTo(end)
+	if w.detail == ForProcess { // a veneer may follow, which has no frame
+		for _, p := range [...]Property{SiteProperty, SizeProperty, ReturnProperty} {
+			w.step(end, p, 0)
+		}
+	}
+}
+
+// entryPosition returns a position for the instructions before the first mark, such as the prologue.
+func entryPosition(code *mach.Code) ssa.Pos {
+	if len(code.Marks) == 0 {
+		return ssa.Pos{}
+	}
+	pos := code.Marks[0].Pos
+	for pos.Site != 0 {
+		pos = code.Sites[pos.Site-1].Call
+	}
+	return pos
+}
+
+func (w *FrameWriter) step(offset uint32, p Property, value uint32) {
+	if change := int64(value) - int64(w.properties[p]); change != 0 {
+		w.steps = binary.AppendUvarint(w.steps, uint64(offset-w.offset)<<PropertyBits|uint64(p))
+		w.steps = binary.AppendVarint(w.steps, change)
+		w.offset, w.properties[p] = offset, value
+	}
+}
+
+func (w *FrameWriter) stepTo(offset uint32, calls []ssa.Site, pos ssa.Pos) {
+	w.step(offset, SiteProperty, w.inlinedSite(calls, pos.Site))
+	w.step(offset, SourceProperty, w.source(pos))
+}
+
+func (w *FrameWriter) source(pos ssa.Pos) uint32 {
+	if w.detail < ForProcess {
+		return 0
+	}
+	return pos.Offset
+}
+
+// inlinedSite returns the site for a Pos.Site of the current function, after making those around it.
+func (w *FrameWriter) inlinedSite(calls []ssa.Site, n uint32) uint32 {
+	var missing []uint32
+	for at := n; w.inlined[at] == 0; at = calls[at-1].Call.Site {
+		missing = append(missing, at)
+	}
+	for _, at := range slices.Backward(missing) {
+		call := calls[at-1]
+		w.inlined[at] = w.site(Site{w.label(call.Callee), w.inlined[call.Call.Site], w.source(call.Call)})
+	}
+	return w.inlined[n]
+}
+
+// site returns the offset of a site, which equal ones share.
+func (w *FrameWriter) site(s Site) uint32 {
+	if w.sites[s] == 0 {
+		w.sites[s] = uint32(len(w.shared))
+		w.shared = appendFields(w.shared, s.Label, s.Outer, s.Call)
+	}
+	return w.sites[s]
+}
