@@ -157,7 +157,7 @@ func TestPrelude(t *testing.T) {
 	prelude := newPrelude()
 	operators := strings.Fields("plus minus times rdivide ldivide mtimes mrdivide mldivide power mpower uminus uplus transpose lt le gt ge eq ne and or not")
 	var names []string
-	for name := range overloads {
+	for name := range overloads() {
 		names = append(names, name)
 	}
 	files, _ := fs.Glob(preludeFiles, "prelude/*.m")
@@ -172,7 +172,7 @@ func TestPrelude(t *testing.T) {
 			}
 			for _, b := range body.Blocks {
 				for _, in := range b.Insts {
-					if name := in.Builtin; name != "" && !in.IsAssigned && overloads[name] == nil && prelude.Lookup(name) == nil {
+					if name := in.Builtin; name != "" && !in.IsAssigned && overloads()[name] == nil && prelude.Lookup(name) == nil {
 						t.Errorf("%s calls %s, which does not exist", f.Name, name)
 					}
 				}

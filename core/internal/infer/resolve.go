@@ -67,7 +67,7 @@ func (in *inferrer) resolve(t task) plan {
 	f := callee.Func
 	if f == nil {
 		name := callee.Builtin
-		if wanted <= 1 && p.choose(query{in, types, t.Func.Library}, overloads[name]) && slices.Equal(p.query.args, types) {
+		if wanted <= 1 && p.choose(query{in, types, t.Func.Library}, overloads()[name]) && slices.Equal(p.query.args, types) {
 			if name = p.overload.fallback; name == "" {
 				return p
 			}
@@ -132,7 +132,7 @@ func (in *inferrer) builtin(name string, args []typ, t task) *script.Func {
 	if f := in.prelude.Lookup(name); f != nil {
 		return f
 	}
-	if overloads[name] != nil {
+	if overloads()[name] != nil {
 		return in.fails("%s: these arguments are not supported: %s", describe(name), typeList(args))
 	}
 	switch isOctaves := script.IsOctaveFunction(name); {

@@ -5,19 +5,24 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sinter/sinter/internal/base/lazy"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// overloads is the table of all that is done in place, by the function's name.
-var overloads = map[string][]overload{}
+// overloads returns the table of all that is done in place, by the function's name.
+func overloads() map[string][]overload { return overloadTable.Get(buildOverloads) }
 
-func init() {
-	for _, part := range []map[string][]overload{scalarOverloads(), loopOverloads, arrayOverloads(), intrinsics()} {
-		maps.Copy(overloads, part)
+var overloadTable lazy.Value[map[string][]overload]
+
+func buildOverloads() map[string][]overload {
+	table := map[string][]overload{}
+	for _, part := range []map[string][]overload{scalarOverloads(), loopOverloads(), arrayOverloads(), intrinsics()} {
+		maps.Copy(table, part)
 	}
 	for name, domain := range elementary {
-		overloads[name] = []overload{domain.call(name)}
+		table[name] = []overload{domain.call(name)}
 	}
+	return table
 }
 
 func always(t typ) func(*query) typ { return func(*query) typ { return t } }
@@ -301,43 +306,45 @@ func stepType(q *query) typ {
 }
 
 // loopOverloads serve a "for" over a range, which is never made into a matrix.
-var loopOverloads = map[string][]overload{
-	"__bound":  {{params: "x", result: first, emit: sameValue}},
-	"__counts": {known("xx", func(q *query) typ { return truthType(!counts(q), counts(q)) })},
-	"__trips": {
-		scalar("iiib", func(q *query) typ {
-			from, to := q.args[0], q.args[2]
-			if q.args[1].is(-1) {
-				from, to = to, from
-			}
-			return when(q.args[1].is(1) || q.args[1].is(-1), q.fit(float64(to.lo-from.hi+1), float64(to.hi-from.lo+1), true))
-		}, func(e *emitter, a []val) ssa.Value {
-			return e.BinaryInt(ssa.Add, e.Binary(ssa.Mul, e.Binary(ssa.Sub, a[2].x, a[0].x), a[1].x), 1)
-		}),
-		scalar("iinb", func(q *query) typ { return when(q.args[1].is(1), intType) }, func(e *emitter, a []val) ssa.Value {
-			e.unless(e.Binary(ssa.FLt, e.Unary(ssa.FAbs, ssa.F64, a[2].x), e.real(maxCount)))
-			return e.BinaryInt(ssa.Add, e.Binary(ssa.Sub, e.exactInteger(a[2].x), a[0].x), 1)
-		}).or("__trips"),
-	},
-	"__no_trips": {{result: always(arrayOf(doubleClass)), emit: func(e *emitter, _ *query, _ []val) val {
-		return e.retained(val{typ: arrayOf(doubleClass), x: e.address(e.constant(header(doubleClass, 1, 0, 0, 0))), rows: e.integer(1), cols: e.integer(0), count: e.integer(0)})
-	}}},
-	"__last": {known("xxxi", func(q *query) typ { return when(counts(q), nothingType) })},
-	"__step": {
-		scalar("xxxii_", stepType, func(e *emitter, a []val) ssa.Value {
-			if a[1].is(1) {
-				return e.Binary(ssa.Add, a[3].x, e.truncated(a[0]))
-			}
-			return e.Binary(ssa.Add, e.Binary(ssa.Mul, a[3].x, e.truncated(a[1])), e.truncated(a[0]))
-		}),
-		scalar("nnxiin", always(realType), func(e *emitter, a []val) ssa.Value {
-			// Subtracting keeps the sign of a base that is -0.
-			back := e.Unary(ssa.FromIntS, ssa.F64, e.Binary(ssa.Sub, e.integer(0), a[3].x))
-			return e.rarely(e.Binary(ssa.Eq, e.BinaryInt(ssa.Add, a[3].x, 1), a[4].x),
-				func() ssa.Value { return a[5].x },
-				func() ssa.Value { return e.Binary(ssa.FSub, a[0].x, e.Binary(ssa.FMul, back, a[1].x)) })
-		}),
-		// This waits for the type of the last value to catch up.
-		{params: "xxxii_", result: always(typ{}), raises: true, emit: noValue},
-	},
+func loopOverloads() map[string][]overload {
+	return map[string][]overload{
+		"__bound":  {{params: "x", result: first, emit: sameValue}},
+		"__counts": {known("xx", func(q *query) typ { return truthType(!counts(q), counts(q)) })},
+		"__trips": {
+			scalar("iiib", func(q *query) typ {
+				from, to := q.args[0], q.args[2]
+				if q.args[1].is(-1) {
+					from, to = to, from
+				}
+				return when(q.args[1].is(1) || q.args[1].is(-1), q.fit(float64(to.lo-from.hi+1), float64(to.hi-from.lo+1), true))
+			}, func(e *emitter, a []val) ssa.Value {
+				return e.BinaryInt(ssa.Add, e.Binary(ssa.Mul, e.Binary(ssa.Sub, a[2].x, a[0].x), a[1].x), 1)
+			}),
+			scalar("iinb", func(q *query) typ { return when(q.args[1].is(1), intType) }, func(e *emitter, a []val) ssa.Value {
+				e.unless(e.Binary(ssa.FLt, e.Unary(ssa.FAbs, ssa.F64, a[2].x), e.real(maxCount)))
+				return e.BinaryInt(ssa.Add, e.Binary(ssa.Sub, e.exactInteger(a[2].x), a[0].x), 1)
+			}).or("__trips"),
+		},
+		"__no_trips": {{result: always(arrayOf(doubleClass)), emit: func(e *emitter, _ *query, _ []val) val {
+			return e.retained(val{typ: arrayOf(doubleClass), x: e.address(e.constant(header(doubleClass, 1, 0, 0, 0))), rows: e.integer(1), cols: e.integer(0), count: e.integer(0)})
+		}}},
+		"__last": {known("xxxi", func(q *query) typ { return when(counts(q), nothingType) })},
+		"__step": {
+			scalar("xxxii_", stepType, func(e *emitter, a []val) ssa.Value {
+				if a[1].is(1) {
+					return e.Binary(ssa.Add, a[3].x, e.truncated(a[0]))
+				}
+				return e.Binary(ssa.Add, e.Binary(ssa.Mul, a[3].x, e.truncated(a[1])), e.truncated(a[0]))
+			}),
+			scalar("nnxiin", always(realType), func(e *emitter, a []val) ssa.Value {
+				// Subtracting keeps the sign of a base that is -0.
+				back := e.Unary(ssa.FromIntS, ssa.F64, e.Binary(ssa.Sub, e.integer(0), a[3].x))
+				return e.rarely(e.Binary(ssa.Eq, e.BinaryInt(ssa.Add, a[3].x, 1), a[4].x),
+					func() ssa.Value { return a[5].x },
+					func() ssa.Value { return e.Binary(ssa.FSub, a[0].x, e.Binary(ssa.FMul, back, a[1].x)) })
+			}),
+			// This waits for the type of the last value to catch up.
+			{params: "xxxii_", result: always(typ{}), raises: true, emit: noValue},
+		},
+	}
 }

@@ -4,7 +4,8 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/sinter/sinter/internal/base/lazy"
 )
 
 // octaveFunctions has the names of Octave's own functions, sorted. testdata/octave/record.sh writes it.
@@ -12,10 +13,11 @@ import (
 //go:embed octave_functions.txt
 var octaveFunctions string
 
-var octaveNames = sync.OnceValue(func() []string { return strings.Fields(octaveFunctions) })
+var octaveNames lazy.Value[[]string]
 
 // IsOctaveFunction reports whether Octave comes with a function of this name, supported or not.
 func IsOctaveFunction(name string) bool {
-	_, found := slices.BinarySearch(octaveNames(), name)
+	names := octaveNames.Get(func() []string { return strings.Fields(octaveFunctions) })
+	_, found := slices.BinarySearch(names, name)
 	return found
 }

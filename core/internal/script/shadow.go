@@ -4,7 +4,8 @@ import (
 	_ "embed"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/sinter/sinter/internal/base/lazy"
 )
 
 // Octave writes many of its functions in Octave, and a program's own function replaces its
@@ -25,7 +26,11 @@ type signature struct {
 // anyCall stands for all the calls of a function, as a handle may make.
 func anyCall(name string) signature { return signature{name, -1, -1} }
 
-var reach = sync.OnceValue(func() map[signature][]string {
+func reach() map[signature][]string { return reachTable.Get(readReach) }
+
+var reachTable lazy.Value[map[signature][]string]
+
+func readReach() map[signature][]string {
 	table := map[signature][]string{}
 	for line := range strings.Lines(octaveReach) {
 		fields := strings.Fields(line)
@@ -36,7 +41,7 @@ var reach = sync.OnceValue(func() map[signature][]string {
 		}
 	}
 	return table
-})
+}
 
 // builtin returns Octave's function of a name, or one that stops the script if that would call one of the program's.
 func (b *builder) builtin(call signature) Callee {

@@ -13,6 +13,7 @@ package sir
 import (
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/internal/base/deadline"
@@ -148,14 +149,18 @@ type header struct {
 	imported bool
 }
 
-var declarers = map[string]struct {
-	kind ssa.Entity
-	read func(*parser, *header)
-}{
-	"func": {ssa.OfFunc, (*parser).function}, "data": {ssa.OfData, (*parser).data},
-	"memory": {ssa.OfMemory, (*parser).memory}, "table": {ssa.OfTable, (*parser).table},
-	"global": {ssa.OfGlobal, (*parser).global}, "segment": {ssa.OfSegment, (*parser).segment},
-	"elem": {ssa.OfElem, (*parser).elem}, "tag": {ssa.OfTag, (*parser).tag},
+// declarer reads the declarations that start with a keyword.
+type declarer struct {
+	keyword string
+	kind    ssa.Entity
+	read    func(*parser, *header)
+}
+
+var declarers = []declarer{
+	{"func", ssa.OfFunc, (*parser).function}, {"data", ssa.OfData, (*parser).data},
+	{"memory", ssa.OfMemory, (*parser).memory}, {"table", ssa.OfTable, (*parser).table},
+	{"global", ssa.OfGlobal, (*parser).global}, {"segment", ssa.OfSegment, (*parser).segment},
+	{"elem", ssa.OfElem, (*parser).elem}, {"tag", ssa.OfTag, (*parser).tag},
 }
 
 func (p *parser) declaration() {
@@ -184,10 +189,11 @@ func (p *parser) declaration() {
 		return
 	}
 	h := header{imported: p.accept("import")}
-	declarer, ok := declarers[p.tok.text]
-	if !ok || p.tok.kind != tokWord {
+	which := slices.IndexFunc(declarers, func(d declarer) bool { return d.keyword == p.tok.text })
+	if which < 0 || p.tok.kind != tokWord {
 		p.expected("func, data, global, memory, table, tag, segment or elem")
 	}
+	declarer := declarers[which]
 	p.next()
 	if (exported || h.imported) && (declarer.kind == ssa.OfSegment || declarer.kind == ssa.OfElem) {
 		p.failAt(start, "%s cannot be imported or exported", declarer.kind)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sinter/sinter/internal/base/lazy"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
@@ -30,7 +31,6 @@ var (
 		module: "wasi_unstable", whence: [3]byte{seekCurrent, seekEnd, seekStart},
 		filestatLinks: 20, filestatSize: 24, filestatBytes: 56, subscriptionClock: 24,
 	}
-	wasiModules = map[string]map[string]*wasiFunc{preview1.module: preview1.funcs(), unstable.module: unstable.funcs()}
 )
 
 func isWASI(module string) bool { return module == preview1.module || module == unstable.module }
@@ -67,7 +67,7 @@ func fd(needs rights) param { return param{typ: ssa.I32, isDescriptor: true, nee
 
 func takes(code func(*body, []val), params ...param) *wasiFunc { return &wasiFunc{params, code} }
 
-var procExit = takes((*body).procExit, i32)
+var procExit = &wasiFunc{[]param{{typ: ssa.I32}}, (*body).procExit}
 
 func (v *wasiVersion) funcs() map[string]*wasiFunc {
 	funcs := map[string]*wasiFunc{
@@ -129,7 +129,14 @@ func wasiFuncOf(x ssa.Import) *wasiFunc {
 	if x.Kind != ssa.OfFunc {
 		return nil
 	}
-	return wasiModules[x.Module][x.Name]
+	return wasiModules.Get(buildWASIModules)[x.Module][x.Name]
+}
+
+// wasiModules has the functions by module and name.
+var wasiModules lazy.Value[map[string]map[string]*wasiFunc]
+
+func buildWASIModules() map[string]map[string]*wasiFunc {
+	return map[string]map[string]*wasiFunc{preview1.module: preview1.funcs(), unstable.module: unstable.funcs()}
 }
 
 func (f *wasiFunc) sig() (sig ssa.Sig) {
