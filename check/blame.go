@@ -7,7 +7,6 @@ package check
 import (
 	"errors"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/sinter/sinter/check/internal/lowered"
@@ -37,16 +36,20 @@ type culprit struct {
 	hangs    bool
 }
 
+// stages lists the points at which a compilation can be stopped and its result run.
 func stages(o core.Options) (list []stage) {
 	passes := core.Passes()
 	for i, p := range passes {
-		if s := (stage{p.Name, o}); p.LeavesIR && p.Level <= o.Level && !slices.Contains(o.Disable, p.Name) &&
-			(p.Name != lowering || o.Target != wasmTarget) {
-			if s.options.StopAfter = p.Name; slices.ContainsFunc(passes[i+1:], func(p core.Pass) bool { return p.Name == inlining }) {
-				s.options.Disable = append(slices.Clip(o.Disable), inlining)
-			}
-			list = append(list, s)
+		runs := p.Level <= o.Level && !slices.Contains(o.Disable, p.Name) && (p.Name != lowering || o.Target != wasmTarget)
+		if !runs || !p.LeavesIR {
+			continue
 		}
+		s := stage{p.Name, o}
+		s.options.StopAfter = p.Name
+		if slices.ContainsFunc(passes[i+1:], func(later core.Pass) bool { return later.Name == inlining }) {
+			s.options.Disable = append(slices.Clip(o.Disable), inlining)
+		}
+		list = append(list, s)
 	}
 	return append(list, stage{codegen, o})
 }
@@ -98,7 +101,8 @@ func (j *job) spoils(s stage, want *run) bool {
 // misbehaves runs IR that a stage has left. If the interpreter is too slow for the
 // program, that is compiled without optimizing, unless that is what went wrong.
 func (j *job) misbehaves(s stage, m *ssa.Module, want *run) bool {
-	engine, isSlow := j.interpreter(m), j.rehearsed != nil && j.rehearsed.Unfinished != "" || want.reference == wazeroCompiler
+	isSlow := j.rehearsed != nil && j.rehearsed.Unfinished != "" || want.reference == wazeroCompiler
+	engine := j.interpreter(m)
 	engine.Fuel *= 4 // for what lowering adds
 	got := timed(s.pass, func() (*trial.Outcome, error) {
 		switch {
@@ -136,7 +140,8 @@ func (j *job) previous(s stage) stage {
 	o := s.options
 	o.Disable, o.StopAfter = j.options.Compiler.Disable, ""
 	all := stages(o)
-	return all[max(0, slices.IndexFunc(all, func(x stage) bool { return x.pass == s.pass })-1)]
+	i := slices.IndexFunc(all, func(x stage) bool { return x.pass == s.pass })
+	return all[max(0, i-1)]
 }
 
 // after returns the IR that a stage leaves, and the functions that it has not dropped.
@@ -152,128 +157,4 @@ func (j *job) after(s stage) (m *ssa.Module, kept []uint32, err error) {
 	}
 	slices.Sort(kept)
 	return (*compiled.Program)(program).Final(), kept, nil
-}
-
-// findFunc names the function that a culprit spoils.
-func (j *job) findFunc(c culprit, want *run) string {
-	if own := j.rehearsed; own == nil || own.Unfinished == "" {
-		if r := j.runReference(plainInterpreter); r.Finished() {
-			want = r
-		}
-	}
-	if c.pass == lowering || c.pass == codegen {
-		return j.traceFuncs(c.stage)
-	}
-	return j.bisectFuncs(c.stage, want)
-}
-
-// bisectFuncs mixes functions from before and after a stage, to find the first that matters.
-func (j *job) bisectFuncs(s stage, want *run) string {
-	after, kept, err := j.after(s)
-	before := j.module
-	if prior := j.previous(s); err == nil && prior.pass != s.pass {
-		before, _, err = j.after(prior)
-	}
-	if err != nil {
-		return ""
-	}
-	bodies := ssa.Bodies{Module: before}
-	first := sort.Search(len(kept), func(n int) bool {
-		mixed := *after
-		mixed.Funcs = slices.Clone(after.Funcs)
-		for i := range uint32(min(len(before.Funcs), len(after.Funcs))) {
-			if _, isAfter := slices.BinarySearch(kept[:n+1], i); !isAfter && !before.Funcs[i].Imported {
-				mixed.Funcs[i].Body = new(ssa.Func)
-				bodies.Read(mixed.Funcs[i].Body, i)
-			}
-		}
-		mixed.Summarize()
-		return j.misbehaves(s, &mixed, want)
-	})
-	if first == len(kept) {
-		return ""
-	}
-	return after.FuncName(kept[first])
-}
-
-// traceFuncs notes each call and return in optimized IR, without changing any function's
-// code. The function at fault is the one that runs when the trace first goes astray.
-func (j *job) traceFuncs(s stage) string {
-	last := j.previous(stage{codegen, s.options})
-	if last.pass == lowering {
-		last = j.previous(last)
-	}
-	m, _, err := j.after(last)
-	if err != nil {
-		return ""
-	}
-	traced := j.derive(withProbes(m), j.plan)
-	traced.fuel *= 4
-	want := traced.runReference(plainInterpreter)
-	got, err := traced.runCompiled(traced.module, plain(s.options))
-	if err != nil || !want.Finished() {
-		return j.onlyFunc()
-	}
-	traced.judge().Compare(&want.Run, &trial.Run{Outcome: got})
-	parting := traced.judge().Parting(want.Outcome, got)
-	var running []uint32
-	for i, f := range want.Facts {
-		if i == parting {
-			if len(running) == 0 {
-				break
-			}
-			return m.FuncName(running[len(running)-1])
-		}
-		switch probe := f.Index - len(m.Funcs); {
-		case f.Kind == trial.Return:
-			running = nil
-		case f.Kind != trial.Imported || probe < 0:
-		case probe%probeFuncs == enterProbe:
-			running = append(running, uint32(probe/probeFuncs))
-		default:
-			running = running[:len(running)-1]
-		}
-	}
-	return j.onlyFunc()
-}
-
-// The functions that withProbes adds for each of a module's.
-const (
-	movedBody = iota
-	enterProbe
-	leaveProbe
-	probeFuncs
-)
-
-// withProbes moves each body aside, and puts in its place one that calls it between two probes.
-func withProbes(original *ssa.Module) *ssa.Module {
-	m := *original
-	m.Funcs, m.Sigs, m.Imports = slices.Clone(m.Funcs), slices.Clone(m.Sigs), slices.Clone(m.Imports)
-	for i, decl := range original.Funcs {
-		index, added, sig := uint32(i), uint32(len(m.Funcs)), original.Sigs[decl.Sig]
-		m.Funcs = append(m.Funcs, ssa.FuncDecl{Sig: decl.Sig, Imported: decl.Imported})
-		for _, types := range [][]ssa.Type{sig.Params, sig.Results} {
-			m.Funcs, m.Sigs = append(m.Funcs, ssa.FuncDecl{Sig: uint32(len(m.Sigs)), Imported: true}), append(m.Sigs, ssa.Sig{Params: types})
-		}
-		for f := added; f < added+probeFuncs; f++ {
-			if m.Funcs[f].Imported {
-				m.Imports = append(m.Imports, ssa.Import{Module: trial.Probe, Kind: ssa.OfFunc, Index: f})
-			}
-		}
-		if decl.Imported {
-			continue
-		}
-		moved, wrapper := new(ssa.Func), new(ssa.Func)
-		moved.CopyFrom(decl.Body)
-		moved.Module, moved.Index = &m, added+movedBody
-		wrapper.Reset(&m, index)
-		at, params := wrapper.AtEnd(ssa.Entry), wrapper.Params(ssa.Entry)
-		at.Call(nil, ssa.Inst{Op: ssa.Call, Aux: added + enterProbe}, params...)
-		results := at.Call(nil, ssa.Inst{Op: ssa.Call, Aux: added + movedBody}, params...)
-		at.Call(nil, ssa.Inst{Op: ssa.Call, Aux: added + leaveProbe}, results...)
-		at.Return(results...)
-		m.Funcs[index].Body, m.Funcs[added+movedBody].Body = wrapper, moved
-	}
-	m.Summarize()
-	return &m
 }

@@ -86,8 +86,9 @@ type Checker struct {
 }
 
 // New returns a checker, which must be closed. It fails if code for the target cannot
-// run here. The first on a machine takes some time, and the go command, to build and
-// cache the reference interpreter as WebAssembly; without that, reports say so.
+// run here. The first on a machine builds and caches the reference interpreter as WebAssembly,
+// which takes the go command and Sinter's source. Without either, the interpreter runs in this
+// process, and reports say so.
 func New(ctx context.Context, options Options) (*Checker, error) {
 	c, o := &Checker{options: options}, &options.Compiler
 	if err := o.Check(); err != nil {
@@ -111,7 +112,8 @@ func New(ctx context.Context, options Options) (*Checker, error) {
 		return nil, fmt.Errorf("cannot run the machine code to check: %w", err)
 	}
 	c.announce("loading the reference interpreter")
-	if c.underWazero, c.underWazeroErr = refinterp.Load(ctx); ctx.Err() != nil {
+	c.underWazero, c.underWazeroErr = refinterp.Load(ctx)
+	if ctx.Err() != nil {
 		c.Close()
 		return nil, ctx.Err()
 	}

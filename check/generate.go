@@ -51,7 +51,8 @@ func (c *Checker) CheckGenerated(ctx context.Context, n int, seed uint64) (*Summ
 	workers.Wait()
 	if f := s.last; f.got != nil && ctx.Err() == nil {
 		f.job.alone = true
-		s.summary.Verdict, s.summary.Failure, f.report.Mismatch = Different, f.report, f.job.investigate(f.want, f.got)
+		f.report.Mismatch = f.job.investigate(f.want, f.got)
+		s.summary.Verdict, s.summary.Failure = Different, f.report
 	}
 	if err := cmp.Or(ctx.Err(), s.last.err); err != nil {
 		return nil, err
@@ -67,18 +68,18 @@ type finding struct {
 	err       error
 }
 
-func (c *Checker) checkSeed(ctx context.Context, seed uint64) (f finding) {
+func (c *Checker) checkSeed(ctx context.Context, seed uint64) finding {
 	j := &job{Checker: c, ctx: ctx, timeout: briefTimeout, jobs: 1, stress: true, fuel: trial.LibraryFuel, brief: true}
 	if err := j.read(gen.Program(seed, c.options.Compiler.Features != core.Wasm2)); err != nil {
 		return finding{err: fmt.Errorf("a generated program was refused: %w", err)}
 	}
 	random := sample.Random(^seed)
 	calls := random.Calls(j.module, j.module.Exports[0], generatedCalls)
-	if f.job, f.err = j, j.rehearse(nil, calls, wasip1.Config{}); f.err == nil {
-		f.report, f.want, f.got = j.compare()
-		f.err = ctx.Err()
+	if err := j.rehearse(nil, calls, wasip1.Config{}); err != nil {
+		return finding{err: err}
 	}
-	return f
+	report, want, got := j.compare()
+	return finding{j, report, want, got, ctx.Err()}
 }
 
 // survey hands out seeds, and counts findings in the order of their seeds.
@@ -109,24 +110,32 @@ func (s *survey) add(i int, f finding) {
 		f = finding{report: f.report} // the rest is large
 	}
 	s.waiting[i] = f
-	for f, ok := s.waiting[s.summary.Programs]; ok && !s.last.stops(); f, ok = s.waiting[s.summary.Programs] {
+	for !s.last.stops() {
+		next, arrived := s.waiting[s.summary.Programs]
+		if !arrived {
+			return
+		}
 		delete(s.waiting, s.summary.Programs)
-		if s.last = f; f.err == nil {
-			s.summary.count(f.report)
+		s.last = next
+		if next.err == nil {
+			s.summary.count(next.report)
 			s.report(Progress{"checking generated programs", s.summary.Programs, s.total})
 		}
 	}
 }
 
 func (s *Summary) count(report *Report) {
-	if s.Programs++; report.Verdict == Inconclusive {
-		s.Verdict, s.Doubt = Inconclusive, cmp.Or(s.Doubt, report.File+": "+report.Doubts[0])
+	s.Programs++
+	if report.Verdict == Inconclusive {
+		s.Verdict = Inconclusive
+		s.Doubt = cmp.Or(s.Doubt, report.File+": "+report.Doubts[0])
 		s.Inconclusive++
 	}
 	for _, r := range report.References {
 		i := slices.IndexFunc(s.References, func(t Tally) bool { return t.Name == r.Name })
 		if i < 0 {
-			i, s.References = len(s.References), append(s.References, Tally{Name: r.Name})
+			i = len(s.References)
+			s.References = append(s.References, Tally{Name: r.Name})
 		}
 		switch t := &s.References[i]; r.Verdict {
 		case Different:

@@ -27,28 +27,45 @@ func (j *job) investigate(want, got *run) *Mismatch {
 	if j.binary == nil && got.reference != nil { // which ran what the wasm target wrote
 		got = &run{Run: got.Run, options: j.asWasm()}
 	}
-	reading := got.reference != nil || j.binary != nil && want != nil && want.Role == trial.Foreign && j.readsWrongly(want)
-	small := j
-	if reading {
-		foreign := want
-		if got.reference != nil {
-			foreign = got
-		}
-		small = j.shrinkBinary(foreign.reference)
+	var small *job
+	if foreign := j.contradictsReading(want, got); foreign != nil {
+		small = j.shrinkBinary(foreign)
 		m.Pass, m.Func = "read", small.onlyFunc()
 	} else {
-		c := j.blame(want, got)
-		if small = j.shrink(c, got); small != j {
-			c = small.narrow(c, got.options)
-		}
-		if m.Pass, m.Func = c.pass, c.function; c.function == "" && c.pass != "" {
-			j.say("looking for the function at fault")
-			m.Func = small.findFunc(c, want)
-		}
+		small = j.explainPass(m, want, got)
 	}
 	m.Instructions = reduce.Size(small.module)
 	small.writeReproducer(m, got.options.Stress)
 	return m
+}
+
+// contradictsReading returns the reference that differs from Sinter before any pass has run, or nil.
+func (j *job) contradictsReading(want, got *run) *reference {
+	if got.reference != nil {
+		return got.reference
+	}
+	if j.binary == nil || want == nil || want.Role != trial.Foreign {
+		return nil
+	}
+	if own := j.runReference(plainInterpreter); own.Finished() && j.differs(own, want) {
+		return want.reference
+	}
+	return nil
+}
+
+// explainPass gives m the pass and the function at fault, and returns the job for the shrunk program.
+func (j *job) explainPass(m *Mismatch, want, got *run) *job {
+	c := j.blame(want, got)
+	small := j.shrink(c, got)
+	if small != j {
+		c = small.narrow(c, got.options)
+	}
+	m.Pass, m.Func = c.pass, c.function
+	if c.function == "" && c.pass != "" {
+		j.say("looking for the function at fault")
+		m.Func = small.findFunc(c, want)
+	}
+	return small
 }
 
 // view holds the text of facts by what they are about, for cmp to show.
@@ -65,12 +82,6 @@ func showDifferences(list []trial.Difference) string {
 		}
 	}
 	return strings.ReplaceAll(cmp.Diff(want, got), "\u00a0", " ") // which cmp uses at random
-}
-
-// readsWrongly reports whether the program differs from a foreign reference before any pass has run.
-func (j *job) readsWrongly(foreign *run) bool {
-	own := j.runReference(plainInterpreter)
-	return own.Finished() && j.differs(own, foreign)
 }
 
 func (j *job) differs(want, got *run) bool {
@@ -111,15 +122,24 @@ func (j *job) shrink(c culprit, got *run) *job {
 	ctx, cancel := context.WithTimeout(j.ctx, 2*j.options.Timeout)
 	defer cancel()
 	asIR := j.derive(j.module, j.plan)
-	asIR.binary, asIR.brief = nil, j.brief && c.hangs
+	asIR.binary = nil
+	asIR.brief = j.brief && c.hangs
 	fails := func(m *ssa.Module, plan *trial.Plan) bool {
 		if got.Err != nil {
 			_, err := j.compile(m, got.options)
 			fault, ok := errors.AsType[*core.InternalError](err)
-			return ok && fault.Pass == c.pass && (patience == 0 || isDefined(asIR.shrinking(ctx, m, plan, patience)))
+			if !ok || fault.Pass != c.pass {
+				return false
+			}
+			if patience == 0 {
+				return true
+			}
 		}
-		d, want := asIR.shrinking(ctx, m, plan, patience)
-		return want != nil && d.spoils(c.stage, want) && ctx.Err() == nil
+		candidate, want := asIR.shrinking(ctx, m, plan, patience)
+		if want == nil {
+			return false // it is undefined, or does not end
+		}
+		return got.Err != nil || candidate.spoils(c.stage, want) && ctx.Err() == nil
 	}
 	m, plan := reduce.Module(ctx, j.module, j.plan, func(m *ssa.Module, plan *trial.Plan) bool {
 		ok := fails(m, plan)
@@ -135,8 +155,6 @@ func (j *job) shrink(c culprit, got *run) *job {
 	small.binary = nil
 	return small
 }
-
-func isDefined(_ *job, want *run) bool { return want != nil }
 
 // shrinkBinary returns the job for a small binary on which the interpreter and a foreign reference still differ.
 func (j *job) shrinkBinary(foreign *reference) *job {

@@ -67,7 +67,8 @@ func (j *job) read(name string, source []byte) error {
 // derive returns a quiet job like j, for another module and plan.
 func (j *job) derive(m *ssa.Module, plan *trial.Plan) *job {
 	d := *j
-	d.module, d.plan, d.alone, d.doubts, d.rehearsed, d.arbiter = m, plan, false, nil, nil, nil
+	d.module, d.plan, d.alone = m, plan, false
+	d.doubts, d.rehearsed, d.arbiter = nil, nil, nil
 	return &d
 }
 
@@ -141,21 +142,28 @@ func (j *job) runAll() (refs, levels []*run) {
 	for _, o := range j.levels() {
 		levels = append(levels, j.runLevel(o))
 	}
-	refs = make([]*run, len(references))
+	return j.runReferences(), levels
+}
+
+// runReferences runs each reference, and then the stand-ins for those that failed.
+func (j *job) runReferences() []*run {
+	refs := make([]*run, len(references))
 	var slow sync.WaitGroup
 	for i, ref := range references {
-		if start := func() { refs[i] = j.runReference(ref) }; j.alone {
+		start := func() { refs[i] = j.runReference(ref) }
+		if j.alone {
 			slow.Go(start)
 		} else {
 			start()
 		}
 	}
 	slow.Wait()
-	if refs[0].Err != nil || j.rehearsed != nil && !refs[0].Finished() {
+	underWazero := refs[0]
+	if underWazero.Err != nil || j.rehearsed != nil && !underWazero.Finished() {
 		refs = slices.Insert(refs, 1, j.runReference(plainInterpreter))
 	}
 	if !slices.ContainsFunc(refs, (*run).Finished) {
 		refs = append(refs, j.runReference(wazeroCompiler))
 	}
-	return refs, levels
+	return refs
 }

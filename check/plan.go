@@ -31,15 +31,7 @@ var ErrUnusedArguments = errors.New("nothing can receive the arguments")
 // prepare makes the plan. Its first run is the only one that meets the real world.
 func (j *job) prepare(in *Input) error {
 	if in.Invoke != "" {
-		entry, err := program.Invoke(j.module, in.Invoke)
-		if err != nil {
-			return err
-		}
-		call, err := invocation(in.Invoke, j.module.FuncSig(entry.Func.Index), in.Args)
-		if err != nil {
-			return err
-		}
-		return j.rehearse(trial.Prelude(entry.Initializer), []trial.Call{call}, wasiConfig(in))
+		return j.prepareInvocation(in)
 	}
 	replay, err := readScript(j.source)
 	if err != nil {
@@ -75,6 +67,18 @@ func (j *job) prepare(in *Input) error {
 	}
 	j.doubtUnreadPrograms(args)
 	return nil
+}
+
+func (j *job) prepareInvocation(in *Input) error {
+	entry, err := program.Invoke(j.module, in.Invoke)
+	if err != nil {
+		return err
+	}
+	call, err := invocation(in.Invoke, j.module.FuncSig(entry.Func.Index), in.Args)
+	if err != nil {
+		return err
+	}
+	return j.rehearse(trial.Prelude(entry.Initializer), []trial.Call{call}, wasiConfig(in))
 }
 
 func (j *job) asksForArguments() bool {
@@ -121,7 +125,8 @@ func bitsOf(t ssa.Type, value any) (bits ssa.Bits, ok bool) {
 		vector, ok := value.(host.Vector)
 		return ssa.Bits{binary.LittleEndian.Uint64(vector[:]), binary.LittleEndian.Uint64(vector[8:])}, ok
 	case t == ssa.F32 && v.CanFloat():
-		return ssa.Bits{uint64(math.Float32bits(v.Convert(reflect.TypeFor[float32]()).Interface().(float32)))}, true
+		single := v.Convert(reflect.TypeFor[float32]()).Interface().(float32) // not through float64, which would quiet a NaN
+		return ssa.Bits{uint64(math.Float32bits(single))}, true
 	case t == ssa.F64 && v.CanFloat():
 		return ssa.Bits{math.Float64bits(v.Float())}, true
 	case t == ssa.I32 && v.CanInt():
@@ -171,7 +176,8 @@ func (j *job) rehearse(prelude, calls []trial.Call, config wasip1.Config) error 
 	if err != nil {
 		return err
 	}
-	if j.plan = &r.Plan; interpreted {
+	j.plan = &r.Plan
+	if interpreted {
 		j.rehearsed = r.Outcome
 	}
 	j.doubts = append(j.doubts, r.Doubts...)
@@ -206,16 +212,25 @@ func (j *job) recorder(system *wasip1.System) trial.Recorder {
 		errno, err := funcs[i].Call(ctx, system, memory, e.Args)
 		e.Errno = uint64(errno)
 		for _, old := range before {
-			now, span := memory[old.Address:][:len(old.Bytes)], trial.Span{Address: old.Address, Size: uint32(len(old.Bytes))}
-			if start, end := trial.DifferingRange(old.Bytes, now); start < end {
-				e.Writes = append(e.Writes, trial.Patch{Address: old.Address + uint32(start), Bytes: bytes.Clone(now[start:end])})
-			} else if strings.HasPrefix(e.Func, "path_") && !slices.Contains(e.Reads, span) {
-				e.Reads = append(e.Reads, span)
-				if e.Func == "path_open" {
-					j.opened[path.Base(string(old.Bytes))] = true
-				}
-			}
+			j.noteTouched(e, old, memory)
 		}
 		return err
+	}
+}
+
+// noteTouched adds to an event what it did with a part of memory, given as it was before: it changed that, or read a path there.
+func (j *job) noteTouched(e *trial.Event, old trial.Patch, memory []byte) {
+	now := memory[old.Address:][:len(old.Bytes)]
+	if start, end := trial.DifferingRange(old.Bytes, now); start < end {
+		e.Writes = append(e.Writes, trial.Patch{Address: old.Address + uint32(start), Bytes: bytes.Clone(now[start:end])})
+		return
+	}
+	span := trial.Span{Address: old.Address, Size: uint32(len(old.Bytes))}
+	if !strings.HasPrefix(e.Func, "path_") || slices.Contains(e.Reads, span) {
+		return
+	}
+	e.Reads = append(e.Reads, span)
+	if e.Func == "path_open" {
+		j.opened[path.Base(string(old.Bytes))] = true
 	}
 }

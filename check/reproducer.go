@@ -5,11 +5,11 @@ package check
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sinter/sinter/internal/diag"
@@ -37,10 +37,8 @@ type script struct {
 func readScript(source []byte) (*script, error) {
 	line, _, _ := bytes.Cut(bytes.TrimPrefix(source, []byte(diag.BOM)), []byte("\n"))
 	text, found := bytes.CutPrefix(line, []byte(scriptComment))
-	if m, err := wasm.Decode(source, wasm.Features3); err == nil {
-		if i := slices.IndexFunc(m.Customs, func(c wasm.Custom) bool { return c.Name == scriptSection }); i >= 0 {
-			text, found = m.Customs[i].Bytes, true
-		}
+	if !found {
+		text, found = customSection(source, scriptSection)
 	}
 	if !found {
 		return nil, nil
@@ -55,6 +53,20 @@ func readScript(source []byte) (*script, error) {
 	return s, nil
 }
 
+// customSection finds nothing in a source that is not a WebAssembly binary.
+func customSection(source []byte, name string) (content []byte, found bool) {
+	m, err := wasm.Decode(source, wasm.Features3)
+	if err != nil {
+		return nil, false
+	}
+	for _, section := range m.Customs {
+		if section.Name == name {
+			return section.Bytes, true
+		}
+	}
+	return nil, false
+}
+
 // adopt takes a script for the plan. Machine code is kept from what the IR leaves undefined.
 func (j *job) adopt(s *script) error {
 	if len(s.Sessions) == 0 {
@@ -67,7 +79,8 @@ func (j *job) adopt(s *script) error {
 			}
 		}
 	}
-	if j.plan, j.stress, j.brief = &s.Plan, s.Stress, s.Brief; j.brief {
+	j.plan, j.stress, j.brief = &s.Plan, s.Stress, s.Brief
+	if j.brief {
 		j.timeout = min(j.timeout, briefTimeout)
 	}
 	if j.binary != nil {
@@ -83,16 +96,13 @@ func (j *job) adopt(s *script) error {
 // writeReproducer gives m the job's program: its binary if it has one, and otherwise its IR.
 func (j *job) writeReproducer(m *Mismatch, stress bool) {
 	text, _ := json.Marshal(script{scriptVersion, stress, j.brief, *j.plan})
-	stem := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(j.name), filepath.Ext(j.name)), ".repro")
-	if stem = strings.TrimLeft(stem, "-."); stem == "" {
-		stem = "input"
-	}
+	stem := strings.TrimSuffix(filepath.Base(j.name), filepath.Ext(j.name))
+	stem = strings.TrimSuffix(stem, ".repro")
+	stem = cmp.Or(strings.TrimLeft(stem, "-."), "input")
 	if j.binary != nil {
 		binary := encode.Split(j.binary).Join()
-		if decoded, err := wasm.Decode(j.binary, wasm.Features3); err == nil {
-			if i := slices.IndexFunc(decoded.Customs, func(c wasm.Custom) bool { return c.Name == "name" }); i >= 0 {
-				binary.Custom("name", decoded.Customs[i].Bytes)
-			}
+		if names, found := customSection(j.binary, "name"); found {
+			binary.Custom("name", names)
 		}
 		m.ReproducerName, m.Reproducer = stem+".repro.wasm", *binary.Custom(scriptSection, text)
 		return

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -90,7 +91,8 @@ func (e *Own) Start(ctx context.Context, w *World) (_ Instance, err error) {
 			inst.Close()
 		}
 	}()
-	if inst.reference, _ = inst.store.(vm.Reference); inst.reference != nil {
+	inst.reference, _ = inst.store.(vm.Reference)
+	if inst.reference != nil {
 		inst.reference.Vary(e.Variation)
 	}
 	imports := make([]vm.Extern, len(m.Imports))
@@ -102,7 +104,8 @@ func (e *Own) Start(ctx context.Context, w *World) (_ Instance, err error) {
 	if inst.vm, err = inst.store.Instantiate(e.Program, imports); err != nil {
 		return nil, err
 	}
-	if w.probed = inst; m.HasStart {
+	w.Watch(inst)
+	if m.HasStart {
 		err = inst.Call(ctx, m.Start, nil)
 	}
 	return inst, err
@@ -139,9 +142,7 @@ func (inst *instance) Call(ctx context.Context, function uint32, stack []uint64)
 	if inst.reference == nil {
 		return inst.vm.Func(function).Call(ctx, stack)
 	}
-	if inst.reference.SetFuel(math.MaxInt64); inst.Fuel > 0 {
-		inst.reference.SetFuel(inst.Fuel)
-	}
+	inst.reference.SetFuel(cmp.Or(inst.Fuel, math.MaxInt64))
 	err := inst.vm.Func(function).Call(ctx, stack)
 	switch trap, _ := errors.AsType[*vm.Trap](err); {
 	case inst.reference.Undefined() != "":

@@ -80,7 +80,7 @@ func (j *Judge) weigh(want, got *Run) (Verdict, string) {
 			j.vary(f)
 		case f.depends != "":
 			return Inconclusive, "it differs, but the program depends on " + f.depends
-		case f.unknown && newMask(want.Outcome, got.Outcome, map[int][]byte{}, markNaN):
+		case f.unknown && markFree(want.Outcome, got.Outcome, map[int][]byte{}, markNaN):
 			return Inconclusive, "it differs in NaNs, and the interpreter is too slow to say whether it may"
 		case f.limited && (want.Role == Foreign || got.Role == Foreign):
 			return Inconclusive, "it differs, but the program asks for more room than Sinter allows"
@@ -106,7 +106,7 @@ func (j *Judge) vary(f *freedom) {
 	switch outcome, err := j.Interpret(variation); {
 	case err != nil || outcome.Unfinished != "":
 		f.depends = cause
-	case !newMask(f.legal[0], outcome, f.free, mark):
+	case !markFree(f.legal[0], outcome, f.free, mark):
 		f.depends, f.legal = cause, append(f.legal, outcome)
 	}
 }
@@ -174,8 +174,8 @@ func equalOutside(a, b, mask []byte) bool {
 // marker adds to a mask what is free about byte i, which differs, and reports whether anything is.
 type marker func(a, b, mask []byte, i int) bool
 
-// newMask adds the free bits in which two outcomes differ, and reports whether they are all.
-func newMask(a, b *Outcome, free map[int][]byte, mark marker) bool {
+// markFree adds the free bits in which two outcomes differ, and reports whether they are all.
+func markFree(a, b *Outcome, free map[int][]byte, mark marker) bool {
 	all := len(a.Facts) == len(b.Facts)
 	for n := range min(len(a.Facts), len(b.Facts)) {
 		x, y := &a.Facts[n], &b.Facts[n]
@@ -186,7 +186,9 @@ func newMask(a, b *Outcome, free map[int][]byte, mark marker) bool {
 			if free[n] == nil {
 				free[n] = make([]byte, len(x.Bytes))
 			}
-			all = (x.Bytes[i] == y.Bytes[i] || mark(x.Bytes, y.Bytes, free[n], i)) && all
+			if x.Bytes[i] != y.Bytes[i] && !mark(x.Bytes, y.Bytes, free[n], i) {
+				all = false
+			}
 		}
 	}
 	return all
@@ -227,7 +229,9 @@ func DifferingRange(a, b []byte) (start, end int) {
 	if bytes.Equal(a, b) {
 		return 0, 0
 	}
-	for end = len(a); a[end-1] == b[end-1]; end-- {
+	end = len(a)
+	for a[end-1] == b[end-1] {
+		end--
 	}
 	for a[start] == b[start] {
 		start++

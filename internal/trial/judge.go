@@ -103,7 +103,8 @@ func (j *Judge) Rule(runs []*Run, doubts []string) *Ruling {
 	if r.Calls == 0 && len(r.Doubts) == 0 {
 		r.Doubts = []string{"no call was made"}
 	}
-	switch r.Got = culprit(runs); {
+	r.Got = culprit(runs)
+	switch {
 	case r.Got >= 0:
 		r.Verdict = Different
 	case len(r.Doubts) > 0:

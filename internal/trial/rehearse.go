@@ -31,7 +31,8 @@ func Rehearse(ctx context.Context, e Engine, prelude, calls []Call, newRecorder 
 		reason, unfinished := errors.AsType[Unfinished](err)
 		switch {
 		case err == nil:
-			if r.Sessions = append(r.Sessions, Session{all, w.tape}); r.Doubts == nil {
+			r.Sessions = append(r.Sessions, Session{all, w.tape})
+			if r.Doubts == nil {
 				r.Outcome = w.outcome
 			}
 			return r, nil
@@ -44,7 +45,8 @@ func Rehearse(ctx context.Context, e Engine, prelude, calls []Call, newRecorder 
 			r.Sessions = append(r.Sessions, Session{all[:finished], w.tape})
 		}
 		r.drop(all[finished].describe(e.Module()), reason)
-		if calls = all[finished+1:]; len(calls) == 0 {
+		calls = all[finished+1:]
+		if len(calls) == 0 {
 			return r, nil
 		}
 		if finished < len(prelude) || reason == OutOfTime {
@@ -55,5 +57,6 @@ func Rehearse(ctx context.Context, e Engine, prelude, calls []Call, newRecorder 
 }
 
 func (r *Rehearsal) drop(what string, reason Unfinished) {
-	r.Outcome, r.Doubts = nil, append(r.Doubts, what+": "+string(reason))
+	r.Outcome = nil
+	r.Doubts = append(r.Doubts, what+": "+string(reason))
 }

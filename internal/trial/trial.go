@@ -15,7 +15,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sinter/sinter/internal/program"
 	"github.com/sinter/sinter/internal/rt/vm"
@@ -99,85 +98,6 @@ type argvWriter interface {
 	WriteArgv(argv []string) (address uint64, err error)
 }
 
-// Unfinished is the error of a call whose end nobody can know, or compare.
-type Unfinished string
-
-func (u Unfinished) Error() string { return string(u) }
-
-// The common reasons for stopping early. A guest may also be Undefined.
-const (
-	OutOfTime  Unfinished = "it ran out of time"
-	OutOfFuel  Unfinished = "it ran too long"
-	OutOfStack Unfinished = "it exhausted the stack"
-	OutOfRoom  Unfinished = "it needs too much memory"
-)
-
-// Undefined starts the reason for stopping a guest that did what the IR leaves undefined.
-const Undefined = "its behaviour is undefined: "
-
-// Crashed is the reason for stopping of an engine whose process died.
-const Crashed = "it crashed"
-
-// ending is the error with which the world ends a call.
-type ending string
-
-func (e ending) Error() string { return string(e) }
-
-// Exit returns the error that ends a call in which the guest exits.
-func Exit(status uint32) error { return ending(fmt.Sprint(exitPrefix, status)) }
-
-// AnyTrap is the error of a call that trapped in one of some ways, which its engine does not tell apart.
-type AnyTrap []ssa.TrapKind
-
-func (kinds AnyTrap) Error() string { return TrapNote(kinds...) }
-
-// These make up the Note of a call that does not return.
-const (
-	exitPrefix    = "exit status "
-	trapPrefix    = "trap: "
-	trapSeparator = ", or "
-)
-
-// TrapNote returns the Note of a call that trapped with one of the kinds.
-func TrapNote(kinds ...ssa.TrapKind) string {
-	messages := make([]string, len(kinds))
-	for i, kind := range kinds {
-		messages[i] = kind.Message()
-	}
-	return trapPrefix + strings.Join(messages, trapSeparator)
-}
-
-// trapsOf returns the messages of the traps that a Note may stand for.
-func trapsOf(note string) []string {
-	if list, isTrap := strings.CutPrefix(note, trapPrefix); isTrap {
-		return strings.Split(list, trapSeparator)
-	}
-	return nil
-}
-
-// noteOf says how a call ended, or returns an Unfinished or an engine's own error.
-func noteOf(err error) (string, error) {
-	if end, ok := errors.AsType[ending](err); ok {
-		return string(end), nil
-	}
-	if e, ok := errors.AsType[*vm.Exception](err); ok {
-		return e.Error(), nil
-	}
-	if kinds, ok := errors.AsType[AnyTrap](err); ok {
-		return kinds.Error(), nil
-	}
-	switch trap, ok := errors.AsType[*vm.Trap](err); {
-	case !ok:
-		return "", err
-	case trap.Kind == ssa.TrapStack:
-		return "", OutOfStack
-	case trap.Kind == ssa.NoTrap:
-		return "", OutOfTime
-	default:
-		return TrapNote(trap.Kind), nil
-	}
-}
-
 // Run carries out the plan. If ctx ends first, the outcome is unfinished.
 func (p *Plan) Run(ctx context.Context, e Engine) (*Outcome, error) {
 	o := new(Outcome)
@@ -213,6 +133,12 @@ func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished
 		fact.Index = i
 		w.add(fact)
 	}
+	w.addState(inst)
+	return len(calls), w.addFiles()
+}
+
+// addState notes the memories, globals and data as a session has left them.
+func (w *World) addState(inst Instance) {
 	for i := range w.module.Memories {
 		w.add(Fact{Kind: Memory, Index: i, Bytes: bytes.Clone(inst.State(Memory, uint32(i)))})
 	}
@@ -229,7 +155,6 @@ func runSession(ctx context.Context, e Engine, calls []Call, w *World) (finished
 			w.add(Fact{Kind: Data, Index: i, Bytes: bytes.Clone(inst.State(Data, uint32(i)))})
 		}
 	}
-	return len(calls), w.addFiles()
 }
 
 // Func returns the index of the function that the call names.
@@ -238,19 +163,32 @@ func (c *Call) Func(m *ssa.Module) (uint32, error) {
 	if i < 0 {
 		return 0, fmt.Errorf("no function is exported as %q", c.Export)
 	}
-	if NeedsReference(m.FuncSig(m.Exports[i].Index)) {
+	index := m.Exports[i].Index
+	sig := m.FuncSig(index)
+	if NeedsReference(sig) {
 		return 0, fmt.Errorf("%q takes a reference that may not be null", c.Export)
 	}
-	params, slot := m.FuncSig(m.Exports[i].Index).Params, 0
-	fits := c.Argv == nil && len(c.Args) == vm.Slots(params...) || c.Argv != nil && slices.Equal(params, []ssa.Type{ssa.I32, ssa.I64})
+	if !c.fits(sig.Params) {
+		return 0, fmt.Errorf("the arguments for %q do not fit its parameters %v", c.Export, sig.Params)
+	}
+	return index, nil
+}
+
+func (c *Call) fits(params []ssa.Type) bool {
+	if c.Argv != nil {
+		return slices.Equal(params, []ssa.Type{ssa.I32, ssa.I64})
+	}
+	if len(c.Args) != vm.Slots(params...) {
+		return false
+	}
+	args := c.Args
 	for _, t := range params {
-		fits = fits && (!t.IsRef() || c.Args[slot] == 0)
-		slot += vm.Slots(t)
+		if t.IsRef() && args[0] != 0 {
+			return false
+		}
+		args = args[vm.Slots(t):]
 	}
-	if !fits {
-		return 0, fmt.Errorf("the arguments for %q do not fit its parameters %v", c.Export, params)
-	}
-	return m.Exports[i].Index, nil
+	return true
 }
 
 // NeedsReference reports whether a function cannot be called with null for its references, as a Call would.
@@ -270,7 +208,8 @@ func (c *Call) make(ctx context.Context, m *ssa.Module, inst Instance) (Fact, er
 	}
 	sig := m.FuncSig(function)
 	stack := make([]uint64, vm.StackSlots(sig))
-	if copy(stack, c.Args); c.Argv != nil {
+	copy(stack, c.Args)
+	if c.Argv != nil {
 		stack[0] = uint64(len(c.Argv))
 		if stack[1], err = program.WriteArgv(m, argvTarget{inst}, c.Argv); err != nil {
 			return Fact{}, err

@@ -65,7 +65,7 @@ type World struct {
 	session  int
 	tape     []Event // what remains; or while recording, what has happened
 	recorder Recorder
-	noted    int
+	noted    int      // bytes, against maxNoted
 	standIns uint64   // how many were called
 	probed   Instance // if the engine supports Probe
 	library  *clib.System
@@ -134,7 +134,8 @@ func (w *World) Call(ctx context.Context, i int, memory []byte, stack []uint64) 
 	}
 	sig := w.module.FuncSig(imported.Index)
 	fact := Fact{Kind: Imported, Index: int(imported.Index), Bytes: visible(sig.Params, stack)}
-	if w.noted += overhead + len(fact.Bytes); w.noted > maxNoted {
+	w.noted += overhead + len(fact.Bytes)
+	if w.noted > maxNoted {
 		return OutOfRoom
 	}
 	switch {
@@ -146,15 +147,26 @@ func (w *World) Call(ctx context.Context, i int, memory []byte, stack []uint64) 
 		w.standIns++
 	}
 	w.add(fact)
-	stack = stack[:0]
-	for _, t := range sig.Results { // a stand-in counts its calls
-		value := [ssa.NumTypes]ssa.Bits{
-			ssa.I32: {w.standIns & math.MaxInt32}, ssa.I64: {w.standIns},
-			ssa.F32: {uint64(math.Float32bits(float32(w.standIns)))}, ssa.F64: {math.Float64bits(float64(w.standIns))},
-		}[t]
-		stack = append(stack, value[:vm.Slots(t)]...)
-	}
+	w.standInResults(sig.Results, stack)
 	return nil
+}
+
+// standInResults gives each number that a stand-in returns the count of calls so far, and the rest zero.
+func (w *World) standInResults(results []ssa.Type, stack []uint64) {
+	clear(stack[:vm.Slots(results...)])
+	for _, t := range results {
+		switch t {
+		case ssa.I32:
+			stack[0] = w.standIns & math.MaxInt32
+		case ssa.I64:
+			stack[0] = w.standIns
+		case ssa.F32:
+			stack[0] = uint64(math.Float32bits(float32(w.standIns)))
+		case ssa.F64:
+			stack[0] = math.Float64bits(float64(w.standIns))
+		}
+		stack = stack[vm.Slots(t):]
+	}
 }
 
 // Watch names the instance whose state the functions of Probe note.
@@ -199,7 +211,8 @@ func (w *World) callWASI(ctx context.Context, imported *ssa.Import, fact Fact, m
 	for _, p := range e.Writes {
 		w.noted += copy(Span{p.Address, uint32(len(p.Bytes))}.of(memory), p.Bytes)
 	}
-	if w.add(fact); len(stack) > 0 {
+	w.add(fact)
+	if len(stack) > 0 {
 		stack[0] = e.Errno
 	}
 	return err

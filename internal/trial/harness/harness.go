@@ -69,7 +69,8 @@ func New(guest Guest) (*Harness, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, m, out := &Harness{Guest: guest, decoded: decoded}, guest.Module, encode.Split(guest.Binary)
+	h := &Harness{Guest: guest, decoded: decoded}
+	m, out := guest.Module, encode.Split(guest.Binary)
 	if !guest.KeepsImports {
 		if err := h.renameImports(out); err != nil {
 			return nil, err
@@ -135,9 +136,11 @@ func (h *Harness) renameImports(out *encode.Module) error {
 		default:
 			g, declared := h.Module.Globals[imported.Index], h.decoded.Globals[imported.Index].Type
 			section = encode.Globals
-			if typ.ValType(declared).Raw(0); g.Mutable {
-				typ[len(typ)-1] = 1
+			var mutability byte
+			if g.Mutable {
+				mutability = 1
 			}
+			typ.ValType(declared).Raw(mutability)
 			var value ssa.Bits
 			if g.Init != nil {
 				value = g.Init[0].Bits

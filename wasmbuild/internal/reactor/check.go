@@ -114,9 +114,10 @@ const (
 	numEngines
 )
 
-func (k *checker) compare(rehearsal *trial.Rehearsal) (*Checked, error) {
+// runAll carries out the rehearsal's plan on each engine.
+func (k *checker) runAll(rehearsal *trial.Rehearsal) ([]*trial.Run, error) {
 	k.Plan = &rehearsal.Plan
-	runs := [numEngines]*trial.Run{
+	runs := []*trial.Run{
 		interpreterAsWritten: {Name: "the interpreter", Role: trial.Witness, Outcome: rehearsal.Outcome},
 		interpreterOptimized: {Name: "the interpreter, optimized"},
 		hostAsWritten:        {Name: "the JavaScript engine", Role: trial.Foreign},
@@ -141,31 +142,48 @@ func (k *checker) compare(rehearsal *trial.Rehearsal) (*Checked, error) {
 	case output.Err != nil && !output.Faulty:
 		output.Role = trial.Foreign
 	}
+	return runs, nil
+}
+
+func (k *checker) compare(rehearsal *trial.Rehearsal) (*Checked, error) {
+	runs, err := k.runAll(rehearsal)
+	if err != nil {
+		return nil, err
+	}
 	order := []*trial.Run{runs[interpreterAsWritten], runs[hostAsWritten], runs[interpreterOptimized], runs[hostOptimized]}
 	ruling := k.Rule(order, rehearsal.Doubts)
 	result := &Checked{Verdict: ruling.Verdict, Calls: ruling.Calls}
 	for engine, run := range runs {
-		report := EngineReport{"interpreter", engine == interpreterOptimized || engine == hostOptimized, string(run.Verdict), []string{}}
+		report := EngineReport{Engine: "interpreter", Optimized: engine == interpreterOptimized || engine == hostOptimized}
 		if engine >= hostAsWritten {
 			report.Engine = "javascript"
 		}
-		switch {
-		case engine == interpreterAsWritten && run.Finished():
-			report.Verdict, report.Details = "reference", append(report.Details, ruling.Doubts...)
-		case engine == interpreterAsWritten:
-			report.Verdict, report.Details = string(trial.Inconclusive), ruling.Doubts
-		case run.Faulty:
-			report.Details = []string{run.Err.Error()}
-		case run.Verdict == trial.NotRun:
-			report.Verdict, report.Details = "skipped", []string{run.Reason}
-		case run.Verdict == trial.Different:
-			report.Details = mapped(k.Differences(order[ruling.Want].Outcome, run.Outcome), trial.Difference.String)
-		case run.Verdict == trial.Inconclusive:
-			report.Details = []string{run.Reason}
+		if engine == interpreterAsWritten {
+			report.Verdict, report.Details = "reference", append([]string{}, ruling.Doubts...)
+			if !run.Finished() {
+				report.Verdict = string(trial.Inconclusive)
+			}
+		} else {
+			report.Verdict, report.Details = k.account(run, order, ruling)
 		}
 		result.Engines = append(result.Engines, report)
 	}
 	return result, nil
+}
+
+// account returns the verdict and the details of an [EngineReport], for a run that was compared with the reference.
+func (k *checker) account(run *trial.Run, all []*trial.Run, ruling *trial.Ruling) (verdict string, details []string) {
+	switch {
+	case run.Faulty:
+		return string(run.Verdict), []string{run.Err.Error()}
+	case run.Verdict == trial.NotRun:
+		return "skipped", []string{run.Reason}
+	case run.Verdict == trial.Different:
+		return string(run.Verdict), mapped(k.Differences(all[ruling.Want].Outcome, run.Outcome), trial.Difference.String)
+	case run.Verdict == trial.Inconclusive:
+		return string(run.Verdict), []string{run.Reason}
+	}
+	return string(run.Verdict), []string{}
 }
 
 // run carries out the plan on one of the engines.

@@ -59,6 +59,10 @@ type parsedInput struct {
 	module *core.Module
 }
 
+func (p *parsedInput) matches(in Input, source []byte) bool {
+	return p.Name == in.Name && p.Built == in.Built && p.Features == in.Features && bytes.Equal(p.source, source)
+}
+
 // parse reads the request's first file, and returns it with the options that the input stands for.
 func (c *Call) parse(in Input) (*core.Module, core.Options, error) {
 	o, err := in.options()
@@ -69,7 +73,7 @@ func (c *Call) parse(in Input) (*core.Module, core.Options, error) {
 		return nil, o, usagef("the request has no file to compile")
 	}
 	source := c.Files[0]
-	if p := parsed.Load(); p != nil && p.Name == in.Name && p.Built == in.Built && p.Features == in.Features && bytes.Equal(p.source, source) {
+	if p := parsed.Load(); p != nil && p.matches(in, source) {
 		return p.module, o, nil
 	}
 	parsed.Store(nil)
