@@ -12,9 +12,9 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host/internal/diskcache"
-	"github.com/sinter/sinter/host/internal/modfile"
 	"github.com/sinter/sinter/internal/origin"
 	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program/modfile"
 )
 
 // Cache is a folder that keeps machine code from one run of a program to the next. Any number of

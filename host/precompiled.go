@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/sinter/sinter/core"
-	"github.com/sinter/sinter/host/internal/modfile"
 	"github.com/sinter/sinter/internal/interp"
 	"github.com/sinter/sinter/internal/program/compiled"
+	"github.com/sinter/sinter/internal/program/modfile"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/targets/inprocess"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
-	"github.com/sinter/sinter/host/internal/modfile"
+	"github.com/sinter/sinter/internal/program/modfile"
 	"github.com/sinter/sinter/targets"
 )
 
