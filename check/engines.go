@@ -223,7 +223,7 @@ func (j *job) runCompiled(m *ssa.Module, o core.Options) (*trial.Outcome, error)
 	case o.Target == wasmTarget: // it may run for long
 		return j.runOutput(foreign.WazeroCompiler, program)
 	case j.emulator != nil:
-		return j.emulator.Run(j.ctx, (*compiled.Program)(program).Native(), j.plan, j.timeout)
+		return j.emulator.Run(j.ctx, (*compiled.Program)(program), j.plan, j.timeout)
 	}
 	engine, release, err := loadNative(program)
 	if err != nil {

@@ -8,10 +8,12 @@ package emulator
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"encoding/gob"
 	"fmt"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"sync"
 	"time"
 
@@ -35,7 +37,8 @@ type Pool struct {
 // New finds QEMU and builds the helper, unless that is cached.
 func New(ctx context.Context, target string) (*Pool, error) {
 	name := emulators[target]
-	if name == "" || runtime.GOOS != "linux" {
+	sameLayout := strconv.IntSize == 64 && binary.NativeEndian.Uint16([]byte{1, 0}) == 1 // as the helper's
+	if name == "" || runtime.GOOS != "linux" || !sameLayout {
 		return nil, fmt.Errorf("code for %s cannot run on %s/%s", target, runtime.GOOS, runtime.GOARCH)
 	}
 	qemu, err := exec.LookPath(name)
@@ -110,7 +113,7 @@ func (h *process) end() {
 const grace = 10 * time.Second
 
 // Run carries out a plan. If the helper dies, the outcome says that the code has crashed.
-func (p *Pool) Run(ctx context.Context, code *compiled.Native, plan *trial.Plan, timeout time.Duration) (*trial.Outcome, error) {
+func (p *Pool) Run(ctx context.Context, program *compiled.Program, plan *trial.Plan, timeout time.Duration) (*trial.Outcome, error) {
 	h, err := p.acquire()
 	if err != nil {
 		return nil, err
@@ -119,7 +122,7 @@ func (p *Pool) Run(ctx context.Context, code *compiled.Native, plan *trial.Plan,
 	defer cancel()
 	spare := context.AfterFunc(ctx, func() { h.cmd.Process.Kill() })
 	var reply remote.Reply
-	if err = h.requests.Encode(remote.NewRequest(code, plan, timeout)); err == nil {
+	if err = h.requests.Encode(remote.NewRequest(program, plan, timeout)); err == nil {
 		err = h.replies.Decode(&reply)
 	}
 	if !spare() {

@@ -1,37 +1,29 @@
 // Package remote carries machine code and a plan to a process that can run them.
-// Both ends are built from the same source.
+// Both ends are built from the same source, for 64-bit CPUs of one byte order.
 package remote
 
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/program/compiled"
-	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/program/modfile"
 	"github.com/sinter/sinter/internal/trial"
 )
 
 // Request is a trial to run.
 type Request struct {
-	Code    compiled.Native
+	Code    []byte // as a precompiled module holds it
 	Plan    []byte
 	Timeout time.Duration
 }
 
-// NewRequest leaves out the functions' bodies, which loading does not need.
-func NewRequest(code *compiled.Native, plan *trial.Plan, timeout time.Duration) *Request {
-	r := &Request{*code, plan.Encode(), timeout}
-	m := *code.Module
-	m.Funcs = slices.Clone(m.Funcs)
-	for i := range m.Funcs {
-		m.Funcs[i].Body, m.Funcs[i].Callees = nil, nil
-	}
-	r.Code.Module, r.Code.Lowered = &m, &ssa.Module{Data: code.Lowered.Data}
-	return r
+// NewRequest asks for a plan to be run on a program's machine code.
+func NewRequest(program *compiled.Program, plan *trial.Plan, timeout time.Duration) *Request {
+	return &Request{modfile.EncodeCode(program), plan.Encode(), timeout}
 }
 
 // Reply answers a request. The first, which answers none, says whether code can run at all.
@@ -50,7 +42,10 @@ func (r *Reply) Result() (*trial.Outcome, error) {
 
 // Serve runs the trial.
 func (r *Request) Serve() Reply {
-	program := compiled.NewProgram(compiled.NewModule(nil, r.Code.Module), nil, &r.Code)
+	program, err := modfile.DecodeCode(&modfile.File{Code: r.Code})
+	if err != nil {
+		return Reply{Error: err.Error()}
+	}
 	module, err := host.LoadProgram((*core.Program)(program))
 	if err != nil {
 		return Reply{Error: err.Error()}
