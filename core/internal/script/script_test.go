@@ -77,7 +77,7 @@ func TestOnlyNeededParametersRemain(t *testing.T) {
 }
 
 func TestOctaveFunctionsAreSorted(t *testing.T) {
-	if !slices.IsSorted(octaveNames()) || !IsOctaveFunction("plot") || !IsOctaveFunction("Inf") || IsOctaveFunction("x") {
+	if !slices.IsSorted(strings.Fields(octaveFunctions)) || !IsOctaveFunction("plot") || !IsOctaveFunction("Inf") || IsOctaveFunction("x") {
 		t.Error("the list must be sorted, and have plot and Inf but not x")
 	}
 }

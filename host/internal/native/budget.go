@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/sinter/sinter/internal/base/sysmem"
 	"github.com/sinter/sinter/internal/rt/vm"
 )
 
@@ -83,7 +84,7 @@ func leavesRoomForGo() bool {
 	if limit == unlimited && spent.addresses.Load() < smallAddressSpace {
 		return true
 	}
-	return SystemGrants(int(min(limit/8, goReserve)))
+	return sysmem.Grants(int(min(limit/8, goReserve)))
 }
 
 func resourceLimit(resource int) uint64 {

@@ -12,15 +12,12 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/sinter/sinter/internal/base/sysmem"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
 // ErrLimit is wrapped by the error of asking for more than a store or the process may have.
 var ErrLimit = errors.New("limit exceeded")
-
-// SystemGrants reports whether the system would give the process so many more bytes. Package
-// host, which may talk to the system, sets it.
-var SystemGrants = func(bytes int) bool { return true }
 
 const (
 	// heapReserve is what guests must leave for the rest of the program.
@@ -63,7 +60,7 @@ func allocate[T element](length uint64) ([]T, bool) {
 	if size := length * each; size > unaskedBytes || unasked.Add(size) > unaskedBytes {
 		asking.Lock()
 		defer asking.Unlock()
-		if !SystemGrants(int(size) + heapReserve) {
+		if !sysmem.Grants(int(size) + heapReserve) {
 			return nil, false
 		}
 		unasked.Store(0)

@@ -1,12 +1,12 @@
 //go:build !unix && !windows
 
-package native
+package sysmem
 
 import "runtime"
 
-// SystemGrants reports whether Go's heap could grow by so many bytes. WebAssembly cannot give
+// Grants reports whether Go's heap could grow by so many bytes. WebAssembly cannot give
 // memory back, and so cannot ask for it on trial. All that is known is that it has 4 GiB at most.
-func SystemGrants(bytes int) bool {
+func Grants(bytes int) bool {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	return stats.Sys-stats.HeapIdle+uint64(bytes) < 4<<30
