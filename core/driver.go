@@ -86,10 +86,10 @@ func (c *compilation) runStages(stages plan) error {
 // runOnFuncs takes a stage's functions through its passes, and then delivers their remarks.
 func (c *compilation) runOnFuncs(s *stage) error {
 	c.results = make([]result, len(c.module.Funcs))
-	team := crew{compilation: c, stage: s}
+	workers := pool{compilation: c, stage: s}
 	err := guard(cmp.Or(s.serves, s.passes[0].name), func() error {
 		for wave := range s.funcs(c) {
-			if err := team.run(wave); err != nil {
+			if err := workers.run(wave); err != nil {
 				return err
 			}
 		}

@@ -63,7 +63,7 @@ func specialise(c *compilation) error {
 // startSimplifying starts the first run of simplify, which also inlines if there is a library.
 func startSimplifying(w *worker) step {
 	s := w.newSimplifier(w.library)
-	s.Untangle, s.Once = true, true
+	s.SplitIrreducible, s.Once = true, true
 	if w.env.Remarking() {
 		s.CallRemarks.OnRemark = func(pos ssa.Pos, applied bool, text string) { w.remark(w.pass.includes, pos, applied, text) }
 	}

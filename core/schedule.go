@@ -93,8 +93,8 @@ func (c *compilation) nextWave(done []uint32, needed []bool) []uint32 {
 	return wave
 }
 
-// crew keeps workers, and their memory, from one wave to the next.
-type crew struct {
+// pool keeps workers, and their memory, from one wave to the next.
+type pool struct {
 	*compilation
 	stage   *stage
 	mu      sync.Mutex
@@ -102,17 +102,17 @@ type crew struct {
 }
 
 // run does a wave, biggest function first so that the workers finish together.
-func (t *crew) run(wave []uint32) error {
-	funcs := t.module.Funcs
+func (p *pool) run(wave []uint32) error {
+	funcs := p.module.Funcs
 	slices.SortFunc(wave, func(a, b uint32) int { return cmp.Or(funcs[b].Size-funcs[a].Size, cmp.Compare(a, b)) })
 	busy := 0
-	return workers.Run(t.ctx, t.options.Jobs, len(wave), func() func(int) error {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if busy == len(t.workers) {
-			t.workers = append(t.workers, t.newWorker(t.stage))
+	return workers.Run(p.ctx, p.options.Jobs, len(wave), func() func(int) error {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if busy == len(p.workers) {
+			p.workers = append(p.workers, p.newWorker(p.stage))
 		}
-		w := t.workers[busy]
+		w := p.workers[busy]
 		busy++
 		return func(task int) error { return w.compile(wave[task]) }
 	})

@@ -20,8 +20,10 @@ func (c *constants) reset() {
 }
 
 func (c *constants) copyFrom(d *constants) {
-	c.table, c.count = append(c.table[:0], d.table...), d.count
-	c.vectors, c.indexOf = append(c.vectors[:0], d.vectors...), maps.Clone(d.indexOf)
+	c.table = append(c.table[:0], d.table...)
+	c.count = d.count
+	c.vectors = append(c.vectors[:0], d.vectors...)
+	c.indexOf = maps.Clone(d.indexOf)
 }
 
 // Int returns the integer constant n, wrapped to the width of t.
@@ -44,7 +46,8 @@ func (f *Func) Const(t Type, bits Bits) Value {
 			c.indexOf = map[Bits]int64{}
 		}
 		index = int64(len(c.vectors))
-		c.vectors, c.indexOf[bits] = append(c.vectors, bits), index
+		c.vectors = append(c.vectors, bits)
+		c.indexOf[bits] = index
 	}
 	return f.intern(t, index)
 }
@@ -81,7 +84,8 @@ func (f *Func) intern(t Type, imm int64) Value {
 	v := f.NewInst(Inst{Op: Const, Type: t, Imm: imm}, Pos{})
 	*entry = v
 	c := &f.consts
-	if c.count++; 2*c.count > len(c.table) {
+	c.count++
+	if 2*c.count > len(c.table) {
 		c.table = scratch.Zeroed(c.table, 4*len(c.table))
 		for i := range f.values {
 			if x := &f.values[i]; x.Op == Const {
@@ -94,7 +98,8 @@ func (f *Func) intern(t Type, imm int64) Value {
 
 func (f *Func) findConst(t Type, imm int64) *Value {
 	table := f.consts.table
-	for hash := (uint64(imm^imm>>32) + uint64(t)<<20) * 0x9e3779b97f4a7c15 >> 32; ; hash++ {
+	key := uint64(imm^imm>>32) + uint64(t)<<20
+	for hash := key * 0x9e3779b97f4a7c15 >> 32; ; hash++ {
 		entry := &table[hash&uint64(len(table)-1)]
 		if x := &f.values[*entry]; *entry == None || x.Imm == imm && x.Type == t {
 			return entry

@@ -49,18 +49,13 @@ func (c *Cursor) TrapIf(cond Value, kind TrapKind) { c.Emit(Inst{Op: TrapIf, Aux
 
 // Call inserts any kind of call, whose type it fills in, and appends its results to buf.
 func (c *Cursor) Call(buf []Value, in Inst, args ...Value) []Value {
-	results := c.Module.CallSig(&in).Results
-	switch len(results) {
-	case 0:
-		c.Emit(in, args...)
-		return buf
-	case 1:
-		in.Type = results[0]
-		return append(buf, c.Emit(in, args...))
-	}
-	in.Type = Tuple
+	sig := c.Module.CallSig(&in)
+	in.Type = sig.ResultType()
 	call := c.Emit(in, args...)
-	for i, t := range results {
+	if len(sig.Results) == 1 {
+		return append(buf, call)
+	}
+	for i, t := range sig.Results {
 		buf = append(buf, c.Emit(Inst{Op: Result, Type: t, Aux: uint32(i)}, call))
 	}
 	return buf

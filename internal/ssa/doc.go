@@ -13,6 +13,6 @@
 //   - The results of a call with several of them are Result instructions that
 //     follow it directly.
 //
-// Control flow may be irreducible. One table, in op.go, gives each operation's
+// Control flow may be irreducible. One table, in optable.go, gives each operation's
 // types and effects.
 package ssa

@@ -248,7 +248,8 @@ func evalConversion(op Op, from, to Type, x uint64) (uint64, TrapKind) {
 // toInt returns the saturated result, along with any trap.
 func toInt(x float64, width uint, signed bool) (uint64, TrapKind) {
 	half := float64(uint64(1)<<(width-1)>>1) * 2
-	switch x = math.Trunc(x); {
+	x = math.Trunc(x)
+	switch {
 	case math.IsNaN(x):
 		return 0, TrapConversion
 	case signed && x < -half:

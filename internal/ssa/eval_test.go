@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -103,10 +105,14 @@ func forms(f *Func, op Op, visit func(in Inst, args []Value)) {
 // suite does. It is the same on amd64, arm64 and wasm, and so must be the compiler's output.
 func TestEvalIsTheSameOnEveryHost(t *testing.T) {
 	f, digest := newFunc(Sig{}), crc32.NewIEEE()
+	var byName []Op
 	for op := range NumOps {
-		if !op.CanEval() {
-			continue
+		if op.CanEval() {
+			byName = append(byName, op)
 		}
+	}
+	slices.SortFunc(byName, func(a, b Op) int { return strings.Compare(a.String(), b.String()) })
+	for _, op := range byName {
 		r, count := rand.New(rand.NewPCG(1, 1)), 0
 		forms(f, op, func(in Inst, args []Value) {
 			count++
@@ -128,7 +134,7 @@ func TestEvalIsTheSameOnEveryHost(t *testing.T) {
 			t.Errorf("%s has no valid form", op)
 		}
 	}
-	if got, want := digest.Sum32(), uint32(0xca4d1bd); got != want {
+	if got, want := digest.Sum32(), uint32(0xc27253cc); got != want {
 		t.Errorf("the digest is %#x, expected %#x", got, want)
 	}
 }

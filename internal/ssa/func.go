@@ -118,8 +118,10 @@ func (f *Func) Reset(m *Module, index uint32) {
 	f.Slots, f.Sites = f.Slots[:0], f.Sites[:0]
 	size := m.Funcs[index].Size
 	f.values = append(scratch.Emptied(f.values, size), value{block: NoBlock})
-	f.operands, f.links = append(scratch.Emptied(f.operands, 2*size), None), append(scratch.Emptied(f.links, 2*size), link{})
-	f.blocks, f.edges = scratch.Emptied(f.blocks, size/4), scratch.Emptied(f.edges, size)
+	f.operands = append(scratch.Emptied(f.operands, 2*size), None)
+	f.links = append(scratch.Emptied(f.links, 2*size), link{})
+	f.blocks = scratch.Emptied(f.blocks, size/4)
+	f.edges = scratch.Emptied(f.edges, size)
 	f.params, f.cases = f.params[:0], f.cases[:0]
 	f.consts.reset()
 	f.NewBlock()

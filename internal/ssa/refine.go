@@ -60,7 +60,9 @@ func (s *Sig) Key() string {
 	}
 	key = appendBool(key, s.Variadic)
 	for _, r := range s.Refined {
-		key = append(binary.AppendUvarint(appendBool(key, r.NonNull), uint64(len(r.Heap))), r.Heap...)
+		key = appendBool(key, r.NonNull)
+		key = binary.AppendUvarint(key, uint64(len(r.Heap)))
+		key = append(key, r.Heap...)
 	}
 	return string(key)
 }

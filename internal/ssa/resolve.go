@@ -207,7 +207,8 @@ func (s *Vars) orderSites() {
 		s.ordered = append(s.ordered, uint64(nodes[b].start)<<32|uint64(b))
 	}
 	slices.Sort(s.ordered)
-	s.stretches, s.open = append(s.stretches[:0], stretch{0, NoBlock}), append(s.open[:0], NoBlock)
+	s.stretches = append(s.stretches[:0], stretch{0, NoBlock})
+	s.open = append(s.open[:0], NoBlock)
 	closeUpTo := func(place int32) {
 		for n := len(s.open) - 1; n > 0 && nodes[s.open[n]].start+nodes[s.open[n]].size <= place; n-- {
 			closed := nodes[scratch.Pop(&s.open)]
@@ -217,7 +218,8 @@ func (s *Vars) orderSites() {
 	for _, key := range s.ordered {
 		next := stretch{int32(key >> 32), Block(key)}
 		closeUpTo(next.start)
-		s.stretches, s.open = append(s.stretches, next), append(s.open, next.site)
+		s.stretches = append(s.stretches, next)
+		s.open = append(s.open, next.site)
 	}
 	closeUpTo(int32(len(nodes)))
 }
@@ -248,7 +250,8 @@ func (s *Vars) valueOut(b Block) Value {
 				rest = rest[:half]
 			}
 		}
-		if b = rest[0].site; b == NoBlock {
+		b = rest[0].site
+		if b == NoBlock {
 			return s.f.Zero(s.typ)
 		}
 	}

@@ -64,7 +64,8 @@ func denseRuns(cases []Case) (runs [][]Case) {
 		if n < leastTable {
 			n = 1
 		}
-		runs, cases = append(runs, cases[:n]), cases[n:]
+		runs = append(runs, cases[:n])
+		cases = cases[n:]
 	}
 	return runs
 }
@@ -91,7 +92,8 @@ func (c *Cursor) chooseInRun(x Value, run []Case, arms []Arm, otherwise int32) {
 	run = slices.Clone(run)
 	for i, k := range run {
 		if _, ok := place[k.Arm]; !ok {
-			place[k.Arm], used = int32(len(used)), append(used, arms[k.Arm])
+			place[k.Arm] = int32(len(used))
+			used = append(used, arms[k.Arm])
 		}
 		run[i].Arm = place[k.Arm]
 	}

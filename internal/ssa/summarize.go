@@ -2,58 +2,68 @@ package ssa
 
 // Summarize fills in Uses, Size, Callees, TailCalls and Escapes for a valid module whose Funcs hold all the bodies.
 func (m *Module) Summarize() {
-	escape := func(kind Entity, index uint32) {
-		if kind == OfFunc {
-			m.Funcs[index].Escapes = true
+	m.summarizeDecls()
+	lastCaller := make([]*FuncDecl, len(m.Funcs))
+	for i := range m.Funcs {
+		if decl := &m.Funcs[i]; decl.Body != nil {
+			m.summarizeBody(decl, lastCaller)
 		}
 	}
-	escapeAll := func(exprs ...Expr) {
+}
+
+func (m *Module) markEscaping(kind Entity, index uint32) {
+	if kind == OfFunc {
+		m.Funcs[index].Escapes = true
+	}
+}
+
+func (m *Module) summarizeDecls() {
+	m.Uses = m.DeclaredFeatures()
+	markAll := func(exprs ...Expr) {
 		for _, e := range exprs {
 			for _, term := range e {
-				escape(term.Op.Info().Aux, term.Index)
+				m.markEscaping(term.Op.Info().Aux, term.Index)
 			}
 		}
 	}
 	if m.HasStart {
-		escape(OfFunc, m.Start)
+		m.markEscaping(OfFunc, m.Start)
 	}
 	for _, e := range m.Exports {
-		escape(e.Kind, e.Index)
+		m.markEscaping(e.Kind, e.Index)
 	}
 	for _, g := range m.Globals {
-		escapeAll(g.Init)
+		markAll(g.Init)
 	}
 	for _, t := range m.Tables {
-		escapeAll(t.Init)
+		markAll(t.Init)
 	}
 	for _, e := range m.Elems {
-		escapeAll(e.Items...)
+		markAll(e.Items...)
 	}
 	for _, d := range m.Data {
 		for _, r := range d.Relocs {
-			escape(r.Kind, r.Index)
+			m.markEscaping(r.Kind, r.Index)
 		}
 	}
-	m.Uses = m.DeclaredFeatures()
-	lastCaller := make([]*FuncDecl, len(m.Funcs))
-	for i := range m.Funcs {
-		decl := &m.Funcs[i]
-		f := decl.Body
-		if f == nil {
-			continue
-		}
-		decl.Size, decl.Callees = 0, nil
-		for b := range Block(f.NumBlocks()) {
-			for v := range f.Insts(b) {
-				decl.Size++
-				uses := f.Inst(v).features()
-				m.Uses, decl.TailCalls = m.Uses|uses, decl.TailCalls || uses&TailCalls != 0
-				if in := f.Inst(v); in.Op != Call {
-					escape(in.Op.Info().Aux, in.Aux)
-				} else if lastCaller[in.Aux] != decl {
-					lastCaller[in.Aux] = decl
-					decl.Callees = append(decl.Callees, in.Aux)
-				}
+}
+
+// summarizeBody uses lastCaller, which is indexed by function, to list each callee once.
+func (m *Module) summarizeBody(decl *FuncDecl, lastCaller []*FuncDecl) {
+	f := decl.Body
+	decl.Size, decl.Callees = 0, nil
+	for b := range Block(f.NumBlocks()) {
+		for v := range f.Insts(b) {
+			in := f.Inst(v)
+			uses := in.features()
+			m.Uses |= uses
+			decl.TailCalls = decl.TailCalls || uses&TailCalls != 0
+			decl.Size++
+			if in.Op != Call {
+				m.markEscaping(in.Op.Info().Aux, in.Aux)
+			} else if lastCaller[in.Aux] != decl {
+				lastCaller[in.Aux] = decl
+				decl.Callees = append(decl.Callees, in.Aux)
 			}
 		}
 	}

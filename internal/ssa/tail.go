@@ -11,7 +11,8 @@ func (f *Func) CallResults(buf []Value, v Value) (results []Value, after Value) 
 	case Tuple:
 		for i, t := range f.Module.CallSig(f.Inst(v)).Results {
 			if f.Op(after) == Result && f.Inst(after).Aux == uint32(i) {
-				buf, after = append(buf, after), f.Next(after)
+				buf = append(buf, after)
+				after = f.Next(after)
 			} else {
 				c := f.AheadOf(after)
 				buf = append(buf, c.Emit(Inst{Op: Result, Type: t, Aux: uint32(i)}, v))
@@ -31,7 +32,9 @@ func (f *Func) LoopTailCalls() bool {
 	}
 	head := NoBlock
 	for v := range Value(f.NumValues()) {
-		if in := f.Inst(v); in.Op != Call || in.Flags&Tail == 0 || in.Aux != f.Index || f.TailCallBefore(f.Last(f.BlockOf(v))) != v {
+		in := f.Inst(v)
+		isSelfCall := in.Op == Call && in.Aux == f.Index
+		if !isSelfCall || in.Flags&Tail == 0 || f.TailCallBefore(f.Last(f.BlockOf(v))) != v {
 			continue
 		}
 		if head == NoBlock {

@@ -51,6 +51,15 @@ func (f *Func) Uses(v Value) func(yield func(Value, int) bool) {
 	}
 }
 
+// UseBlock returns the block in which operand i of user must be available: for a parameter, the one that passes it.
+func (f *Func) UseBlock(user Value, i int) Block {
+	b := f.BlockOf(user)
+	if f.Op(user) == Param {
+		return f.Preds(b)[i].Block
+	}
+	return b
+}
+
 // IsUsed reports whether any operand names v, which is not a constant.
 func (f *Func) IsUsed(v Value) bool { return f.values[v].firstUse != 0 }
 

@@ -70,6 +70,15 @@ func (s *Vars) Get(b Block, x Var) Value {
 	return e.read
 }
 
+// RewriteUses makes the uses of v outside its own block read x instead.
+func (s *Vars) RewriteUses(v Value, x Var) {
+	for user, i := range s.f.Uses(v) {
+		if b := s.f.UseBlock(user, i); b != s.f.BlockOf(v) {
+			s.f.SetArg(user, i, s.Get(b, x))
+		}
+	}
+}
+
 // Assigned returns what block b has assigned to x so far, or None.
 func (s *Vars) Assigned(b Block, x Var) Value {
 	if e := &s.events[s.vars[x].last]; e.block == b {

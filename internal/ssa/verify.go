@@ -39,7 +39,7 @@ func (e *VerifyError) Error() string {
 // An unreachable block may be empty; if it is not, only dominance goes unchecked.
 func Verify(f *Func) error {
 	c := verifier{Func: f, place: make([]int32, f.NumValues())}
-	for _, check := range []func() *VerifyError{c.frame, c.lists, c.flow, c.useLists, c.insts, c.dominance} {
+	for _, check := range []func() *VerifyError{c.frame, c.lists, c.unlisted, c.flow, c.useLists, c.insts, c.dominance} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -72,7 +72,8 @@ func (c *verifier) frame() *VerifyError {
 		if !isPowerOfTwo(s.Align) || s.Align > MaxSlotAlign {
 			return c.badBlock(NoBlock, "slot %d has alignment %d, expected a power of two up to %d", i, s.Align, MaxSlotAlign)
 		}
-		if total += uint64(s.Size); total > MaxSlotBytes {
+		total += uint64(s.Size)
+		if total > MaxSlotBytes {
 			return c.badBlock(NoBlock, "slots take more than %d bytes", MaxSlotBytes)
 		}
 	}
@@ -123,12 +124,29 @@ func (c *verifier) lists() *VerifyError {
 			return c.bad(prev, "ends its block, expected a terminator")
 		}
 	}
+	return nil
+}
+
+func (c *verifier) isWellFormedConst(in *Inst) bool {
+	switch {
+	case !values.Has(in.Type) || *in != (Inst{Op: Const, Type: in.Type, Imm: in.Imm}):
+		return false
+	case in.Type == I32:
+		return in.Imm == int64(int32(in.Imm))
+	case in.Type == F32:
+		return in.Imm>>32 == 0
+	case in.Type == V128:
+		return uint64(in.Imm) < uint64(len(c.consts.vectors))
+	}
+	return true
+}
+
+// unlisted checks the values that no block lists: only constants and removed values may be such.
+func (c *verifier) unlisted() *VerifyError {
 	for v := Value(1); int(v) < c.NumValues(); v++ {
 		switch in := c.Inst(v); {
 		case in.Op == Const:
-			if !values.Has(in.Type) || *in != (Inst{Op: Const, Type: in.Type, Imm: in.Imm}) ||
-				in.Type == I32 && in.Imm != int64(int32(in.Imm)) || in.Type == F32 && in.Imm>>32 != 0 ||
-				in.Type == V128 && uint64(in.Imm) >= uint64(len(c.consts.vectors)) {
+			if !c.isWellFormedConst(in) {
 				return c.bad(v, "is malformed")
 			}
 			if *c.findConst(in.Type, in.Imm) != v {

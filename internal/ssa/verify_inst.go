@@ -106,17 +106,28 @@ func (f *Func) CheckInst(in Inst, args []Value) error {
 	if err := f.CheckFields(in); err != nil {
 		return err
 	}
-	m, info := f.Module, in.Op.Info()
 	if in.Op == Result {
-		if len(args) != 1 || f.Type(args[0]) != Tuple || !f.Op(args[0]).Has(Calls) || f.CheckFields(*f.Inst(args[0])) != nil {
-			return errors.New("expected a call with several results as operand")
-		}
-		if t := m.resultOf(f.Inst(args[0]), in.Aux); t == Void || t != in.Type {
-			return fmt.Errorf("the call has no result %d of type %s", in.Aux, in.Type)
-		}
-		return nil
+		return f.checkResult(in, args)
 	}
+	if err := f.checkTypes(in, args); err != nil {
+		return err
+	}
+	return f.checkSpecial(in, args)
+}
 
+func (f *Func) checkResult(in Inst, args []Value) error {
+	if len(args) != 1 || f.Type(args[0]) != Tuple || !f.Op(args[0]).Has(Calls) || f.CheckFields(*f.Inst(args[0])) != nil {
+		return errors.New("expected a call with several results as operand")
+	}
+	if t := f.Module.resultOf(f.Inst(args[0]), in.Aux); t == Void || t != in.Type {
+		return fmt.Errorf("the call has no result %d of type %s", in.Aux, in.Type)
+	}
+	return nil
+}
+
+// checkTypes compares the types of the operands and the result with the operation's Form.
+func (f *Func) checkTypes(in Inst, args []Value) error {
+	m, info := f.Module, in.Op.Info()
 	letters, result := info.Letters()
 	letters, listed := strings.CutSuffix(letters, "*")
 	var sig Sig
@@ -144,7 +155,8 @@ func (f *Func) CheckInst(in Inst, args []Value) error {
 	for i, arg := range args {
 		want, got := values, f.Type(arg)
 		if i < len(letters) {
-			if want = allowed(letters[i]); letters[i] == 'T' {
+			want = allowed(letters[i])
+			if letters[i] == 'T' {
 				types = 1 << got
 			}
 		} else if i-len(letters) < len(sig.Params) {
@@ -161,7 +173,7 @@ func (f *Func) CheckInst(in Inst, args []Value) error {
 	if !want.Has(in.Type) {
 		return fmt.Errorf("result has type %s, expected %s", in.Type, want)
 	}
-	return f.checkSpecial(in, args)
+	return nil
 }
 
 // CheckFields is the part of CheckInst that needs neither operands nor the result's type.
@@ -195,7 +207,7 @@ func (f *Func) CheckFields(in Inst) error {
 
 // TakesRaw reports whether op can work on raw pointers as well as on a linear memory.
 func (op Op) TakesRaw() bool {
-	return op.IsLoad() || op.IsStore() || op == MemoryCopy || op == MemoryFill
+	return op.Is(MemoryAccess) || op == MemoryCopy || op == MemoryFill
 }
 
 func (f *Func) checkEntity(op Op, kind Entity, n int64) error {
@@ -238,7 +250,7 @@ func (f *Func) checkSpecial(in Inst, args []Value) error {
 		if from := f.Type(args[0]); from == in.Type || from.Size() != in.Type.Size() {
 			return fmt.Errorf("converts %s to %s, expected different types of one size", from, in.Type)
 		}
-	case op.IsLoad() || op.IsStore():
+	case op.Is(MemoryAccess):
 		least := int64(0)
 		if in.Aux == Raw {
 			least = math.MinInt32

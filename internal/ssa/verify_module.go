@@ -221,7 +221,8 @@ func (c *declVerifier) data(i uint32) error {
 	if d.Imported {
 		return nil
 	}
-	switch c.dataBytes += d.Size; {
+	c.dataBytes += d.Size
+	switch {
 	case d.Size > MaxDataBytes || c.dataBytes > MaxDataBytes:
 		return fmt.Errorf("data takes more than %d bytes", MaxDataBytes)
 	case !isPowerOfTwo(d.Align) || d.Align > MaxDataAlign:
@@ -257,17 +258,20 @@ func (c *declVerifier) expr(e Expr, want Type, before uint32) error {
 			}
 			got = c.Globals[term.Index].Type
 		case RefFunc:
-			if got = FuncRef; !c.has(OfFunc, term.Index) {
+			got = FuncRef
+			if !c.has(OfFunc, term.Index) {
 				return fmt.Errorf("there is no function %d", term.Index)
 			}
 		case Add, Sub, Mul:
-			if depth -= 2; depth < 0 || !want.IsInt() {
+			depth -= 2
+			if depth < 0 || !want.IsInt() {
 				return fmt.Errorf("%s needs two integers before it", term.Op)
 			}
 		default:
 			return fmt.Errorf("%s cannot be part of a constant expression", term.Op)
 		}
-		if depth++; got != want {
+		depth++
+		if got != want {
 			return fmt.Errorf("a constant expression has type %s, expected %s", got, want)
 		}
 	}

@@ -36,7 +36,13 @@ func (s Space) IsPrivate() bool { return s >= privateSlot }
 
 // Meets reports whether two spaces have anything in common.
 func (s Space) Meets(t Space) bool {
-	return s != Nothing && t != Nothing && (s == t || s == Everything && !t.IsPrivate() || t == Everything && !s.IsPrivate())
+	switch {
+	case s == Nothing || t == Nothing:
+		return false
+	case s == Everything || t == Everything:
+		return !s.IsPrivate() && !t.IsPrivate()
+	}
+	return s == t
 }
 
 // NumClasses is the number of classes into which spaces are folded.
@@ -44,7 +50,7 @@ const NumClasses = 16
 
 // Class returns a small number that is the same for equal spaces, and usually not otherwise.
 func (s Space) Class() int {
-	first, count := 0, Space(ownMemory)
+	first, count := 0, ownMemory
 	switch s &^ (ownMemory - 1) {
 	case ownMemory:
 		first, count = 6, 2
@@ -155,9 +161,10 @@ func (a *Analysis) leaks(slot ssa.Value) bool {
 				return true
 			case in.Op == ssa.Add && f.IsConst(f.Arg(user, 1)):
 				a.work = append(a.work, user)
-			case (in.Op.IsLoad() || in.Op.IsStore()) && in.Aux == ssa.Raw:
+			case in.Op.Is(ssa.MemoryAccess) && in.Aux == ssa.Raw:
 				at := a.Split(f.Arg(user, 0))
-				if offset := at.Addend + in.Imm; at.Root != int32(slot) || offset < 0 || offset > min(size, maxOffset)-int64(f.AccessSize(user)) {
+				offset := at.Addend + in.Imm
+				if at.Root != int32(slot) || offset < 0 || offset > min(size, maxOffset)-int64(f.AccessSize(user)) {
 					return true
 				}
 			default:
@@ -188,16 +195,18 @@ func (a *Analysis) Access(in *ssa.Inst, at Address, size int) Loc {
 	exact := near(at.Addend) && near(in.Imm)
 	switch def := &at.Def; {
 	case in.Aux != ssa.Raw:
-		l.Kind, l.Object, exact = Memory, in.Aux, exact && in.Imm >= 0
+		l.Kind, l.Object = Memory, in.Aux
+		exact = exact && in.Imm >= 0
 		if def.Op == ssa.Const {
 			start := def.Imm + at.Addend
 			if def.Type == ssa.I32 {
 				start = int64(uint32(start))
 			}
-			l.Base, l.Offset, exact = 0, start+in.Imm, uint64(start|in.Imm) < 1<<48
+			l.Base, l.Offset = 0, start+in.Imm
+			exact = uint64(start|in.Imm) < 1<<48
 		}
 	case def.Op == ssa.SlotAddr && !a.escaped[def.Aux]:
-		return Loc{l.Offset, privateSlot + Space(def.Aux), def.Aux, 0, l.Size, Slot}
+		return Loc{Kind: Slot, Space: privateSlot + Space(def.Aux), Object: def.Aux, Offset: l.Offset, Size: l.Size}
 	case def.Op == ssa.SlotAddr && l.within(uint64(a.f.Slots[def.Aux].Size)):
 		l.Kind, l.Object, l.Base = Slot, def.Aux, 0
 	case def.Op == ssa.DataAddr && !a.f.Module.Data[def.Aux].Imported && l.within(a.f.Module.Data[def.Aux].Size):

@@ -79,7 +79,8 @@ func (s *Bounds) Record(b ssa.Block, l *Loc, imm int64) {
 		return // a range around the base itself is the more useful one
 	}
 	at := &s.latest[l.Base]
-	if r.outer = *at; *at != 0 && s.ranges[*at].block == b {
+	r.outer = *at
+	if *at != 0 && s.ranges[*at].block == b {
 		r.outer = s.ranges[*at].outer
 		s.ranges[*at] = r
 		return

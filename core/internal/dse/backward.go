@@ -38,35 +38,37 @@ func (p *Pass) removeDeadStores() bool {
 	if !p.findStores() {
 		return false
 	}
-	hasFrame := p.assignBits()
+	p.assignBits()
+	hasFrame := p.findFrameBits()
 	if p.numBits == 0 {
 		return false
 	}
-	words := len(p.dead)
-	p.deadIn = scratch.Sized(p.deadIn, words*p.f.NumBlocks())
-	// Frame bytes start out dead around loops, and the solution shrinks from
-	// there. If it will not settle, every back edge reads them.
-	settled := false
-	if hasFrame {
-		for _, b := range p.dom.Order {
-			copy(p.deadAtEntry(b), p.frame)
-		}
-		for round := 0; round < maxRounds && !settled; round++ {
-			settled = true
-			for _, b := range slices.Backward(p.dom.Order) {
-				before := p.deadAtEntry(b)
-				p.transfer(b, true, false)
-				settled = settled && slices.Equal(before, p.dead)
-				copy(before, p.dead)
-			}
-		}
-	}
+	p.deadIn = scratch.Sized(p.deadIn, len(p.dead)*p.f.NumBlocks())
+	settled := hasFrame && p.solveFrame()
 	removedGlobal := false
 	for _, b := range slices.Backward(p.dom.Order) {
 		removedGlobal = p.transfer(b, settled, true) || removedGlobal
 		copy(p.deadAtEntry(b), p.dead)
 	}
 	return removedGlobal
+}
+
+// solveFrame iterates to a fixed point, and reports whether it reached one. Frame bytes start out dead
+// around loops, and the solution shrinks from there. If it does not settle, every back edge must read them.
+func (p *Pass) solveFrame() (settled bool) {
+	for _, b := range p.dom.Order {
+		copy(p.deadAtEntry(b), p.frame)
+	}
+	for round := 0; round < maxRounds && !settled; round++ {
+		settled = true
+		for _, b := range slices.Backward(p.dom.Order) {
+			before := p.deadAtEntry(b)
+			p.transfer(b, true, false)
+			settled = settled && slices.Equal(before, p.dead)
+			copy(before, p.dead)
+		}
+	}
+	return settled
 }
 
 // findStores lists the stores that could be dead or make another so, and
@@ -85,7 +87,8 @@ func (p *Pass) findStores() bool {
 				} else {
 					candidates = true
 				}
-				p.stores, exposed = append(p.stores, i), false
+				p.stores = append(p.stores, i)
+				exposed = false
 			case e.kind == observes:
 				exposed = true
 			}
@@ -95,8 +98,8 @@ func (p *Pass) findStores() bool {
 }
 
 // assignBits gives bits to each run of overlapping stores that has a removable
-// one and, unless it is in the frame, a second. It reports whether any is in the frame.
-func (p *Pass) assignBits() (hasFrame bool) {
+// one and, unless it is in the frame, a second.
+func (p *Pass) assignBits() {
 	slices.SortFunc(p.stores, func(a, b int32) int { return compareLocs(&p.events[a].Loc, &p.events[b].Loc) })
 	p.runs, p.numBits = p.runs[:0], 0
 	for rest := p.stores; len(rest) > 0; {
@@ -107,18 +110,26 @@ func (p *Pass) assignBits() (hasFrame bool) {
 			if !e.SameBase(&r.start) || e.Offset >= r.end {
 				break
 			}
-			r.end, candidate = max(r.end, e.End()), candidate || e.kind == removable
+			r.end = max(r.end, e.End())
+			candidate = candidate || e.kind == removable
 		}
 		if size := r.end - r.start.Offset; candidate && (n > 1 || r.start.Kind == alias.Slot) && int64(p.numBits)+size <= maxBits {
 			for _, i := range rest[:n] {
 				p.events[i].bit = r.bit + int32(p.events[i].Offset-r.start.Offset)
 			}
-			p.runs, p.numBits = append(p.runs, r), p.numBits+int32(size)
+			p.runs = append(p.runs, r)
+			p.numBits += int32(size)
 		}
 		rest = rest[n:]
 	}
+}
+
+// findFrameBits sizes the bit vectors, marks the bits of stack slots, and reports whether there are any.
+func (p *Pass) findFrameBits() (hasFrame bool) {
 	words := int(p.numBits+63) / 64
-	p.dead, p.frame, p.private = scratch.Sized(p.dead, words), scratch.Zeroed(p.frame, words), scratch.Zeroed(p.private, words)
+	p.dead = scratch.Sized(p.dead, words)
+	p.frame = scratch.Zeroed(p.frame, words)
+	p.private = scratch.Zeroed(p.private, words)
 	for i, r := range p.runs {
 		if r.start.Kind == alias.Slot {
 			hasFrame = true
@@ -155,7 +166,8 @@ func (p *Pass) transfer(b ssa.Block, trustBackEdges, removing bool) (removedGlob
 	}
 	for _, e := range succs {
 		if p.dom.Rank(e.Block) <= p.dom.Rank(b) {
-			if dead.intersect(p.frame); !trustBackEdges {
+			dead.intersect(p.frame)
+			if !trustBackEdges {
 				clear(dead)
 			}
 		}

@@ -49,9 +49,10 @@ func (p *Pass) Run(f *ssa.Func, env *pass.Env) bool {
 	p.f, p.env, p.changed = f, env, false
 	p.dom.Compute(f)
 	p.alias.Reset(f)
+	p.alias.FindPrivateSlots()
 	if slots := len(f.Slots); slots > 0 {
-		p.alias.FindPrivateSlots()
-		if p.promoteSlots(); len(f.Slots) > slots { // some variables were demoted again
+		p.promoteSlots()
+		if len(f.Slots) > slots { // some variables were demoted again
 			p.alias.Reset(f)
 			p.alias.FindPrivateSlots()
 		}

@@ -12,7 +12,7 @@ const (
 	// maxContents bounds the locations whose values are remembered, and so both
 	// the work for an access and the registers that forwarding ties up.
 	maxContents = 16
-	// maxLookahead bounds the instructions searched for a store's twin.
+	// maxLookahead bounds the instructions searched for a store that overwrites another.
 	maxLookahead = 24
 	// maxJoin is the most predecessors whose contents are intersected.
 	maxJoin = 8
@@ -224,23 +224,19 @@ func (p *Pass) visitStore(v ssa.Value, l *alias.Loc) ssa.Value {
 	f := p.f
 	proven := p.proven(v, l)
 	in, x := *f.Inst(v), storedValue(f, v)
-	if in.Op == ssa.MemoryFill {
+	reason := ""
+	switch {
+	case in.Op == ssa.MemoryFill:
 		x = f.Arg(v, 1)
-	} else if c := p.holder(l, in.Imm, proven); c != nil && p.holds(c, l, x) && (proven || l.Kind == alias.Memory || c.via.IsStore()) {
+	case p.isRedundant(v, l, proven):
+		reason = "the value is already there"
+	case !proven && p.isOverwrittenAtOnce(v, l):
+		p.bypassStore(&content{Loc: *l, value: x, via: in.Op})
+		reason = "overwritten at once by a store that traps in the same cases"
+	}
+	if reason != "" {
 		next := f.Next(v)
-		p.remove(v, l.Size, "the value is already there")
-		return next
-	} else if !proven && p.hasTwin(v, l) {
-		for _, w := range p.met {
-			if f.Op(w).IsStore() {
-				f.Inst(w).Flags &^= ssa.Safe // it may have owed that to v
-			} else {
-				read, _ := p.alias.Touches(w)
-				p.forward(w, &read, &content{Loc: *l, value: x, via: in.Op})
-			}
-		}
-		next := f.Next(v)
-		p.remove(v, l.Size, "overwritten at once by a store that traps in the same cases")
+		p.remove(v, l.Size, reason)
 		return next
 	}
 	if proven {
@@ -254,6 +250,24 @@ func (p *Pass) visitStore(v ssa.Value, l *alias.Loc) ssa.Value {
 		p.remember(l, x, in.Op, in.Imm)
 	}
 	return f.Next(v)
+}
+
+// isRedundant reports whether the store v to l can neither change anything nor trap.
+func (p *Pass) isRedundant(v ssa.Value, l *alias.Loc, proven bool) bool {
+	c := p.holder(l, p.f.Inst(v).Imm, proven)
+	return c != nil && p.holds(c, l, storedValue(p.f, v)) && (proven || l.Kind == alias.Memory || c.via.IsStore())
+}
+
+// bypassStore makes the accesses that isOverwrittenAtOnce met independent of the store that would leave c.
+func (p *Pass) bypassStore(c *content) {
+	for _, w := range p.met {
+		if p.f.Op(w).IsStore() {
+			p.f.Inst(w).Flags &^= ssa.Safe // it may have owed that to the store
+		} else {
+			read, _ := p.alias.Touches(w)
+			p.forward(w, &read, c)
+		}
+	}
 }
 
 // holds reports whether storing x to l, which lies within c, would change nothing.
@@ -276,22 +290,24 @@ func (p *Pass) holds(c *content, l *alias.Loc, x ssa.Value) bool {
 	return true
 }
 
-// hasTwin reports whether on every path from the store v, which may trap, the
+// isOverwrittenAtOnce reports whether on every path from the store v, which may trap, the
 // next effect is a store to the same address that covers it and ends at the
 // same byte. If so, p.met holds those stores, and the loads of v's bytes on the way.
-func (p *Pass) hasTwin(v ssa.Value, l *alias.Loc) bool {
+func (p *Pass) isOverwrittenAtOnce(v ssa.Value, l *alias.Loc) bool {
 	f := p.f
-	p.ahead, p.met = append(p.ahead[:0], f.Next(v)), p.met[:0]
+	p.ahead = append(p.ahead[:0], f.Next(v))
+	p.met = p.met[:0]
 	for range maxLookahead {
 		w := scratch.Pop(&p.ahead)
 		in := f.Inst(w)
 		switch op := in.Op; {
-		case op.IsLoad() || op.IsStore():
+		case op.Is(ssa.MemoryAccess):
 			if f.Arg(w, 0) != f.Arg(v, 0) {
 				return false
 			}
 			read, written := p.alias.Touches(w)
-			if p.met = append(p.met, w); op.IsStore() {
+			p.met = append(p.met, w)
+			if op.IsStore() {
 				if covers := written.Contains(l) && written.End() == l.End(); !covers || len(p.ahead) == 0 {
 					return covers
 				}

@@ -27,7 +27,7 @@ func (p *Pass) promoteSlots() {
 	p.accesses = p.accesses[:0]
 	for _, b := range p.dom.Order {
 		for v := range f.Insts(b) {
-			if op := f.Op(v); !op.IsLoad() && !op.IsStore() {
+			if op := f.Op(v); !op.Is(ssa.MemoryAccess) {
 				continue
 			}
 			l, written := p.alias.Touches(v)

@@ -148,7 +148,7 @@ func (t *translator) instruction() {
 		t.apply(ssa.Inst{Op: ssa.VShuffle, Type: ssa.V128}, 3)
 	case meaning.Product:
 		y, x := t.pop(), t.pop()
-		t.push(t.Emit(ssa.Inst{Op: ssa.VMul, Type: ssa.V128, Shape: r.Shape}, t.Emit(inst, x), t.Emit(inst, y)))
+		t.push(t.vector(ssa.VMul, r.Shape, t.Emit(inst, x), t.Emit(inst, y)))
 	case meaning.MultiplyAdd:
 		addend, y, x := t.pop(), t.pop(), t.pop()
 		t.push(t.Emit(inst, addend, t.vector(ssa.VFMul, r.Shape, x, y)))
@@ -179,7 +179,9 @@ func (t *translator) byteDot(accumulates bool) {
 	odd := func(v ssa.Value) ssa.Value { return t.vector(ssa.VShrS, ssa.I16x8, v, eight) }
 	even := func(v ssa.Value) ssa.Value { return odd(t.vector(ssa.VShl, ssa.I16x8, v, eight)) }
 	y, x := t.pop(), t.pop()
-	sum := t.vector(ssa.VAddSatS, ssa.I16x8, t.vector(ssa.VMul, ssa.I16x8, even(x), even(y)), t.vector(ssa.VMul, ssa.I16x8, odd(x), odd(y)))
+	evens := t.vector(ssa.VMul, ssa.I16x8, even(x), even(y))
+	odds := t.vector(ssa.VMul, ssa.I16x8, odd(x), odd(y))
+	sum := t.vector(ssa.VAddSatS, ssa.I16x8, evens, odds)
 	if accumulates {
 		sum = t.vector(ssa.VAdd, ssa.I32x4, t.vector(ssa.VAddPairsS, ssa.I32x4, sum), addend)
 	}
@@ -201,7 +203,7 @@ func (t *translator) loadInto(inst ssa.Inst) {
 		into := t.pop()
 		t.push(t.Emit(inst, into, load(inst.Shape)))
 	case ssa.VExtendLowS, ssa.VExtendLowU:
-		half := t.Emit(ssa.Inst{Op: ssa.VFromScalar, Type: ssa.V128, Shape: ssa.I64x2}, load(ssa.I64x2))
+		half := t.vector(ssa.VFromScalar, ssa.I64x2, load(ssa.I64x2))
 		t.push(t.Emit(inst, half))
 	default:
 		t.push(t.Emit(inst, load(inst.Shape)))

@@ -42,7 +42,8 @@ type frame struct {
 const noSelector ssa.Var = -1
 
 func (t *translator) enterFunction() {
-	t.frames, t.saved, t.spare, t.bypassable = t.frames[:0], t.saved[:0], ssa.NoBlock, false
+	t.spare, t.bypassable = ssa.NoBlock, false
+	t.frames, t.saved = t.frames[:0], t.saved[:0]
 	t.handlers, t.clauses = t.handlers[:0], t.clauses[:0]
 	t.open(0, t.input.wasm.FuncType(t.Index).Results)
 }
@@ -133,10 +134,15 @@ func (t *translator) callDirectly(function uint32) {
 	}
 	if repeats == 0 {
 		t.call(inst, t.args[:0])
-		return
+	} else {
+		t.callInLoop(inst, typ.Params, repeats)
 	}
+}
+
+// callInLoop makes a call, and then repeats more, each on the results of the one before.
+func (t *translator) callInLoop(inst ssa.Inst, params []wasm.ValType, repeats int) {
 	t.push(t.Int(ssa.I32, int64(repeats)))
-	loop := t.open(len(typ.Params)+1, append(slices.Clip(typ.Params), wasm.I32))
+	loop := t.open(len(params)+1, append(slices.Clip(params), wasm.I32))
 	loop.isLoop = true
 	t.Jump(t.labelOf(loop), t.carried(loop)...)
 	t.continueAt(loop)

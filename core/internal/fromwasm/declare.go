@@ -27,24 +27,7 @@ func (in *input) declare() {
 	w := in.wasm
 	m := &ssa.Module{Start: w.Start, HasStart: w.HasStart}
 	in.module = m
-	types := func(list []wasm.ValType) []ssa.Type {
-		return convert(list, func(_ uint32, t *wasm.ValType) ssa.Type { return meaning.Type(*t) })
-	}
-	m.Sigs, in.heaps = make([]ssa.Sig, len(w.Types)), make([]ssa.Heap, len(w.Types))
-	for i, t := range w.Types {
-		if t.Canon != uint32(i) {
-			m.Sigs[i] = m.Sigs[t.Canon]
-			continue
-		}
-		in.deadline.Steps(1 + len(t.Params) + len(t.Results))
-		m.Sigs[i] = ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
-		for j, v := range t.Params {
-			m.Sigs[i].Refine(j, in.refinement(v, t.Canon))
-		}
-		for j, v := range t.Results {
-			m.Sigs[i].Refine(len(t.Params)+j, in.refinement(v, t.Canon))
-		}
-	}
+	in.declareSigs()
 	m.Tags = convert(w.Tags, func(i uint32, t *wasm.Tag) ssa.Tag {
 		return ssa.Tag{Sig: w.Types[t.Type].Canon, Imported: i < w.Imported[wasm.KindTag]}
 	})
@@ -82,6 +65,28 @@ func (in *input) declare() {
 		return ssa.Export{Name: e.Name, Kind: entities[e.Kind], Index: e.Index}
 	})
 	in.noteUses()
+}
+
+func (in *input) declareSigs() {
+	w, m := in.wasm, in.module
+	types := func(list []wasm.ValType) []ssa.Type {
+		return convert(list, func(_ uint32, t *wasm.ValType) ssa.Type { return meaning.Type(*t) })
+	}
+	m.Sigs, in.heaps = make([]ssa.Sig, len(w.Types)), make([]ssa.Heap, len(w.Types))
+	for i, t := range w.Types {
+		if t.Canon != uint32(i) {
+			m.Sigs[i] = m.Sigs[t.Canon]
+			continue
+		}
+		in.deadline.Steps(1 + len(t.Params) + len(t.Results))
+		m.Sigs[i] = ssa.Sig{Params: types(t.Params), Results: types(t.Results)}
+		for j, v := range t.Params {
+			m.Sigs[i].Refine(j, in.refinement(v, t.Canon))
+		}
+		for j, v := range t.Results {
+			m.Sigs[i].Refine(len(t.Params)+j, in.refinement(v, t.Canon))
+		}
+	}
 }
 
 const noType = ^uint32(0)

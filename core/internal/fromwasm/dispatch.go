@@ -41,7 +41,8 @@ func (t *translator) destination(fr *frame) ssa.Block {
 	}
 	fr.threaded = true
 	cases := t.Cases(sw)
-	return t.Succs(fr.label)[cases[min(uint32(choice), uint32(len(cases)-1))]].Block
+	successor := cases[min(uint32(choice), uint32(len(cases)-1))]
+	return t.Succs(fr.label)[successor].Block
 }
 
 // markResumePoints notes when no branch returns to the header of a finished

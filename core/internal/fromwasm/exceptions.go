@@ -31,7 +31,8 @@ func (t *translator) beginTry() {
 	slices.Reverse(t.clauses[first:]) // so that all of them, backwards, are in the order to try
 	params, results := t.input.wasm.BlockSignature(t.in.Block)
 	if fr := t.open(len(params), results); len(t.clauses) > first {
-		fr.isTry, t.handlers = true, append(t.handlers, handler{first, ssa.NoBlock})
+		fr.isTry = true
+		t.handlers = append(t.handlers, handler{first, ssa.NoBlock})
 	}
 }
 
@@ -86,7 +87,8 @@ func (t *translator) throw(tag uint32) {
 func (t *translator) endTry() {
 	h := scratch.Pop(&t.handlers)
 	clauses := t.clauses[h.first:]
-	if t.clauses = t.clauses[:h.first]; h.landing == ssa.NoBlock {
+	t.clauses = t.clauses[:h.first]
+	if h.landing == ssa.NoBlock {
 		return
 	}
 	defer func(b ssa.Block) { t.Block = b }(t.Block)

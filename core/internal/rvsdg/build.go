@@ -58,7 +58,8 @@ func (b *builder) lift(loop int32) (ssa.Block, bool) {
 		b.results = b.sequence(top, 0, in)
 		return first, !b.failed && len(b.results.exits) == 0
 	}
-	if b.results = b.loop(top, loop, in); b.failed {
+	b.results = b.loop(top, loop, in)
+	if b.failed {
 		return first, false
 	}
 	for _, block := range b.loops.Order[l.Start:l.End] {
@@ -89,20 +90,11 @@ func (b *builder) firstValue(first ssa.Block, p ssa.Value) id {
 
 func (b *builder) exportIfUsed(loop int32, v ssa.Value) {
 	for user, i := range b.f.Uses(v) {
-		if !b.contains(loop, useBlock(b.f, user, i)) {
+		if !b.contains(loop, b.f.UseBlock(user, i)) {
 			b.exports = append(b.exports, export{v, b.use(v)})
 			return
 		}
 	}
-}
-
-// useBlock returns the block in which operand i of user must be available.
-func useBlock(f *ssa.Func, user ssa.Value, i int) ssa.Block {
-	block := f.BlockOf(user)
-	if f.Op(user) == ssa.Param {
-		return f.Preds(block)[i].Block
-	}
-	return block
 }
 
 // use returns the node for v, routing it out of the finished regions around its definition.
@@ -149,7 +141,8 @@ func (b *builder) enteringLoop(loop int32) (n int32) {
 	}
 	for _, block := range b.loops.Order[l.Start:l.End] {
 		for _, e := range b.f.Preds(block) {
-			if b.work--; !b.contains(loop, e.Block) {
+			b.work--
+			if !b.contains(loop, e.Block) {
 				n++
 			}
 		}
@@ -193,11 +186,13 @@ func (b *builder) ready(loop int32, exits []exit) (i, j int, inner int32) {
 	l := &b.loops.List[loop]
 	for ; i < len(exits) && exits[i].key < l.End; i = j {
 		j = i + 1
-		if b.work--; exits[i].key < l.Start {
+		b.work--
+		if exits[i].key < l.Start {
 			continue
 		}
 		block, have := b.loops.Order[exits[i].key], exits[i].edges
-		if inner = b.loops.Of(block); inner == loop {
+		inner = b.loops.Of(block)
+		if inner == loop {
 			if have == b.entering(block) {
 				return i, j, inner
 			}
@@ -221,7 +216,8 @@ func (b *builder) sequence(r regionID, loop int32, in flow) flow {
 	b.depth--
 	defer func() { b.depth++ }()
 	for {
-		if b.failed = b.failed || b.depth < 0 || b.work < 0; b.failed {
+		b.failed = b.failed || b.depth < 0 || b.work < 0
+		if b.failed {
 			return flow{selector: undef(ssa.I32)}
 		}
 		i, j, inner := b.ready(loop, in.exits)
@@ -252,8 +248,9 @@ func (b *builder) dispatch(r regionID, loop int32, in flow, i, j int) flow {
 func (b *builder) block(r regionID, loop int32, in exit) flow {
 	f, block := b.f, b.target(in.key)
 	for i, p := range f.Params(block) {
-		if b.name(p, in.args[i]); b.nodes[in.args[i]].value == ssa.None && b.nodes[in.args[i]].owner != 0 {
-			b.nodes[in.args[i]].value = p // a port is drawn with the name of its first parameter
+		b.name(p, in.args[i])
+		if x := &b.nodes[in.args[i]]; x.value == ssa.None && x.owner != 0 {
+			x.value = p // a port is drawn with the name of its first parameter
 		}
 	}
 	last, succs := f.Last(block), f.Succs(block)
@@ -295,7 +292,8 @@ func (b *builder) join(n id, arms []flow) flow {
 	values := b.list(len(arms))
 	for k := range exits {
 		e := &exits[k]
-		if b.work -= len(arms) * (1 + len(e.args)); b.work < 0 {
+		b.work -= len(arms) * (1 + len(e.args))
+		if b.work < 0 {
 			b.failed = true
 			return flow{selector: undef(ssa.I32)}
 		}
@@ -303,7 +301,8 @@ func (b *builder) join(n id, arms []flow) flow {
 		args := b.list(len(e.args))
 		for a := range args {
 			for i, arm := range arms {
-				if values[i] = undef(b.nodes[e.args[a]].Type); has(arm) {
+				values[i] = undef(b.nodes[e.args[a]].Type)
+				if has(arm) {
 					values[i] = arm.exits[0].args[a]
 				}
 			}
@@ -312,7 +311,8 @@ func (b *builder) join(n id, arms []flow) flow {
 		e.args, e.edges = args, 0
 		for i, arm := range arms {
 			if has(arm) {
-				e.edges, arms[i].exits = e.edges+arm.exits[0].edges, arm.exits[1:]
+				e.edges += arm.exits[0].edges
+				arms[i].exits = arm.exits[1:]
 			}
 		}
 	}
@@ -328,8 +328,7 @@ func (b *builder) join(n id, arms []flow) flow {
 // loop appends a theta for a loop, all of whose entries are in the flow.
 func (b *builder) loop(r regionID, loop int32, in flow) flow {
 	l := &b.loops.List[loop]
-	key := repeatKey(l.Start)
-	t := b.newTheta(r, b.f.Pos(b.f.First(l.Header)), key)
+	t := b.newTheta(r, b.f.Pos(b.f.First(l.Header)), repeatKey(l.Start))
 	selector := id(0)
 	if len(in.exits) > 1 {
 		selector = b.newVariable(t, in.selector)
@@ -350,9 +349,14 @@ func (b *builder) loop(r regionID, loop int32, in flow) flow {
 	out := b.sequence(b.arm(t, 0), loop, b.collect(start, selector))
 	b.regions[b.arm(t, 0)].closed = true
 	b.setArg(t, 0, out.selector)
-	start = len(b.exits)
+	return b.leaveLoop(t, l, headerVariables, out)
+}
+
+// leaveLoop ties the back edges in the flow out of t's body to its variables, and returns the flow of the other exits.
+func (b *builder) leaveLoop(t id, l *ssa.Loop, headerVariables []id, out flow) flow {
+	start := len(b.exits)
 	for _, e := range out.exits {
-		if e.key == key {
+		if e.key == repeatKey(l.Start) {
 			for i, v := range headerVariables {
 				b.setArg(v, 1, e.args[i])
 			}

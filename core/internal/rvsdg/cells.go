@@ -8,6 +8,9 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 )
 
+// Scalar promotion keeps in a register what a loop both loads and stores. It adds no store to
+// a path that had none, unless to a private stack slot.
+
 // maxCells is the most cells that one loop keeps in registers.
 const maxCells = 8
 
@@ -62,7 +65,7 @@ func (o *optimizer) planCell(n id, loc *alias.Loc) bool {
 	if slices.ContainsFunc(p.cells, func(c cell) bool { return o.accesses(n, &c) }) {
 		return true
 	}
-	if x.Op != ssa.Load && x.Op != ssa.GlobalGet || len(p.cells) == maxCells || p.room[bank(x.Type)] <= 0 || o.work < 0 {
+	if x.Op != ssa.Load && x.Op != ssa.GlobalGet || len(p.cells) == maxCells || p.room[registerClass(x.Type)] <= 0 || o.work < 0 {
 		return false
 	}
 	c := cell{load: x.Inst, pos: x.pos, late: x.late}
@@ -91,7 +94,7 @@ func (o *optimizer) planCell(n id, loc *alias.Loc) bool {
 			c.sink = c.sink && !read.MayOverlap(loc) && !o.mayTrap(m, &read, &written)
 		}
 	}
-	p.room[bank(x.Type)]--
+	p.room[registerClass(x.Type)]--
 	p.cells = append(p.cells, c)
 	return true
 }
@@ -190,7 +193,8 @@ func (o *optimizer) carry(r regionID, c *cell, value id) id {
 		case x.writes == 0:
 			o.replace(n, value)
 		default:
-			if value = o.arg(n, int(x.args.len)-1); c.sink {
+			value = o.arg(n, int(x.args.len)-1)
+			if c.sink {
 				x.region = nowhere
 			}
 		}

@@ -54,7 +54,8 @@ func (o *optimizer) mergeRegion(r regionID, state states) {
 		}
 		s := o.structure(n)
 		if x.kind == theta {
-			if state.write(o.regions[s.first].writes, n); s.entries == nil {
+			state.write(o.regions[s.first].writes, n)
+			if s.entries == nil {
 				o.mergeVariables(n)
 			}
 		}
@@ -103,9 +104,7 @@ func (o *optimizer) mergeOutputs(owner id) {
 	}
 }
 
-// mergeVariables replaces a variable that never changes by its first value.
-// It then supposes that variables which start out equal stay so, drops the
-// suppositions that fail until none does, and merges the rest.
+// mergeVariables replaces a variable that never changes by its first value, and merges those that are equal.
 func (o *optimizer) mergeVariables(t id) {
 	variables := o.structure(t).variables
 	o.findSpine(t)
@@ -114,7 +113,12 @@ func (o *optimizer) mergeVariables(t id) {
 			o.replace(v, o.arg(v, 0))
 		}
 	}
-	variables = variables[:min(len(variables), maxCongruent)]
+	o.mergeCongruent(t, variables[:min(len(variables), maxCongruent)])
+}
+
+// mergeCongruent supposes that variables which start out equal stay so, drops
+// the suppositions that fail until none does, and merges the rest.
+func (o *optimizer) mergeCongruent(t id, variables []id) {
 	for i, v := range variables {
 		o.nodes[v].image = v
 		for _, w := range variables[:i] {
@@ -134,7 +138,8 @@ func (o *optimizer) mergeVariables(t id) {
 	}
 	for _, v := range variables {
 		w := o.nodes[v].image
-		if o.nodes[v].image = 0; w != v {
+		o.nodes[v].image = 0
+		if w != v {
 			o.replace(v, w)
 			o.gain(t, "merged two loop variables that start and change alike")
 		}
@@ -152,7 +157,8 @@ func (o *optimizer) congruentLater(t, v, w id) bool {
 // congruent reports whether x and y are equal if each variable of t equals its image.
 func (o *optimizer) congruent(t, x, y id, depth int) bool {
 	a, b := &o.nodes[x], &o.nodes[y]
-	switch o.work--; {
+	o.work--
+	switch {
 	case x == y:
 		return true
 	case a.kind == variable && b.kind == variable:
@@ -171,6 +177,12 @@ func (o *optimizer) congruent(t, x, y id, depth int) bool {
 // removeDead marks what effects, results and loops that may not end depend on, and sweeps the rest.
 func (o *optimizer) removeDead() {
 	o.summarize(top)
+	o.markLive()
+	o.sweep()
+	o.summarize(top)
+}
+
+func (o *optimizer) markLive() {
 	for i := range o.nodes {
 		o.nodes[i].live = false
 	}
@@ -196,19 +208,23 @@ func (o *optimizer) removeDead() {
 			o.mark(o.structure(n).variables[0])
 		}
 	}
+}
+
+func (o *optimizer) sweep() {
 	o.work -= len(o.nodes)
 	for i := range o.nodes {
 		if x := &o.nodes[i]; !x.live && x.region != nowhere {
-			if x.region = nowhere; x.kind == theta {
+			x.region = nowhere
+			if x.kind == theta {
 				o.gain(id(i), "removed a loop of %d nodes: it ends, has no effect and yields nothing", o.regions[o.arm(id(i), 0)].size)
 			}
 		}
 	}
-	o.summarize(top)
 }
 
 func (o *optimizer) mark(n id) {
-	if n = o.resolve(n); !o.nodes[n].live {
+	n = o.resolve(n)
+	if !o.nodes[n].live {
 		o.nodes[n].live = true
 		o.stack = append(o.stack, n)
 	}

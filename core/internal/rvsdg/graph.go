@@ -1,6 +1,8 @@
 package rvsdg
 
 import (
+	"slices"
+
 	"github.com/sinter/sinter/core/internal/alias"
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
@@ -93,6 +95,14 @@ type summary struct {
 	size                  int
 	writes                classes
 	effects, calls, loops bool
+}
+
+func (s *summary) add(t summary) {
+	s.size += t.size
+	s.writes |= t.writes
+	s.effects = s.effects || t.effects
+	s.calls = s.calls || t.calls
+	s.loops = s.loops || t.loops
 }
 
 // exit is a place to which control leaves the lambda, or a part of it being built.
@@ -316,7 +326,8 @@ func (g *graph) name(v ssa.Value, n id) {
 	if int(v) >= len(g.nodeOf) {
 		g.nodeOf = append(g.nodeOf, make([]id, g.f.NumValues()-len(g.nodeOf))...)
 	}
-	g.nodeOf[v], g.named = n, append(g.named, v)
+	g.nodeOf[v] = n
+	g.named = append(g.named, v)
 }
 
 // lookup returns the node that stands for v, which is an outer one if v has not been named.
@@ -395,7 +406,7 @@ func (g *graph) address(n id) alias.Address {
 // touches returns what the instruction n reads and writes.
 func (g *graph) touches(n id) (read, written alias.Loc) {
 	x := &g.nodes[n]
-	if !x.Op.IsLoad() && !x.Op.IsStore() {
+	if !x.Op.Is(ssa.MemoryAccess) {
 		return g.alias.Implied(&x.Inst)
 	}
 	at := g.address(g.arg(n, 0))
@@ -417,17 +428,15 @@ func (g *graph) summarize(r regionID) summary {
 		kept = append(kept, n)
 		sum.size++
 		if x.kind == simple {
-			sum.writes |= x.writes
-			sum.effects, sum.calls = sum.effects || x.HasEffect(), sum.calls || x.Op.Has(ssa.Calls)
+			sum.add(summary{writes: x.writes, effects: x.HasEffect(), calls: x.Op.Has(ssa.Calls)})
 			continue
 		}
 		s := g.structure(n)
 		s.variables, s.outputs = g.remaining(s.variables), g.remaining(s.outputs)
 		for arm := s.first; arm < s.end; arm++ {
-			in := g.summarize(arm)
-			sum = summary{sum.size + in.size, sum.writes | in.writes,
-				sum.effects || in.effects, sum.calls || in.calls, sum.loops || in.loops || x.kind == theta}
+			sum.add(g.summarize(arm))
 		}
+		sum.loops = sum.loops || x.kind == theta
 	}
 	g.work -= len(kept)
 	g.regions[r].nodes, g.regions[r].summary = kept, sum
@@ -435,13 +444,7 @@ func (g *graph) summarize(r regionID) summary {
 }
 
 func (g *graph) remaining(ports []id) []id {
-	kept := ports[:0]
-	for _, p := range ports {
-		if g.nodes[p].region != nowhere {
-			kept = append(kept, p)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(ports, func(p id) bool { return g.nodes[p].region == nowhere })
 }
 
 // take empties r and returns a list of its nodes, for a pass to put back or replace.

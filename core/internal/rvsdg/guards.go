@@ -26,7 +26,8 @@ func (g *guarder) require(cond id) {
 		flags = 0 // a loop may well be too short
 	}
 	n := g.newBranch(g.r, flags, g.pos, cond)
-	g.r, g.guards = g.arm(n, 0), append(g.guards, n)
+	g.r = g.arm(n, 0)
+	g.guards = append(g.guards, n)
 }
 
 // advance moves x by a distance, in the direction of a step.
@@ -38,7 +39,8 @@ func (g *guarder) advance(x, by id, step int64) id {
 }
 
 // guardUnrolled appends the gammas that decide whether the fast loop runs. It
-// returns them, the region for that loop, and the end for its counter.
+// returns them, the region for that loop, and the end for its counter. Each whole
+// step within the distance from the counter to its limit is an iteration that the fast loop may run.
 func (o *optimizer) guardUnrolled(r regionID, p *plan, first []id) (guards []id, inner regionID, end id) {
 	c := &p.counter
 	g := guarder{optimizer: o, r: r, pos: o.nodes[c.node].pos}
@@ -47,7 +49,6 @@ func (o *optimizer) guardUnrolled(r regionID, p *plan, first []id) (guards []id,
 	if c.step < 0 {
 		from, to = to, from
 	}
-	// Each whole step within the distance is an iteration that the fast loop may run.
 	step, extra := abs(c.step), int64(0)
 	if p.finishes {
 		extra += step
@@ -59,7 +60,8 @@ func (o *optimizer) guardUnrolled(r regionID, p *plan, first []id) (guards []id,
 	if len(p.streams) == 0 {
 		g.require(g.doInt(ssa.GeU, distance, stride))
 	} else {
-		g.require(g.doInt(ssa.LtU, o.plus(r, g.pos, distance, -stride), min(p.maxIterations()*step, maxTravel)))
+		farthest := min(p.maxIterations()*step, maxTravel)
+		g.require(g.doInt(ssa.LtU, o.plus(r, g.pos, distance, -stride), farthest))
 	}
 	if c.op != ssa.Ne {
 		g.require(g.do(c.op, o.imageOf(c.x), o.limitOf(c)))
@@ -89,7 +91,8 @@ func (g *guarder) guardCheck(check *test, distance id) {
 	if check.step < 0 {
 		ordered = ordered.Swapped()
 	}
-	if g.require(g.do(ordered, x, last)); check.counts() {
+	g.require(g.do(ordered, x, last))
+	if check.counts() {
 		x = last
 	}
 	g.require(g.do(check.op, x, g.limitOf(check)))

@@ -52,7 +52,8 @@ func (l *loopInfo) ends() bool {
 // mayRepeat reports whether a selector could have the value key.
 func (o *optimizer) mayRepeat(selector id, key int32) bool {
 	x := &o.nodes[selector]
-	if o.work--; x.kind != output || o.work < 0 {
+	o.work--
+	if x.kind != output || o.work < 0 {
 		return x.kind != undefined && (x.Op != ssa.Const || x.Imm == int64(key))
 	}
 	for _, v := range o.args(selector) {
@@ -84,7 +85,8 @@ func (o *optimizer) findSpine(t id) {
 			return
 		}
 		s := o.structure(owner)
-		s.spineOf, s.stay, o.regions[o.arm(owner, stay)].spineOf = t, stay, t
+		s.spineOf, s.stay = t, stay
+		o.regions[o.arm(owner, stay)].spineOf = t
 		if o.nodes[owner].Op == ssa.Branch {
 			o.loop.exits = append(o.loop.exits, owner)
 		}
@@ -123,12 +125,15 @@ func (o *optimizer) isFixed(n id) bool {
 // analyze fills in o.loop for a theta with one entry.
 func (o *optimizer) analyze(t id) *loopInfo {
 	l, s := &o.loop, o.structure(t)
-	l.theta, l.summary, l.nodes, l.tests = t, o.regions[s.first].summary, l.nodes[:0], l.tests[:0]
+	l.theta, l.summary = t, o.regions[s.first].summary
+	l.nodes, l.tests = l.nodes[:0], l.tests[:0]
 	o.findSpine(t)
 	for _, v := range s.variables {
 		root, step := o.split(o.next(t, v))
 		x := &o.nodes[v]
-		x.affine, x.step, x.invariant, x.late = o.onRepeat(t, root) == v && x.Type.IsInt(), step, false, false
+		x.resetAnalysis()
+		x.step = step
+		x.affine = o.onRepeat(t, root) == v && x.Type.IsInt()
 	}
 	o.analyzeRegion(s.first)
 	for _, n := range l.exits {
@@ -137,13 +142,15 @@ func (o *optimizer) analyze(t id) *loopInfo {
 	return l
 }
 
+func (x *node) resetAnalysis() { x.affine, x.invariant, x.late = false, false, false }
+
 func (o *optimizer) analyzeRegion(r regionID) {
 	o.regions[r].within = o.loop.theta
 	o.work -= len(o.regions[r].nodes)
 	for _, n := range o.regions[r].nodes {
 		o.loop.nodes = append(o.loop.nodes, n)
 		x := &o.nodes[n]
-		x.affine, x.invariant, x.late = false, false, false
+		x.resetAnalysis()
 		if x.kind == simple {
 			if x.IsPure() {
 				x.step, x.affine = o.affineStep(n)
@@ -155,8 +162,7 @@ func (o *optimizer) analyzeRegion(r regionID) {
 		s := o.structure(n)
 		for _, ports := range [2][]id{s.variables, s.outputs} {
 			for _, p := range ports {
-				y := &o.nodes[p]
-				y.affine, y.invariant, y.late = false, false, false
+				o.nodes[p].resetAnalysis()
 			}
 		}
 		for arm := s.first; arm < s.end; arm++ {
@@ -212,7 +218,8 @@ func (o *optimizer) addTest(n id, goesOn, isExit bool) {
 // pressure is a number of registers of each kind: integer, then float and vector.
 type pressure [2]int
 
-func bank(t ssa.Type) int {
+// registerClass returns the place of a type in a pressure.
+func registerClass(t ssa.Type) int {
 	if t.IsFloat() || t == ssa.V128 {
 		return 1
 	}
@@ -230,7 +237,7 @@ func (o *optimizer) headroom() pressure {
 		room = pressure{o.env.IntRegs / 3, 0} // those that a call preserves
 	}
 	for _, v := range o.structure(o.loop.theta).variables {
-		room[bank(o.nodes[v].Type)]--
+		room[registerClass(o.nodes[v].Type)]--
 	}
 	for _, n := range o.loop.nodes {
 		o.nodes[n].count = 0
@@ -241,8 +248,9 @@ func (o *optimizer) headroom() pressure {
 	for _, n := range o.loop.nodes {
 		for _, arg := range o.args(n) {
 			x := &o.nodes[arg]
-			if x.count++; x.count == 1 && !o.inside(arg) && x.Op != ssa.Const {
-				room[bank(x.Type)]--
+			x.count++
+			if x.count == 1 && !o.inside(arg) && x.Op != ssa.Const {
+				room[registerClass(x.Type)]--
 			}
 		}
 	}

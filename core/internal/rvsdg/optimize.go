@@ -55,7 +55,8 @@ func (o *optimizer) optimize() bool {
 	o.removeDead()
 	for _, transform := range loopPasses {
 		o.changed = false
-		if o.eachLoop(top, transform); o.changed {
+		o.eachLoop(top, transform)
+		if o.changed {
 			o.removeDead() // first, lest a dead node's early place outlive it
 			o.merge()
 			o.summarize(top)

@@ -31,13 +31,13 @@ const (
 
 // plan says how to unroll a loop.
 type plan struct {
-	counter  test
-	checks   []test // the other tests that guards can stand in for
-	streams  []stream
-	factor   int64
-	saved    int  // nodes in every factor iterations
-	watches  bool // there is no counter, and each iteration guards its own streams
-	finishes bool // the counter's test comes last, so the fast loop can run the last iteration too
+	counter             test
+	checks              []test // the other tests that guards can stand in for
+	streams             []stream
+	factor              int64
+	saved               int  // nodes in every factor iterations
+	guardsEachIteration bool // there is no counter, and each iteration guards its own streams
+	finishes            bool // the counter's test comes last, so the fast loop can run the last iteration too
 }
 
 // stream is the 32-bit addresses in a loop that are one root plus a constant.
@@ -73,10 +73,10 @@ func (o *optimizer) planUnrolling(t id) *plan {
 		return nil
 	}
 	size := o.analyze(t).summary.size
-	p, watched := o.planCounted(t), &plan{factor: 1, watches: true}
-	watched.saved = o.planStreams(watched) - len(watched.streams) - 2
-	if watched.saved > 0 && (p == nil || watched.merit(size) > p.merit(size)) {
-		p = watched
+	p, versioned := o.planCounted(t), &plan{factor: 1, guardsEachIteration: true}
+	versioned.saved = o.planStreams(versioned) - len(versioned.streams) - 2
+	if versioned.saved > 0 && (p == nil || versioned.merit(size) > p.merit(size)) {
+		p = versioned
 	}
 	if p == nil {
 		return nil
@@ -105,7 +105,7 @@ func (o *optimizer) planCounted(t id) *plan {
 		return nil
 	}
 	o.planChecks(t, p)
-	trips, known := o.knownTrips(&p.counter)
+	trips, known := o.tripCount(&p.counter)
 	if known && trips < 3 {
 		o.note(t, false, "did not unroll a loop of %d nodes: it repeats %d times", size, trips)
 		return nil
@@ -118,10 +118,16 @@ func (o *optimizer) planCounted(t id) *plan {
 		o.note(t, false, "did not unroll a loop of %d nodes: it may well leave before its count is up", size)
 		return nil
 	}
-	// Every copy does without the checks and the additions that fold. All but
-	// one do without the test, and the other arithmetic on counters as well.
+	o.chooseFactor(t, p, trips, known)
+	return p
+}
+
+// chooseFactor finds the number of copies that saves most. Every copy does without the checks and the
+// additions that fold. All but one do without the test, and the other arithmetic on counters as well.
+func (o *optimizer) chooseFactor(t id, p *plan, trips int64, known bool) {
+	size := o.loop.summary.size
 	folded := o.planStreams(p)
-	each, shared := 2*len(p.checks)+folded, 2+max(0, o.sharedWork(t)-folded)
+	each, shared := 2*len(p.checks)+folded, 2+max(0, o.counterWork(t)-folded)
 	p.factor, p.saved = 1, each
 	for factor := int64(2); factor <= maxFactor && int(factor)*size <= maxUnrolled; factor *= 2 {
 		longer := plan{factor: factor, saved: int(factor)*each + int(factor-1)*shared}
@@ -133,7 +139,6 @@ func (o *optimizer) planCounted(t id) *plan {
 	if p.factor == 1 {
 		p.streams = slices.DeleteFunc(p.streams, func(s stream) bool { return s.folded < 1 })
 	}
-	return p
 }
 
 // merit is the percentage of a loop's nodes that a plan saves, less the price of its copies.
@@ -144,12 +149,16 @@ func (p *plan) merit(size int) int {
 func (o *optimizer) planChecks(t id, p *plan) {
 	l, counter := &o.loop, &p.counter
 	for _, c := range l.tests {
-		if c.node != counter.node && c.op != ssa.Eq && c.op != ssa.Ne && abs(c.step) == abs(counter.step) && o.nodes[c.x].Type == o.nodes[counter.x].Type {
+		isOrdering := c.op != ssa.Eq && c.op != ssa.Ne
+		movesAlike := abs(c.step) == abs(counter.step) && o.nodes[c.x].Type == o.nodes[counter.x].Type
+		if c.node != counter.node && isOrdering && movesAlike {
 			p.checks = append(p.checks, c)
 		}
 	}
 	body, s := o.regions[o.arm(t, 0)].nodes, o.structure(counter.node)
-	p.finishes = len(l.exits) == 1 && o.isOnlyLeftByExits(t) && body[len(body)-1] == counter.node && o.nodes[o.arg(t, 0)].owner == counter.node && o.regions[s.first].size+o.regions[s.first+1].size == 0
+	isOnlyExit := len(l.exits) == 1 && o.isOnlyLeftByExits(t) && o.nodes[o.arg(t, 0)].owner == counter.node
+	isLast := body[len(body)-1] == counter.node && o.regions[s.first].size+o.regions[s.first+1].size == 0
+	p.finishes = isOnlyExit && isLast
 }
 
 // mayLeaveEarly reports whether the fast loop would keep an exit that is not known to be rare.
@@ -169,7 +178,7 @@ func (o *optimizer) isOnlyLeftByExits(t id) bool {
 // streamAddress splits the address of n, if that is an access which could be part of a stream.
 func (o *optimizer) streamAddress(n id) (root id, addend int64, ok bool) {
 	x := &o.nodes[n]
-	if !x.Op.IsLoad() && !x.Op.IsStore() || o.nodes[o.arg(n, 0)].Type != ssa.I32 || uint64(x.Imm) > maxTravel {
+	if !x.Op.Is(ssa.MemoryAccess) || o.nodes[o.arg(n, 0)].Type != ssa.I32 || uint64(x.Imm) > maxTravel {
 		return 0, 0, false
 	}
 	root, addend = o.split(o.arg(n, 0))
@@ -178,7 +187,7 @@ func (o *optimizer) streamAddress(n id) (root id, addend int64, ok bool) {
 
 // canGuard reports whether a plan can guard a stream with the given root, and returns its step.
 func (o *optimizer) canGuard(p *plan, root id) (step int64, ok bool) {
-	if !p.watches {
+	if !p.guardsEachIteration {
 		step, ok = o.stepOf(root)
 		return step, ok && abs(step) <= maxStep
 	}
@@ -189,8 +198,8 @@ func (o *optimizer) canGuard(p *plan, root id) (step int64, ok bool) {
 	return 0, atStart(root) || o.nodes[root].Op == ssa.Add && atStart(o.arg(root, 0)) && atStart(o.arg(root, 1))
 }
 
-// planStreams finds the streams that gain from a guard, and returns the additions that an iteration then saves.
-func (o *optimizer) planStreams(p *plan) (folded int) {
+// findStreams groups the loop's addresses into the streams that p could guard.
+func (o *optimizer) findStreams(p *plan) {
 	for _, n := range o.loop.nodes {
 		o.nodes[n].count = 0
 	}
@@ -210,11 +219,17 @@ func (o *optimizer) planStreams(p *plan) (folded int) {
 		}
 		s.low = min(s.low, addend)
 		address := o.arg(n, 0)
-		if x := &o.nodes[address]; address != root && o.inside(address) && x.count == 0 && o.regions[o.nodes[n].region].spineOf == o.loop.theta {
+		onSpine := o.regions[o.nodes[n].region].spineOf == o.loop.theta
+		if x := &o.nodes[address]; address != root && o.inside(address) && x.count == 0 && onSpine {
 			x.count = 1
 			s.folded++
 		}
 	}
+}
+
+// planStreams finds the streams that gain from a guard, and returns the additions that an iteration then saves.
+func (o *optimizer) planStreams(p *plan) (folded int) {
+	o.findStreams(p)
 	kept := p.streams[:0]
 	for _, s := range p.streams {
 		// The root serves as the base unless it may well be negative, which would fail the guard.
@@ -223,17 +238,18 @@ func (o *optimizer) planStreams(p *plan) (folded int) {
 		} else {
 			s.folded--
 		}
-		if s.folded > 1 || s.folded == 1 && !p.watches || s.step != 0 {
-			kept, folded = append(kept, s), folded+max(0, s.folded)
+		if s.folded > 1 || s.folded == 1 && !p.guardsEachIteration || s.step != 0 {
+			kept = append(kept, s)
+			folded += max(0, s.folded)
 		}
 	}
 	p.streams = kept
 	return folded
 }
 
-// sharedWork counts the affine nodes that later copies do without: all but
+// counterWork counts the affine nodes that later copies do without: all but
 // those that something other than an address or a test needs in a register.
-func (o *optimizer) sharedWork(t id) (n int) {
+func (o *optimizer) counterWork(t id) (n int) {
 	for _, m := range slices.Concat(o.loop.nodes, o.structure(t).variables) {
 		o.nodes[m].count = 0
 	}
@@ -247,7 +263,8 @@ func (o *optimizer) sharedWork(t id) (n int) {
 		}
 		for i, arg := range o.args(m) {
 			y := &o.nodes[arg]
-			if isAddress := i == 0 && (x.Op.IsLoad() || x.Op.IsStore()); o.inside(arg) && y.affine && y.step != 0 && !isAddress && y.count == 0 {
+			isAddress := i == 0 && x.Op.Is(ssa.MemoryAccess)
+			if o.inside(arg) && y.affine && y.step != 0 && !isAddress && y.count == 0 {
 				y.count = 1
 				n--
 			}
@@ -256,8 +273,8 @@ func (o *optimizer) sharedWork(t id) (n int) {
 	return n
 }
 
-// knownTrips returns about how often a counter lets the loop repeat, if it starts a constant distance from its limit.
-func (o *optimizer) knownTrips(c *test) (int64, bool) {
+// tripCount returns about how often a counter lets the loop repeat, if it starts a constant distance from its limit.
+func (o *optimizer) tripCount(c *test) (int64, bool) {
 	root, addend := o.split(c.x)
 	if o.nodes[root].kind != variable || o.inside(c.limit) {
 		return 0, false
@@ -284,21 +301,24 @@ func (o *optimizer) isRemainder(c *test) bool {
 	if o.nodes[to].Op != ssa.Const {
 		return false
 	}
-	// The value lies outside the loop, and perhaps outside the lambda.
 	from, _ = o.split(from)
-	v := o.nodes[from].value
+	return isMaskedBelow(o.f, o.nodes[from].value, maxRemainder*abs(c.step))
+}
+
+// isMaskedBelow reports whether v is a few operations with constants away from a mask that is below limit.
+func isMaskedBelow(f *ssa.Func, v ssa.Value, limit int64) bool {
 	for range 3 {
-		if v == ssa.None || len(o.f.Args(v)) != 2 {
+		if v == ssa.None || len(f.Args(v)) != 2 {
 			break
 		}
-		k, isConst := o.f.IntValue(o.f.Arg(v, 1))
-		switch op := o.f.Op(v); {
+		k, isConst := f.IntValue(f.Arg(v, 1))
+		switch op := f.Op(v); {
 		case op == ssa.And && isConst:
-			return 0 <= k && k < maxRemainder*abs(c.step)
+			return 0 <= k && k < limit
 		case op == ssa.Shl && isConst, op == ssa.Add && isConst:
-			v = o.f.Arg(v, 0)
-		case op == ssa.Sub && o.f.IsConst(o.f.Arg(v, 0)):
-			v = o.f.Arg(v, 1)
+			v = f.Arg(v, 0)
+		case op == ssa.Sub && f.IsConst(f.Arg(v, 0)):
+			v = f.Arg(v, 1)
 		default:
 			return false
 		}

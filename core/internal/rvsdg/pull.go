@@ -60,7 +60,7 @@ func (o *optimizer) pullRegion(r regionID, loop id) {
 			o.regions[r].active = arm
 			o.place(arm, n)
 			o.insert(arm, 0)
-			if cost(&x.Inst) == dear {
+			if cost(&x.Inst) == expensive {
 				o.gain(n, "pulled %s into the one arm that uses it", x.Op)
 			}
 		}
@@ -91,7 +91,7 @@ func (o *optimizer) isWorthPulling(n id, arm regionID, loop id) bool {
 	if o.nodes[to.owner].Op == ssa.Invalid || loop != 0 && to.spineOf == loop || o.work < 0 {
 		return false
 	}
-	if cost(&o.nodes[n].Inst) == dear {
+	if cost(&o.nodes[n].Inst) == expensive {
 		return true
 	}
 	variable := 0

@@ -34,7 +34,7 @@ func (o *optimizer) pushOut(r regionID, t id) {
 		o.summarize(o.arm(t, 0)) // an inner loop may have left nodes here
 	}
 	l, p := o.analyze(t), &o.pusher
-	p.writers, p.early, p.late, p.cells, p.room = p.writers[:0], p.early[:0], p.late[:0], p.cells[:0], o.headroom()
+	*p = pusher{writers: p.writers[:0], early: p.early[:0], late: p.late[:0], cells: p.cells[:0], room: o.headroom()}
 	for _, n := range l.nodes {
 		if o.nodes[n].writes != 0 && len(p.writers) <= maxWriters {
 			_, written := o.touches(n)
@@ -47,13 +47,19 @@ func (o *optimizer) pushOut(r regionID, t id) {
 		p.cells[i].sink = p.cells[i].sink && !peel
 	}
 	sunk := o.applyPush(r, t, p.early, false)
-	if !peel {
-		o.place(r, t)
-		for _, n := range sunk {
-			o.place(r, n)
-		}
+	if peel {
+		o.peel(r, t)
 		return
 	}
+	o.place(r, t)
+	for _, n := range sunk {
+		o.place(r, n)
+	}
+}
+
+// peel replaces t with its first iteration, the late part of the plan, and a loop for the other iterations.
+func (o *optimizer) peel(r regionID, t id) {
+	l, p := &o.loop, &o.pusher
 	o.growth -= l.summary.size
 	o.gain(t, "peeled an iteration of %d nodes, after which %d more can leave the loop", l.summary.size, len(p.late))
 	leave := func() []id { return o.images(o.structure(t).outputs, 0) }
@@ -66,8 +72,8 @@ func (o *optimizer) pushOut(r regionID, t id) {
 	}))
 }
 
-// front describes the effects that stay in a loop ahead of some node.
-type front struct {
+// barrier describes the effects that stay in a loop ahead of some node.
+type barrier struct {
 	closed bool         // there is one that no trap may overtake
 	trap   ssa.TrapKind // else the one kind of trap among them
 	site   uint32       // and the inlined call that it would be reported in
@@ -85,11 +91,11 @@ func trapOf(in *ssa.Inst) ssa.TrapKind {
 
 // admits reports whether x, in the loop's own region, may overtake the effects.
 // The proof behind a Safe node may rest on any of them.
-func (f *front) admits(x *node) bool {
+func (f *barrier) admits(x *node) bool {
 	return !f.closed && (f.trap == ssa.NoTrap || x.MayTrap() && trapOf(&x.Inst) == f.trap && x.pos.Site == f.site)
 }
 
-func (f *front) add(x *node) {
+func (f *barrier) add(x *node) {
 	if x.kind == simple && !x.HasEffect() {
 		return
 	}
@@ -100,7 +106,7 @@ func (f *front) add(x *node) {
 func (o *optimizer) planPush(t id) {
 	l, body := &o.loop, o.arm(t, 0)
 	mayPeel := l.summary.size <= min(maxPeeled, o.growth) && !l.summary.loops && !l.summary.calls
-	var before front
+	var before barrier
 	for _, n := range l.nodes {
 		x := &o.nodes[n]
 		if x.kind != simple || x.Op.Has(ssa.Writes|ssa.Pinned) || !o.hasInvariantOperands(n) {
@@ -178,17 +184,17 @@ func (o *optimizer) isWorthPushing(n id) bool {
 		return false
 	}
 	after := *room
-	after[bank(x.Type)]--
+	after[registerClass(x.Type)]--
 	for _, arg := range o.args(n) {
 		if y := &o.nodes[arg]; y.count == 1 && y.Op != ssa.Const && cost(&y.Inst) != free {
-			after[bank(y.Type)]++
+			after[registerClass(y.Type)]++
 		}
 	}
-	left, onSpine := after[bank(x.Type)], o.regions[x.region].spineOf == o.loop.theta
-	if !onSpine && (price != dear || left < 0) && !o.env.Force {
+	left, onSpine := after[registerClass(x.Type)], o.regions[x.region].spineOf == o.loop.theta
+	if !onSpine && (price != expensive || left < 0) && !o.env.Force {
 		return false
 	}
-	if left < 0 && left < room[bank(x.Type)] && price != dear {
+	if left < 0 && left < room[registerClass(x.Type)] && price != expensive {
 		o.note(n, false, "left %s in its loop, which is %s short", x.Op, pass.Count(int(-left), "register", "registers"))
 		return false
 	}
@@ -230,7 +236,8 @@ func (o *optimizer) hoist(r regionID, n id) {
 			o.stack = append(o.stack, o.arg(n, i))
 			continue
 		}
-		if o.stack = o.stack[:len(o.stack)-1]; o.inside(n) {
+		o.stack = o.stack[:len(o.stack)-1]
+		if o.inside(n) {
 			o.nodes[o.place(r, n)].image = 0
 		}
 	}

@@ -84,21 +84,22 @@ func (c *recoverer) region(r regionID, paths []path, own int) []path {
 		}
 		switch x := &c.nodes[n]; {
 		case x.kind == simple:
-			paths = c.settle(paths, own, x.pos)
+			paths = c.joinPaths(paths, own, x.pos)
 			c.buf = c.buf[:0]
 			for _, arg := range c.args(n) {
 				c.buf = append(c.buf, c.operand(&paths[0], arg))
 			}
 			x.value = c.f.NewInst(x.Inst, x.pos, c.buf...)
-			if c.f.Insert(x.value, paths[0].block, ssa.None); x.Op.Has(ssa.Terminates) {
+			c.f.Insert(x.value, paths[0].block, ssa.None)
+			if x.Op.Has(ssa.Terminates) {
 				return nil
 			}
 		case x.kind == gamma && x.Op == ssa.Invalid:
 			paths = c.dispatch(n, paths)
 		case x.kind == gamma:
-			paths = c.branch(n, &c.settle(paths, own, x.pos)[0])
+			paths = c.branch(n, &c.joinPaths(paths, own, x.pos)[0])
 		case c.structure(n).entries == nil:
-			paths = c.loop(n, c.settle(paths, own, x.pos))
+			paths = c.loop(n, c.joinPaths(paths, own, x.pos))
 		default:
 			paths = c.loop(n, paths)
 		}
@@ -106,8 +107,8 @@ func (c *recoverer) region(r regionID, paths []path, own int) []path {
 	return paths
 }
 
-// settle merges the paths into one, whose values for the region's own ports are then final.
-func (c *recoverer) settle(paths []path, own int, pos ssa.Pos) []path {
+// joinPaths merges the paths into one, whose values for the region's own ports are then final.
+func (c *recoverer) joinPaths(paths []path, own int, pos ssa.Pos) []path {
 	if len(paths) > 1 {
 		join := c.newJoin(paths, len(c.open))
 		c.jump(paths, &join, pos)
@@ -153,8 +154,8 @@ func (c *recoverer) jump(paths []path, join *path, pos ssa.Pos) {
 	}
 }
 
-// sort divides the paths by whether the selector is at least low and below high.
-func (c *recoverer) sort(paths []path, selector id, low, high int32, pos ssa.Pos) (in, out []path) {
+// partition divides the paths by whether the selector is at least low and below high.
+func (c *recoverer) partition(paths []path, selector id, low, high int32, pos ssa.Pos) (in, out []path) {
 	f := c.f
 	c.work -= len(paths)
 	out = paths[:0]
@@ -165,8 +166,10 @@ func (c *recoverer) sort(paths []path, selector id, low, high int32, pos ssa.Pos
 			at := ssa.Cursor{Func: f, Block: p.block, At: pos}
 			taken := c.extend(&p, f.NewBlock(), len(p.values), nil, 0)
 			p.block = f.NewBlock()
-			at.Branch(at.BinaryInt(ssa.LtU, at.BinaryInt(ssa.Sub, v, int64(low)), int64(high-low)), taken.block, p.block)
-			in, out = append(in, taken), append(out, p)
+			offset := at.BinaryInt(ssa.Sub, v, int64(low))
+			at.Branch(at.BinaryInt(ssa.LtU, offset, int64(high-low)), taken.block, p.block)
+			in = append(in, taken)
+			out = append(out, p)
 		} else if int64(low) <= key && key < int64(high) {
 			in = append(in, p)
 		} else {
@@ -188,8 +191,9 @@ func (c *recoverer) follow(out []path, n id, i int, paths []path) []path {
 
 func (c *recoverer) dispatch(n id, paths []path) []path {
 	s := c.structure(n)
-	taken, rest := c.sort(paths, c.arg(n, 0), s.low, s.high, c.nodes[n].pos)
-	paths = c.follow(c.follow(nil, n, 0, taken), n, 1, rest)
+	taken, rest := c.partition(paths, c.arg(n, 0), s.low, s.high, c.nodes[n].pos)
+	paths = c.follow(nil, n, 0, taken)
+	paths = c.follow(paths, n, 1, rest)
 	c.reopen(len(c.open), s.outputs)
 	return paths
 }
@@ -223,7 +227,7 @@ func (c *recoverer) loop(t id, paths []path) []path {
 	}
 	for i := len(headers) - 1; i > 0; i-- {
 		var entering []path
-		entering, paths = c.sort(paths, s.variables[0], s.entries[i], s.entries[i]+1, pos)
+		entering, paths = c.partition(paths, s.variables[0], s.entries[i], s.entries[i]+1, pos)
 		c.jump(entering, &headers[i], pos)
 	}
 	c.jump(paths, &headers[0], pos)
@@ -231,7 +235,8 @@ func (c *recoverer) loop(t id, paths []path) []path {
 	for i, key := range s.entries {
 		headers[i].values[keep] = c.f.Int(ssa.I32, int64(key))
 	}
-	repeating, leaving := c.sort(c.region(s.first, headers, keep), c.arg(t, 0), s.low, s.high, pos)
+	ends := c.region(s.first, headers, keep)
+	repeating, leaving := c.partition(ends, c.arg(t, 0), s.low, s.high, pos)
 	for i := range repeating {
 		repeating[i] = c.extend(&repeating[i], repeating[i].block, keep, s.variables, 1)
 	}

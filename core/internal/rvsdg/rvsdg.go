@@ -32,6 +32,7 @@ type Pass struct {
 	dom    ssa.Dominators
 	loops  ssa.Loops
 	survey survey
+	tried  []bool // by loop: it or one around it has been lifted
 
 	builder   builder
 	optimizer optimizer
@@ -59,20 +60,27 @@ func (p *Pass) Run(f *ssa.Func, env *pass.Env) bool {
 	p.optimizer.graph, p.optimizer.env = &p.graph, env
 	changed := env.Force
 	if !env.Force || !p.improve(0, env, forced) {
-		done := scratch.Zeroed(p.survey.done, len(p.loops.List))
-		p.survey.done = done
-		for _, b := range p.loops.Order {
-			if loop := p.loops.Of(b); p.loops.IsHeader(b) {
-				done[loop] = done[p.loops.List[loop].Parent]
-				if !done[loop] && p.isEntered(b) && p.survey.admits(loop, env) {
-					done[loop] = true
-					changed = p.improve(loop, env, usual) || changed
-				}
-			}
-		}
+		changed = p.improveLoops(env) || changed
 	}
 	if changed {
 		p.repair()
+	}
+	return changed
+}
+
+// improveLoops tries the outermost loops that the survey admits, and reports whether it replaced any.
+func (p *Pass) improveLoops(env *pass.Env) (changed bool) {
+	p.tried = scratch.Zeroed(p.tried, len(p.loops.List))
+	for _, header := range p.loops.Order {
+		if !p.loops.IsHeader(header) {
+			continue
+		}
+		loop := p.loops.Of(header)
+		p.tried[loop] = p.tried[p.loops.List[loop].Parent]
+		if !p.tried[loop] && p.isEntered(header) && p.survey.admits(loop, env) {
+			p.tried[loop] = true
+			changed = p.improve(loop, env, usual) || changed
+		}
 	}
 	return changed
 }
@@ -155,7 +163,8 @@ func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool
 	var varying []ssa.Value // the parameters of first whose arguments differ by way of entry
 	for i, old := range f.Params(first) {
 		if x := &p.nodes[p.builder.firstValues[i]]; x.value == old {
-			x.value, varying = f.AddParam(start, x.Type), append(varying, old)
+			x.value = f.AddParam(start, x.Type)
+			varying = append(varying, old)
 		}
 	}
 	p.work = work
@@ -164,7 +173,7 @@ func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool
 	for i, e := range p.results.exits {
 		these := paths
 		if i < len(p.results.exits)-1 {
-			these, paths = c.sort(paths, p.resolve(p.results.selector), e.key, e.key+1, pos)
+			these, paths = c.partition(paths, p.resolve(p.results.selector), e.key, e.key+1, pos)
 		}
 		leaving = append(leaving, these)
 	}
@@ -174,6 +183,15 @@ func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool
 		}
 		return false
 	}
+	p.connectExits(leaving, pos)
+	p.disconnect(loop)
+	p.redirectEntries(first, start, varying)
+	return true
+}
+
+// connectExits ends the paths that leave by each of the lambda's exits, and notes what they export.
+func (p *Pass) connectExits(leaving [][]path, pos ssa.Pos) {
+	f, c := p.f, &p.recoverer
 	for i, e := range p.results.exits {
 		for _, out := range leaving[i] {
 			p.buf = p.buf[:0]
@@ -192,12 +210,21 @@ func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool
 			}
 		}
 	}
-	l := &p.loops.List[loop]
+}
+
+// disconnect removes the edges out of a loop's old blocks.
+func (p *Pass) disconnect(loop int32) {
+	f, l := p.f, &p.loops.List[loop]
 	for _, b := range p.loops.Order[l.Start:l.End] {
 		if b != ssa.Entry {
 			f.RemoveTerminator(b)
 		}
 	}
+}
+
+// redirectEntries sends the edges into first to start, with their arguments for the varying parameters.
+func (p *Pass) redirectEntries(first, start ssa.Block, varying []ssa.Value) {
+	f := p.f
 	for len(f.Preds(first)) > 0 {
 		e := f.Preds(first)[0]
 		p.buf = p.buf[:0]
@@ -206,7 +233,6 @@ func (p *Pass) install(loop int32, first ssa.Block, work int, allowSelector bool
 		}
 		f.Redirect(e.Block, int(e.Index), start, p.buf...)
 	}
-	return true
 }
 
 // repair gives the users of replaced values their new ones, and removes the old blocks.
@@ -226,7 +252,7 @@ func (p *Pass) repair() {
 	}
 	for _, old := range p.exported {
 		for user, i := range f.Uses(old) {
-			if b := useBlock(f, user, i); p.dom.Reachable(b) {
+			if b := f.UseBlock(user, i); p.dom.Reachable(b) {
 				f.SetArg(user, i, p.vars.Get(b, p.varOf[old]-1))
 			}
 		}

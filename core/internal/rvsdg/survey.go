@@ -1,6 +1,7 @@
 package rvsdg
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/sinter/sinter/core/internal/pass"
@@ -21,7 +22,6 @@ type survey struct {
 	f      *ssa.Func
 	loops  *ssa.Loops
 	totals []totals // by loop
-	done   []bool   // by loop: it or one around it has been lifted
 }
 
 // totals describes a loop together with those inside it.
@@ -48,8 +48,12 @@ func (s *survey) take(f *ssa.Func, loops *ssa.Loops) {
 	for loop := len(loops.List) - 1; loop > 0; loop-- {
 		t, parent := &s.totals[loop], &s.totals[loops.List[loop].Parent]
 		t.irreducible = t.irreducible || loops.List[loop].Irreducible
-		parent.insts, parent.ports, parent.arms = parent.insts+t.insts, parent.ports+t.ports, max(parent.arms, t.arms)
-		parent.calls, parent.nests, parent.irreducible = parent.calls || t.calls, true, parent.irreducible || t.irreducible
+		parent.insts += t.insts
+		parent.ports += t.ports
+		parent.arms = max(parent.arms, t.arms)
+		parent.calls = parent.calls || t.calls
+		parent.nests = true
+		parent.irreducible = parent.irreducible || t.irreducible
 	}
 	s.totals[0].insts = int32(f.NumValues())
 }
@@ -61,7 +65,7 @@ func (s *survey) measure(loop int32, b ssa.Block) {
 	for v := f.First(b); v != ssa.None; v = f.Next(v) {
 		t.insts++
 		in := f.Inst(v)
-		if in.Op.IsLoad() || in.Op.IsStore() {
+		if in.Op.Is(ssa.MemoryAccess) {
 			if at := f.Arg(v, 0); f.Op(at) == ssa.Add && f.IsConst(f.Arg(at, 1)) {
 				t.offsetSums++
 			}
@@ -72,7 +76,7 @@ func (s *survey) measure(loop int32, b ssa.Block) {
 		case in.Op == ssa.Branch:
 			s.measureBranch(loop, v)
 		case in.Op.Has(ssa.Writes|ssa.Terminates|ssa.Pinned) || cost(in) == free || !s.isInvariant(loop, v):
-		case cost(in) == dear:
+		case cost(in) == expensive:
 			t.invariantWork = true
 		default:
 			t.invariant = true
@@ -105,13 +109,13 @@ func (s *survey) isInvariant(loop int32, v ssa.Value) bool {
 // admits reports whether a loop is worth lifting, and if not says why.
 func (s *survey) admits(loop int32, env *pass.Env) bool {
 	t := s.total(loop)
-	decline := func(format string, a, b int32) bool {
+	decline := func(why string, args ...any) bool {
 		if env.Remarking() {
-			env.Declined(s.f.Pos(s.f.First(s.loops.List[loop].Header)), "kept the loop of %d instructions: "+format, t.insts, a, b)
+			pos := s.f.Pos(s.f.First(s.loops.List[loop].Header))
+			env.Declined(pos, "kept the loop of %d instructions: %s", t.insts, fmt.Sprintf(why, args...))
 		}
 		return false
 	}
-	why := ""
 	switch {
 	case t.arms > maxArms:
 		return decline("a switch has %d arms, over the limit of %d", t.arms, maxArms)
@@ -120,24 +124,19 @@ func (s *survey) admits(loop int32, env *pass.Env) bool {
 	case t.ports > maxPortsPerInst*t.insts:
 		return decline("it needs %d ports, over the limit of %d", t.ports, maxPortsPerInst*t.insts)
 	case t.irreducible:
-		why = "it is irreducible"
+		return decline("it is irreducible")
 	case t.invariantWork:
 		return true
 	case t.calls:
-		why = "it makes calls and has no costly invariant work"
+		return decline("it makes calls and has no costly invariant work")
 	case t.invariant:
 		return true
 	case t.nests:
-		why = "only the loops inside it could improve"
+		return decline("only the loops inside it could improve")
 	case t.searches && t.offsetSums < minOffsetSums:
-		why = "it may well leave early, and has no invariant work"
-	default:
-		return true
+		return decline("it may well leave early, and has no invariant work")
 	}
-	if env.Remarking() {
-		env.Declined(s.f.Pos(s.f.First(s.loops.List[loop].Header)), "kept the loop of %d instructions: %s", t.insts, why)
-	}
-	return false
+	return true
 }
 
 // price is roughly what an instruction costs to run.
@@ -145,8 +144,8 @@ type price uint8
 
 const (
 	free  price = iota // folded into its user, or remade as cheaply as a register is reloaded
-	cheap              // no dearer than reloading its result from the stack
-	dear
+	cheap              // no costlier than reloading its result from the stack
+	expensive
 )
 
 func cost(in *ssa.Inst) price {
@@ -156,7 +155,7 @@ func cost(in *ssa.Inst) price {
 	case op == ssa.Wrap, op == ssa.ExtendU, op == ssa.SlotAddr, op == ssa.DataAddr, op == ssa.FuncAddr:
 		return free
 	case op.Is(ssa.IntMultiply | ssa.IntDivide | ssa.FloatArithmetic | ssa.FloatConvert):
-		return dear
+		return expensive
 	}
 	return cheap
 }

@@ -35,9 +35,9 @@ func (o *optimizer) unroll(r regionID, t id) {
 	s, first := *o.structure(t), o.firstValues(t)
 	var results []id
 	streams := pass.Count(len(p.streams), "stream", "streams")
-	if p.watches {
+	if p.guardsEachIteration {
 		o.gain(t, "versioned a loop of %d nodes, saving %d; each iteration guards %s of addresses", o.loop.summary.size, p.saved, streams)
-		results = o.watchedLoop(r, t, p, first)
+		results = o.versionedLoop(r, t, p, first)
 	} else {
 		o.gain(t, "unrolled a loop of %d nodes by %d, saving %d; guards cover %s and %s of addresses",
 			o.loop.summary.size, p.factor, p.saved, pass.Count(len(p.checks), "check", "checks"), streams)
@@ -91,14 +91,15 @@ func (o *optimizer) startFast(r regionID, t id, p *plan, first []id) (fast id, v
 	return fast, variables
 }
 
-// watchedLoop appends a copy of t that goes on for as long as the bases of its streams are below 2^31.
-func (o *optimizer) watchedLoop(r regionID, t id, p *plan, first []id) []id {
+// versionedLoop appends a copy of t that goes on for as long as the bases of its streams are below 2^31.
+func (o *optimizer) versionedLoop(r regionID, t id, p *plan, first []id) []id {
 	fast, variables := o.startFast(r, t, p, first)
 	body, pos, all := o.arm(fast, 0), o.nodes[t].pos, p.streams[0].base
 	for _, s := range p.streams[1:] {
 		all = o.binary(body, ssa.Or, pos, all, s.base)
 	}
-	guard := o.newBranch(body, ssa.LikelyFirst, pos, o.binary(body, ssa.GeS, pos, all, o.constant(ssa.I32, 0)))
+	allLow := o.binary(body, ssa.GeS, pos, all, o.constant(ssa.I32, 0))
+	guard := o.newBranch(body, ssa.LikelyFirst, pos, allLow)
 	o.unrolling = unrolling{p, 0}
 	results := o.iterate(o.arm(guard, 0), t, variables, func() []id { return o.leave(t) },
 		func(_ regionID, next []id) []id { return o.repeat(t, next) })
@@ -135,7 +136,8 @@ func (o *optimizer) fastLoop(r regionID, t id, p *plan, first []id, end id) []id
 // decideTests makes copies pass the tests that the guards cover, or with on = 0 ends that.
 func (o *optimizer) decideTests(p *plan, on int8) {
 	for _, c := range append(p.checks, p.counter) {
-		if o.nodes[c.node].decided = on; c.isExit {
+		o.nodes[c.node].decided = on
+		if c.isExit {
 			o.nodes[c.node].decided += on * int8(o.structure(c.node).stay)
 		}
 	}
@@ -152,7 +154,8 @@ func (o *optimizer) endTrip(r regionID, t id, p *plan, next []id, end id) []id {
 	repeating, ending := o.repeat(t, next), o.handOver(t, next)
 	if p.finishes {
 		r = o.arm(test, 1)
-		more := o.newBranch(r, 0, pos, o.binary(r, c.op, pos, o.plus(r, pos, reached, addend-c.step), o.limitOf(c)))
+		tested := o.plus(r, pos, reached, addend-c.step)
+		more := o.newBranch(r, 0, pos, o.binary(r, c.op, pos, tested, o.limitOf(c)))
 		exit := *o.structure(c.node)
 		o.bind(exit.outputs, o.images(exit.outputs, 1-exit.stay))
 		ending = o.ports(more, ending, o.leave(t))

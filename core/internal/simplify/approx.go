@@ -11,10 +11,10 @@ import (
 // for other types those fields say nothing. Constants of any type need no
 // approx of their own, being values.
 type approx struct {
-	lo, hi int64  // signed bounds, inclusive; lo > hi is bottom, a value that is never produced
-	bits   uint64 // the bits that may be set, within the type's width
-	reach  uint32 // as an address: this many bytes from it lie inside memory 0
-	callee uint32 // as a reference or pointer: 1 + the function that it names
+	lo, hi   int64  // signed bounds, inclusive; lo > hi is bottom, a value that is never produced
+	bits     uint64 // the bits that may be set, within the type's width
+	inBounds uint32 // as an address: this many bytes from it lie inside memory 0
+	callee   uint32 // as a reference or pointer: 1 + the function that it names
 }
 
 var bottom = approx{lo: math.MaxInt64, hi: math.MinInt64}
@@ -61,6 +61,9 @@ func atMost(t ssa.Type, limit, mask uint64) approx {
 func (a approx) isExact() bool  { return a.lo == a.hi }
 func (a approx) isBottom() bool { return a.lo > a.hi }
 
+// function returns the function that the value names, if that is known.
+func (a approx) function() (index uint32, known bool) { return a.callee - 1, a.callee != 0 }
+
 // fitsSigned reports whether the value is its own low n bits, sign-extended.
 func (a approx) fitsSigned(n int) bool { return -1<<(n-1) <= a.lo && a.hi < 1<<(n-1) }
 
@@ -91,7 +94,7 @@ func (a approx) meet(b approx) approx {
 	if a.callee != b.callee {
 		a.callee = 0
 	}
-	return approx{min(a.lo, b.lo), max(a.hi, b.hi), a.bits | b.bits, min(a.reach, b.reach), a.callee}
+	return approx{min(a.lo, b.lo), max(a.hi, b.hi), a.bits | b.bits, min(a.inBounds, b.inBounds), a.callee}
 }
 
 func lowBits(n int) uint64 { return 1<<uint(n) - 1 }
@@ -187,8 +190,8 @@ func transferBinary(op ssa.Op, t ssa.Type, x, y approx) approx {
 			return within(t, x.lo-y.hi, x.hi-y.lo, aligned)
 		}
 		a := within(t, x.lo+y.lo, x.hi+y.hi, aligned)
-		if y.lo >= 0 && y.hi < int64(x.reach) {
-			a.reach = x.reach - uint32(y.hi)
+		if y.lo >= 0 && y.hi < int64(x.inBounds) {
+			a.inBounds = x.inBounds - uint32(y.hi)
 		}
 		return a
 	case ssa.Mul:

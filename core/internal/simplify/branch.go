@@ -19,7 +19,8 @@ func (s *Simplifier) simplifyBranch(b ssa.Block, v ssa.Value) {
 		s.foldToJump(b, branchTaken(truth))
 	} else if bare, opposite := s.bareCondition(f.Arg(v, 0)); bare != f.Arg(v, 0) {
 		f.SetArg(v, 0, bare)
-		if s.changed = true; opposite {
+		s.changed = true
+		if opposite {
 			f.SwapSuccs(b)
 		}
 	}
@@ -67,7 +68,13 @@ func (s *Simplifier) simplifySwitch(b ssa.Block, v ssa.Value) {
 	} else {
 		cond = s.binaryWith(ssa.LtU, s.binaryWith(ssa.Add, x, -first), int64(end-start))
 	}
-	other := f.Succs(b)[outer]
+	s.switchToBranch(b, cond, inner, outer)
+}
+
+// switchToBranch makes the Switch that ends b take successor inner if cond is true, and otherwise outer.
+func (s *Simplifier) switchToBranch(b ssa.Block, cond ssa.Value, inner, outer int32) {
+	f := s.f
+	v, other := f.Last(b), f.Succs(b)[outer]
 	s.values = f.EdgeArgs(s.values[:0], other)
 	likely := int32(-1)
 	if hint := f.Inst(v).Flags; hint&ssa.LikelyFirst != 0 {
@@ -102,7 +109,7 @@ func (s *Simplifier) trapIfRule(v ssa.Value) ssa.Value {
 		}
 		f.Inst(v).Op = ssa.Trap
 		f.SetArgs(v)
-		s.blocks[b].dead, s.blocks[s.blocks[b].origin].dead, s.lostEdges = true, true, true // for the blocks that it dominates
+		s.markDead(b)
 		return v
 	}
 	if bare, opposite := s.bareCondition(c); bare != c && !opposite {
@@ -127,17 +134,24 @@ func (s *Simplifier) peelLikelyCases() {
 		if likely <= 0 || slices.Contains(cases[likely:], 0) {
 			continue
 		}
-		f.Inst(v).Flags = 0
-		rest := f.SplitBlock(v)
-		first, other := f.Succs(rest)[0], f.Succs(rest)[len(f.Succs(rest))-1]
-		c := ssa.Cursor{Func: f, Block: b, At: f.Pos(v)}
-		c.Emit(ssa.Inst{Op: ssa.Branch, Flags: ssa.LikelyFirst}, c.BinaryInt(ssa.LtU, f.Arg(v, 0), int64(likely)))
-		s.values = f.EdgeArgs(s.values[:0], first)
-		f.AddEdge(b, first.Block, s.values...)
-		f.AddEdge(b, rest)
-		// The switch no longer takes its first edge, which must not count as a way into that block.
-		s.values = f.EdgeArgs(s.values[:0], other)
-		f.Redirect(rest, 0, other.Block, s.values...)
-		s.changed = true
+		s.peelCases(b, int64(likely))
 	}
+}
+
+// peelCases sends the values below limit to the first successor of the Switch that ends b, ahead of that Switch.
+// The Switch's own first edge is led elsewhere, since it is never taken and must not count as a way into that block.
+func (s *Simplifier) peelCases(b ssa.Block, limit int64) {
+	f := s.f
+	v := f.Last(b)
+	f.Inst(v).Flags = 0
+	rest := f.SplitBlock(v)
+	first, other := f.Succs(rest)[0], f.Succs(rest)[len(f.Succs(rest))-1]
+	c := ssa.Cursor{Func: f, Block: b, At: f.Pos(v)}
+	c.Emit(ssa.Inst{Op: ssa.Branch, Flags: ssa.LikelyFirst}, c.BinaryInt(ssa.LtU, f.Arg(v, 0), limit))
+	s.values = f.EdgeArgs(s.values[:0], first)
+	f.AddEdge(b, first.Block, s.values...)
+	f.AddEdge(b, rest)
+	s.values = f.EdgeArgs(s.values[:0], other)
+	f.Redirect(rest, 0, other.Block, s.values...)
+	s.changed = true
 }

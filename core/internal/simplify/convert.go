@@ -18,7 +18,7 @@ func (s *Simplifier) signExtendRule(v ssa.Value) ssa.Value {
 	if op == ssa.Extend32S && isExtension(f.Op(x)) {
 		return s.become(v, ssa.ExtendS, f.Arg(x, 0))
 	}
-	if a := s.demand(x, lowBits(n)); a != x {
+	if a := s.demandBits(x, lowBits(n)); a != x {
 		return s.become(v, op, a)
 	}
 	if s.canReload(x) && 8*f.AccessSize(x) == n {
@@ -64,7 +64,7 @@ func (s *Simplifier) wrapRule(v ssa.Value) ssa.Value {
 	if isExtension(op) {
 		return f.Arg(x, 0)
 	}
-	if a := s.demand(x, math.MaxUint32); a != x {
+	if a := s.demandBits(x, math.MaxUint32); a != x {
 		return s.become(v, ssa.Wrap, a)
 	}
 	if !s.narrows(x, narrowingDepth) {
@@ -76,9 +76,14 @@ func (s *Simplifier) wrapRule(v ssa.Value) ssa.Value {
 		}
 		return s.reload(x, op, ssa.I32)
 	}
-	// Let go of x, so that its operands can be narrowed in turn. While one is,
-	// v holds on to the other, which the first must not take for its own.
-	a, b := f.Arg(x, 0), f.Arg(x, 1)
+	return s.narrowBinary(v, x)
+}
+
+// narrowBinary turns v, the Wrap of x, into x's operation on wrapped operands. It lets go of x first, so that
+// those can be narrowed in turn. While one is, v holds on to the other, which the first must not take for its own.
+func (s *Simplifier) narrowBinary(v, x ssa.Value) ssa.Value {
+	f := s.f
+	op, a, b := f.Op(x), f.Arg(x, 0), f.Arg(x, 1)
 	f.SetArg(v, 0, b)
 	f.Remove(x)
 	a = s.unary(ssa.Wrap, ssa.I32, a)

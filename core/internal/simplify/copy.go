@@ -57,7 +57,8 @@ func (c *copier) operands(v ssa.Value) []ssa.Value {
 func (c *copier) copyInsts(at *ssa.Cursor, b ssa.Block) {
 	for v := c.from.First(b); v != c.from.Last(b); v = c.from.Next(v) {
 		in := *c.from.Inst(v)
-		if in.Flags &^= c.dropped; in.Op == ssa.SlotAddr {
+		in.Flags &^= c.dropped
+		if in.Op == ssa.SlotAddr {
 			in.Aux += c.firstSlot
 		}
 		at.At = c.pos(v)
@@ -81,7 +82,8 @@ func (c *copier) copyBlocks(order []ssa.Block, entry, exit ssa.Block) {
 	for _, b := range order {
 		at, last := to.AtEnd(c.blocks[b]), from.Last(b)
 		c.copyInsts(&at, b)
-		if at.At = c.pos(last); from.Op(last) == ssa.Return && exit != ssa.NoBlock {
+		at.At = c.pos(last)
+		if from.Op(last) == ssa.Return && exit != ssa.NoBlock {
 			at.Jump(exit, c.operands(last)...)
 			continue
 		}

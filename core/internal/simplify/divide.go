@@ -101,7 +101,8 @@ func (s *Simplifier) divideUnsigned(x ssa.Value, d, limit uint64) ssa.Value {
 	case limit <= math.MaxUint32:
 		for p := 31 + log; p <= 32+log; p++ {
 			if m, exact := reciprocal(d, p, limit); exact {
-				return narrowed(s.binaryWith(ssa.ShrU, s.binaryWith(ssa.Mul, widened(), int64(m)), int64(p)))
+				product := s.binaryWith(ssa.Mul, widened(), int64(m))
+				return narrowed(s.binaryWith(ssa.ShrU, product, int64(p)))
 			}
 		}
 		m, _ := reciprocal(d, 64, limit)
@@ -113,7 +114,12 @@ func (s *Simplifier) divideUnsigned(x ssa.Value, d, limit uint64) ssa.Value {
 	if d%2 == 0 {
 		return s.divideUnsigned(s.binaryWith(ssa.ShrU, x, 1), d/2, limit/2)
 	}
-	// The multiplier needs 65 bits. Multiply by the low 64, and add x without overflowing.
+	return s.divideByWideReciprocal(x, d)
+}
+
+// divideByWideReciprocal returns x/d where the multiplier needs 65 bits. It multiplies by the low 64, and adds x without overflowing.
+func (s *Simplifier) divideByWideReciprocal(x ssa.Value, d uint64) ssa.Value {
+	log := bits.Len64(d) - 1
 	m, _ := bits.Div64(2<<log-d, 0, d)
 	high := s.binaryWith(ssa.MulHighU, x, int64(m+1))
 	half := s.binaryWith(ssa.ShrU, s.binary(ssa.Sub, x, high), 1)
@@ -129,10 +135,13 @@ func (s *Simplifier) divideSigned(x ssa.Value, d int64) ssa.Value {
 	q := x
 	switch {
 	case size == 1:
-	case size == 2:
-		q = s.binaryWith(ssa.ShrS, s.binary(ssa.Add, x, s.binaryWith(ssa.ShrU, x, int64(width-1))), 1)
 	case isPowerOfTwo(size):
-		q = s.binaryWith(ssa.ShrS, s.binary(ssa.Add, x, s.binaryWith(ssa.ShrU, sign(), int64(width-log))), int64(log))
+		signBits := x // the top log bits are copies of the sign
+		if log > 1 {
+			signBits = sign()
+		}
+		bias := s.binaryWith(ssa.ShrU, signBits, int64(width-log))
+		q = s.binaryWith(ssa.ShrS, s.binary(ssa.Add, x, bias), int64(log))
 	default:
 		p := width - 1 + log
 		m, exact := reciprocal(size, p, signBit(t))
@@ -144,7 +153,8 @@ func (s *Simplifier) divideSigned(x ssa.Value, d int64) ssa.Value {
 			product := s.binaryWith(ssa.Mul, s.unary(ssa.ExtendS, ssa.I64, x), int64(m))
 			q = s.unary(ssa.Wrap, t, s.binaryWith(ssa.ShrS, product, int64(p)))
 		} else {
-			if q = s.binaryWith(ssa.MulHighS, x, int64(m)); int64(m) < 0 {
+			q = s.binaryWith(ssa.MulHighS, x, int64(m))
+			if int64(m) < 0 {
 				q = s.binary(ssa.Add, q, x)
 			}
 			q = s.binaryWith(ssa.ShrS, q, int64(p-64))

@@ -146,7 +146,7 @@ func (s *Simplifier) assumeComparison(op ssa.Op, x, y ssa.Value, depth int) {
 
 func intersect(t ssa.Type, a, b approx) approx {
 	r := within(t, max(a.lo, b.lo), min(a.hi, b.hi), a.bits&b.bits)
-	r.reach = max(a.reach, b.reach)
+	r.inBounds = max(a.inBounds, b.inBounds)
 	return r
 }
 

@@ -73,7 +73,8 @@ func (s *Simplifier) floatCompareRule(v ssa.Value) ssa.Value {
 	if f.Op(x) != ssa.Promote && f.Op(y) != ssa.Promote {
 		return ssa.None
 	}
-	if x, y = narrow(x), narrow(y); x == ssa.None || y == ssa.None {
+	x, y = narrow(x), narrow(y)
+	if x == ssa.None || y == ssa.None {
 		return ssa.None
 	}
 	return s.become(v, f.Op(v), x, y)

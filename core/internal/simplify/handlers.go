@@ -39,11 +39,19 @@ func (s *Simplifier) jumpToHandlers() {
 	}
 	firstNew, maxOperands := ssa.Block(f.NumBlocks()), maxOperandsAfterCopying(f)
 	h.budget = maxSkippedBlocks * f.NumOperands()
+	withinBudget := func() bool {
+		return h.budget > 0 && f.NumOperands() <= maxOperands && len(h.shortcuts)*int(firstNew) <= maxRepairWork
+	}
 	for _, b := range s.dom.Order[1:] {
 		for _, p := range f.Params(b) {
-			for i := len(f.Preds(b)) - 1; i >= 0 && f.Type(p) == ssa.ExnRef && h.budget > 0 && f.NumOperands() <= maxOperands; i-- {
-				if e := f.Preds(b)[i]; (e.Block < firstNew || !h.barred[e.Block]) && len(h.shortcuts)*int(firstNew) <= maxRepairWork {
-					h.follow(e, f.Arg(p, i))
+			if f.Type(p) != ssa.ExnRef {
+				continue
+			}
+			for i := len(f.Preds(b)) - 1; i >= 0 && withinBudget(); i-- {
+				e, exception := f.Preds(b)[i], f.Arg(p, i)
+				isShortcut := e.Block >= firstNew && h.barred[e.Block]
+				if !isShortcut && isNonNullOnEdge(f, exception, e) {
+					h.follow(e, exception)
 				}
 			}
 		}
@@ -61,26 +69,40 @@ func (h *handlerSearch) translate(v ssa.Value) ssa.Value {
 	return v
 }
 
-// follow takes the predecessor edge in past the tests that it decides, if it passes an exception that cannot be null.
+// isNonNullOnEdge reports whether an exception that the predecessor edge in passes is new, or has just been tested.
+func isNonNullOnEdge(f *ssa.Func, exception ssa.Value, in ssa.Edge) bool {
+	if f.Op(exception) == ssa.NewException {
+		return true
+	}
+	last := f.Last(in.Block)
+	if f.Op(last) != ssa.Branch || in.Index != 1 {
+		return false
+	}
+	test := f.Arg(last, 0)
+	return f.Op(test) == ssa.IsNull && f.Arg(test, 0) == exception
+}
+
+func (h *handlerSearch) define(v, is ssa.Value) {
+	h.is[v] = is
+	h.shortcuts = append(h.shortcuts, shortcut{value: v, is: is})
+}
+
+// answer returns what v yields if it asks a question about the exception, or else None.
+func (h *handlerSearch) answer(v, exception ssa.Value) ssa.Value {
+	f := h.f
+	switch op := f.Op(v); {
+	case op != ssa.IsNull && op != ssa.ExceptionIs && op != ssa.ExceptionField, h.translate(f.Arg(v, 0)) != exception:
+		return ssa.None
+	case op == ssa.IsNull:
+		return f.Int(ssa.I32, 0)
+	}
+	return askException(f, f.Inst(v), exception)
+}
+
+// follow takes the predecessor edge in, which passes an exception that is not null, past the tests that it decides.
 func (h *handlerSearch) follow(in ssa.Edge, exception ssa.Value) {
 	f, first := h.f, len(h.shortcuts)
-	if last := f.Last(in.Block); f.Op(exception) != ssa.NewException &&
-		(f.Op(last) != ssa.Branch || in.Index != 1 || f.Op(f.Arg(last, 0)) != ssa.IsNull || f.Arg(f.Arg(last, 0), 0) != exception) {
-		return
-	}
 	clear(h.is)
-	define := func(v, is ssa.Value) {
-		h.is[v], h.shortcuts = is, append(h.shortcuts, shortcut{value: v, is: is})
-	}
-	answer := func(v ssa.Value) ssa.Value {
-		switch op := f.Op(v); {
-		case op != ssa.IsNull && op != ssa.ExceptionIs && op != ssa.ExceptionField, h.translate(f.Arg(v, 0)) != exception:
-			return ssa.None
-		case op == ssa.IsNull:
-			return f.Int(ssa.I32, 0)
-		}
-		return askException(f, f.Inst(v), exception)
-	}
 	out, decided := f.Succs(in.Block)[in.Index], false
 	var args []ssa.Value
 	for skipped := 0; ; skipped++ {
@@ -96,10 +118,10 @@ func (h *handlerSearch) follow(in ssa.Edge, exception ssa.Value) {
 		}
 		defined, v := len(h.shortcuts), f.First(b)
 		for i, p := range f.Params(b) {
-			define(p, args[i])
+			h.define(p, args[i])
 		}
-		for ; answer(v) != ssa.None; v = f.Next(v) {
-			define(v, answer(v))
+		for ; h.answer(v, exception) != ssa.None; v = f.Next(v) {
+			h.define(v, h.answer(v, exception))
 			decided = true
 		}
 		if f.Op(v) == ssa.Jump {
@@ -137,19 +159,12 @@ func (h *handlerSearch) repair() {
 	var values []ssa.Value
 	for _, cut := range h.shortcuts {
 		if _, known := variables[cut.value]; !known {
-			variables[cut.value], values = vars.New(f.Type(cut.value)), append(values, cut.value)
+			variables[cut.value] = vars.New(f.Type(cut.value))
+			values = append(values, cut.value)
 		}
 	}
 	for x, v := range values {
-		for user, i := range f.Uses(v) {
-			at := f.BlockOf(user)
-			if f.Op(user) == ssa.Param {
-				at = f.Preds(at)[i].Block
-			}
-			if at != f.BlockOf(v) {
-				f.SetArg(user, i, vars.Get(at, ssa.Var(x)))
-			}
-		}
+		vars.RewriteUses(v, ssa.Var(x))
 	}
 	for i, cut := range h.shortcuts {
 		if x, ok := variables[cut.is]; ok {

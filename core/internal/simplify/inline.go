@@ -1,6 +1,7 @@
 package simplify
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/sinter/sinter/internal/ssa"
@@ -107,7 +108,8 @@ func (s *Simplifier) visitCall(v ssa.Value) ssa.Value {
 	} else if s.inlining && s.CallRemarks.Remarking() && f.Op(v) == ssa.Call && s.Library.defines(f.Inst(v).Aux) {
 		s.decline(v, "it is too large for the budget of %d", s.Library.costs.Budget)
 	}
-	if s.calls++; f.Op(v) == ssa.Call {
+	s.calls++
+	if f.Op(v) == ssa.Call {
 		s.callees = append(s.callees, f.Inst(v).Aux)
 	}
 	s.known[v] = s.transfer(v)
@@ -118,12 +120,13 @@ func (s *Simplifier) visitCall(v ssa.Value) ssa.Value {
 func (s *Simplifier) makeDirect(v ssa.Value) {
 	f := s.f
 	in := f.Inst(v)
-	callee, known := s.approxOf(f.Arg(v, 0)).callee-1, false
+	var callee uint32
+	known := false
 	switch in.Op {
 	case ssa.CallIndirect:
 		callee, known = s.tableEntry(uint32(in.Imm), f.Arg(v, 0))
 	case ssa.CallPtr, ssa.CallRef:
-		known = callee+1 != 0
+		callee, known = s.approxOf(f.Arg(v, 0)).function()
 	}
 	if !known || !f.Module.FuncSig(callee).Equal(f.Module.CalleeSig(in)) {
 		return
@@ -152,7 +155,8 @@ func (s *Simplifier) tableEntry(table uint32, index ssa.Value) (callee uint32, k
 
 func (s *Simplifier) decline(call ssa.Value, why string, args ...any) {
 	f := s.f
-	s.CallRemarks.Declined(f.Pos(call), "did not inline %s into %s: "+why, append([]any{f.Module.FuncName(f.Inst(call).Aux), f.Name()}, args...)...)
+	callee := f.Module.FuncName(f.Inst(call).Aux)
+	s.CallRemarks.Declined(f.Pos(call), "did not inline %s into %s: %s", callee, f.Name(), fmt.Sprintf(why, args...))
 }
 
 // isInside reports whether pos is in the code of the given function, inlined or not.
@@ -165,35 +169,42 @@ func (s *Simplifier) isInside(pos ssa.Pos, index uint32) bool {
 	return s.f.Index == index
 }
 
+// refusal returns why the call v is not even tried, or "".
+func (s *Simplifier) refusal(v ssa.Value, callee *body) string {
+	switch pos := s.f.Pos(v); {
+	case s.isInside(pos, callee.Index):
+		return "the call is recursive"
+	case int(s.depths[pos.Site]) >= s.Library.costs.Depth:
+		return "the call is too deep in inlined code"
+	case s.work <= 0:
+		return "the caller has used up its trials"
+	}
+	return ""
+}
+
+// gain returns the worth of inlining the call v, whose trial had the outcome o.
+func (s *Simplifier) gain(v ssa.Value, callee *body, o outcome) (gain int) {
+	f, costs, b := s.f, &s.Library.costs, s.f.BlockOf(v)
+	if aboutToTrap := f.Op(f.Last(b)) == ssa.Trap; !aboutToTrap {
+		gain = costs.gain(o, s.scope().branches, s.blocks[b].loops)
+	}
+	if f.Inst(v).Flags&ssa.Catches != 0 && callee.Has(ssa.Throw) {
+		gain += callsPerThrow * costs.Call
+	}
+	return gain
+}
+
 // shouldInline judges a call, and charges the caller for it if the answer is yes.
 func (s *Simplifier) shouldInline(v ssa.Value, callee *body) bool {
 	f, costs := s.f, &s.Library.costs
-	b, depth := f.BlockOf(v), int(s.depths[f.Pos(v).Site])
-	refusal := ""
-	switch {
-	case s.isInside(f.Pos(v), callee.Index):
-		refusal = "the call is recursive"
-	case depth >= costs.Depth:
-		refusal = "the call is too deep in inlined code"
-	case s.work <= 0:
-		refusal = "the caller has used up its trials"
-	}
-	if refusal != "" {
+	depth := int(s.depths[f.Pos(v).Site])
+	if refusal := s.refusal(v, callee); refusal != "" {
 		if s.CallRemarks.Remarking() {
 			s.decline(v, "%s", refusal)
 		}
 		return false
 	}
-	gain := 0
-	pays := func(o outcome) bool {
-		if gain = costs.gain(o, s.scope().branches, s.blocks[b].loops); f.Op(f.Last(b)) == ssa.Trap {
-			gain = 0 // the program is about to stop
-		}
-		if f.Inst(v).Flags&ssa.Catches != 0 && callee.Has(ssa.Throw) {
-			gain += callsPerThrow * costs.Call
-		}
-		return o.size-gain <= directCallSize
-	}
+	pays := func(o outcome) bool { return o.size-s.gain(v, callee, o) <= directCallSize }
 	o := callee.outcome
 	key, informed := s.trialKeyOf(v, callee)
 	if informed {
@@ -209,11 +220,11 @@ func (s *Simplifier) shouldInline(v ssa.Value, callee *body) bool {
 	switch {
 	case !s.CallRemarks.Remarking():
 	case accepted:
-		s.CallRemarks.Applied(f.Pos(v), "inlined %s into %s: size %d, benefit %d", callee.Name(), f.Name(), o.size, gain)
+		s.CallRemarks.Applied(f.Pos(v), "inlined %s into %s: size %d, benefit %d", callee.Name(), f.Name(), o.size, s.gain(v, callee, o))
 	case worthIt:
 		s.decline(v, "size %d, and the caller may only grow by %d", o.size, s.result.threshold)
 	default:
-		s.decline(v, "size %d, benefit %d", o.size, gain)
+		s.decline(v, "size %d, benefit %d", o.size, s.gain(v, callee, o))
 	}
 	if accepted {
 		// The walk earns the trial's benefit again, as it goes through the body.
@@ -226,7 +237,7 @@ func (s *Simplifier) shouldInline(v ssa.Value, callee *body) bool {
 
 // splice replaces a call with the callee's body, and returns the instruction at which the walk goes on.
 func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
-	f, b := s.f, s.f.BlockOf(call)
+	f := s.f
 	depth := s.depths[f.Pos(call).Site] + 1
 	f.Sites = append(f.Sites, ssa.Site{Callee: callee.Index, Call: f.Pos(call)})
 	in := *f.Inst(call)
@@ -243,31 +254,44 @@ func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
 	}
 	s.changed = true
 	defer s.growTables()
-
-	if last := callee.Last(ssa.Entry); callee.Op(last) == ssa.Return {
-		before, at := f.Prev(call), f.AheadOf(call)
-		c.copyInsts(&at, ssa.Entry)
-		replaceCall(f, call, c.operands(last))
-		if before == ssa.None {
-			return f.First(b)
-		}
-		return f.Next(before)
+	if callee.Op(callee.Last(ssa.Entry)) == ssa.Return {
+		return s.spliceStraightLine(call, callee)
 	}
+	return s.spliceBlocks(call, callee)
+}
 
+func (s *Simplifier) spliceStraightLine(call ssa.Value, callee *body) ssa.Value {
+	f, c := s.f, &s.copier
+	before, at := f.Prev(call), f.AheadOf(call)
+	c.copyInsts(&at, ssa.Entry)
+	replaceCall(f, call, c.operands(callee.Last(ssa.Entry)))
+	if before == ssa.None {
+		return f.First(at.Block)
+	}
+	return f.Next(before)
+}
+
+func (s *Simplifier) spliceBlocks(call ssa.Value, callee *body) ssa.Value {
+	f, b := s.f, s.f.BlockOf(call)
 	pos, tail := f.Pos(call), f.SplitBlock(call)
 	for range f.Insts(tail) {
 		s.work--
 	}
-	for _, t := range f.Module.CallSig(&in).Results {
+	for _, t := range f.Module.CallSig(f.Inst(call)).Results {
 		f.AddParam(tail, t)
 	}
 	replaceCall(f, call, f.Params(tail))
 	entry := f.NewBlock()
-	c.copyBlocks(callee.order, entry, tail)
+	s.copier.copyBlocks(callee.order, entry, tail)
 	at := ssa.Cursor{Func: f, Block: b, At: pos}
 	at.Jump(entry)
+	s.scheduleInlined(callee, b, entry, tail)
+	s.addedFlow = true
+	return f.Last(b)
+}
 
-	// The new blocks come next in the walk, and then the rest of this one.
+// scheduleInlined makes the walk go from b through the callee's blocks, which start at entry, and then to tail, the rest of b.
+func (s *Simplifier) scheduleInlined(callee *body, b, entry, tail ssa.Block) {
 	here := s.blocks[b]
 	s.blocks = append(s.blocks, blockState{idom: b, origin: here.origin, start: here.start, end: here.end, loops: here.loops})
 	for i, shape := range callee.blocks {
@@ -282,8 +306,6 @@ func (s *Simplifier) splice(call ssa.Value, callee *body) ssa.Value {
 	for i := range slices.Backward(callee.blocks) {
 		s.pending = append(s.pending, entry+ssa.Block(i))
 	}
-	s.addedFlow = true
-	return f.Last(b)
 }
 
 func replaceCall(f *ssa.Func, call ssa.Value, results []ssa.Value) {

@@ -97,7 +97,7 @@ func (s *Simplifier) andRule(v ssa.Value) ssa.Value {
 	if a, k, ok := s.matchWith(x, ssa.And); ok && s.usedOnce(x) {
 		return s.becomeWith(v, ssa.And, a, k&n)
 	}
-	if a := s.demand(x, unsigned(t, n)); a != x {
+	if a := s.demandBits(x, unsigned(t, n)); a != x {
 		return s.become(v, ssa.And, a, y)
 	}
 	switch {
@@ -111,9 +111,9 @@ func (s *Simplifier) andRule(v ssa.Value) ssa.Value {
 	return ssa.None
 }
 
-// demand returns a value that agrees with v in the bits of mask, skipping
+// demandBits returns a value that agrees with v in the bits of mask, skipping
 // operations that change only other bits.
-func (s *Simplifier) demand(v ssa.Value, mask uint64) ssa.Value {
+func (s *Simplifier) demandBits(v ssa.Value, mask uint64) ssa.Value {
 	f := s.f
 	switch op := f.Op(v); op {
 	case ssa.And, ssa.Or, ssa.Xor, ssa.Add:
@@ -213,7 +213,7 @@ func (s *Simplifier) shiftRule(v ssa.Value) ssa.Value {
 	case op == ssa.ShrS && s.approxOf(x).lo >= 0:
 		return s.become(v, ssa.ShrU, x, y)
 	case !ok:
-		if count := s.demand(y, uint64(width-1)); count != y {
+		if count := s.demandBits(y, uint64(width-1)); count != y {
 			return s.become(v, op, x, count)
 		}
 		return ssa.None
@@ -222,7 +222,7 @@ func (s *Simplifier) shiftRule(v ssa.Value) ssa.Value {
 	case n&(width-1) != n:
 		return s.becomeWith(v, op, x, n&(width-1))
 	case op == ssa.Shl:
-		if a := s.demand(x, widthMask(t)>>n); a != x {
+		if a := s.demandBits(x, widthMask(t)>>n); a != x {
 			return s.become(v, op, a, y)
 		}
 	}

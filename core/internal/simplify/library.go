@@ -112,9 +112,13 @@ func (l *Library) Waves() [][]uint32 {
 	var waves [][]uint32
 	var stack []frame
 	unvisited := l.candidates()
+	push := func(index uint32) {
+		unvisited[index] = false
+		stack = append(stack, frame{index: index})
+	}
 	for root := range unvisited {
 		if unvisited[root] {
-			unvisited[root], stack = false, append(stack, frame{index: uint32(root)})
+			push(uint32(root))
 		}
 		for len(stack) > 0 {
 			top := &stack[len(stack)-1]
@@ -126,11 +130,17 @@ func (l *Library) Waves() [][]uint32 {
 				waves[top.afterWave] = append(waves[top.afterWave], top.index)
 				l.entries[top.index].wave = top.afterWave + 1
 				scratch.Pop(&stack)
-			} else if callee := callees[top.next]; unvisited[callee] {
-				unvisited[callee], stack = false, append(stack, frame{index: callee})
-			} else if top.next++; l.entries[callee].wave != everyWave {
-				top.afterWave = max(top.afterWave, l.entries[callee].wave)
+				continue
 			}
+			callee := callees[top.next]
+			if unvisited[callee] {
+				push(callee)
+				continue
+			}
+			if wave := l.entries[callee].wave; wave != everyWave {
+				top.afterWave = max(top.afterWave, wave)
+			}
+			top.next++
 		}
 	}
 	return waves
@@ -152,7 +162,7 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 		return
 	}
 	b := s.compact(f, measured)
-	s.classifyParams(b)
+	b.decisive, b.invariant = s.decisiveParams(b), invariantParams(b)
 	if f.Module.Uses&ssa.Exceptions != 0 {
 		var g ssa.Func
 		g.CopyFrom(&b.Func)
@@ -162,13 +172,12 @@ func (s *Simplifier) Keep(f *ssa.Func) {
 	e.body = b
 }
 
-// compact returns a copy of f as a body.
+// compact returns a copy of f as a body. It copies twice: block by block, which leaves
+// behind what the simplifier removed, and then whole, which trims the slices.
 func (s *Simplifier) compact(f *ssa.Func, measured outcome) *body {
 	s.dom.Compute(f)
 	s.loops.Compute(f, &s.dom)
 	s.order = s.dom.TreeOrder(s.order)
-
-	// Copying leaves behind what the simplifier removed, and CopyFrom then trims the slices.
 	compact, c := &s.trialSpace().f, &s.copier
 	compact.Reset(f.Module, f.Index)
 	c.from, c.to, c.site = f, compact, 0
@@ -178,7 +187,9 @@ func (s *Simplifier) compact(f *ssa.Func, measured outcome) *body {
 	b.CopyFrom(compact)
 	for i, old := range slices.Backward(s.order) {
 		shape := &b.blocks[i]
-		b.order[i], shape.loops, shape.end = ssa.Block(i), int32(s.loops.Depth(old)), max(shape.end, int32(i+1))
+		b.order[i] = ssa.Block(i)
+		shape.loops = int32(s.loops.Depth(old))
+		shape.end = max(shape.end, int32(i+1))
 		if i > 0 {
 			shape.idom = c.blocks[s.dom.Idom(old)]
 			b.blocks[shape.idom].end = max(b.blocks[shape.idom].end, shape.end)
@@ -187,20 +198,31 @@ func (s *Simplifier) compact(f *ssa.Func, measured outcome) *body {
 	return b
 }
 
-// classifyParams finds the decisive and the invariant parameters of b.
-func (s *Simplifier) classifyParams(b *body) {
-	params, work := b.Params(ssa.Entry), s.values[:0]
+// invariantParams returns the parameters that b passes on unchanged to itself, or none if it does not call itself.
+func invariantParams(b *body) paramSet {
 	recursive, invariant := false, ^paramSet(0)
 	for v := range ssa.Value(b.NumValues()) {
-		switch op, args := b.Op(v), b.Args(v); {
-		case op == ssa.Call && b.Inst(v).Aux == b.Index:
-			recursive = true
-			for i, p := range params {
-				if args[i] != p {
-					invariant &^= 1 << i
-				}
+		if b.Op(v) != ssa.Call || b.Inst(v).Aux != b.Index {
+			continue
+		}
+		recursive = true
+		for i, p := range b.Params(ssa.Entry) {
+			if b.Arg(v, i) != p {
+				invariant &^= 1 << i
 			}
-		case op == ssa.Call && s.bodyOf(b.Inst(v).Aux) != nil:
+		}
+	}
+	if !recursive {
+		return 0
+	}
+	return invariant
+}
+
+// decisiveOperands appends to work the values that b branches on, divides by, calls or returns.
+func (s *Simplifier) decisiveOperands(work []ssa.Value, b *body) []ssa.Value {
+	for v := range ssa.Value(b.NumValues()) {
+		switch op, args := b.Op(v), b.Args(v); {
+		case op == ssa.Call && b.Inst(v).Aux != b.Index && s.bodyOf(b.Inst(v).Aux) != nil:
 			for i, arg := range args {
 				if s.bodyOf(b.Inst(v).Aux).decisive.has(i) {
 					work = append(work, arg)
@@ -214,54 +236,62 @@ func (s *Simplifier) classifyParams(b *body) {
 			work = append(work, args[len(args)-1])
 		}
 	}
+	return work
+}
+
+// decisiveParams returns the parameters from which b computes a decisive operand.
+func (s *Simplifier) decisiveParams(b *body) (decisive paramSet) {
+	work := s.decisiveOperands(s.values[:0], b)
 	s.live = scratch.Zeroed(s.live, b.NumValues())
 	for len(work) > 0 {
 		if v := scratch.Pop(&work); !s.live[v] {
-			if s.live[v] = true; b.Op(v).CanEval() || b.Op(v) == ssa.Param {
+			s.live[v] = true
+			if b.Op(v).CanEval() || b.Op(v) == ssa.Param {
 				work = append(work, b.Args(v)...)
 			}
 		}
 	}
-	for i, p := range params {
+	for i, p := range b.Params(ssa.Entry) {
 		if s.live[p] {
-			b.decisive |= 1 << i
+			decisive |= 1 << i
 		}
 	}
-	if s.values = work; recursive {
-		b.invariant = invariant
-	}
+	s.values = work
+	return decisive
 }
 
 // maxUnlistedEntries bounds, for all tables together, the gaps that element lists may leave in what is worked out.
 const maxUnlistedEntries = 1 << 20
 
 // frozenTables returns the contents of the tables that never change, where they are known.
+// Lists after one for an imported table do not count: its functions can be called
+// even if setting up the instance then fails, and the later lists are never applied.
 func frozenTables(m *ssa.Module) [][]uint32 {
-	tables, spoilt := make([][]uint32, len(m.Tables)), make([]bool, len(m.Tables))
+	tables, unknowable := make([][]uint32, len(m.Tables)), make([]bool, len(m.Tables))
 	exposed, unlisted := false, uint64(0)
 	for _, elem := range m.Elems {
 		if !elem.Active {
 			continue
 		}
-		// Once functions are in an imported table they can be called even if
-		// setting up the instance then fails, and later lists are never applied.
 		table := &m.Tables[elem.Table]
 		exposed = exposed || table.Imported
-		if spoilt[elem.Table] = spoilt[elem.Table] || exposed || !table.Frozen || len(elem.Offset) != 1 || elem.Offset[0].Op != ssa.Const; spoilt[elem.Table] {
-			tables[elem.Table] = nil
+		hasFixedStart := len(elem.Offset) == 1 && elem.Offset[0].Op == ssa.Const
+		if unknowable[elem.Table] || exposed || !table.Frozen || !hasFixedStart {
+			tables[elem.Table], unknowable[elem.Table] = nil, true
 			continue
 		}
 		start := elem.Offset[0].Bits[0]
 		gap := start - min(start, uint64(len(tables[elem.Table])))
 		if gap > maxUnlistedEntries-unlisted || start+uint64(len(elem.Items)) > table.Min {
-			tables[elem.Table], spoilt[elem.Table] = nil, true
+			tables[elem.Table], unknowable[elem.Table] = nil, true
 			continue
 		}
 		unlisted += gap
 		entries := tables[elem.Table]
 		entries = append(entries, make([]uint32, max(0, int(start)+len(elem.Items)-len(entries)))...)
 		for i, item := range elem.Items {
-			if entries[int(start)+i] = 0; len(item) == 1 && item[0].Op == ssa.RefFunc {
+			entries[int(start)+i] = 0
+			if len(item) == 1 && item[0].Op == ssa.RefFunc {
 				entries[int(start)+i] = item[0].Index + 1
 			}
 		}

@@ -45,41 +45,51 @@ func (s *Simplifier) accessRule(v ssa.Value) ssa.Value {
 	if f.Op(v).IsStore() && !f.AccessesVariable(v) && s.simplifyStoredValue(v) {
 		return v
 	}
-	in, address := f.Inst(v), f.Arg(v, 0)
-	base, n, isSum := s.matchWith(address, ssa.Add)
+	in := f.Inst(v)
+	if in.Aux != ssa.Raw && f.Module.Memories[in.Aux].Address != ssa.I32 {
+		return ssa.None
+	}
+	if base, n, isSum := s.matchWith(f.Arg(v, 0), ssa.Add); isSum && s.foldsIntoOffset(in, base, n) {
+		in.Imm += n
+		f.SetArg(v, 0, base)
+		return v
+	}
+	if in.Aux != ssa.Raw {
+		s.proveInBounds(v)
+	}
+	return ssa.None
+}
+
+// foldsIntoOffset reports whether an access to base+n can add n to its offset instead. In a
+// linear memory an addition wraps and an offset does not, so they are the same only if the sum fits.
+func (s *Simplifier) foldsIntoOffset(in *ssa.Inst, base ssa.Value, n int64) bool {
+	offset := in.Imm + n
 	if in.Aux == ssa.Raw {
-		if sum := in.Imm + n; isSum && n == int64(int32(n)) && sum == int64(int32(sum)) {
-			in.Imm = sum
-			f.SetArg(v, 0, base)
-			return v
-		}
-		return ssa.None
+		return n == int64(int32(n)) && offset == int64(int32(offset))
 	}
-	memory := &f.Module.Memories[in.Aux]
-	if memory.Address != ssa.I32 {
-		return ssa.None
+	if offset < 0 || offset > math.MaxInt32 {
+		return false
 	}
-	// An addition wraps and an offset does not, so they are the same only if the sum fits.
-	if isSum && in.Imm+n >= 0 && in.Imm+n <= math.MaxInt32 {
-		a := s.approxOf(base)
-		lo, hi := a.unsignedBounds(ssa.I32)
-		if int64(lo)+n >= 0 && int64(hi)+n <= math.MaxUint32 || n > 0 && n < int64(a.reach) {
-			in.Imm += n
-			f.SetArg(v, 0, base)
-			return v
-		}
-	}
-	// Memory never shrinks, so what was in bounds once stays so.
+	a := s.approxOf(base)
+	lo, hi := a.unsignedBounds(ssa.I32)
+	return int64(lo)+n >= 0 && int64(hi)+n <= math.MaxUint32 || n > 0 && n < int64(a.inBounds)
+}
+
+// proveInBounds marks the access v Safe if it can, and learns from it: memory never shrinks, so what was in bounds stays so.
+func (s *Simplifier) proveInBounds(v ssa.Value) {
+	f := s.f
+	in, address := f.Inst(v), f.Arg(v, 0)
 	a, end := s.approxOf(address), uint64(in.Imm)+uint64(f.AccessSize(v))
-	if in.MayTrap() && (in.Aux == 0 && end <= uint64(a.reach) || a.unsignedMax(ssa.I32)+end <= memory.Min*ssa.PageSize) {
+	touchedBefore := in.Aux == 0 && end <= uint64(a.inBounds)
+	belowMinimum := a.unsignedMax(ssa.I32)+end <= f.Module.Memories[in.Aux].Min*ssa.PageSize
+	if in.MayTrap() && (touchedBefore || belowMinimum) {
 		in.Flags |= ssa.Safe
 		s.changed = true
 	}
-	if in.Aux == 0 && end > uint64(a.reach) && end <= math.MaxUint32 {
-		a.reach = uint32(end)
+	if in.Aux == 0 && !touchedBefore && end <= math.MaxUint32 {
+		a.inBounds = uint32(end)
 		s.learn(address, a)
 	}
-	return ssa.None
 }
 
 // simplifyStoredValue skips work on the bits that the store v leaves out.
@@ -89,11 +99,12 @@ func (s *Simplifier) simplifyStoredValue(v ssa.Value) bool {
 	better := x
 	switch op := f.Op(x); {
 	case in.Op != ssa.Store && isExtension(op):
-		if better = f.Arg(x, 0); in.Op == ssa.Store32 {
+		better = f.Arg(x, 0)
+		if in.Op == ssa.Store32 {
 			in.Op = ssa.Store
 		}
 	case in.Op != ssa.Store:
-		better = s.demand(x, lowBits(8*f.AccessSize(v)))
+		better = s.demandBits(x, lowBits(8*f.AccessSize(v)))
 	case op == ssa.Bitcast && s.usedOnce(x) && !f.Type(x).IsRef() && !f.Type(f.Arg(x, 0)).IsRef():
 		better = f.Arg(x, 0)
 	}

@@ -1,6 +1,10 @@
 package simplify
 
-import "github.com/sinter/sinter/internal/ssa"
+import (
+	"slices"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
 
 // numbered is an entry of the table of available values.
 type numbered struct {
@@ -45,19 +49,15 @@ func (s *Simplifier) number(v ssa.Value) ssa.Value {
 
 func (s *Simplifier) computeSame(v, w ssa.Value) bool {
 	a, b := *s.f.Inst(v), *s.f.Inst(w)
-	if a.Flags = b.Flags; a != b {
+	a.Flags = b.Flags
+	if a != b {
 		return false
 	}
 	x, y := s.f.Args(v), s.f.Args(w)
 	if a.Op.Has(ssa.Commutes) && x[0] == y[1] && x[1] == y[0] {
 		return true
 	}
-	for i := range x {
-		if x[i] != y[i] {
-			return false
-		}
-	}
-	return true
+	return slices.Equal(x, y)
 }
 
 // cheaperToRedo reports whether computing v again costs less than the register

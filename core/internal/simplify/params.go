@@ -46,14 +46,18 @@ func (s *Simplifier) alwaysEquals(p, x ssa.Value, cyclic bool) bool {
 	f.Deadline.Steps(len(f.Args(p)))
 	for _, arg := range f.Args(p) {
 		if arg != x && arg != p {
-			if direct = false; !cyclic || f.Op(arg) != ssa.Param {
+			direct = false
+			if !cyclic || f.Op(arg) != ssa.Param {
 				return false
 			}
 		}
 	}
-	if direct {
-		return true
-	}
+	return direct || s.webAlwaysEquals(p, x)
+}
+
+// webAlwaysEquals reports whether x is the only value to enter the web of parameters that pass their values to p.
+func (s *Simplifier) webAlwaysEquals(p, x ssa.Value) bool {
+	f := s.f
 	if len(s.seen) < f.NumValues() {
 		s.seen = scratch.Zeroed(s.seen, 2*f.NumValues())
 	}
@@ -62,10 +66,12 @@ func (s *Simplifier) alwaysEquals(p, x ssa.Value, cyclic bool) bool {
 	equal := true
 	for i := 0; equal && i < len(web); i++ {
 		for _, arg := range f.Args(web[i]) {
-			if s.webBudget--; arg == x || s.seen[arg] {
+			s.webBudget--
+			if arg == x || s.seen[arg] {
 				continue
 			}
-			if equal = f.Op(arg) == ssa.Param && f.BlockOf(arg) != ssa.Entry && s.webBudget > 0; !equal {
+			equal = f.Op(arg) == ssa.Param && f.BlockOf(arg) != ssa.Entry && s.webBudget > 0
+			if !equal {
 				break
 			}
 			s.seen[arg] = true
@@ -93,7 +99,8 @@ func (s *Simplifier) removeTrivialParams() {
 					break
 				}
 				f.ReplaceAllUses(p, arg)
-				s.changed, s.unsettled = true, s.unsettled || f.IsConst(arg)
+				s.changed = true
+				s.unsettled = s.unsettled || f.IsConst(arg)
 				return true
 			}
 			return false

@@ -190,7 +190,7 @@ func BenchmarkModule(b *testing.B) {
 	}
 	for _, name := range []string{"read", "simplify", "inline"} {
 		b.Run(name, func(b *testing.B) {
-			s, f, env := &Simplifier{Untangle: true}, new(ssa.Func), new(pass.Env)
+			s, f, env := &Simplifier{SplitIrreducible: true}, new(ssa.Func), new(pass.Env)
 			for b.Loop() {
 				bodies := ssa.Bodies{Module: input}
 				if name == "inline" {

@@ -32,8 +32,8 @@ import (
 type Simplifier struct {
 	// Library, if not nil, supplies the callees to inline and the contents of tables.
 	Library *Library
-	// Untangle lets the pass copy code to give loops a single entry. Once for each function is enough.
-	Untangle bool
+	// SplitIrreducible lets the pass copy code to give loops a single entry. Once for each function is enough.
+	SplitIrreducible bool
 	// Once is for a caller that will run the pass again if it reports [Simplifier.Unsettled].
 	// The pass then leaves it to that run to finish.
 	Once bool
@@ -50,7 +50,7 @@ type Simplifier struct {
 	result result
 	inliner
 	threader
-	untangler
+	splitter
 
 	blocks   []blockState
 	pending  []ssa.Block // a stack of the blocks that the walk has yet to reach
@@ -68,8 +68,8 @@ type Simplifier struct {
 	irreducible bool // the walk entered a block that may later turn out to be unreachable
 	unsettled   bool // a constant reached an instruction after the walk had passed it
 
-	values, doubtful, mapping []ssa.Value
-	live, seen                []bool // by value; seen is all false between uses
+	values, maybeDead, mapping []ssa.Value
+	live, seen                 []bool // by value; seen is all false between uses
 }
 
 // result is what the walk gathers on its way. The labels that are still used
@@ -111,30 +111,37 @@ func (s *Simplifier) run(f *ssa.Func, env *pass.Env, depth int) {
 	s.peelLikelyCases()
 	s.dom.Compute(f)
 	s.thread()
-	if s.Untangle && s.horizon == everyWave {
-		s.untangle()
+	if s.SplitIrreducible && s.horizon == everyWave {
+		s.splitIrreducible()
 	}
 	for walks := 1; ; walks++ {
-		s.result.approx, s.result.directCalls = bottom, 0
-		s.callees = s.callees[:0]
-		s.lostEdges, s.irreducible, s.unsettled, s.addedFlow = false, false, false, false
-		s.walk()
-		if s.irreducible && s.lostEdges {
-			s.dom.Compute(f)
-			s.dom.RemoveUnreachable(f)
-		}
-		s.removeTrivialParams()
-		s.removeDeadCode()
-		s.tidy()
-		if s.addedFlow && f.Module.Uses&ssa.Exceptions != 0 {
-			s.jumpToHandlers()
-		}
+		s.walkAndClean()
 		if walks == maxWalks || !s.Unsettled() || s.Once && s.horizon == everyWave {
 			return
 		}
-		if s.dom.Compute(f); !s.thread() && !s.unsettled {
+		s.dom.Compute(f)
+		if !s.thread() && !s.unsettled {
 			return
 		}
 		s.inlining = false
+	}
+}
+
+// walkAndClean makes one walk, and removes what that left without a purpose.
+func (s *Simplifier) walkAndClean() {
+	f := s.f
+	s.result.approx, s.result.directCalls = bottom, 0
+	s.callees = s.callees[:0]
+	s.lostEdges, s.irreducible, s.unsettled, s.addedFlow = false, false, false, false
+	s.walk()
+	if s.irreducible && s.lostEdges {
+		s.dom.Compute(f)
+		s.dom.RemoveUnreachable(f)
+	}
+	s.removeTrivialParams()
+	s.removeDeadCode()
+	s.simplifyCFG()
+	if s.addedFlow && f.Module.Uses&ssa.Exceptions != 0 {
+		s.jumpToHandlers()
 	}
 }

@@ -15,7 +15,7 @@ var flambdaCosts = Costs{Call: 5, Primitive: 3, Branch: 5, Indirection: 4, Branc
 
 // fillLibrary takes the library's steps in the way that the driver does, on one worker.
 func fillLibrary(s *Simplifier, m *ssa.Module, costs Costs) *ssa.Module {
-	*s = Simplifier{Library: NewLibrary(m, costs), Untangle: s.Untangle}
+	*s = Simplifier{Library: NewLibrary(m, costs), SplitIrreducible: s.SplitIrreducible}
 	bodies, f := ssa.Bodies{Module: m}, new(ssa.Func)
 	for _, wave := range s.Library.Waves() {
 		for _, index := range wave {
@@ -48,7 +48,7 @@ func simplifyModule(s *Simplifier, m *ssa.Module, costs Costs, contexts []filete
 }
 
 func TestSimplifyFiles(t *testing.T) {
-	s := &Simplifier{Untangle: true}
+	s := &Simplifier{SplitIrreducible: true}
 	filetest.Run(t, "testdata/*.sir", filetest.Config{
 		Func:    func(f *ssa.Func, c *filetest.Context) { s.Run(f, &pass.Env{OnRemark: c.Remark}) },
 		Execute: interp.Execute,

@@ -28,18 +28,12 @@ type threader struct {
 	// definitions holds, for each copy in turn, what stands there for each value of its original.
 	definitions []ssa.Value
 	originals   []ssa.Value // the values of the bypassed blocks; an index is a Var
-	uses        []operand
 }
 
 // bypassed is a block that has copies.
 type bypassed struct {
 	block          ssa.Block
 	values, copies int // how many
-}
-
-type operand struct {
-	user  ssa.Value
-	index int
 }
 
 // thread threads all the jumps that it can, given the dominators. If
@@ -49,7 +43,7 @@ func (s *Simplifier) thread() bool {
 	t.bypassed, t.copies, t.definitions, t.originals = t.bypassed[:0], t.copies[:0], t.definitions[:0], t.originals[:0]
 	t.ranks, t.maxOperands = t.ranks[:0], maxOperandsAfterCopying(s.f)
 	for _, b := range s.dom.Order[1:] {
-		if s.isSmallFork(b) && len(t.originals)*s.f.NumBlocks() <= maxRepairWork {
+		if s.isThreadable(b) && len(t.originals)*s.f.NumBlocks() <= maxRepairWork && !s.keepsBackEdge(b) {
 			s.threadThrough(b)
 		}
 	}
@@ -62,15 +56,16 @@ func (s *Simplifier) thread() bool {
 	return true
 }
 
-// isSmallFork reports whether b merges values, does little with them, and branches.
-func (s *Simplifier) isSmallFork(b ssa.Block) bool {
+// isThreadable reports whether b merges values, does little with them, and branches.
+func (s *Simplifier) isThreadable(b ssa.Block) bool {
 	f := s.f
 	if len(f.Params(b)) == 0 || len(f.Succs(b)) < 2 || len(f.Preds(b)) < 2 {
 		return false
 	}
 	count := 0
 	for v := f.First(b); v != f.Last(b); v = f.Next(v) {
-		if count++; count > maxThreadedInsts || f.Op(v).Has(ssa.Calls) {
+		count++
+		if count > maxThreadedInsts || f.Op(v).Has(ssa.Calls) {
 			return false
 		}
 	}
@@ -130,15 +125,19 @@ func (s *Simplifier) passesEarlierValue(b ssa.Block, i int) bool {
 	return false
 }
 
-func (s *Simplifier) threadThrough(b ssa.Block) {
-	f, t := s.f, &s.threader
-	// Bypassing a loop's header gives the loop more entries. That pays only if
-	// the loop is a mere dispatcher, which no back edge will visit any more.
-	for i, e := range f.Preds(b) {
+// keepsBackEdge reports whether a loop would still return to b after threading. Bypassing a header gives
+// its loop more entries, which pays only if the loop is a mere dispatcher that no back edge visits any more.
+func (s *Simplifier) keepsBackEdge(b ssa.Block) bool {
+	for i, e := range s.f.Preds(b) {
 		if s.rank(e.Block) >= s.dom.Rank(b) && (e.Block == b || s.successorOnEdge(b, i) < 0) {
-			return
+			return true
 		}
 	}
+	return false
+}
+
+func (s *Simplifier) threadThrough(b ssa.Block) {
+	f, t := s.f, &s.threader
 	first, copies := len(t.originals), len(t.copies)
 	t.originals = append(t.originals, f.Params(b)...)
 	for v := range f.Insts(b) {
@@ -155,7 +154,8 @@ func (s *Simplifier) threadThrough(b ssa.Block) {
 			}
 		}
 	}
-	if copies = len(t.copies) - copies; copies == 0 {
+	copies = len(t.copies) - copies
+	if copies == 0 {
 		t.originals = t.originals[:first]
 		return
 	}
@@ -182,14 +182,16 @@ func (s *Simplifier) copyOntoEdge(b ssa.Block, i, succ int) {
 	}
 	c := f.AtEnd(f.NewBlock())
 	for v := range f.Insts(b) {
-		if c.At = f.Pos(v); v != f.Last(b) {
+		c.At = f.Pos(v)
+		if v != f.Last(b) {
 			s.mapping[v] = c.Emit(*f.Inst(v), translate(append(s.values[:0], f.Args(v)...))...)
 		}
 	}
 	in, out := f.Preds(b)[i], f.Succs(b)[succ]
 	c.Jump(out.Block, translate(f.EdgeArgs(s.values[:0], out))...)
 	f.Redirect(in.Block, int(in.Index), c.Block)
-	s.copies, s.ranks = append(s.copies, c.Block), append(s.ranks, s.dom.Rank(b))
+	s.copies = append(s.copies, c.Block)
+	s.ranks = append(s.ranks, s.dom.Rank(b))
 }
 
 // rank returns the place in reverse postorder of b, or of the block that it is a copy of.
@@ -210,19 +212,7 @@ func (s *Simplifier) repair() {
 	for _, v := range t.originals {
 		x := t.vars.New(f.Type(v))
 		variable[v] = ssa.Value(x + 1)
-		t.uses = t.uses[:0]
-		for user, i := range f.Uses(v) {
-			t.uses = append(t.uses, operand{user, i})
-		}
-		for _, use := range t.uses {
-			at := f.BlockOf(use.user)
-			if f.Op(use.user) == ssa.Param {
-				at = f.Preds(at)[use.index].Block
-			}
-			if at != f.BlockOf(v) {
-				f.SetArg(use.user, use.index, t.vars.Get(at, x))
-			}
-		}
+		t.vars.RewriteUses(v, x)
 	}
 	t.eachDefinition(func(at ssa.Block, _ ssa.Var, v *ssa.Value) {
 		if x := variable[*v]; x != 0 {

@@ -117,7 +117,7 @@ func (s *Simplifier) vectorRule(v ssa.Value) ssa.Value {
 	switch op {
 	case ssa.VShl, ssa.VShrS, ssa.VShrU:
 		mask := int64(f.Inst(v).Shape.LaneBits() - 1)
-		count := s.demand(y, uint64(mask))
+		count := s.demandBits(y, uint64(mask))
 		if n, ok := f.IntValue(y); ok {
 			if n&mask == 0 {
 				return x

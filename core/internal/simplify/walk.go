@@ -29,9 +29,9 @@ func (s *Simplifier) walk() {
 	for len(s.pending) > 0 {
 		b := scratch.Pop(&s.pending)
 		if !s.enter(b) {
-			s.blocks[b].dead, s.blocks[s.blocks[b].origin].dead = true, true
+			s.markDead(b)
 			f.RemoveBlock(b)
-			s.changed, s.lostEdges = true, true
+			s.changed = true
 			continue
 		}
 		s.order = append(s.order, b)
@@ -58,6 +58,13 @@ func (s *Simplifier) walk() {
 	}
 }
 
+// markDead notes that control never reaches the blocks that b dominates.
+func (s *Simplifier) markDead(b ssa.Block) {
+	s.blocks[b].dead = true
+	s.blocks[s.blocks[b].origin].dead = true
+	s.lostEdges = true
+}
+
 func (s *Simplifier) beginWalk() {
 	f := s.f
 	s.pending = s.dom.TreeOrder(s.pending)
@@ -71,7 +78,15 @@ func (s *Simplifier) beginWalk() {
 		parent := &s.blocks[s.blocks[b].idom]
 		parent.end = max(parent.end, s.blocks[b].end)
 	}
-	s.order, s.calls, s.zero = s.order[:0], 0, f.Int(ssa.I32, 0)
+	s.order, s.calls = s.order[:0], 0
+	s.resetEnvironment()
+	s.beginInlining()
+}
+
+// resetEnvironment forgets all but what is known of the function's arguments.
+func (s *Simplifier) resetEnvironment() {
+	f := s.f
+	s.zero = f.Int(ssa.I32, 0)
 	s.known = scratch.Sized(s.known, f.NumValues())
 	for i, p := range f.Params(ssa.Entry) {
 		s.known[p] = unknown(f.Type(p))
@@ -80,8 +95,8 @@ func (s *Simplifier) beginWalk() {
 		}
 	}
 	size := 1 << min(max(bits.Len(uint(f.NumValues()))-1, 6), 12)
-	s.numbers, s.relations = scratch.Zeroed(s.numbers, size), scratch.Zeroed(s.relations, size/2)
-	s.beginInlining()
+	s.numbers = scratch.Zeroed(s.numbers, size)
+	s.relations = scratch.Zeroed(s.relations, size/2)
 }
 
 func (s *Simplifier) dominates(a, b ssa.Block) bool {
@@ -102,7 +117,8 @@ func (s *Simplifier) enter(b ssa.Block) bool {
 	if state.uses == 0 && !slices.ContainsFunc(preds, func(e ssa.Edge) bool { return !s.dominates(b, e.Block) }) {
 		return false
 	}
-	if state.isHeader = int(state.uses) < len(preds); state.isHeader && !s.irreducible {
+	state.isHeader = int(state.uses) < len(preds)
+	if state.isHeader && !s.irreducible {
 		s.irreducible = slices.ContainsFunc(preds, func(e ssa.Edge) bool { return s.blocks[e.Block].start >= state.end })
 	}
 	parent := state.idom
@@ -146,7 +162,8 @@ func (s *Simplifier) leave(b ssa.Block) {
 	}
 	for _, e := range f.Succs(b) {
 		to := &s.blocks[e.Block]
-		if to.uses++; to.isHeader {
+		to.uses++
+		if to.isHeader {
 			continue
 		}
 		for _, p := range f.Params(e.Block) {
@@ -167,10 +184,10 @@ const maxRewrites = 32
 // returns the value that stands for it.
 func (s *Simplifier) visit(v ssa.Value) ssa.Value {
 	s.rewrites = maxRewrites
-	return s.settle(v)
+	return s.rewrite(v)
 }
 
-func (s *Simplifier) settle(v ssa.Value) ssa.Value {
+func (s *Simplifier) rewrite(v ssa.Value) ssa.Value {
 	f := s.f
 	s.at = v
 	for {
@@ -188,7 +205,8 @@ func (s *Simplifier) settle(v ssa.Value) ssa.Value {
 		if better == ssa.None {
 			break
 		}
-		if s.changed = true; better != v {
+		s.changed = true
+		if better != v {
 			return s.replace(v, better)
 		}
 	}
@@ -267,7 +285,7 @@ func (s *Simplifier) emit(in ssa.Inst, args ...ssa.Value) ssa.Value {
 	v := c.Emit(in, args...)
 	s.growTables()
 	s.nesting++
-	v = s.settle(v)
+	v = s.rewrite(v)
 	s.nesting--
 	s.at = at
 	return v

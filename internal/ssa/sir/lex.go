@@ -211,7 +211,8 @@ func (l *lexer) endLine() {
 // list reads items with commas between them, and perhaps after the last, up to the mark that closes them.
 func (l *lexer) list(closer string, item func()) {
 	for !l.accept(closer) {
-		if item(); !l.accept(",") && !l.is(closer) {
+		item()
+		if !l.accept(",") && !l.is(closer) {
 			l.expected(`"," or "` + closer + `"`)
 		}
 	}

@@ -217,7 +217,8 @@ func (p *parser) declaration() {
 	if h.imported {
 		imp := ssa.Import{Module: defaultModule, Name: t.text, Kind: h.kind, Index: h.index, Offset: uint32(t.start)}
 		if p.accept("from") {
-			if imp.Module = p.take(tokString, "a module's name").text; p.tok.kind == tokString {
+			imp.Module = p.take(tokString, "a module's name").text
+			if p.tok.kind == tokString {
 				imp.Name = p.next().text
 			}
 		}
@@ -239,7 +240,8 @@ func (p *parser) refinement(t ssa.Type) (r ssa.Refinement) {
 	if !t.IsRef() {
 		return r
 	}
-	if r.NonNull = p.accept("nonnull"); p.accept("of") {
+	r.NonNull = p.accept("nonnull")
+	if p.accept("of") {
 		r.Heap = ssa.Heap(p.take(tokString, "a heap type, as a string").text)
 	}
 	return r
@@ -268,16 +270,19 @@ func (p *parser) signature() (index uint32, params []param) {
 		if sig.Variadic {
 			p.expected(`")"`)
 		}
-		if sig.Variadic = p.accept("..."); !sig.Variadic {
+		sig.Variadic = p.accept("...")
+		if !sig.Variadic {
 			x := p.param()
-			params, sig.Params = append(params, x), append(sig.Params, x.typ)
+			params = append(params, x)
+			sig.Params = append(sig.Params, x.typ)
 			refined = append(refined, p.refinement(x.typ))
 		}
 	})
 	if p.accept("->") {
 		result := func() {
 			t := p.valueType()
-			sig.Results, refined = append(sig.Results, t), append(refined, p.refinement(t))
+			sig.Results = append(sig.Results, t)
+			refined = append(refined, p.refinement(t))
 		}
 		if p.accept("(") {
 			p.list(")", result)
@@ -292,7 +297,8 @@ func (p *parser) signature() (index uint32, params []param) {
 	index, ok := p.sigs[key]
 	if !ok {
 		index = uint32(len(p.m.Sigs))
-		p.sigs[key], p.m.Sigs = index, append(p.m.Sigs, sig)
+		p.sigs[key] = index
+		p.m.Sigs = append(p.m.Sigs, sig)
 	}
 	return index, params
 }
@@ -313,11 +319,13 @@ func (p *parser) tag(h *header) {
 }
 
 func (p *parser) limits() (address ssa.Type, l ssa.Limits) {
-	if address = ssa.I32; p.is("i32") || p.is("i64") {
+	address = ssa.I32
+	if p.is("i32") || p.is("i64") {
 		address = p.valueType()
 	}
 	l.Min = p.count(64)
-	if l.HasMax = p.accept("max"); l.HasMax {
+	l.HasMax = p.accept("max")
+	if l.HasMax {
 		l.Max = p.count(64)
 	}
 	return address, l
@@ -418,7 +426,8 @@ func (p *parser) resolveExpr(terms []operand, t ssa.Type) (e ssa.Expr) {
 		term := ssa.Term{Op: opNames[o.text], Type: t}
 		if o.kind == tokSymbol {
 			s := p.lookup(o.token, ssa.OfGlobal, ssa.OfFunc)
-			if term.Op, term.Index = ssa.GlobalGet, s.index; s.kind == ssa.OfFunc {
+			term.Op, term.Index = ssa.GlobalGet, s.index
+			if s.kind == ssa.OfFunc {
 				term.Op = ssa.RefFunc
 			}
 		} else if o.kind != tokWord || term.Op != ssa.Add && term.Op != ssa.Sub && term.Op != ssa.Mul {
@@ -432,7 +441,8 @@ func (p *parser) resolveExpr(terms []operand, t ssa.Type) (e ssa.Expr) {
 func (p *parser) data(h *header) {
 	d := ssa.Data{Name: h.name, Imported: h.imported, Writable: p.accept("writable")}
 	if !h.imported {
-		if d.Align = defaultAlign; p.accept("align") {
+		d.Align = defaultAlign
+		if p.accept("align") {
 			d.Align = uint32(p.count(32))
 		}
 		p.expect("=")
@@ -452,7 +462,8 @@ var itemWidths = map[string]int{"i8": 8, "i16": 16, "i32": 32, "i64": 64, "f32":
 func (p *parser) contents(d *ssa.Data, onAddress func(reloc int, symbol token)) {
 	put := func(bytes []byte) {
 		p.pad(d)
-		d.Bytes, d.Size = append(d.Bytes, bytes...), d.Size+uint64(len(bytes))
+		d.Bytes = append(d.Bytes, bytes...)
+		d.Size = d.Size + uint64(len(bytes))
 	}
 	itemType := "" // the latest one stated
 	for more := true; more; more = p.accept(",") {
@@ -482,7 +493,8 @@ func (p *parser) contents(d *ssa.Data, onAddress func(reloc int, symbol token)) 
 // pad writes out the zeros at the end of d.
 func (p *parser) pad(d *ssa.Data) {
 	zeros := d.Size - uint64(len(d.Bytes))
-	if p.padding += zeros; p.padding > maxPadding {
+	p.padding += zeros
+	if p.padding > maxPadding {
 		p.failAt(p.tok.start, "more than %d bytes of zeros lie ahead of other contents", maxPadding)
 	}
 	d.Bytes = append(d.Bytes, make([]byte, zeros)...)

@@ -143,7 +143,8 @@ func (b *body) slot() {
 	if b.accept("align") {
 		s.Align = uint32(b.count(32))
 	}
-	b.slotOf[name.text], b.slots = uint32(len(b.slots)), append(b.slots, s)
+	b.slotOf[name.text] = uint32(len(b.slots))
+	b.slots = append(b.slots, s)
 }
 
 func (b *body) site() {
@@ -159,7 +160,8 @@ func (b *body) position(offset int) ssa.Pos {
 	pos := ssa.Pos{Offset: uint32(offset)}
 	if b.accept("in") {
 		at := b.tok.start
-		if pos.Site = uint32(b.count(32)); int64(pos.Site) > int64(len(b.sites)) {
+		pos.Site = uint32(b.count(32))
+		if int64(pos.Site) > int64(len(b.sites)) {
 			b.failAt(at, "site %d has not been declared", pos.Site)
 		}
 	}
@@ -178,33 +180,42 @@ func (b *body) statement() (s statement) {
 		b.expect("=")
 	}
 	word := b.take(tokWord, "an instruction")
-	name, suffix, hasSuffix := strings.Cut(word.text, ".")
-	if s.Op = opNames[name]; s.Op == ssa.Invalid || s.Op == ssa.Result {
-		b.failAt(word.start, "there is no instruction %.40q", name)
-	}
-	switch info := s.Op.Info(); {
-	case s.Op.IsLowered():
-		b.failAt(word.start, notForInput, name)
-	case info.Shapes != 0:
-		if s.Shape = shapeNames[suffix]; !info.Shapes.Has(s.Shape) {
-			b.failAt(word.start, "%s: expected a suffix with the shape %s", name, info.Shapes)
-		}
-	case hasSuffix && info.Types == 0:
-		b.failAt(word.start, "%s: takes no suffix", name)
-	case hasSuffix:
-		if s.suffix = typeNames[suffix]; !info.Types.Has(s.suffix) {
-			b.failAt(word.start, "%s: expected the suffix %s", name, info.Types)
-		}
-	}
+	b.mnemonic(&s, word)
 	b.operandsOf(&s)
 	for b.flag() != 0 {
-		if s.Flags |= b.flag(); s.Flags&ssa.Bounces != 0 {
+		s.Flags |= b.flag()
+		if s.Flags&ssa.Bounces != 0 {
 			b.failAt(b.tok.start, notForInput, b.tok.text)
 		}
 		b.next()
 	}
 	s.pos = b.position(word.start)
 	return s
+}
+
+// mnemonic sets the operation of s, and the shape or type that its suffix gives.
+func (b *body) mnemonic(s *statement, word token) {
+	name, suffix, hasSuffix := strings.Cut(word.text, ".")
+	s.Op = opNames[name]
+	if s.Op == ssa.Invalid || s.Op == ssa.Result {
+		b.failAt(word.start, "there is no instruction %.40q", name)
+	}
+	switch info := s.Op.Info(); {
+	case s.Op.IsLowered():
+		b.failAt(word.start, notForInput, name)
+	case info.Shapes != 0:
+		s.Shape = shapeNames[suffix]
+		if !info.Shapes.Has(s.Shape) {
+			b.failAt(word.start, "%s: expected a suffix with the shape %s", name, info.Shapes)
+		}
+	case hasSuffix && info.Types == 0:
+		b.failAt(word.start, "%s: takes no suffix", name)
+	case hasSuffix:
+		s.suffix = typeNames[suffix]
+		if !info.Types.Has(s.suffix) {
+			b.failAt(word.start, "%s: expected the suffix %s", name, info.Types)
+		}
+	}
 }
 
 const notForInput = "%s is left by the pass lower for a code generator, and cannot be input"
@@ -222,7 +233,7 @@ func (b *body) operandsOf(s *statement) {
 	operand := func() { s.operands = append(s.operands, b.operand()) }
 	info := s.Op.Info()
 	switch op := s.Op; {
-	case op.IsLoad() || op.IsStore():
+	case op.Is(ssa.MemoryAccess):
 		if b.tok.kind == tokSymbol {
 			s.entities = append(s.entities, b.next())
 		}
@@ -251,8 +262,10 @@ func (b *body) operandsOf(s *statement) {
 		if op == ssa.TrapIf {
 			operand()
 		}
-		if s.Aux = uint32(ssa.TrapUnreachable); op == ssa.TrapIf && b.accept(",") || op == ssa.Trap && !b.atTail() {
-			if s.Aux = uint32(trapNames[b.tok.text]); s.Aux == 0 || b.tok.kind != tokWord {
+		s.Aux = uint32(ssa.TrapUnreachable)
+		if op == ssa.TrapIf && b.accept(",") || op == ssa.Trap && !b.atTail() {
+			s.Aux = uint32(trapNames[b.tok.text])
+			if s.Aux == 0 || b.tok.kind != tokWord {
 				b.expected("a kind of trap, such as unreachable or overflow")
 			}
 			b.next()

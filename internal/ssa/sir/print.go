@@ -38,20 +38,23 @@ func NewPrinter(m *ssa.Module) *Printer {
 			s := symbol{kind, i}
 			name, ok := p.ownName(s)
 			if !ok {
-				if name = exportedAs[s]; p.imports[s] != nil {
+				name = exportedAs[s]
+				if p.imports[s] != nil {
 					name = p.imports[s].Name
 				}
 				name = cmp.Or(name, kind.String()+strconv.Itoa(int(i)))
 			}
 			number := strconv.Itoa(serial)
-			if serial++; name == "" {
+			serial++
+			if name == "" {
 				p.names[kind] = append(p.names[kind], symbolKey{number, true})
 				continue
 			}
 			for taken[name] {
 				name += "." + number
 			}
-			taken[name], p.names[kind] = true, append(p.names[kind], symbolKey{text: name})
+			taken[name] = true
+			p.names[kind] = append(p.names[kind], symbolKey{text: name})
 		}
 	}
 	return p
@@ -115,7 +118,8 @@ func (p *Printer) Module(body func(index uint32) *ssa.Func) string {
 			if hasBody || previous == ssa.NoEntity {
 				p.printf("\n")
 			}
-			if previous = kind; hasBody {
+			previous = kind
+			if hasBody {
 				previous = ssa.NoEntity
 			}
 			if len(exports) > 0 && exports[0] == (ssa.Export{Name: p.names[kind][s.index].text, Kind: kind, Index: s.index}) {
@@ -223,7 +227,8 @@ func wrap(items []string) string {
 	var b strings.Builder
 	width := 0
 	for i, item := range items {
-		if width += len(item) + 2; i > 0 && width > lineWidth {
+		width += len(item) + 2
+		if i > 0 && width > lineWidth {
 			b.WriteString(",\n    ")
 			width = len(item)
 		} else if i > 0 {
@@ -245,7 +250,8 @@ func formatSig(sig *ssa.Sig, params []string) string {
 		}
 		return texts
 	}
-	if params = refined(params, 0); sig.Variadic {
+	params = refined(params, 0)
+	if sig.Variadic {
 		params = append(params, "...")
 	}
 	text := "(" + strings.Join(params, ", ") + ")"
@@ -317,9 +323,11 @@ func (p *Printer) contents(d *ssa.Data) {
 	}
 	for _, r := range d.Relocs {
 		printUpTo(r.Offset)
-		items, at = append(items, p.name(r.Kind, r.Index)+formatOffset(r.Addend)), r.Offset+8
+		items = append(items, p.name(r.Kind, r.Index)+formatOffset(r.Addend))
+		at = r.Offset + 8
 	}
-	if printUpTo(d.Size); len(items) == 0 {
+	printUpTo(d.Size)
+	if len(items) == 0 {
 		items = append(items, `""`)
 	}
 	p.printf(" = %s", wrap(items))

@@ -91,7 +91,8 @@ func (b *bodyPrinter) number() (order []ssa.Block) {
 		if k != ssa.Entry && f.First(k) == ssa.None && len(f.Preds(k)) == 0 {
 			continue
 		}
-		b.blocks[k], order = len(order), append(order, k)
+		b.blocks[k] = len(order)
+		order = append(order, k)
 		for _, v := range f.Params(k) {
 			name(v)
 		}
@@ -191,7 +192,7 @@ func (b *bodyPrinter) afterName(v ssa.Value) string {
 	info := in.Op.Info()
 	names := append(b.entity(info.Aux, in.Aux), b.entity(info.Imm, uint32(in.Imm))...)
 	switch op := in.Op; {
-	case op.IsLoad() || op.IsStore():
+	case op.Is(ssa.MemoryAccess):
 		args[0] = strings.Join(names, "") + "[" + args[0] + formatOffset(in.Imm) + "]"
 	case op.Has(ssa.Calls):
 		n := len(args) - len(f.CallArgs(v))

@@ -21,7 +21,8 @@ func layout(n int, successors func(ssa.Block) []ssa.Block) []ssa.Block {
 	seen, reachable := make([]bool, n), 0
 	enter := func(b ssa.Block) {
 		if !seen[b] {
-			seen[b], stack = true, append(stack, frame{b, successors(b)})
+			seen[b] = true
+			stack = append(stack, frame{b, successors(b)})
 		}
 	}
 	for root := range ssa.Block(n) {
@@ -57,19 +58,7 @@ func (b *body) build() {
 	for _, s := range b.sites {
 		f.Sites = append(f.Sites, ssa.Site{Callee: b.lookup(s.callee, ssa.OfFunc).index, Call: s.call})
 	}
-	for i, k := range b.blocks {
-		if i > 0 {
-			f.NewBlock()
-		}
-		for j, x := range k.params {
-			if i > 0 {
-				f.AddParam(ssa.Block(i), x.typ)
-			}
-			p := f.Params(ssa.Block(i))[j]
-			f.SetPos(p, ssa.Pos{Offset: uint32(x.name.start)})
-			b.define(x.name, p)
-		}
-	}
+	b.makeBlocks(f)
 	for _, k := range layout(len(b.blocks), b.successors) {
 		b.cursor = f.AtEnd(k)
 		for i := range b.blocks[k].statements {
@@ -83,6 +72,23 @@ func (b *body) build() {
 	f.Deadline = nil // from here on workers share it
 	b.m.Funcs[b.index].Body = f
 	b.blocks, b.values = nil, nil
+}
+
+// makeBlocks gives f its blocks, and defines their parameters.
+func (b *body) makeBlocks(f *ssa.Func) {
+	for i, k := range b.blocks {
+		if i > 0 {
+			f.NewBlock()
+		}
+		for j, x := range k.params {
+			if i > 0 {
+				f.AddParam(ssa.Block(i), x.typ)
+			}
+			p := f.Params(ssa.Block(i))[j]
+			f.SetPos(p, ssa.Pos{Offset: uint32(x.name.start)})
+			b.define(x.name, p)
+		}
+	}
 }
 
 func (b *body) successors(k ssa.Block) (blocks []ssa.Block) {
@@ -156,13 +162,15 @@ func (b *body) emitInst(s *statement) []ssa.Value {
 		want = append(want, typeOf(letters[i]))
 	}
 	var sig ssa.Sig
-	if s.Type = typeOf(result); s.Op == ssa.Return {
+	s.Type = typeOf(result)
+	if s.Op == ssa.Return {
 		want = c.Sig().Results
 	} else if s.Op == ssa.NewException {
 		want = b.m.TagSig(s.Aux).Params
 	} else if s.Op.Has(ssa.Calls) {
 		sig = *b.m.CallSig(&s.Inst)
-		want, s.Type = append(want, sig.Params...), sig.ResultType()
+		want = append(want, sig.Params...)
+		s.Type = sig.ResultType()
 	}
 	if n := len(s.operands); n < len(want) || n > len(want) && !sig.Variadic {
 		b.fail(s, "has %d operands, expected %d", n, len(want))
@@ -194,13 +202,14 @@ func (b *body) emitInst(s *statement) []ssa.Value {
 func (b *body) resolveEntities(s *statement) {
 	info := s.Op.Info()
 	for field, kind := range []ssa.Entity{info.Aux, info.Imm} {
-		if kind <= ssa.Number || kind == ssa.OfSig || kind == ssa.OfTrap {
+		if kind == ssa.NoEntity || kind == ssa.Number || kind == ssa.OfSig || kind == ssa.OfTrap {
 			continue
 		}
-		if len(s.entities) == 0 && len(s.operands) > 0 && !s.Op.IsLoad() && !s.Op.IsStore() {
+		if len(s.entities) == 0 && len(s.operands) > 0 && !s.Op.Is(ssa.MemoryAccess) {
 			first := s.operands[0].token
 			if !s.Op.TakesRaw() || first.kind == tokSymbol && b.symbols[keyOf(first)].kind == kind {
-				s.entities, s.operands = append(s.entities, first), s.operands[1:]
+				s.entities = append(s.entities, first)
+				s.operands = s.operands[1:]
 			}
 		}
 		index := ssa.Raw
@@ -288,7 +297,8 @@ func (b *body) value(s *statement, o operand, want ssa.Type) ssa.Value {
 		}
 		return c.Emit(ssa.Inst{Op: ssa.DataAddr, Type: t, Aux: symbol.index})
 	}
-	if t = max(t, want); t == ssa.Void {
+	t = max(t, want)
+	if t == ssa.Void {
 		b.failAt(o.start, "%s: nothing gives %s a type: expected one before it, as in \"i32 1\"", s.Op, b.spelling(o.token))
 	}
 	return c.Const(t, b.constant(o, t))

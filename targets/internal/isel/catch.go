@@ -53,10 +53,7 @@ func (s *Selector) adoptBranch(call ssa.Value) bool {
 		return false
 	}
 	for user, i := range s.Uses(exception) {
-		at := s.BlockOf(user)
-		if s.Op(user) == ssa.Param {
-			at = s.Preds(at)[i].Block
-		}
+		at := s.UseBlock(user, i)
 		switch {
 		case user == test, s.dom.Dominates(s.Succs(b)[threw].Block, at):
 		case s.dom.Dominates(s.Succs(b)[returned].Block, at):

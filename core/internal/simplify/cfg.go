@@ -6,10 +6,10 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// tidy cleans up the flow graph. Going backward it bypasses empty blocks and
+// simplifyCFG cleans up the flow graph. Going backward it bypasses empty blocks and
 // turns small diamonds into selects; going forward it joins straight lines.
 // In those directions no edge or instruction moves twice.
-func (s *Simplifier) tidy() {
+func (s *Simplifier) simplifyCFG() {
 	f := s.f
 	for _, b := range slices.Backward(s.order) {
 		f.Deadline.Step()
@@ -47,9 +47,10 @@ func (s *Simplifier) bypass(b ssa.Block) {
 	if b == ssa.Entry || f.First(b) != f.Last(b) || out.Block == b || s.blocks[b].isHeader {
 		return
 	}
-	// Several edges would each need the moves that b makes for them all.
-	if len(f.Preds(b)) > 1 && (len(f.Params(out.Block)) > len(params)+1 || s.blocks[out.Block].isHeader && len(f.Params(out.Block)) > 0) {
-		return
+	passed := len(f.Params(out.Block))
+	makesMoves := passed > len(params)+1 || s.blocks[out.Block].isHeader && passed > 0
+	if makesMoves && len(f.Preds(b)) > 1 {
+		return // each edge would need the moves that b makes for them all
 	}
 	for _, p := range params {
 		for user, i := range f.Uses(p) {
@@ -89,11 +90,11 @@ func (s *Simplifier) branchToTrap(b ssa.Block) bool {
 			cond = c.BinaryInt(ssa.Eq, cond, 0)
 		}
 		c.At = f.Pos(trap)
-		if bare, opposite := s.bareCondition(cond); bare != cond && !opposite {
-			c.TrapIf(bare, ssa.TrapKind(f.Inst(trap).Aux))
-		} else {
-			c.TrapIf(cond, ssa.TrapKind(f.Inst(trap).Aux))
+		tested, opposite := s.bareCondition(cond)
+		if opposite {
+			tested = cond
 		}
+		c.TrapIf(tested, ssa.TrapKind(f.Inst(trap).Aux))
 		f.FoldToJump(b, 1-i)
 		s.release(cond)
 		s.release(old)
@@ -141,14 +142,23 @@ func (s *Simplifier) ifConvert(b ssa.Block) {
 		return
 	}
 	branch, selects := f.Last(b), 0
-	cond, hinted := f.Arg(branch, 0), f.Inst(branch).Flags != 0
+	hinted := f.Inst(branch).Flags != 0
 	for _, p := range f.Params(yes.Block) {
 		if f.Arg(p, int(yes.Index)) != f.Arg(p, int(no.Index)) {
-			if selects++; selects > maxSelects || hinted || !f.Type(p).IsInt() {
+			selects++
+			if selects > maxSelects || hinted || !f.Type(p).IsInt() {
 				return
 			}
 		}
 	}
+	s.speculate(b, yes, no)
+}
+
+// speculate runs both arms of b's branch in b, and selects between the arguments of the edges yes and no at which they meet.
+func (s *Simplifier) speculate(b ssa.Block, yes, no ssa.Edge) {
+	f := s.f
+	branch := f.Last(b)
+	cond := f.Arg(branch, 0)
 	arms := [2]ssa.Block{f.Succs(b)[0].Block, f.Succs(b)[1].Block}
 	for _, arm := range arms {
 		for arm != yes.Block && f.First(arm) != f.Last(arm) {

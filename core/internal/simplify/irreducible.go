@@ -10,40 +10,42 @@ import (
 // A loop that can be entered in the middle has no dominators inside: nothing
 // learnt in one block holds in the next, and every live value is a parameter
 // everywhere. Go's loops are all like that, because a function starts with a
-// switch that can resume it at any block. Untangling gives the side entries a
+// switch that can resume it at any block. Node splitting gives the side entries a
 // copy of the loop to run in until they reach its header.
 //
 // The copy takes in every block that a copied block dominates. No copied value
 // is then used outside it, so SSA needs no repair.
 
-// maxUntangled is how many instructions may be copied for one loop. Of a larger nest, the inner loops are tried.
-const maxUntangled = 400
+// maxSplitInsts is how many instructions may be copied for one loop. Of a larger nest, the inner loops are tried.
+const maxSplitInsts = 400
 
-type untangler struct {
+type splitter struct {
 	owners  []int32     // by block: the loop for which it is copied, or 0
-	twins   []ssa.Block // by block: its copy
+	clones  []ssa.Block // by block: its copy
 	region  []ssa.Block
 	entries []ssa.Edge // predecessor edges
 }
 
-// untangle makes loops reducible. If it changed any, it brings the dominators up to date.
-func (s *Simplifier) untangle() {
+// splitIrreducible makes loops reducible. If it changed any, it brings the dominators up to date.
+func (s *Simplifier) splitIrreducible() {
 	f := s.f
-	if !slices.ContainsFunc(s.dom.Order, s.closesTangledLoop) {
+	if !slices.ContainsFunc(s.dom.Order, s.closesIrreducibleLoop) {
 		return
 	}
 	s.loops.Compute(f, &s.dom)
 	blocks := f.NumBlocks()
-	s.owners, s.twins = scratch.Zeroed(s.owners, blocks), scratch.Sized(s.twins, blocks)
+	s.owners = scratch.Zeroed(s.owners, blocks)
+	s.clones = scratch.Sized(s.clones, blocks)
 	s.mapping = scratch.Zeroed(s.mapping, f.NumValues())
 	for i, loop := range s.loops.List {
-		if !loop.Irreducible || s.owners[loop.Header] != 0 || int(loop.End-loop.Start) > maxUntangled {
+		if !loop.Irreducible || s.owners[loop.Header] != 0 || int(loop.End-loop.Start) > maxSplitInsts {
 			continue
 		}
 		if size := s.findRegion(int32(i)); size > 0 {
 			s.copyRegion(int32(i))
 			if s.env.Remarking() {
-				s.env.Applied(f.Pos(f.First(loop.Header)), "gave a loop in %s one entry: side entries %d, instructions copied %d", f.Name(), len(s.entries), size)
+				pos := f.Pos(f.First(loop.Header))
+				s.env.Applied(pos, "gave a loop in %s one entry: side entries %d, instructions copied %d", f.Name(), len(s.entries), size)
 			}
 		}
 	}
@@ -53,8 +55,8 @@ func (s *Simplifier) untangle() {
 	}
 }
 
-// closesTangledLoop reports whether an edge leads back to b from a block that b does not dominate.
-func (s *Simplifier) closesTangledLoop(b ssa.Block) bool {
+// closesIrreducibleLoop reports whether an edge leads back to b from a block that b does not dominate.
+func (s *Simplifier) closesIrreducibleLoop(b ssa.Block) bool {
 	return slices.ContainsFunc(s.f.Preds(b), func(e ssa.Edge) bool {
 		return s.dom.Rank(e.Block) > s.dom.Rank(b) && !s.dom.Dominates(b, e.Block)
 	})
@@ -69,7 +71,8 @@ func (s *Simplifier) findRegion(index int32) int {
 	f.Deadline.Steps(int(loop.End - loop.Start))
 	claim := func(b ssa.Block) {
 		if s.owners[b] == 0 {
-			s.owners[b], s.region = index, append(s.region, b)
+			s.owners[b] = index
+			s.region = append(s.region, b)
 		}
 		free = free && s.owners[b] == index
 	}
@@ -85,7 +88,7 @@ func (s *Simplifier) findRegion(index int32) int {
 	for i := 0; i < len(s.region) && free; i++ {
 		for v := f.First(s.region[i]); v != ssa.None && free; v = f.Next(v) {
 			size++
-			free = size <= maxUntangled
+			free = size <= maxSplitInsts
 		}
 		for _, e := range f.Succs(s.region[i]) {
 			if b := e.Block; b != loop.Header && (inLoop(b) || isOld(b) && s.owners[s.dom.Idom(b)] == index) {
@@ -115,13 +118,13 @@ func (s *Simplifier) copyRegion(index int32) {
 		return args
 	}
 	for _, b := range s.region {
-		s.twins[b] = f.NewBlock()
+		s.clones[b] = f.NewBlock()
 		for _, p := range f.Params(b) {
-			s.mapping[p] = f.AddParam(s.twins[b], f.Type(p))
+			s.mapping[p] = f.AddParam(s.clones[b], f.Type(p))
 		}
 	}
 	for _, b := range s.region {
-		c := f.AtEnd(s.twins[b])
+		c := f.AtEnd(s.clones[b])
 		for v := range f.Insts(b) {
 			c.At = f.Pos(v)
 			s.mapping[v] = c.Emit(*f.Inst(v), translate(append(s.values[:0], f.Args(v)...))...)
@@ -132,7 +135,7 @@ func (s *Simplifier) copyRegion(index int32) {
 		for _, e := range f.Succs(b) {
 			to := e.Block
 			if int(to) < len(s.owners) && s.owners[to] == index {
-				to = s.twins[to]
+				to = s.clones[to]
 			}
 			f.AddEdge(c.Block, to, translate(f.EdgeArgs(s.values[:0], e))...)
 		}
@@ -140,6 +143,6 @@ func (s *Simplifier) copyRegion(index int32) {
 	for _, in := range s.entries {
 		out := f.Succs(in.Block)[in.Index]
 		s.values = f.EdgeArgs(s.values[:0], out)
-		f.Redirect(in.Block, int(in.Index), s.twins[out.Block], s.values...)
+		f.Redirect(in.Block, int(in.Index), s.clones[out.Block], s.values...)
 	}
 }
