@@ -191,7 +191,8 @@ func (c *cursor) heapType() HeapType {
 	at := c.offset()
 	if code := c.peek(); heapCodes[code].known {
 		c.pos++
-		if c.require(heapCodes[code].need, at, "this reference type"); c.err != nil {
+		c.require(heapCodes[code].need, at, "this reference type")
+		if c.err != nil {
 			return HeapFunc
 		}
 		return abstractHeap | HeapType(code)

@@ -1,5 +1,8 @@
 package wasm
 
+// Decoding is one pass over the sections, with a function for each. It checks the
+// grammar and the limits, and leaves types and most indices to validation.
+
 import (
 	"encoding/binary"
 	"math"
@@ -85,7 +88,8 @@ func DecodeWatched(bin []byte, features Features, watch *deadline.Watch) (*Modul
 		if id == SectionTag {
 			file.require(Exceptions, at, "malformed section id: the tag section")
 		}
-		if d.cursor = file.nested("bytes of section", noLimit); file.err != nil {
+		d.cursor = file.nested("bytes of section", noLimit)
+		if file.err != nil {
 			break
 		}
 		sections[id].decode(&d)
@@ -168,7 +172,7 @@ func (d *decoder) types() {
 		list(d, &t.Results, "results", 1, MaxResults, d.valType)
 		t.Params, t.Results = slices.Clip(t.Params), slices.Clip(t.Results)
 
-		key = t.appendKey(key[:0], i, func(v ValType) ValType { return v })
+		key = t.appendKey(key[:0], i)
 		if canon, ok := first[string(key)]; ok {
 			*t = m.Types[canon]
 		} else {
@@ -425,7 +429,8 @@ func (d *decoder) code() {
 	d.checkBodies(at, d.bodies)
 	for i := int(d.m.Imported[KindFunc]); i < len(d.m.Funcs) && d.err == nil; i++ {
 		body := d.nested("bytes of function body", MaxBodySize)
-		if body.function(&d.m.Funcs[i]); body.err != nil {
+		body.function(&d.m.Funcs[i])
+		if body.err != nil {
 			d.fail(body.err)
 		}
 	}

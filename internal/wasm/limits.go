@@ -43,9 +43,6 @@ const (
 	ValuesPerFunc   = 32
 	ValuesPerByte   = 4
 	MaxExcessValues = 1 << 21
-
-	// MaxRegisteredTypes bounds a [TypeRegistry], whose numbers must fit a [HeapType].
-	MaxRegisteredTypes = int(abstractHeap)
 )
 
 // PageSize is the unit of a memory's size, in bytes.

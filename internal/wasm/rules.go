@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// check applies the rule of the instruction in hand.
+// check applies the rule of the current instruction.
 func (v *Validator) check() {
 	in := &v.in
 	if info := &opTable[in.Op]; info.In[0]|info.Out != 0 {
@@ -61,15 +61,15 @@ func (v *Validator) check() {
 	case OpEnd:
 		v.end()
 	case OpBr:
-		v.leave(v.carried(v.label(in.Index)))
+		v.leave(v.labelTypes(v.label(in.Index)))
 	case OpBrIf:
-		types := v.carried(v.label(in.Index))
+		types := v.labelTypes(v.label(in.Index))
 		v.pop(I32)
 		v.passThrough(types)
 	case OpBrTable:
 		v.branchTable()
 	case OpReturn:
-		v.leave(v.carried(&v.frames[0]))
+		v.leave(v.labelTypes(&v.frames[0]))
 
 	case OpCall:
 		t := v.directCallee()
@@ -127,11 +127,11 @@ func (v *Validator) checkReferenceOrBulk() {
 			v.push(FuncRef)
 		}
 	case OpBrOnNull:
-		types, ref := v.carried(v.label(in.Index)), v.popRef()
+		types, ref := v.labelTypes(v.label(in.Index)), v.popRef()
 		v.passThrough(types)
 		v.push(ref)
 	case OpBrOnNonNull:
-		types := v.carried(v.label(in.Index))
+		types := v.labelTypes(v.label(in.Index))
 		if len(types) == 0 {
 			v.invalid("type mismatch: br_on_non_null requires a label that takes a reference")
 		}
@@ -304,7 +304,7 @@ func (v *Validator) end() {
 
 // leave checks an instruction that takes the given operands and never falls through.
 func (v *Validator) leave(operands []ValType) {
-	v.carry(len(operands))
+	v.countValues(len(operands))
 	v.popAll(operands)
 	v.markUnreachable()
 }
@@ -312,14 +312,14 @@ func (v *Validator) leave(operands []ValType) {
 // passThrough checks the operands of a conditional branch, which stay on the
 // stack but take the label's types.
 func (v *Validator) passThrough(types []ValType) {
-	v.carry(len(types))
+	v.countValues(len(types))
 	v.popAll(types)
 	v.pushAll(types)
 }
 
 func (v *Validator) branchTable() {
 	v.pop(I32)
-	fallback := v.carried(v.label(v.in.Index))
+	fallback := v.labelTypes(v.label(v.in.Index))
 	for _, depth := range v.in.Labels {
 		f := v.label(depth)
 		if v.err != nil {
@@ -329,11 +329,11 @@ func (v *Validator) branchTable() {
 			continue
 		}
 		f.checkedAt = int32(v.in.Offset)
-		types := v.carried(f)
+		types := v.labelTypes(f)
 		if len(types) != len(fallback) {
 			v.invalid("type mismatch: label %d of br_table takes %s but the default takes %s", depth, typeList(types), typeList(fallback))
 		}
-		v.carry(len(types))
+		v.countValues(len(types))
 		v.expect(types)
 	}
 	v.leave(fallback)
@@ -365,17 +365,17 @@ func (v *Validator) refCallee() *FuncType {
 }
 
 func (v *Validator) call(t *FuncType) {
-	v.carry(len(t.Params) + len(t.Results))
+	v.countValues(len(t.Params) + len(t.Results))
 	v.popAll(t.Params)
 	v.pushAll(t.Results)
 }
 
 func (v *Validator) tailCall(t *FuncType) {
 	v.facts.TailCalls = true
-	if results := v.carried(&v.frames[0]); !allMatch(t.Results, results) {
+	if results := v.labelTypes(&v.frames[0]); !allMatch(t.Results, results) {
 		v.invalid("type mismatch: %s yields %s but the function returns %s", v.in.Op, typeList(t.Results), typeList(results))
 	}
-	v.carry(len(t.Results))
+	v.countValues(len(t.Results))
 	v.leave(t.Params)
 }
 
@@ -388,8 +388,8 @@ func (v *Validator) catch(c Catch) {
 	if c.WithRef {
 		passed = append(passed, Ref(HeapExn, false))
 	}
-	v.carry(len(passed))
-	if want := v.carried(v.label(c.Label)); v.err == nil && !allMatch(passed, want) {
+	v.countValues(len(passed))
+	if want := v.labelTypes(v.label(c.Label)); v.err == nil && !allMatch(passed, want) {
 		v.invalid("type mismatch: the handler passes %s but label %d takes %s", typeList(passed), c.Label, typeList(want))
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 // ValType is the type of a value. Within one module, equivalent types are
 // equal, because a reference always names the first of equivalent function
-// types. A [TypeRegistry] compares the types of different modules.
+// types.
 //
 // The low byte is the type's code in the binary format. For a reference, the
 // other bytes hold the heap type.
@@ -155,64 +155,18 @@ func typeList(types []ValType) string {
 	return "[" + strings.Join(names, " ") + "]"
 }
 
-// appendKey appends bytes that are the same for equivalent types. The type's
-// own index is self, and rename gives the identity of each earlier type.
-func (t *FuncType) appendKey(key []byte, self uint32, rename func(ValType) ValType) []byte {
+// appendKey appends bytes that are the same for equivalent types. The type's own index is self.
+func (t *FuncType) appendKey(key []byte, self uint32) []byte {
 	key = binary.LittleEndian.AppendUint32(key, uint32(len(t.Params)))
 	for _, list := range [][]ValType{t.Params, t.Results} {
 		for _, v := range list {
 			if v.IsRef() && v.Heap() == HeapType(self) {
 				v = Ref(heapBottom, v.Nullable())
 			}
-			key = binary.LittleEndian.AppendUint32(key, uint32(rename(v)))
+			key = binary.LittleEndian.AppendUint32(key, uint32(v))
 		}
 	}
 	return key
-}
-
-// TypeRegistry numbers function types so that equivalent types of any modules
-// get the same number. The zero value is ready; it is not safe for concurrent use.
-type TypeRegistry struct {
-	ids map[string]uint32
-}
-
-// TypeIDs maps the type indices of one module to a registry's numbers.
-type TypeIDs []uint32
-
-// Register returns the numbers of a module's types. It fails only if the
-// registry would hold more than MaxRegisteredTypes.
-func (r *TypeRegistry) Register(types []FuncType) (TypeIDs, error) {
-	if r.ids == nil {
-		r.ids = map[string]uint32{}
-	}
-	ids := make(TypeIDs, len(types))
-	var key []byte
-	for i := range types {
-		if canon := types[i].Canon; canon != uint32(i) {
-			ids[i] = ids[canon]
-			continue
-		}
-		key = types[i].appendKey(key[:0], uint32(i), ids.Rename)
-		id, ok := r.ids[string(key)]
-		if !ok {
-			if len(r.ids) == MaxRegisteredTypes {
-				return nil, Errorf(ErrLimit, -1, "too many different function types: the limit is %d", MaxRegisteredTypes)
-			}
-			id = uint32(len(r.ids))
-			r.ids[string(key)] = id
-		}
-		ids[i] = id
-	}
-	return ids, nil
-}
-
-// Rename returns t with any type index replaced by the registry's number, so
-// that == and [ValType.Matches] work across modules.
-func (ids TypeIDs) Rename(t ValType) ValType {
-	if t.IsRef() && t.Heap().IsIndex() {
-		return Ref(HeapType(ids[t.Heap()]), t.Nullable())
-	}
-	return t
 }
 
 // BlockType is the type of a block: nothing, one result, or a function type.

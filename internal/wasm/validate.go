@@ -27,7 +27,8 @@ func Validate(m *Module) error {
 func ValidateSections(m *Module, watch *deadline.Watch) error {
 	v := sectionValidator{Validator{cursor: cursor{m: m}, Deadline: watch}}
 	for _, check := range []func(){v.funcs, v.tables, v.memories, v.tags, v.globals, v.exports, v.start, v.elems, v.datas} {
-		if check(); v.err != nil {
+		check()
+		if v.err != nil {
 			return v.err
 		}
 	}
@@ -35,14 +36,14 @@ func ValidateSections(m *Module, watch *deadline.Watch) error {
 }
 
 // sectionValidator reports a fault at in.Offset, which each check points at
-// the entry in hand.
+// the current entry.
 type sectionValidator struct{ Validator }
 
 func (v *sectionValidator) funcs() {
 	for i := range v.m.Funcs {
 		v.in.Offset = v.m.Funcs[i].Offset
 		if t := v.funcType(v.m.Funcs[i].Type); uint32(i) < v.m.Imported[KindFunc] {
-			v.carrySignature(t, 0)
+			v.countSignature(t, 0)
 		}
 	}
 }
@@ -90,7 +91,7 @@ func (v *sectionValidator) tags() {
 	for _, tag := range v.m.Tags {
 		v.in.Offset = tag.Offset
 		t := v.funcType(tag.Type)
-		v.carrySignature(t, 0)
+		v.countSignature(t, 0)
 		if len(t.Results) > 0 {
 			v.invalid("non-empty tag result type %s", typeList(t.Results))
 		}

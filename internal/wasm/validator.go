@@ -39,8 +39,8 @@ type Validator struct {
 	facts                    Facts
 	callees, tables, globals tally
 
-	room   int // for values that the body may still carry within its own allowance
-	excess int // the sum of Facts.Excess so far
+	allowance int // how many more values the body may pass before it draws on MaxExcessValues
+	excess    int // the sum of Facts.Excess so far
 }
 
 const unknown ValType = 0
@@ -90,7 +90,8 @@ func (t *tally) add(i uint32) {
 	if n := int(i) + 1 - len(t.counts); n > 0 {
 		t.counts = append(t.counts, make([]uint32, n)...)
 	}
-	if t.counts[i]++; t.counts[i] == 1 {
+	t.counts[i]++
+	if t.counts[i] == 1 {
 		t.seen = append(t.seen, i)
 	}
 }
@@ -112,7 +113,7 @@ func (v *Validator) Func(m *Module, index uint32) (Facts, error) {
 	v.begin(m, f.Body, blockIndexed+BlockType(f.Type))
 	v.declareLocals(m.Types[f.Type].Params, f.Locals)
 	v.in.Offset = f.Body.Offset
-	v.carrySignature(&m.Types[f.Type], len(f.Body.Code))
+	v.countSignature(&m.Types[f.Type], len(f.Body.Code))
 	for v.instr(&v.in) {
 		v.facts.Instrs++
 		v.Deadline.Step()
@@ -240,7 +241,7 @@ func allMatch(have, want []ValType) bool {
 	return slices.EqualFunc(have, want, func(h, w ValType) bool { return h == unknown || h.Matches(w) })
 }
 
-// subject names the instruction in hand, for a message.
+// subject names the current instruction, for a message.
 func (v *Validator) subject() string {
 	switch op := v.top().op; {
 	case v.in.Op != OpEnd && v.in.Op != OpElse:
@@ -283,7 +284,7 @@ func (v *Validator) top() *frame { return &v.frames[len(v.frames)-1] }
 
 func (v *Validator) enter(op Op, block BlockType) {
 	params, _ := v.m.BlockSignature(block)
-	v.carry(len(params))
+	v.countValues(len(params))
 	v.popAll(params)
 	v.floor = len(v.stack)
 	v.frames = append(v.frames, frame{op: op, block: block, height: int32(v.floor), assigned: int32(len(v.assigned.seen))})
@@ -297,7 +298,7 @@ func (v *Validator) finishArm(results []ValType) {
 		have = have[max(0, len(have)-len(results)-mostShown):]
 		v.invalid("type mismatch: %s requires %s but stack has %s", v.subject(), typeList(results), typeList(have))
 	}
-	v.carry(len(results))
+	v.countValues(len(results))
 	v.popAll(results)
 	v.assigned.keep(int(v.top().assigned))
 }
@@ -314,8 +315,8 @@ func (v *Validator) label(depth uint32) *frame {
 	return &v.frames[len(v.frames)-1-int(depth)]
 }
 
-// carried returns the types that a branch to f carries.
-func (v *Validator) carried(f *frame) []ValType {
+// labelTypes returns the types that a branch to f passes.
+func (v *Validator) labelTypes(f *frame) []ValType {
 	params, results := v.m.BlockSignature(f.block)
 	if f.op == OpLoop {
 		return params

@@ -279,21 +279,15 @@ func TestLocalsBeyondTheBodysLength(t *testing.T) {
 	}
 }
 
-func TestTypeRegistry(t *testing.T) {
-	a := mustLoad(t, assemble(t, `(type $v (func)) (type $self (func (param (ref $self)))) (type (func (param (ref $v))))`))
-	b := mustLoad(t, assemble(t, `(type $self (func (param (ref $self)))) (type (func (param (ref $self))))
+func TestEquivalentTypesShareTheFirstIndex(t *testing.T) {
+	m := mustLoad(t, assemble(t, `(type $self (func (param (ref $self)))) (type (func (param (ref $self))))
 		(type $v (func)) (type (func (param (ref $v)))) (type $again (func (param (ref $again))))`))
-	var r wasm.TypeRegistry
-	idsA, errA := r.Register(a.Types)
-	idsB, errB := r.Register(b.Types)
-	if err := errors.Join(errA, errB); err != nil {
-		t.Fatal(err)
+	var got []uint32
+	for _, typ := range m.Types {
+		got = append(got, typ.Canon)
 	}
-	if !slices.Equal(idsA, wasm.TypeIDs{0, 1, 2}) || !slices.Equal(idsB, wasm.TypeIDs{1, 3, 0, 2, 1}) {
-		t.Errorf("got %v and %v", idsA, idsB)
-	}
-	if x, y := idsA.Rename(a.Types[2].Params[0]), idsB.Rename(b.Types[3].Params[0]); x != y {
-		t.Errorf("references to one type became %s and %s", x, y)
+	if want := []uint32{0, 1, 2, 3, 0}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

@@ -30,7 +30,7 @@ type affinity struct {
 	partnerIsLater bool // the value flows to the partner
 }
 
-// addHint is a weight for being in a set of registers, which is negative for those to avoid.
+// hint is a weight for being in a set of registers, which is negative for those to avoid.
 type hint struct {
 	regs   mach.RegSet
 	weight int64

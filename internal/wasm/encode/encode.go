@@ -18,18 +18,22 @@ func (b *Bytes) Raw(bytes ...byte) *Bytes {
 	return b
 }
 
-// Uint appends an index, a count or a size.
-func (b *Bytes) Uint(n int) *Bytes {
-	*b = binary.AppendUvarint(*b, uint64(n))
+// Uint64 appends an unsigned number.
+func (b *Bytes) Uint64(n uint64) *Bytes {
+	*b = binary.AppendUvarint(*b, n)
 	return b
 }
 
+// Uint appends an index, a count or a size.
+func (b *Bytes) Uint(n int) *Bytes { return b.Uint64(uint64(n)) }
+
+// Index appends an index.
+func (b *Bytes) Index(n uint32) *Bytes { return b.Uint64(uint64(n)) }
+
 // Int appends a signed number.
 func (b *Bytes) Int(n int64) *Bytes {
-	for ; n < -64 || n >= 64; n >>= 7 {
-		b.Raw(byte(n) | 0x80)
-	}
-	return b.Raw(byte(n) & 0x7f)
+	*b = wasm.AppendSigned(*b, n)
+	return b
 }
 
 // Sized appends bytes after their length.
@@ -47,22 +51,35 @@ func (b *Bytes) Op(op wasm.Op, immediates ...int) *Bytes {
 	return b
 }
 
-// Const appends the instruction that yields a value. A reference is null.
-func (b *Bytes) Const(t ssa.Type, bits ssa.Bits) *Bytes {
-	bytes := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, 16), bits[0]), bits[1])
-	switch t {
-	case ssa.I32:
-		return b.Op(wasm.OpI32Const).Int(int64(int32(bits[0])))
-	case ssa.I64:
-		return b.Op(wasm.OpI64Const).Int(int64(bits[0]))
-	case ssa.F32:
-		return b.Op(wasm.OpF32Const).Raw(bytes[:4]...)
-	case ssa.F64:
-		return b.Op(wasm.OpF64Const).Raw(bytes[:8]...)
-	case ssa.V128:
-		return b.Op(wasm.OpV128Const).Raw(bytes...)
+var constOps = [...]wasm.Op{
+	ssa.I32: wasm.OpI32Const, ssa.I64: wasm.OpI64Const, ssa.F32: wasm.OpF32Const, ssa.F64: wasm.OpF64Const, ssa.V128: wasm.OpV128Const,
+}
+
+// ConstOp returns the operation that yields a constant of type t.
+func ConstOp(t ssa.Type) wasm.Op {
+	if t.IsRef() {
+		return wasm.OpRefNull
 	}
-	return b.Op(wasm.OpRefNull).Type(t)
+	return constOps[t]
+}
+
+// Const appends the instruction that yields a value. A reference is null.
+func (b *Bytes) Const(t ssa.Type, bits ssa.Bits) *Bytes { return b.Op(ConstOp(t)).Immediate(t, bits) }
+
+// Immediate appends what follows the opcode in [Bytes.Const].
+func (b *Bytes) Immediate(t ssa.Type, bits ssa.Bits) *Bytes {
+	switch {
+	case t == ssa.I32:
+		return b.Int(int64(int32(bits[0])))
+	case t == ssa.I64:
+		return b.Int(int64(bits[0]))
+	case t.IsRef():
+		return b.Type(t)
+	}
+	var bytes [16]byte
+	binary.LittleEndian.PutUint64(bytes[:], bits[0])
+	binary.LittleEndian.PutUint64(bytes[8:], bits[1])
+	return b.Raw(bytes[:t.Size()]...)
 }
 
 var typeCodes = [ssa.NumTypes]byte{
@@ -76,17 +93,23 @@ func TypeCode(t ssa.Type) byte { return typeCodes[t] }
 // Type appends a type.
 func (b *Bytes) Type(t ssa.Type) *Bytes { return b.Raw(typeCodes[t]) }
 
-// ValType appends a type of WebAssembly's own.
+// ValType appends a type of WebAssembly's own. A nullable reference to an abstract heap takes one byte.
 func (b *Bytes) ValType(t wasm.ValType) *Bytes {
-	switch {
-	case !t.IsRef():
-		return b.Raw(byte(t))
-	case t.Heap().IsIndex():
-		return b.Raw(byte(t)).Int(int64(t.Heap()))
-	case t.Nullable():
-		return b.Raw(byte(t.Heap()))
+	if !t.Nullable() || t.Heap().IsIndex() {
+		b.Raw(byte(t))
 	}
-	return b.Raw(byte(t), byte(t.Heap()))
+	if t.IsRef() {
+		b.Heap(t.Heap())
+	}
+	return b
+}
+
+// Heap appends a heap type.
+func (b *Bytes) Heap(heap wasm.HeapType) *Bytes {
+	if heap.IsIndex() {
+		return b.Int(int64(heap))
+	}
+	return b.Raw(byte(heap))
 }
 
 // Sig appends a function's type.
@@ -102,12 +125,7 @@ func (b *Bytes) Sig(sig ssa.Sig) *Bytes {
 }
 
 // Null appends the instruction that yields the null reference to a heap.
-func (b *Bytes) Null(heap wasm.HeapType) *Bytes {
-	if b.Op(wasm.OpRefNull); heap.IsIndex() {
-		return b.Int(int64(heap))
-	}
-	return b.Raw(byte(heap))
-}
+func (b *Bytes) Null(heap wasm.HeapType) *Bytes { return b.Op(wasm.OpRefNull).Heap(heap) }
 
 // Limits appends the limits of a memory or a table with 32-bit addresses.
 func (b *Bytes) Limits(l ssa.Limits) *Bytes { return b.AddressLimits(l, ssa.I32) }
@@ -120,9 +138,9 @@ func (b *Bytes) AddressLimits(l ssa.Limits, address ssa.Type) *Bytes {
 		flags = is64
 	}
 	if l.HasMax {
-		return b.Raw(flags | hasMax).Uint(int(l.Min)).Uint(int(l.Max))
+		return b.Raw(flags | hasMax).Uint64(l.Min).Uint64(l.Max)
 	}
-	return b.Raw(flags).Uint(int(l.Min))
+	return b.Raw(flags).Uint64(l.Min)
 }
 
 // Section is a kind of section, by its number in the binary format.
@@ -158,12 +176,15 @@ type List struct {
 // Module is a binary without its custom sections.
 type Module [Tags + 1]List
 
-// Add counts one more entry of a section, and returns where to append it.
-func (m *Module) Add(s Section) *Bytes {
-	m[s].Count++
-	m[s].Present = true
-	return &m[s].Entries
+// Add counts one more entry, and returns where to append it.
+func (l *List) Add() *Bytes {
+	l.Count++
+	l.Present = true
+	return &l.Entries
 }
+
+// Add is [List.Add] for a section.
+func (m *Module) Add(s Section) *Bytes { return m[s].Add() }
 
 const header = wasm.Magic + "\x01\x00\x00\x00"
 
@@ -186,12 +207,17 @@ func Split(module []byte) *Module {
 func (m *Module) Join() Bytes {
 	out := Bytes(header)
 	for _, s := range order {
-		if list := &m[s]; list.Present {
-			count := new(Bytes).Uint(list.Count)
-			out.Raw(byte(s)).Uint(len(*count) + len(list.Entries)).Raw(*count...).Raw(list.Entries...)
+		if m[s].Present {
+			out.Section(byte(s), m[s])
 		}
 	}
 	return out
+}
+
+// Section appends a section, or a subsection of names: its id, its size and its content.
+func (b *Bytes) Section(id byte, content List) *Bytes {
+	count := *new(Bytes).Uint(content.Count)
+	return b.Raw(id).Uint(len(count) + len(content.Entries)).Raw(count...).Raw(content.Entries...)
 }
 
 // Custom appends a custom section.

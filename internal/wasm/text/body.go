@@ -60,7 +60,7 @@ var expectations = [...]string{
 func (a *assembler) expr(out *buffer) {
 	a.instrs(out, len(a.tokens))
 	out.mark(a.offset())
-	out.put(byte(wasm.OpEnd))
+	out.Raw(byte(wasm.OpEnd))
 }
 
 // instrs encodes instructions up to the token stop, or the end of the enclosing list.
@@ -83,7 +83,7 @@ func (a *assembler) instrs(out *buffer, stop int) {
 			a.nest = append(a.nest, construct{state: inArm})
 		case top.state == afterThen && a.acceptList("else"):
 			out.mark(at)
-			out.put(byte(wasm.OpElse))
+			out.Raw(byte(wasm.OpElse))
 			top.state = afterElse
 			a.nest = append(a.nest, construct{state: inArm})
 		case top.state >= afterThen, top.state >= inOperands && !a.at(tokOpen):
@@ -94,7 +94,7 @@ func (a *assembler) instrs(out *buffer, stop int) {
 		case top.state == inThen && a.accept("else"):
 			a.matchLabel()
 			out.mark(at)
-			out.put(byte(wasm.OpElse))
+			out.Raw(byte(wasm.OpElse))
 			top.state = inBlock
 		case top.state <= inThen && a.accept("end"):
 			a.matchLabel()
@@ -108,14 +108,14 @@ func (a *assembler) instrs(out *buffer, stop int) {
 
 // instr reads an operation and its immediates.
 func (a *assembler) instr(out *buffer, folded bool) {
-	c := construct{offset: a.offset(), waiting: len(a.waiting.bytes)}
+	c := construct{offset: a.offset(), waiting: len(a.waiting.Bytes)}
 	op := a.operation()
 	imm := op.Info().Imm
 	opensBlock := imm == wasm.ImmBlock || imm == wasm.ImmTryTable
 	if opensBlock {
 		c.label = a.id()
 	}
-	a.waiting.bytes = op.Append(a.waiting.bytes)
+	a.waiting.Bytes = op.Append(a.waiting.Bytes)
 	a.immediates(&a.waiting, op)
 
 	switch {
@@ -141,8 +141,8 @@ func (a *assembler) instr(out *buffer, folded bool) {
 // release moves an instruction's encoding from the waiting stack to the output.
 func (a *assembler) release(out *buffer, c *construct) {
 	out.mark(c.offset)
-	out.put(a.waiting.bytes[c.waiting:]...)
-	a.waiting.bytes = a.waiting.bytes[:c.waiting]
+	out.Raw(a.waiting.Bytes[c.waiting:]...)
+	a.waiting.Bytes = a.waiting.Bytes[:c.waiting]
 }
 
 func (a *assembler) closeFolded(out *buffer, top *construct) {
@@ -170,7 +170,7 @@ func (a *assembler) pushLabel(name []byte) {
 
 func (a *assembler) endBlock(out *buffer, offset int) {
 	out.mark(offset)
-	out.put(byte(wasm.OpEnd))
+	out.Raw(byte(wasm.OpEnd))
 	l := a.labels[len(a.labels)-1]
 	a.labels = a.labels[:len(a.labels)-1]
 	if l.name != nil {

@@ -2,13 +2,13 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )
 
@@ -70,30 +70,30 @@ func (a *assembler) unknownOperation() {
 func (a *assembler) immediates(out *buffer, op wasm.Op) {
 	switch info := op.Info(); info.Imm {
 	case wasm.ImmLocal:
-		out.index(a.resolve(&a.locals))
+		out.Index(a.resolve(&a.locals))
 	case wasm.ImmGlobal:
-		out.index(a.index(spaceGlobal))
+		out.Index(a.index(spaceGlobal))
 	case wasm.ImmLabel:
-		out.index(a.labelIndex())
+		out.Index(a.labelIndex())
 	case wasm.ImmFunc:
-		out.index(a.index(spaceFunc))
+		out.Index(a.index(spaceFunc))
 	case wasm.ImmType:
-		out.index(a.index(spaceType))
+		out.Index(a.index(spaceType))
 	case wasm.ImmTag:
-		out.index(a.index(spaceTag))
+		out.Index(a.index(spaceTag))
 	case wasm.ImmElem:
-		out.index(a.index(spaceElem))
+		out.Index(a.index(spaceElem))
 	case wasm.ImmData:
 		a.out.needsDataCount = true
-		out.index(a.index(spaceData))
+		out.Index(a.index(spaceData))
 	case wasm.ImmTable:
-		out.index(a.optionalIndex(spaceTable))
+		out.Index(a.optionalIndex(spaceTable))
 	case wasm.ImmMemory:
-		out.index(a.optionalIndex(spaceMemory))
+		out.Index(a.optionalIndex(spaceMemory))
 	case wasm.ImmTypeTable:
 		table := a.optionalIndex(spaceTable)
-		out.index(a.typeUse(nil))
-		out.index(table)
+		out.Index(a.typeUse(nil))
+		out.Index(table)
 	case wasm.ImmElemTable:
 		a.initIndices(out, spaceTable, spaceElem)
 	case wasm.ImmDataMemory:
@@ -110,39 +110,41 @@ func (a *assembler) immediates(out *buffer, op wasm.Op) {
 		a.catches(out)
 	case wasm.ImmLabels:
 		var labels buffer
-		for labels.index(a.labelIndex()); a.atIndex(); labels.count++ {
-			labels.index(a.labelIndex())
+		for labels.Index(a.labelIndex()); a.atIndex(); labels.count++ {
+			labels.Index(a.labelIndex())
 		}
 		out.list(&labels) // the count leaves out the default
 	case wasm.ImmSelect:
 		types := a.valTypes("result", nil)
 		out.list(&types)
 	case wasm.ImmHeapType:
-		out.bytes = a.heapType(out.bytes)
+		out.Bytes = a.heapType(out.Bytes)
 	case wasm.ImmMemArg:
 		a.memArg(out, info, a.optionalIndex(spaceMemory))
 	case wasm.ImmMemArgLane:
 		var memory uint32
-		if a.at(tokID) || a.isNatural(0) && (a.isNatural(1) || a.peek(1).kind == tokWord && bytes.ContainsRune(a.text(1), '=')) {
+		// A number is the lane, unless another number, offset= or align= follows it.
+		moreFollows := a.isNatural(1) || a.peek(1).kind == tokWord && bytes.ContainsRune(a.text(1), '=')
+		if a.at(tokID) || a.isNatural(0) && moreFollows {
 			memory = a.index(spaceMemory)
 		}
 		a.memArg(out, info, memory)
-		out.put(a.lane())
+		out.Raw(a.lane())
 	case wasm.ImmLane:
-		out.put(a.lane())
+		out.Raw(a.lane())
 	case wasm.ImmI32:
-		out.int(int64(int32(a.integer(32))))
+		out.Immediate(ssa.I32, ssa.Bits{a.integer(32)})
 	case wasm.ImmI64:
-		out.int(int64(a.integer(64)))
+		out.Immediate(ssa.I64, ssa.Bits{a.integer(64)})
 	case wasm.ImmF32:
-		out.bytes = binary.LittleEndian.AppendUint32(out.bytes, uint32(a.float(32)))
+		out.Immediate(ssa.F32, ssa.Bits{a.float(32)})
 	case wasm.ImmF64:
-		out.bytes = binary.LittleEndian.AppendUint64(out.bytes, a.float(64))
+		out.Immediate(ssa.F64, ssa.Bits{a.float(64)})
 	case wasm.ImmV128:
-		out.bytes = appendVector(out.bytes, a.lanes(a.vectorShape(), nil))
+		out.Immediate(ssa.V128, a.lanes(a.vectorShape(), nil))
 	case wasm.ImmShuffle:
 		for range 16 {
-			out.put(a.lane())
+			out.Raw(a.lane())
 		}
 	}
 }
@@ -157,18 +159,18 @@ func (a *assembler) initIndices(out *buffer, destination, segment spaceID) {
 	if a.atIndex() && (a.peek(1).kind == tokID || a.isNatural(1)) {
 		to = a.index(destination)
 	}
-	out.index(a.index(segment))
-	out.index(to)
+	out.Index(a.index(segment))
+	out.Index(to)
 }
 
 // copyIndices reads a destination and a source, or neither.
 func (a *assembler) copyIndices(out *buffer, id spaceID) {
 	if !a.atIndex() {
-		out.put(0, 0)
+		out.Raw(0, 0)
 		return
 	}
-	out.index(a.index(id))
-	out.index(a.index(id))
+	out.Index(a.index(id))
+	out.Index(a.index(id))
 }
 
 // catchKeywords lists the kinds of handler by their codes.
@@ -182,10 +184,11 @@ func (a *assembler) catches(out *buffer) {
 			break
 		}
 		list.count++
-		if list.put(byte(code)); code < 2 {
-			list.index(a.index(spaceTag))
+		list.Raw(byte(code))
+		if code < 2 {
+			list.Index(a.index(spaceTag))
 		}
-		list.index(a.labelIndex())
+		list.Index(a.labelIndex())
 		a.close()
 	}
 	out.list(&list)
@@ -206,10 +209,10 @@ func (a *assembler) memArg(out *buffer, info *wasm.OpInfo, memory uint32) {
 		align = uint8(bits.TrailingZeros64(n))
 	}
 	if memory == 0 {
-		out.put(align)
+		out.Raw(align)
 	} else {
-		out.put(align | hasMemoryIndex)
-		out.index(memory)
+		out.Raw(align | hasMemoryIndex)
+		out.Index(memory)
 	}
-	out.uint(offset)
+	out.Uint64(offset)
 }

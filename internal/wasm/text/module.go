@@ -85,7 +85,8 @@ func (a *assembler) module() buffer {
 	a.encodeFields(true)
 	a.encodeFields(false)
 	if a.typeUsedEarly {
-		a.typesComplete, a.out = true, output{}
+		a.typesComplete = true
+		a.out = output{}
 		a.encodeFields(false)
 	}
 	return a.link(start)
@@ -187,7 +188,7 @@ func (a *assembler) encodeFields(types bool) {
 			if a.out.sections[wasm.SectionStart].count > 0 {
 				a.failAt(at, "multiple start sections")
 			}
-			a.entry(wasm.SectionStart, at).index(a.index(spaceFunc))
+			a.entry(wasm.SectionStart, at).Index(a.index(spaceFunc))
 		case "elem":
 			a.elem(at)
 		case "data":
@@ -208,7 +209,7 @@ func (a *assembler) link(start int) (out buffer) {
 		}
 	}
 	out.mark(start)
-	out.put([]byte(wasm.Magic + "\x01\x00\x00\x00")...)
+	out.Raw([]byte(wasm.Magic + "\x01\x00\x00\x00")...)
 	out.listSection(wasm.SectionType, &a.typeSection)
 	lists(wasm.SectionImport, wasm.SectionFunction, wasm.SectionTable, wasm.SectionMemory,
 		wasm.SectionTag, wasm.SectionGlobal, wasm.SectionExport)
@@ -218,7 +219,7 @@ func (a *assembler) link(start int) (out buffer) {
 	lists(wasm.SectionElem)
 	if a.out.needsDataCount {
 		var count buffer
-		count.length(sections[wasm.SectionData].count)
+		count.Uint(sections[wasm.SectionData].count)
 		out.section(wasm.SectionDataCount, &count)
 	}
 	lists(wasm.SectionCode, wasm.SectionData)
@@ -228,16 +229,16 @@ func (a *assembler) link(start int) (out buffer) {
 
 func (a *assembler) importNames(offset int) *buffer {
 	out := a.entry(wasm.SectionImport, offset)
-	out.name(a.name())
-	out.name(a.name())
+	out.Name(a.name())
+	out.Name(a.name())
 	return out
 }
 
 func (a *assembler) importType(out *buffer, kind wasm.Kind) {
-	out.put(byte(kind))
+	out.Raw(byte(kind))
 	switch kind {
 	case wasm.KindFunc:
-		out.index(a.typeUse(&a.locals))
+		out.Index(a.typeUse(&a.locals))
 	case wasm.KindTable:
 		a.tableType(out, a.addressType())
 	case wasm.KindMemory:
@@ -250,15 +251,15 @@ func (a *assembler) importType(out *buffer, kind wasm.Kind) {
 }
 
 func (a *assembler) tagType(out *buffer) {
-	out.put(0)
-	out.index(a.typeUse(&a.locals))
+	out.Raw(0)
+	out.Index(a.typeUse(&a.locals))
 }
 
 func (a *assembler) export(offset int, name string, kind wasm.Kind, index uint32) {
 	out := a.entry(wasm.SectionExport, offset)
-	out.name(name)
-	out.put(byte(kind))
-	out.index(index)
+	out.Name(name)
+	out.Raw(byte(kind))
+	out.Index(index)
 }
 
 // entity encodes a function, table, memory, global or tag, with any inline exports or import.
@@ -276,7 +277,7 @@ func (a *assembler) entity(offset int, kind wasm.Kind, index uint32) {
 	}
 	switch out := a.entry(definingSections[kind], offset); kind {
 	case wasm.KindFunc:
-		out.index(a.typeUse(&a.locals))
+		out.Index(a.typeUse(&a.locals))
 		a.function(offset, index)
 	case wasm.KindTable:
 		a.table(out, offset, index)
@@ -297,8 +298,8 @@ func (a *assembler) function(offset int, index uint32) {
 	flush := func() {
 		if groupSize > 0 {
 			groups.count++
-			groups.length(groupSize)
-			groups.put(groupType...)
+			groups.Uint(groupSize)
+			groups.Raw(groupType...)
 		}
 	}
 	a.declarations("local", &a.locals, func() {
@@ -314,12 +315,12 @@ func (a *assembler) function(offset int, index uint32) {
 	a.code.list(&groups)
 	a.expr(&a.code)
 	out := a.entry(wasm.SectionCode, offset)
-	out.length(len(a.code.bytes))
+	out.Uint(len(a.code.Bytes))
 	out.append(&a.code)
 
 	if names := &a.out.localNames; a.locals.names.count > 0 {
 		names.count++
-		names.index(index)
+		names.Index(index)
 		names.list(&a.locals.names)
 	}
 }
@@ -328,17 +329,18 @@ func (a *assembler) table(out *buffer, offset int, index uint32) {
 	is64 := a.addressType()
 	if !a.atRefType() {
 		var typ buffer
-		if a.tableType(&typ, is64); a.at(tokClose) {
+		a.tableType(&typ, is64)
+		if a.at(tokClose) {
 			out.append(&typ)
 			return
 		}
-		out.put(0x40, 0) // an initial value follows the type
+		out.Raw(0x40, 0) // an initial value follows the type
 		out.append(&typ)
 		a.expr(out)
 		return
 	}
 	s := segment{index: index, at: zeroOffset(is64), elemType: a.refType(nil)}
-	out.put(s.elemType...)
+	out.Raw(s.elemType...)
 	a.open("elem")
 	if a.atIndex() && bytes.Equal(s.elemType, funcRef) {
 		s.elemType = nil

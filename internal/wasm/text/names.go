@@ -45,8 +45,8 @@ func (a *assembler) bind(s *space) {
 		}
 		s.indices[name] = s.count
 		s.names.count++
-		s.names.index(s.count)
-		s.names.name(name)
+		s.names.Index(s.count)
+		s.names.Name(name)
 	}
 	s.count++
 }
@@ -86,11 +86,11 @@ func (p *parser) numericIndex(what string) uint32 {
 // nameSection appends the custom section of names, unless there are none.
 func (a *assembler) nameSection(out *buffer) {
 	var section buffer
-	section.name("name")
-	empty := len(section.bytes)
+	section.Name("name")
+	empty := len(section.Bytes)
 	if a.moduleName != "" {
 		var name buffer
-		name.name(a.moduleName)
+		name.Name(a.moduleName)
 		section.section(0, &name)
 	}
 	section.listSection(1, &a.spaces[spaceFunc].names)
@@ -99,7 +99,7 @@ func (a *assembler) nameSection(out *buffer) {
 		section.listSection(4+byte(i), &a.spaces[id].names)
 	}
 	section.listSection(11, &a.spaces[spaceTag].names)
-	if len(section.bytes) > empty {
+	if len(section.Bytes) > empty {
 		out.section(wasm.SectionCustom, &section)
 	}
 }

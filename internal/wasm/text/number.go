@@ -5,7 +5,6 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -195,8 +194,4 @@ func (p *parser) lanes(shape Shape, nans *[4]NaN) (bits [2]uint64) {
 		bits[i*shape.Width/64] |= lane << (i * shape.Width % 64)
 	}
 	return bits
-}
-
-func appendVector(b []byte, bits [2]uint64) []byte {
-	return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, bits[0]), bits[1])
 }

@@ -34,7 +34,8 @@ func newLineIndex(src []byte) lineIndex {
 			}
 			at.Column++
 		}
-		if at.Offset++; c == '\n' {
+		at.Offset++
+		if c == '\n' {
 			at.Line, at.Column = at.Line+1, 1
 			index = append(index, at)
 		}

@@ -167,7 +167,8 @@ func (p *scriptParser) fill(c *Command) {
 		p.unexpected("a command, such as (module, (invoke or (assert_return")
 	}
 	p.next += 2
-	if c.Kind = CommandKind(kind); c.Kind == AssertTrap && p.atList("module") {
+	c.Kind = CommandKind(kind)
+	if c.Kind == AssertTrap && p.atList("module") {
 		c.Kind = AssertUninstantiable
 	}
 	switch c.Kind {

@@ -30,7 +30,7 @@ func zeroOffset(is64 bool) buffer {
 	if is64 {
 		op = wasm.OpI64Const
 	}
-	return buffer{bytes: []byte{byte(op), 0, byte(wasm.OpEnd)}}
+	return buffer{Bytes: []byte{byte(op), 0, byte(wasm.OpEnd)}}
 }
 
 // placement reads where a segment goes, if it is active.
@@ -57,7 +57,7 @@ func (a *assembler) wrappedExpr(out *buffer, keyword string) {
 	case a.at(tokOpen):
 		a.instrs(out, a.after())
 		out.mark(at)
-		out.put(byte(wasm.OpEnd))
+		out.Raw(byte(wasm.OpEnd))
 	default:
 		a.unexpected("(" + keyword + " or a folded instruction")
 	}
@@ -65,7 +65,8 @@ func (a *assembler) wrappedExpr(out *buffer, keyword string) {
 
 func (a *assembler) elem(offset int) {
 	var s segment
-	if a.id(); a.accept("declare") {
+	a.id()
+	if a.accept("declare") {
 		s.mode = wasm.Declarative
 	} else {
 		a.placement(&s, spaceTable)
@@ -86,11 +87,11 @@ func (a *assembler) elemItems(s *segment, indices bool) {
 		case !indices:
 			a.wrappedExpr(out, "item")
 		case s.elemType == nil:
-			out.index(a.index(spaceFunc))
+			out.Index(a.index(spaceFunc))
 		default:
-			out.put(byte(wasm.OpRefFunc))
-			out.index(a.index(spaceFunc))
-			out.put(byte(wasm.OpEnd))
+			out.Raw(byte(wasm.OpRefFunc))
+			out.Index(a.index(spaceFunc))
+			out.Raw(byte(wasm.OpEnd))
 		}
 	}
 }
@@ -110,12 +111,14 @@ func (a *assembler) emitElem(offset int, s *segment) {
 		flags, elemType = form, []byte{0}
 	}
 	out := a.entry(wasm.SectionElem, offset)
-	if out.put(flags); form == flagExplicitIndex {
-		out.index(s.index)
+	out.Raw(flags)
+	if form == flagExplicitIndex {
+		out.Index(s.index)
 	}
-	if out.append(&s.at); form != 0 {
+	out.append(&s.at)
+	if form != 0 {
 		out.mark(offset)
-		out.put(elemType...)
+		out.Raw(elemType...)
 	}
 	out.list(&s.items)
 }
@@ -131,14 +134,14 @@ func (a *assembler) emitData(offset int, s *segment, data []byte) {
 	out := a.entry(wasm.SectionData, offset)
 	switch {
 	case s.mode == wasm.Passive:
-		out.put(flagInactive)
+		out.Raw(flagInactive)
 	case s.index != 0:
-		out.put(flagExplicitIndex)
-		out.index(s.index)
+		out.Raw(flagExplicitIndex)
+		out.Index(s.index)
 	default:
-		out.put(0)
+		out.Raw(0)
 	}
 	out.append(&s.at)
-	out.length(len(data))
-	out.put(data...)
+	out.Uint(len(data))
+	out.Raw(data...)
 }

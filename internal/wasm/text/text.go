@@ -44,7 +44,7 @@ func assemble(src []byte, start, end int, lines lineIndex, features wasm.Feature
 	if err := a.run(func() { a.lex(start, end); out = a.module() }); err != nil {
 		return nil, err
 	}
-	return &Binary{Bytes: out.bytes, src: src, lines: lines, marks: out.marks}, nil
+	return &Binary{Bytes: out.Bytes, src: src, lines: lines, marks: out.marks}, nil
 }
 
 // Decode is [wasm.Decode] with errors that point at the text.

@@ -3,6 +3,7 @@ package text
 import (
 	"math"
 
+	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
 )
 
@@ -96,7 +97,8 @@ func (a *assembler) declarations(keyword string, names *space, each func()) {
 			if names != nil && (named || !a.at(tokID)) {
 				a.bind(names)
 			}
-			if each(); named {
+			each()
+			if named {
 				break
 			}
 		}
@@ -107,7 +109,7 @@ func (a *assembler) declarations(keyword string, names *space, each func()) {
 // valTypes reads declarations, and returns their types.
 func (a *assembler) valTypes(keyword string, names *space) (types buffer) {
 	a.declarations(keyword, names, func() {
-		types.bytes = a.valType(types.bytes)
+		types.Bytes = a.valType(types.Bytes)
 		types.count++
 	})
 	return types
@@ -125,10 +127,10 @@ func (a *assembler) signature(names *space) signature {
 }
 
 func (s *signature) encode() string {
-	b := buffer{bytes: append(make([]byte, 0, 32), codeFuncType)}
+	b := buffer{Bytes: append(make([]byte, 0, 32), codeFuncType)}
 	b.list(&s.params)
 	b.list(&s.results)
-	return string(b.bytes)
+	return string(b.Bytes)
 }
 
 // funcType is an entry of the type section.
@@ -144,7 +146,7 @@ func (a *assembler) addType(s *signature, offset int) uint32 {
 		a.firstType[t.encoding] = index
 	}
 	a.typeSection.entry(offset)
-	a.typeSection.put([]byte(t.encoding)...)
+	a.typeSection.Raw([]byte(t.encoding)...)
 	return index
 }
 
@@ -199,16 +201,16 @@ func (a *assembler) typeUse(names *space) uint32 {
 func (a *assembler) blockType(out *buffer) {
 	at := a.offset()
 	if a.atList("type") {
-		out.int(int64(a.typeUse(nil)))
+		out.Int(int64(a.typeUse(nil)))
 		return
 	}
 	switch s := a.signature(nil); {
 	case s.params.count > 0 || s.results.count > 1:
-		out.int(int64(a.implicitType(&s, at)))
+		out.Int(int64(a.implicitType(&s, at)))
 	case s.results.count == 1:
-		out.put(s.results.bytes...)
+		out.Raw(s.results.Bytes...)
 	default:
-		out.put(codeEmptyBlock)
+		out.Raw(codeEmptyBlock)
 	}
 }
 
@@ -235,30 +237,24 @@ func (a *assembler) limits(is64 bool) wasm.Limits {
 }
 
 func (b *buffer) limits(l wasm.Limits) {
-	var flags byte
-	if l.HasMax {
-		flags |= 1
-	}
+	address := ssa.I32
 	if l.Is64 {
-		flags |= 4
+		address = ssa.I64
 	}
-	b.put(flags)
-	if b.uint(l.Min); l.HasMax {
-		b.uint(l.Max)
-	}
+	b.AddressLimits(ssa.Limits{Min: l.Min, Max: l.Max, HasMax: l.HasMax}, address)
 }
 
 func (a *assembler) tableType(out *buffer, is64 bool) {
 	l := a.limits(is64)
-	out.bytes = a.refType(out.bytes)
+	out.Bytes = a.refType(out.Bytes)
 	out.limits(l)
 }
 
 func (a *assembler) globalType(out *buffer) {
 	if a.acceptList("mut") {
-		out.bytes = append(a.valType(out.bytes), 1)
+		out.Bytes = append(a.valType(out.Bytes), 1)
 		a.close()
 	} else {
-		out.bytes = append(a.valType(out.bytes), 0)
+		out.Bytes = append(a.valType(out.Bytes), 0)
 	}
 }

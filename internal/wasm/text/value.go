@@ -67,7 +67,8 @@ func (p Pattern) Matches(got Value) bool {
 		if p.Shape.Float && p.NaNs[i] != 0 {
 			format := floatFormats[p.Shape.Width]
 			want = format.exponent | format.quiet
-			if lane &^= format.sign; p.NaNs[i] == ArithmeticNaN {
+			lane &^= format.sign
+			if p.NaNs[i] == ArithmeticNaN {
 				lane &= want
 			}
 		}
@@ -176,7 +177,8 @@ func (p *scriptParser) value(isResult bool) (v Pattern) {
 	case isConst && numberTypes[typeName] != 0:
 		p.next += 2
 		v.Type = numberTypes[typeName]
-		if v.Shape = scalarShapes[v.Type]; v.Type == wasm.V128 {
+		v.Shape = scalarShapes[v.Type]
+		if v.Type == wasm.V128 {
 			v.Shape = p.vectorShape()
 		}
 		nans := &v.NaNs

@@ -71,7 +71,7 @@ type Assembler struct {
 	unwinds []mach.Unwind // with labels for their landings
 }
 
-// layOut is an offset in Buf, and the number of fragments before it.
+// position is an offset in Buf, and the number of fragments before it.
 type position struct{ offset, fragments int32 }
 
 type fragment struct {

@@ -38,36 +38,41 @@ func (w *writer) declareTagHelpers() {
 		}
 		caught := add(&m.Sigs, payload)
 		w.tags = append(w.tags, tagHelpers{
-			make: w.declareBytes(fmt.Sprint("make.", tag), add(&m.Sigs, maker), func(b *assembler) {
-				b.beginTry()
-				for i := range n {
-					b.bytes.op(wasm.OpLocalGet)
-					b.bytes.length(i)
-				}
-				b.bytes.op(wasm.OpThrow)
-				b.bytes.index(w.numbers[ssa.OfTag][tag])
-				b.ops(wasm.OpEnd, wasm.OpUnreachable, wasm.OpEnd)
-			}),
-			open: w.declareBytes(fmt.Sprint("open.", tag), add(&m.Sigs, opener), func(b *assembler) {
-				b.bytes.put(byte(wasm.OpBlock), emptyBlockType, byte(wasm.OpBlock))
-				b.leave(signedSignature, caught)
-				b.bytes.put(byte(wasm.OpTryTable), emptyBlockType, 2, catchTag)
-				b.bytes.index(w.numbers[ssa.OfTag][tag])
-				b.bytes.put(0, catchAll, 1, byte(wasm.OpLocalGet), 0)
-				b.ops(wasm.OpThrowRef, wasm.OpEnd, wasm.OpUnreachable, wasm.OpEnd)
-				b.bytes.put(byte(wasm.OpI32Const), 1)
-				b.ops(wasm.OpReturn, wasm.OpEnd)
-				for i, t := range opener.Results {
-					b.bytes.zero(t, w.valType(t, opener.Refinement(1+i), unknownHeap))
-				}
-			}),
+			make: w.declareBytes(fmt.Sprint("make.", tag), add(&m.Sigs, maker), func(a *assembler) { w.writeMake(a, tag, n) }),
+			open: w.declareBytes(fmt.Sprint("open.", tag), add(&m.Sigs, opener), func(a *assembler) { w.writeOpen(a, tag, caught, opener) }),
 		})
+	}
+}
+
+// writeMake throws the function's parameters with a tag, and returns the exception that it catches.
+func (w *writer) writeMake(a *assembler, tag uint32, params int) {
+	a.beginTry()
+	for i := range params {
+		a.bytes.Op(wasm.OpLocalGet, i)
+	}
+	a.bytes.Op(wasm.OpThrow).Index(w.numbers[ssa.OfTag][tag])
+	a.ops(wasm.OpEnd, wasm.OpUnreachable, wasm.OpEnd)
+}
+
+// writeOpen rethrows the function's parameter. It returns the payload, whose signature
+// is caught, and 1 if a clause for the tag catches it, and otherwise zeros.
+func (w *writer) writeOpen(a *assembler, tag, caught uint32, opener ssa.Sig) {
+	const clauses, innerBlock, outerBlock = 2, 0, 1
+	a.bytes.Op(wasm.OpBlock, emptyBlockType).Op(wasm.OpBlock)
+	a.relocate(signedSignature, caught)
+	a.bytes.Op(wasm.OpTryTable, emptyBlockType, clauses)
+	a.bytes.Raw(catchTag).Index(w.numbers[ssa.OfTag][tag]).Raw(innerBlock, catchAll, outerBlock)
+	a.bytes.Op(wasm.OpLocalGet, 0)
+	a.ops(wasm.OpThrowRef, wasm.OpEnd, wasm.OpUnreachable, wasm.OpEnd)
+	a.bytes.Op(wasm.OpI32Const, 1).Op(wasm.OpReturn).Op(wasm.OpEnd)
+	for i, t := range opener.Results {
+		appendZero(&a.bytes, t, w.valType(t, opener.Refinement(1+i), unknownHeap))
 	}
 }
 
 // beginTry opens a block that yields an exception, and within it a try_table that sends all there.
 func (a *assembler) beginTry() {
-	a.bytes.put(byte(wasm.OpBlock), byte(wasm.HeapExn&0xff), byte(wasm.OpTryTable), emptyBlockType, 1, catchAllRef, 0)
+	a.bytes.Raw(byte(wasm.OpBlock), byte(wasm.HeapExn&0xff), byte(wasm.OpTryTable), emptyBlockType, 1, catchAllRef, 0)
 	a.depth += 2
 }
 

@@ -45,7 +45,7 @@ func (e *encoder) eachInst(do func(ssa.Value)) {
 	}
 }
 
-// planFrame lays out the frame and, if there is one, emits the code that claims it.
+// planFrame lays out the frame and, if there is one, emits the code that allocates it.
 func (e *encoder) planFrame() (fr frame) {
 	f, needed := e.f, false
 	for _, slot := range f.Slots {
@@ -58,7 +58,8 @@ func (e *encoder) planFrame() (fr frame) {
 	e.eachInst(func(v ssa.Value) {
 		needed = needed || f.Op(v) == ssa.SlotAddr
 		if f.Op(v).Has(ssa.Calls) {
-			fr.calls, needed = true, needed || e.hasFrames && f.Inst(v).Flags&ssa.Catches != 0
+			fr.calls = true
+			needed = needed || e.hasFrames && f.Inst(v).Flags&ssa.Catches != 0
 			if sig := f.Module.CallSig(f.Inst(v)); sig.Variadic {
 				needed = true
 				fr.size = max(fr.size, e.layOutVariadic(f.CallArgs(v)[len(sig.Params):], fr.variadic, nil))
@@ -85,7 +86,8 @@ func (e *encoder) planFrame() (fr frame) {
 func (e *encoder) layOutVariadic(args []ssa.Value, offset uint64, place func(arg ssa.Value, offset uint64)) uint64 {
 	for _, arg := range args {
 		size := uint32(max(8, e.f.Type(arg).Size()))
-		if offset = alignUp(offset, size); place != nil {
+		offset = alignUp(offset, size)
+		if place != nil {
 			place(arg, offset)
 		}
 		offset += uint64(size)
@@ -117,7 +119,7 @@ func (e *encoder) narrow(c *ssa.Cursor, fr *frame, p ssa.Value, offset int64) (_
 	case in.Op == ssa.Const:
 		return c.Int(ssa.I32, in.Imm+offset), 0
 	case in.Op == ssa.DataAddr && !e.module.Data[in.Aux].Imported:
-		return c.Int(ssa.I32, int64(e.places[in.Aux])+offset), 0
+		return c.Int(ssa.I32, int64(e.dataAddresses[in.Aux])+offset), 0
 	case in.Op == ssa.SlotAddr && offset >= 0:
 		return fr.base, min(int64(fr.slots[in.Aux])+offset, math.MaxUint32)
 	case in.Op == ssa.ExtendU || in.Op == ssa.ExtendS:
@@ -135,7 +137,8 @@ func (e *encoder) narrow(c *ssa.Cursor, fr *frame, p ssa.Value, offset int64) (_
 func (e *encoder) expandAccess(v ssa.Value, fr *frame) {
 	f, c, in := e.f, e.f.AheadOf(v), *e.f.Inst(v)
 	e.body.needs |= needsMemory
-	if in.Aux = e.rawMemory; in.Op == ssa.MemoryCopy {
+	in.Aux = e.rawMemory
+	if in.Op == ssa.MemoryCopy {
 		in.Imm = int64(e.rawMemory)
 	}
 	if in.Op == ssa.MemoryCopy || in.Op == ssa.MemoryFill {
@@ -165,7 +168,7 @@ func (e *encoder) expandInst(v ssa.Value, fr *frame) {
 	case ssa.SlotAddr:
 		f.Replace(v, fr.address(&c, fr.slots[in.Aux]))
 	case ssa.DataAddr:
-		if place := e.places[in.Aux]; e.module.Data[in.Aux].Imported {
+		if place := e.dataAddresses[in.Aux]; e.module.Data[in.Aux].Imported {
 			*f.Inst(v) = ssa.Inst{Op: ssa.GlobalGet, Type: ssa.I64, Aux: uint32(place)}
 		} else {
 			f.Replace(v, f.Int(ssa.I64, int64(place)))

@@ -42,12 +42,14 @@ func (w *writer) Finish() (*mach.Bytecode, error) {
 
 func (l *linker) reach(function uint32) {
 	if !l.reached[function] {
-		l.reached[function], l.queue = true, append(l.queue, function)
+		l.reached[function] = true
+		l.queue = append(l.queue, function)
 	}
 }
 
 func (l *linker) takeAddress(function uint32) {
-	if l.reach(function); l.addresses[function] == 0 {
+	l.reach(function)
+	if l.addresses[function] == 0 {
 		l.addresses[function] = add(&l.addressed, function) + 1
 		l.needs |= needsTable
 	}
@@ -105,7 +107,7 @@ func (l *linker) reachCallees() error {
 			return b.err
 		}
 		l.needs |= b.needs
-		for _, g := range b.gaps {
+		for _, g := range b.relocs {
 			switch g.kind {
 			case callee:
 				l.reach(g.index)
@@ -124,59 +126,75 @@ func constExpr(t ssa.Type, n uint64) ssa.Expr {
 	return ssa.Expr{{Op: ssa.Const, Type: t, Bits: ssa.Bits{n}}}
 }
 
-func unfit(format string, args ...any) error { return diag.AtOffset(-1, format, args...) }
+func cannotWrite(format string, args ...any) error { return diag.AtOffset(-1, format, args...) }
 
 // completeRuntime fills in the parts of the runtime that are needed, and removes the others.
 func (l *linker) completeRuntime() error {
 	m := l.module
 	m.Exports, m.Elems, m.Segments = slices.Clone(m.Exports), slices.Clip(m.Elems), slices.Clip(m.Segments)
 	own := len(m.Exports)
-	export := func(name string, kind ssa.Entity, index uint32) {
-		m.Exports = append(m.Exports, ssa.Export{Name: name, Kind: kind, Index: index})
-	}
 	heapBase := l.stackLimit
 	if l.needs&needsStack != 0 {
 		heapBase += stackBytes
 		m.Globals[l.stackPointer].Init = constExpr(ssa.I32, heapBase)
-		export("__stack_pointer", ssa.OfGlobal, l.stackPointer)
+		l.export("__stack_pointer", ssa.OfGlobal, l.stackPointer)
 	} else {
 		m.Globals = m.Globals[:l.stackPointer]
 	}
-	pointer := func(address uint64) uint32 {
-		return add(&m.Globals, ssa.Global{Type: ssa.I64, Init: constExpr(ssa.I64, address)})
-	}
-	for i, x := range m.Exports {
-		if x.Kind == ssa.OfData && m.Data[x.Index].Imported {
-			m.Exports[i] = ssa.Export{Name: x.Name, Kind: ssa.OfGlobal, Index: uint32(l.places[x.Index])}
-		} else if x.Kind == ssa.OfData {
-			m.Exports[i] = ssa.Export{Name: x.Name, Kind: ssa.OfGlobal, Index: pointer(l.places[x.Index])}
-		}
-	}
+	l.exportDataAsGlobals()
 	if heapBase >= math.MaxUint32 {
-		return unfit("the data, once aligned, does not fit in the 4 GiB of a WebAssembly memory")
+		return cannotWrite("the data, once aligned, does not fit in the 4 GiB of a WebAssembly memory")
 	}
-	rawName := "memory"
-	if m.Kind != ssa.Wasm && l.rawMemory > 0 && compiled.ImportsWASI(m) { // which finds its memory by that name
-		if !slices.ContainsFunc(m.Exports, func(x ssa.Export) bool { return x.Kind == ssa.OfMemory && x.Name == "memory" }) {
-			export("memory", ssa.OfMemory, 0)
-		}
-		rawName = "__raw_memory"
-	}
-	if l.needs&needsMemory != 0 {
-		m.Memories[l.rawMemory].Min = alignUp(heapBase, ssa.PageSize) / ssa.PageSize
-		l.addDataSegments()
-		export(rawName, ssa.OfMemory, l.rawMemory)
-		export("__heap_base", ssa.OfGlobal, pointer(heapBase))
-	} else {
-		m.Memories = m.Memories[:l.rawMemory]
-	}
+	l.completeMemory(heapBase)
 	if l.needs&needsTable == 0 {
 		m.Tables = m.Tables[:l.addressTable]
-	} else if l.fillAddressTable(); slices.ContainsFunc(l.addressed, func(f uint32) bool { return l.helpers[f] == nil }) {
-		export("__indirect_function_table", ssa.OfTable, l.addressTable)
+	} else {
+		l.fillAddressTable()
+		if slices.ContainsFunc(l.addressed, func(f uint32) bool { return l.helpers[f] == nil }) {
+			l.export("__indirect_function_table", ssa.OfTable, l.addressTable)
+		}
 	}
 	l.numbers[ssa.OfGlobal] = l.number(ssa.OfGlobal, func(uint32) bool { return true })
 	return l.checkNames(m.Exports[:own], m.Exports[own:])
+}
+
+func (l *linker) export(name string, kind ssa.Entity, index uint32) {
+	l.module.Exports = append(l.module.Exports, ssa.Export{Name: name, Kind: kind, Index: index})
+}
+
+// pointerGlobal adds a global that holds an address.
+func (l *linker) pointerGlobal(address uint64) uint32 {
+	return add(&l.module.Globals, ssa.Global{Type: ssa.I64, Init: constExpr(ssa.I64, address)})
+}
+
+func (l *linker) exportDataAsGlobals() {
+	m := l.module
+	for i, x := range m.Exports {
+		if x.Kind == ssa.OfData && m.Data[x.Index].Imported {
+			m.Exports[i] = ssa.Export{Name: x.Name, Kind: ssa.OfGlobal, Index: uint32(l.dataAddresses[x.Index])}
+		} else if x.Kind == ssa.OfData {
+			m.Exports[i] = ssa.Export{Name: x.Name, Kind: ssa.OfGlobal, Index: l.pointerGlobal(l.dataAddresses[x.Index])}
+		}
+	}
+}
+
+// completeMemory sizes, fills and exports the memory that raw pointers point into, or removes it.
+func (l *linker) completeMemory(heapBase uint64) {
+	m, name := l.module, "memory"
+	if m.Kind != ssa.Wasm && l.rawMemory > 0 && compiled.ImportsWASI(m) { // which finds its memory by that name
+		if !slices.ContainsFunc(m.Exports, func(x ssa.Export) bool { return x.Kind == ssa.OfMemory && x.Name == "memory" }) {
+			l.export("memory", ssa.OfMemory, 0)
+		}
+		name = "__raw_memory"
+	}
+	if l.needs&needsMemory == 0 {
+		m.Memories = m.Memories[:l.rawMemory]
+		return
+	}
+	m.Memories[l.rawMemory].Min = alignUp(heapBase, ssa.PageSize) / ssa.PageSize
+	l.addDataSegments()
+	l.export(name, ssa.OfMemory, l.rawMemory)
+	l.export("__heap_base", ssa.OfGlobal, l.pointerGlobal(heapBase))
 }
 
 func (l *linker) fillAddressTable() {
@@ -200,7 +218,8 @@ func (l *linker) addDataSegments() {
 			return
 		}
 		if end == 0 || at > end+shortGap && len(m.Segments) < wasm.MaxDataSegments {
-			m.Segments, end = append(m.Segments, ssa.Segment{Active: true, Memory: l.rawMemory, Offset: constExpr(ssa.I32, at)}), at
+			m.Segments = append(m.Segments, ssa.Segment{Active: true, Memory: l.rawMemory, Offset: constExpr(ssa.I32, at)})
+			end = at
 		}
 		last := &m.Segments[len(m.Segments)-1]
 		last.Bytes = append(append(last.Bytes, make([]byte, at-end)...), bytes...)
@@ -212,12 +231,13 @@ func (l *linker) addDataSegments() {
 		}
 		size, done := uint64(len(d.Bytes)), uint64(0)
 		for _, r := range d.Relocs {
-			store(l.places[i]+done, d.Bytes[min(done, size):min(r.Offset, size)])
-			if done = r.Offset + 8; !l.isImportedAddress(r) {
-				store(l.places[i]+r.Offset, binary.LittleEndian.AppendUint64(nil, l.addressOf(r)))
+			store(l.dataAddresses[i]+done, d.Bytes[min(done, size):min(r.Offset, size)])
+			done = r.Offset + 8
+			if !l.isImportedAddress(r) {
+				store(l.dataAddresses[i]+r.Offset, binary.LittleEndian.AppendUint64(nil, l.addressOf(r)))
 			}
 		}
-		store(l.places[i]+done, d.Bytes[min(done, size):])
+		store(l.dataAddresses[i]+done, d.Bytes[min(done, size):])
 	}
 }
 
@@ -225,21 +245,21 @@ func (l *linker) addressOf(r ssa.DataReloc) uint64 {
 	if r.Kind == ssa.OfFunc {
 		return uint64(l.addresses[r.Index]) + uint64(r.Addend)
 	}
-	return l.places[r.Index] + uint64(r.Addend)
+	return l.dataAddresses[r.Index] + uint64(r.Addend)
 }
 
 func (l *linker) checkNames(own, added []ssa.Export) error {
 	for _, x := range own {
 		if slices.ContainsFunc(added, func(y ssa.Export) bool { return y.Name == x.Name }) {
-			return unfit("the export %q needs another name: the wasm target uses that one", x.Name)
+			return cannotWrite("the export %q needs another name: the wasm target uses that one", x.Name)
 		}
 		if !utf8.ValidString(x.Name) {
-			return unfit("the export %q needs another name: WebAssembly's are UTF-8", x.Name)
+			return cannotWrite("the export %q needs another name: WebAssembly's are UTF-8", x.Name)
 		}
 	}
 	for _, x := range l.module.Imports {
 		if !utf8.ValidString(x.Module) || !utf8.ValidString(x.Name) {
-			return unfit("the import %q %q needs another name: WebAssembly's are UTF-8", x.Module, x.Name)
+			return cannotWrite("the import %q %q needs another name: WebAssembly's are UTF-8", x.Module, x.Name)
 		}
 	}
 	return nil
@@ -253,14 +273,14 @@ func (l *linker) check(bytes []byte) (*mach.Bytecode, error) {
 		features = wasm.Features3
 	}
 	if len(l.module.Memories) > 1 && l.needs&needsMemory != 0 && !l.options.Extended {
-		return nil, unfit("raw pointers beside a linear memory need multiple memories from WebAssembly 3.0, which is not enabled")
+		return nil, cannotWrite("raw pointers beside a linear memory need multiple memories from WebAssembly 3.0, which is not enabled")
 	}
 	m, err := wasm.Decode(bytes, features)
 	if err == nil {
 		err = wasm.ValidateSections(m, nil)
 	}
 	if fault, ok := errors.AsType[*diag.Error](err); ok {
-		return nil, unfit("cannot write this as WebAssembly: %s", fault.Message)
+		return nil, cannotWrite("cannot write this as WebAssembly: %s", fault.Message)
 	}
 	if l.options.Verify {
 		if err := wasm.Validate(m); err != nil {
@@ -268,7 +288,7 @@ func (l *linker) check(bytes []byte) (*mach.Bytecode, error) {
 		}
 	}
 	code := &mach.Bytecode{
-		Bytes: bytes, Funcs: l.numbers[ssa.OfFunc], Globals: l.numbers[ssa.OfGlobal], Data: l.places,
+		Bytes: bytes, Funcs: l.numbers[ssa.OfFunc], Globals: l.numbers[ssa.OfGlobal], Data: l.dataAddresses,
 		HostArea: mach.Extent{Start: nullBytes, Size: dataStart - nullBytes},
 	}
 	if l.options.Listing {

@@ -11,17 +11,17 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-// A block parameter and its argument join one group unless their groups are
-// live at once, innermost loops first. Groups then get locals in a linear scan
-// from the first position of each to its last. What is left of the moves goes
-// through the stack, all reads ahead of all writes, so cycles need no care.
+// A block parameter is coalesced with its argument unless their classes interfere,
+// innermost loops first. Classes then get locals in a linear scan, from the first
+// position of each to its last. The copies that remain go through the operand
+// stack, all reads before all writes, so a parallel move needs no temporary.
 
-type sharer struct {
+type localAllocator struct {
 	locals         []local // the function's parameters come first
 	copies         []copyAt
-	groups, ending []ssa.Value
+	byStart, byEnd []ssa.Value
 	spare          []token
-	written        []int32
+	latest         []int32
 }
 
 type local struct {
@@ -40,19 +40,19 @@ func (e *encoder) newLocal(t wasm.ValType) int32 {
 	return int32(add(&e.locals, local{typ: t, firstWrite: math.MaxInt32}))
 }
 
-func (e *encoder) groupOf(v ssa.Value) *life {
-	for e.lives[v].leader != v {
-		x := &e.lives[v]
-		x.leader = e.lives[x.leader].leader
+func (e *encoder) classOf(v ssa.Value) *liveRange {
+	for e.ranges[v].leader != v {
+		x := &e.ranges[v]
+		x.leader = e.ranges[x.leader].leader
 		v = x.leader
 	}
-	return &e.lives[v]
+	return &e.ranges[v]
 }
 
-func (e *encoder) shareLocals() {
+func (e *encoder) allocateLocals() {
 	e.coalesce()
 	e.assignLocals()
-	e.noteWrites()
+	e.findFirstWrites()
 	e.rewriteBlocks()
 }
 
@@ -69,12 +69,13 @@ func (e *encoder) coalesce() {
 	e.budget = e.newBudget()
 	for _, c := range e.copies {
 		e.f.Deadline.Step()
-		large, small := e.groupOf(c.param), e.groupOf(c.arg)
+		large, small := e.classOf(c.param), e.classOf(c.arg)
 		if len(large.spans) < len(small.spans) {
 			large, small = small, large
 		}
 		if large != small && e.budget > 0 && !e.overlap(large.spans, small.spans) {
-			large.spans, small.leader = e.merge(large.spans, small.spans), large.leader
+			large.spans = e.merge(large.spans, small.spans)
+			small.leader = large.leader
 		}
 	}
 }
@@ -104,28 +105,29 @@ func (e *encoder) merge(large, small []span) []span {
 
 func (e *encoder) assignLocals() {
 	f := e.f
-	e.locals, e.groups = e.locals[:0], e.groups[:0]
-	for _, v := range e.held {
-		if e.lives[v].leader == v {
-			e.lives[v].local, e.groups = -1, append(e.groups, v)
+	e.locals, e.byStart = e.locals[:0], e.byStart[:0]
+	for _, v := range e.inLocals {
+		if e.ranges[v].leader == v {
+			e.ranges[v].local = -1
+			e.byStart = append(e.byStart, v)
 		}
 	}
 	for _, param := range f.Params(ssa.Entry) {
-		e.groupOf(param).local = int32(add(&e.locals, local{typ: e.valueType(param), firstWrite: -1}))
+		e.classOf(param).local = int32(add(&e.locals, local{typ: e.valueType(param), firstWrite: -1}))
 	}
-	start := func(v ssa.Value) int32 { return e.lives[v].spans[0].from }
-	end := func(v ssa.Value) int32 { return e.lives[v].spans[len(e.lives[v].spans)-1].to }
-	e.ending = append(e.ending[:0], e.groups...)
-	slices.SortFunc(e.groups, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(start(a), start(b)), cmp.Compare(a, b)) })
-	slices.SortFunc(e.ending, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(end(a), end(b)), cmp.Compare(a, b)) })
+	start := func(v ssa.Value) int32 { return e.ranges[v].spans[0].from }
+	end := func(v ssa.Value) int32 { return e.ranges[v].spans[len(e.ranges[v].spans)-1].to }
+	e.byEnd = append(e.byEnd[:0], e.byStart...)
+	slices.SortFunc(e.byStart, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(start(a), start(b)), cmp.Compare(a, b)) })
+	slices.SortFunc(e.byEnd, func(a, b ssa.Value) int { return cmp.Or(cmp.Compare(end(a), end(b)), cmp.Compare(a, b)) })
 	free := map[wasm.ValType][]int32{}
-	ending := e.ending
-	for _, v := range e.groups {
+	ending := e.byEnd
+	for _, v := range e.byStart {
 		for ; end(ending[0]) <= start(v); ending = ending[1:] {
 			t := e.valueType(ending[0])
-			free[t] = append(free[t], e.lives[ending[0]].local)
+			free[t] = append(free[t], e.ranges[ending[0]].local)
 		}
-		x, t := &e.lives[v], e.valueType(v)
+		x, t := &e.ranges[v], e.valueType(v)
 		switch n := len(free[t]); {
 		case x.local >= 0:
 		case n > 0:
@@ -136,18 +138,18 @@ func (e *encoder) assignLocals() {
 	}
 	for i := range e.tokens {
 		if t := &e.tokens[i]; t.op.Info().Imm == wasm.ImmLocal {
-			t.x = e.groupOf(ssa.Value(t.x)).local
+			t.x = e.classOf(ssa.Value(t.x)).local
 		}
 	}
 }
 
 func (e *encoder) isZero(v ssa.Value) bool { return e.f.IsConst(v) && e.f.ConstBits(v) == ssa.Bits{} }
 
-func (e *encoder) isIdle(m move) bool {
-	return e.isCopy(m) && e.groupOf(m.arg).local == e.groupOf(m.param).local
+func (e *encoder) isCoalesced(m move) bool {
+	return e.isCopy(m) && e.classOf(m.arg).local == e.classOf(m.param).local
 }
 
-func (e *encoder) noteWrites() {
+func (e *encoder) findFirstWrites() {
 	for rank, b := range slices.Backward(e.loops.Order) {
 		write := func(local int32) { e.locals[local].firstWrite = min(e.locals[local].firstWrite, int32(rank)) }
 		for _, t := range e.tokensOf(b) {
@@ -156,8 +158,8 @@ func (e *encoder) noteWrites() {
 			}
 		}
 		for _, m := range e.movesIn(b) {
-			if !e.isZero(m.arg) && !e.isIdle(m) {
-				write(e.groupOf(m.param).local)
+			if !e.isZero(m.arg) && !e.isCoalesced(m) {
+				write(e.classOf(m.param).local)
 			}
 		}
 	}
@@ -169,14 +171,15 @@ func (e *encoder) rewriteBlocks() {
 	f, old := e.f, e.tokens
 	e.tokens, e.spare = e.spare[:0], old
 	// latest[rank] is the greatest rank of a block that can run before the end of that one.
-	latest := scratch.Sized(e.written, len(e.loops.Order))
-	e.written = latest
+	latest := scratch.Sized(e.latest, len(e.loops.Order))
+	e.latest = latest
 	returnsFrom := int32(0)
 	for rank, b := range e.loops.Order {
 		for _, pred := range f.Preds(b) {
 			returnsFrom = max(returnsFrom, e.loops.Rank(pred.Block))
 		}
-		if latest[rank] = int32(rank); returnsFrom > int32(rank) {
+		latest[rank] = int32(rank)
+		if returnsFrom > int32(rank) {
 			latest[rank] = math.MaxInt32 - 1
 		}
 		horizon := latest[rank]
@@ -184,11 +187,11 @@ func (e *encoder) rewriteBlocks() {
 			horizon = latest[e.loops.Rank(preds[0].Block)]
 		}
 		moves := slices.DeleteFunc(e.movesIn(b), func(m move) bool {
-			return e.isIdle(m) || e.isZero(m.arg) && e.locals[e.groupOf(m.param).local].firstWrite > horizon
+			return e.isCoalesced(m) || e.isZero(m.arg) && e.locals[e.classOf(m.param).local].firstWrite > horizon
 		})
 		from := len(e.tokens)
 		for _, t := range old[e.code[b].from:e.code[b].to] {
-			e.putJoining(from, t)
+			e.putOrTee(from, t)
 		}
 		e.putMoves(from, moves)
 		e.code[b] = span{int32(from), int32(len(e.tokens))}
@@ -198,7 +201,7 @@ func (e *encoder) rewriteBlocks() {
 func (e *encoder) putMoves(from int, moves []move) {
 	for _, m := range slices.Backward(moves) {
 		if e.isCopy(m) {
-			e.putJoining(from, token{op: wasm.OpLocalGet, x: e.groupOf(m.arg).local})
+			e.putOrTee(from, token{op: wasm.OpLocalGet, x: e.classOf(m.arg).local})
 		} else if m.arg != ssa.None {
 			e.putConst(m.arg)
 		}
@@ -206,14 +209,14 @@ func (e *encoder) putMoves(from int, moves []move) {
 	for _, wasOnStack := range [...]bool{false, true} {
 		for _, m := range moves {
 			if wasOnStack == (m.arg == ssa.None) {
-				e.put(wasm.OpLocalSet, e.groupOf(m.param).local)
+				e.put(wasm.OpLocalSet, e.classOf(m.param).local)
 			}
 		}
 	}
 }
 
-// putJoining adds a token to the block that starts at from. A read of what was just written becomes local.tee.
-func (e *encoder) putJoining(from int, t token) {
+// putOrTee adds a token to the block that starts at from. A read of what was just written becomes local.tee.
+func (e *encoder) putOrTee(from int, t token) {
 	if last := len(e.tokens) - 1; t.op == wasm.OpLocalGet && last >= from && e.tokens[last] == (token{op: wasm.OpLocalSet, x: t.x}) {
 		e.tokens[last].op = wasm.OpLocalTee
 	} else {

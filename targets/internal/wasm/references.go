@@ -6,6 +6,7 @@ import (
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // In SSA only declarations say what a reference points to, and WebAssembly cannot narrow one
@@ -20,7 +21,7 @@ const unknownHeap = wasm.HeapType(wasm.MaxTypes)
 
 // typeTable is the type section. If it may refer to itself, it starts with all the input's signatures.
 type typeTable struct {
-	types       list
+	types       encode.List
 	typeNumbers map[string]uint32
 	sigNumbers  []uint32 // by signature: 1 + its type, once it has one
 	heaps       map[ssa.Heap]wasm.HeapType
@@ -50,16 +51,17 @@ func (w *writer) typeOf(index uint32) uint32 {
 	key := sig.Key()
 	if w.typeNumbers[key] == 0 {
 		const functionType = 0x60
-		b, self, i := w.types.entry(), wasm.HeapType(w.types.count-1), 0
-		b.put(functionType)
+		self, i := wasm.HeapType(w.types.Count), 0
+		b := w.types.Add()
+		b.Raw(functionType)
 		for _, part := range [...][]ssa.Type{sig.Params, sig.Results} {
-			b.length(len(part))
+			b.Uint(len(part))
 			for _, t := range part {
-				b.valType(w.valType(t, sig.Refinement(i), self))
+				b.ValType(w.valType(t, sig.Refinement(i), self))
 				i++
 			}
 		}
-		w.typeNumbers[key] = uint32(w.types.count)
+		w.typeNumbers[key] = uint32(w.types.Count)
 	}
 	w.sigNumbers[index] = w.typeNumbers[key]
 	return w.sigNumbers[index] - 1
@@ -86,34 +88,17 @@ func (w *writer) valType(t ssa.Type, r ssa.Refinement, self wasm.HeapType) wasm.
 // sigHeap returns the heap of the functions that have a signature of the input.
 func (w *writer) sigHeap(sig uint32) wasm.HeapType { return wasm.HeapType(w.sigNumbers[sig] - 1) }
 
-// partOf returns the type of parameter i of a signature, or past the parameters that of a result.
-func (w *writer) partOf(sig uint32, t ssa.Type, i int) wasm.ValType {
+// signatureType returns the type of parameter i of a signature, or past the parameters that of a result.
+func (w *writer) signatureType(sig uint32, t ssa.Type, i int) wasm.ValType {
 	return w.valType(t, w.module.Sigs[sig].Refinement(i), w.sigHeap(sig))
 }
 
-// cellOf returns the type of what a global or a table holds.
-func (w *writer) cellOf(kind ssa.Entity, index uint32) wasm.ValType {
+// contentType returns the type of what a global or a table holds.
+func (w *writer) contentType(kind ssa.Entity, index uint32) wasm.ValType {
 	if kind == ssa.OfGlobal {
 		return w.valType(w.module.Globals[index].Type, w.module.Globals[index].Refined, unknownHeap)
 	}
 	return w.valType(w.module.Tables[index].Elem, w.module.Tables[index].Refined, unknownHeap)
-}
-
-func (b *buffer) valType(t wasm.ValType) {
-	if !t.Nullable() || t.Heap().IsIndex() {
-		b.put(byte(t))
-	}
-	if t.IsRef() {
-		b.heapType(t.Heap())
-	}
-}
-
-func (b *buffer) heapType(h wasm.HeapType) {
-	if h.IsIndex() {
-		b.int(int64(h))
-	} else {
-		b.put(byte(h))
-	}
 }
 
 // valueType returns the type of the local that holds v.
@@ -144,30 +129,35 @@ func (e *encoder) sourceType(v ssa.Value) wasm.ValType {
 	case ssa.RefFunc:
 		return wasm.Ref(e.sigHeap(e.module.Funcs[in.Aux].Sig), true)
 	case ssa.GlobalGet, ssa.TableGet:
-		return e.cellOf(in.Op.Info().Aux, in.Aux)
+		return e.contentType(in.Op.Info().Aux, in.Aux)
 	case ssa.Result:
 		in, result = f.Inst(f.Arg(v, 0)), int(in.Aux)
 		fallthrough
 	case ssa.Call, ssa.CallIndirect, ssa.CallRef:
 		if sig := e.module.CalleeSig(in); result < len(sig.Results) {
-			return e.partOf(e.sigOf(in), t, len(sig.Params)+result)
+			return e.signatureType(e.sigOf(in), t, len(sig.Params)+result)
 		}
 	}
 	return types[f.Type(v)].value
 }
 
+// inferReferences propagates types from sources to merges until nothing changes. What has only null sources becomes null.
 func (e *encoder) inferReferences() {
 	f := e.f
 	e.refs = scratch.Zeroed(e.refs, f.NumValues())
 	var work []ssa.Value
+	setType := func(v ssa.Value, t wasm.ValType) {
+		e.refs[v] = t
+		work = append(work, v)
+	}
 	for i, p := range f.Params(ssa.Entry) {
 		if f.Type(p).IsRef() {
-			e.refs[p], work = e.partOf(e.module.Funcs[f.Index].Sig, f.Type(p), i), append(work, p)
+			setType(p, e.signatureType(e.module.Funcs[f.Index].Sig, f.Type(p), i))
 		}
 	}
 	e.eachInst(func(v ssa.Value) {
 		if f.Type(v).IsRef() && !merges(f.Inst(v)) {
-			e.refs[v], work = wasm.Ref(e.sourceType(v).Heap(), true), append(work, v)
+			setType(v, wasm.Ref(e.sourceType(v).Heap(), true))
 		}
 	})
 	isNull := func(v ssa.Value) bool { return e.refs[v] == 0 || e.refs[v].Heap() == types[f.Type(v)].none }
@@ -185,7 +175,7 @@ func (e *encoder) inferReferences() {
 				t = types[f.Type(v)].value
 			}
 			if e.refs[user] != t {
-				e.refs[user], work = t, append(work, user)
+				setType(user, t)
 			}
 		}
 	}
@@ -203,7 +193,7 @@ func (e *encoder) typeReferences() {
 	for v := range ssa.Value(len(e.refs)) {
 		for i := range f.Args(v) {
 			if t := f.Type(f.Arg(v, i)); t.IsRef() {
-				e.fit(v, i, e.wantedType(v, i, t))
+				e.coerce(v, i, e.wantedType(v, i, t))
 			}
 		}
 	}
@@ -220,18 +210,18 @@ func (e *encoder) wantedType(v ssa.Value, i int, t ssa.Type) wasm.ValType {
 	case in.Op == ssa.CallRef && i == 0:
 		return wasm.Ref(e.sigHeap(in.Aux), true)
 	case in.Op.Has(ssa.Calls):
-		return e.partOf(e.sigOf(in), t, i-len(f.Args(v))+len(f.CallArgs(v)))
+		return e.signatureType(e.sigOf(in), t, i-len(f.Args(v))+len(f.CallArgs(v)))
 	case in.Op == ssa.Return:
-		return e.partOf(m.Funcs[f.Index].Sig, t, len(f.Sig().Params)+i)
+		return e.signatureType(m.Funcs[f.Index].Sig, t, len(f.Sig().Params)+i)
 	case in.Op == ssa.Throw && in.Imm == hasPayload:
-		return e.partOf(m.Tags[in.Aux].Sig, t, i)
+		return e.signatureType(m.Tags[in.Aux].Sig, t, i)
 	case in.Op.Info().Aux == ssa.OfGlobal, in.Op.Info().Aux == ssa.OfTable:
-		return e.cellOf(in.Op.Info().Aux, in.Aux)
+		return e.contentType(in.Op.Info().Aux, in.Aux)
 	}
 	return types[t].value
 }
 
-func (e *encoder) fit(user ssa.Value, i int, want wasm.ValType) {
+func (e *encoder) coerce(user ssa.Value, i int, want wasm.ValType) {
 	f := e.f
 	x := f.Arg(user, i)
 	switch has := e.valueType(x); {

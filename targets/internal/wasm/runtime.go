@@ -6,6 +6,7 @@ import (
 
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // Raw pointers are offsets into one linear memory:
@@ -25,11 +26,11 @@ const (
 type runtime struct {
 	rawMemory, addressTable, stackPointer uint32
 
-	places     []uint64 // by data symbol: its address, or if it is imported the global that holds that
-	stackLimit uint64
+	dataAddresses []uint64 // by data symbol: its address, or if it is imported the global that holds that
+	stackLimit    uint64
 
 	helpers   map[uint32]func()        // by function: what gives it a body, once something needs it
-	trappers  [ssa.NumTrapKinds]uint32 // functions that raise each trap
+	trapFuncs [ssa.NumTrapKinds]uint32 // functions that raise each trap
 	tags      []tagHelpers
 	hasFrames bool // some function may move the stack pointer
 }
@@ -66,10 +67,10 @@ func (w *writer) declareRuntime() {
 		return index
 	}
 	for kind := ssa.TrapUnreachable + 1; kind < ssa.TrapNullReference; kind++ {
-		w.trappers[kind] = helper("trap."+kind.String(), func(c *ssa.Cursor) { w.provoke(c, kind, other) })
+		w.trapFuncs[kind] = helper("trap."+kind.String(), func(c *ssa.Cursor) { w.raiseTrap(c, kind, other) })
 	}
 	for kind := ssa.TrapNullReference; kind < ssa.NumTrapKinds; kind++ {
-		w.trappers[kind] = w.declareBytes("trap."+kind.String(), plain, func(a *assembler) { a.useNull(kind, plain) })
+		w.trapFuncs[kind] = w.declareBytes("trap."+kind.String(), plain, func(a *assembler) { a.useNull(kind, plain) })
 	}
 	w.declareTagHelpers()
 	if w.pointsToImports() {
@@ -87,10 +88,10 @@ func (w *writer) declareRuntime() {
 func (w *writer) declareBytes(name string, sig uint32, write func(*assembler)) uint32 {
 	index := add(&w.module.Funcs, ssa.FuncDecl{Name: "sinter." + name, Sig: sig})
 	w.helpers[index] = func() {
-		a := assembler{bytes: buffer{0}}
+		a := assembler{bytes: encode.Bytes{0}}
 		write(&a)
 		a.ops(wasm.OpEnd)
-		w.bodies[index] = &body{bytes: a.bytes, gaps: a.gaps}
+		w.bodies[index] = &body{bytes: a.bytes, relocs: a.relocs}
 	}
 	return index
 }
@@ -99,15 +100,15 @@ func (w *writer) declareBytes(name string, sig uint32, write func(*assembler)) u
 func (a *assembler) useNull(kind ssa.TrapKind, sig uint32) {
 	switch kind {
 	case ssa.TrapNullReference:
-		a.bytes.zero(ssa.FuncRef, wasm.FuncRef)
+		appendZero(&a.bytes, ssa.FuncRef, wasm.FuncRef)
 		a.ops(wasm.OpRefAsNonNull, wasm.OpDrop)
 	case ssa.TrapNullFunction:
 		a.ops(wasm.OpRefNull)
-		a.leave(signedSignature, sig)
+		a.relocate(signedSignature, sig)
 		a.ops(wasm.OpCallRef)
-		a.leave(signature, sig)
+		a.relocate(signature, sig)
 	default:
-		a.bytes.zero(ssa.ExnRef, wasm.ExnRef)
+		appendZero(&a.bytes, ssa.ExnRef, wasm.ExnRef)
 		a.ops(wasm.OpThrowRef)
 	}
 }
@@ -115,18 +116,18 @@ func (a *assembler) useNull(kind ssa.TrapKind, sig uint32) {
 // placeData lays out the data symbols, and turns the imported ones into globals.
 func (w *writer) placeData() {
 	m, next := w.module, uint64(dataStart)
-	w.places = make([]uint64, len(m.Data))
+	w.dataAddresses = make([]uint64, len(m.Data))
 	for i, d := range m.Data {
 		if !d.Imported {
-			w.places[i] = alignUp(next, d.Align)
-			next = w.places[i] + d.Size
+			w.dataAddresses[i] = alignUp(next, d.Align)
+			next = w.dataAddresses[i] + d.Size
 		}
 	}
 	w.stackLimit = alignUp(next, ssa.MaxSlotAlign)
 	for i := range m.Imports {
 		if imported := &m.Imports[i]; imported.Kind == ssa.OfData {
 			global := add(&m.Globals, ssa.Global{Type: ssa.I64, Imported: true})
-			w.places[imported.Index] = uint64(global)
+			w.dataAddresses[imported.Index] = uint64(global)
 			imported.Kind, imported.Index = ssa.OfGlobal, global
 		}
 	}
@@ -160,9 +161,9 @@ func (w *writer) storeImportedAddresses(c *ssa.Cursor) {
 	}
 }
 
-// provoke does what makes any engine trap with the given kind. WebAssembly has
+// raiseTrap does what makes any engine trap with the given kind. WebAssembly has
 // no other way to name one. The function at hand does not have the signature other.
-func (w *writer) provoke(c *ssa.Cursor, kind ssa.TrapKind, other uint32) {
+func (w *writer) raiseTrap(c *ssa.Cursor, kind ssa.TrapKind, other uint32) {
 	call := func(address ssa.Value) { c.Call(nil, ssa.Inst{Op: ssa.CallPtr, Aux: other}, address) }
 	switch kind {
 	case ssa.TrapMemory:

@@ -6,39 +6,8 @@ import (
 
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
-
-// list is the entries of a section.
-type list struct {
-	buffer
-	count int
-}
-
-// entry counts another entry, and returns where to write it.
-func (l *list) entry() *buffer {
-	l.count++
-	return &l.buffer
-}
-
-// section appends a section that holds a list, unless that is empty.
-func (b *buffer) section(id byte, entries list) {
-	if entries.count > 0 {
-		var count buffer
-		count.length(entries.count)
-		b.put(id)
-		b.length(len(count) + len(entries.buffer))
-		b.put(count...)
-		b.put(entries.buffer...)
-	}
-}
-
-// numberSection appends a section that holds one number.
-func (b *buffer) numberSection(id byte, n uint32) {
-	var contents buffer
-	contents.index(n)
-	b.put(id)
-	b.sized(contents)
-}
 
 var kinds = map[ssa.Entity]wasm.Kind{
 	ssa.OfFunc: wasm.KindFunc, ssa.OfTable: wasm.KindTable, ssa.OfMemory: wasm.KindMemory, ssa.OfGlobal: wasm.KindGlobal,
@@ -48,35 +17,28 @@ var kinds = map[ssa.Entity]wasm.Kind{
 // sections returns the whole module.
 func (l *linker) sections() []byte {
 	m := l.module
-	// These come first, because they find the types.
-	imports, funcs, tags, code := l.imports(), l.definitions(ssa.OfFunc), l.definitions(ssa.OfTag), l.code()
-	out := buffer(wasm.Magic + "\x01\x00\x00\x00")
-	out.section(byte(wasm.SectionType), l.types)
-	out.section(byte(wasm.SectionImport), imports)
-	out.section(byte(wasm.SectionFunction), funcs)
-	out.section(byte(wasm.SectionTable), l.definitions(ssa.OfTable))
-	out.section(byte(wasm.SectionMemory), l.definitions(ssa.OfMemory))
-	out.section(byte(wasm.SectionTag), tags)
-	out.section(byte(wasm.SectionGlobal), l.definitions(ssa.OfGlobal))
-	out.section(byte(wasm.SectionExport), l.exports())
+	var out encode.Module
+	out[encode.Imports] = l.imports()
+	out[encode.Funcs] = l.definitions(ssa.OfFunc)
+	out[encode.Tags] = l.definitions(ssa.OfTag)
+	out[encode.Code] = l.code()
+	out[encode.Types] = l.types // which those above have added to
+	out[encode.Tables] = l.definitions(ssa.OfTable)
+	out[encode.Memories] = l.definitions(ssa.OfMemory)
+	out[encode.Globals] = l.definitions(ssa.OfGlobal)
+	out[encode.Exports] = l.exports()
+	out[encode.Elems] = l.elems()
+	out[encode.Data] = l.segments()
+	out[encode.DataCount] = encode.List{Count: len(m.Segments), Present: l.needs&needsDataCount != 0}
 	if m.HasStart {
-		out.numberSection(byte(wasm.SectionStart), l.numbers[ssa.OfFunc][m.Start])
+		out[encode.Start] = encode.List{Count: int(l.numbers[ssa.OfFunc][m.Start]), Present: true}
 	}
-	out.section(byte(wasm.SectionElem), l.elems())
-	if l.needs&needsDataCount != 0 {
-		out.numberSection(byte(wasm.SectionDataCount), uint32(len(m.Segments)))
-	}
-	out.section(byte(wasm.SectionCode), code)
-	out.section(byte(wasm.SectionData), l.segments())
-	if names := l.names(); names.count > 0 {
+	bytes := out.Join()
+	if names := l.names(); names.Present {
 		const functionNames = 1
-		var contents buffer
-		contents.sized([]byte("name"))
-		contents.section(functionNames, names)
-		out.put(byte(wasm.SectionCustom))
-		out.sized(contents)
+		bytes.Custom("name", *new(encode.Bytes).Section(functionNames, names))
 	}
-	return out
+	return bytes
 }
 
 // flag returns bit if set is true, and otherwise zero.
@@ -87,90 +49,76 @@ func flag(set bool, bit byte) byte {
 	return 0
 }
 
-func (b *buffer) limits(l ssa.Limits, address ssa.Type) {
-	b.put(flag(l.HasMax, 1) | flag(address == ssa.I64, 4))
-	if b.uint(l.Min); l.HasMax {
-		b.uint(l.Max)
-	}
-}
-
 // describe appends the type of a declaration.
-func (l *linker) describe(b *buffer, kind ssa.Entity, i uint32) {
+func (l *linker) describe(b *encode.Bytes, kind ssa.Entity, i uint32) {
 	switch m := l.module; kind {
 	case ssa.OfFunc:
-		b.index(l.typeOf(m.Funcs[i].Sig))
+		b.Index(l.typeOf(m.Funcs[i].Sig))
 	case ssa.OfTable:
-		b.valType(l.cellOf(kind, i))
-		b.limits(m.Tables[i].Limits, m.Tables[i].Address)
+		b.ValType(l.contentType(kind, i))
+		b.AddressLimits(m.Tables[i].Limits, m.Tables[i].Address)
 	case ssa.OfMemory:
-		b.limits(m.Memories[i].Limits, m.Memories[i].Address)
+		b.AddressLimits(m.Memories[i].Limits, m.Memories[i].Address)
 	case ssa.OfGlobal:
-		b.valType(l.cellOf(kind, i))
-		b.put(flag(m.Globals[i].Mutable, 1))
+		b.ValType(l.contentType(kind, i))
+		b.Raw(flag(m.Globals[i].Mutable, 1))
 	case ssa.OfTag:
-		b.put(0)
-		b.index(l.typeOf(m.Tags[i].Sig))
+		b.Raw(0)
+		b.Index(l.typeOf(m.Tags[i].Sig))
 	}
 }
 
 // expr appends a constant expression. A null in it gets the given type.
-func (l *linker) expr(b *buffer, expr ssa.Expr, null wasm.ValType) {
+func (l *linker) expr(b *encode.Bytes, expr ssa.Expr, null wasm.ValType) {
 	for _, term := range expr {
-		if term.Op == ssa.Const && term.Type.IsRef() {
-			b.zero(term.Type, null)
-			continue
-		}
-		if term.Op == ssa.Const {
-			b.op(types[term.Type].constant)
-			b.constant(term.Type, term.Bits)
-			continue
-		}
-		b.op(opcode(&ssa.Inst{Op: term.Op, Type: term.Type}, term.Type, directForms))
-		if kind := term.Op.Info().Aux; kind != ssa.NoEntity {
-			b.index(l.numbers[kind][term.Index])
+		switch {
+		case term.Op == ssa.Const && term.Type.IsRef():
+			appendZero(b, term.Type, null)
+		case term.Op == ssa.Const:
+			b.Const(term.Type, term.Bits)
+		default:
+			b.Op(opcode(&ssa.Inst{Op: term.Op, Type: term.Type}, term.Type, directForms))
+			if kind := term.Op.Info().Aux; kind != ssa.NoEntity {
+				b.Index(l.numbers[kind][term.Index])
+			}
 		}
 	}
-	b.op(wasm.OpEnd)
+	b.Op(wasm.OpEnd)
 }
 
-func (l *linker) imports() (entries list) {
+func (l *linker) imports() (entries encode.List) {
 	for _, x := range l.module.Imports {
-		b := entries.entry()
-		b.sized([]byte(x.Module))
-		b.sized([]byte(x.Name))
-		b.put(byte(kinds[x.Kind]))
+		b := entries.Add().Name(x.Module).Name(x.Name).Raw(byte(kinds[x.Kind]))
 		l.describe(b, x.Kind, x.Index)
 	}
 	return entries
 }
 
-func (l *linker) definitions(kind ssa.Entity) (entries list) {
+func (l *linker) definitions(kind ssa.Entity) (entries encode.List) {
 	m := l.module
 	for i := range uint32(m.Count(kind)) {
 		if m.IsImported(kind, i) || kind == ssa.OfFunc && !l.reached[i] {
 			continue
 		}
 		var initial ssa.Expr
-		b := entries.entry()
+		b := entries.Add()
 		if kind == ssa.OfGlobal {
 			initial = m.Globals[i].Init
 		} else if kind == ssa.OfTable && m.Tables[i].Init != nil {
 			initial = m.Tables[i].Init
-			b.put(0x40, 0) // a table with an initial value
+			b.Raw(0x40, 0) // a table with an initial value
 		}
-		if l.describe(b, kind, i); initial != nil {
-			l.expr(b, initial, l.cellOf(kind, i))
+		l.describe(b, kind, i)
+		if initial != nil {
+			l.expr(b, initial, l.contentType(kind, i))
 		}
 	}
 	return entries
 }
 
-func (l *linker) exports() (entries list) {
+func (l *linker) exports() (entries encode.List) {
 	for _, x := range l.module.Exports {
-		b := entries.entry()
-		b.sized([]byte(x.Name))
-		b.put(byte(kinds[x.Kind]))
-		b.index(l.numbers[x.Kind][x.Index])
+		entries.Add().Name(x.Name).Raw(byte(kinds[x.Kind])).Index(l.numbers[x.Kind][x.Index])
 	}
 	return entries
 }
@@ -182,69 +130,76 @@ const (
 	holdsExprs  = 4
 )
 
-func (l *linker) elems() (entries list) {
-	const ofFunctions = 0
-	functions := l.numbers[ssa.OfFunc]
+// ofFunctions is the kind of an element segment that holds function indices.
+const ofFunctions = 0
+
+func (l *linker) elems() (entries encode.List) {
 	for _, elem := range l.module.Elems {
-		b, table, typ := entries.entry(), uint32(0), l.valType(elem.Type, elem.Refined, unknownHeap)
-		if elem.Active {
-			if table = l.numbers[ssa.OfTable][elem.Table]; elem.Refined == (ssa.Refinement{}) {
-				typ = l.cellOf(ssa.OfTable, elem.Table)
-			}
-		}
-		exprs := typ.Heap() != wasm.HeapFunc || slices.ContainsFunc(elem.Items, func(x ssa.Expr) bool { return x[0].Op != ssa.RefFunc })
-		flags := flag(!elem.Active, passive) | flag(elem.Active && (table != 0 || typ != wasm.FuncRef), namesTarget)
-		if b.put(flags | flag(exprs, holdsExprs)); flags == namesTarget {
-			b.index(table)
-		}
-		if elem.Active {
-			l.expr(b, elem.Offset, 0)
-		}
-		if flags != 0 && exprs {
-			b.valType(typ)
-		} else if flags != 0 {
-			b.put(ofFunctions)
-		}
-		b.length(len(elem.Items))
-		for _, item := range elem.Items {
-			if exprs {
-				l.expr(b, item, typ)
-			} else {
-				b.index(functions[item[0].Index])
-			}
-		}
+		l.elem(entries.Add(), elem)
 	}
 	slices.Sort(l.referenced)
 	if declared := slices.Compact(l.referenced); len(declared) > 0 {
-		b := entries.entry()
-		b.put(passive|namesTarget, ofFunctions)
-		b.length(len(declared))
+		b := entries.Add().Raw(passive|namesTarget, ofFunctions).Uint(len(declared))
 		for _, function := range declared {
-			b.index(functions[function])
+			b.Index(l.numbers[ssa.OfFunc][function])
 		}
 	}
 	return entries
 }
 
-func (l *linker) segments() (entries list) {
+// elem appends an element segment in the shortest form that can hold it.
+func (l *linker) elem(b *encode.Bytes, elem ssa.Elem) {
+	table, typ := uint32(0), l.valType(elem.Type, elem.Refined, unknownHeap)
+	if elem.Active {
+		table = l.numbers[ssa.OfTable][elem.Table]
+		if elem.Refined == (ssa.Refinement{}) {
+			typ = l.contentType(ssa.OfTable, elem.Table)
+		}
+	}
+	exprs := typ.Heap() != wasm.HeapFunc || slices.ContainsFunc(elem.Items, func(x ssa.Expr) bool { return x[0].Op != ssa.RefFunc })
+	flags := flag(!elem.Active, passive) | flag(elem.Active && (table != 0 || typ != wasm.FuncRef), namesTarget)
+	b.Raw(flags | flag(exprs, holdsExprs))
+	if flags == namesTarget {
+		b.Index(table)
+	}
+	if elem.Active {
+		l.expr(b, elem.Offset, 0)
+	}
+	if flags != 0 && exprs {
+		b.ValType(typ)
+	} else if flags != 0 {
+		b.Raw(ofFunctions)
+	}
+	b.Uint(len(elem.Items))
+	for _, item := range elem.Items {
+		if exprs {
+			l.expr(b, item, typ)
+		} else {
+			b.Index(l.numbers[ssa.OfFunc][item[0].Index])
+		}
+	}
+}
+
+func (l *linker) segments() (entries encode.List) {
 	for _, s := range l.module.Segments {
-		b := entries.entry()
+		b := entries.Add()
 		if !s.Active {
-			b.put(passive)
+			b.Raw(passive)
 		} else {
 			memory := l.numbers[ssa.OfMemory][s.Memory]
-			if b.put(flag(memory != 0, namesTarget)); memory != 0 {
-				b.index(memory)
+			b.Raw(flag(memory != 0, namesTarget))
+			if memory != 0 {
+				b.Index(memory)
 			}
 			l.expr(b, s.Offset, 0)
 		}
-		b.sized(s.Bytes)
+		b.Sized(s.Bytes)
 	}
 	return entries
 }
 
-func (l *linker) code() (entries list) {
-	var b buffer
+func (l *linker) code() (entries encode.List) {
+	var b encode.Bytes
 	functions := l.numbers[ssa.OfFunc]
 	for i, body := range l.bodies {
 		if body == nil || !l.reached[i] {
@@ -252,26 +207,27 @@ func (l *linker) code() (entries list) {
 		}
 		b = b[:0]
 		done := int32(0)
-		for _, g := range body.gaps {
-			b.put(body.bytes[done:g.at]...)
-			switch done = g.at; g.kind {
+		for _, g := range body.relocs {
+			b.Raw(body.bytes[done:g.at]...)
+			done = g.at
+			switch g.kind {
 			case callee, reference:
-				b.index(functions[g.index])
+				b.Index(functions[g.index])
 			case address:
-				b.int(int64(l.addresses[g.index]))
+				b.Int(int64(l.addresses[g.index]))
 			case signature:
-				b.index(l.typeOf(g.index))
+				b.Index(l.typeOf(g.index))
 			case signedSignature:
-				b.int(int64(l.typeOf(g.index)))
+				b.Int(int64(l.typeOf(g.index)))
 			}
 		}
-		b.put(body.bytes[done:]...)
-		entries.entry().sized(b)
+		b.Raw(body.bytes[done:]...)
+		entries.Add().Sized(b)
 	}
 	return entries
 }
 
-func (l *linker) names() (entries list) {
+func (l *linker) names() (entries encode.List) {
 	names := make([]string, len(l.module.Funcs))
 	for i, decl := range l.module.Funcs {
 		if decl.Imported || l.reached[i] {
@@ -280,9 +236,7 @@ func (l *linker) names() (entries list) {
 	}
 	for index, name := range names {
 		if name != "" {
-			b := entries.entry()
-			b.length(index)
-			b.sized([]byte(strings.ToValidUTF8(name, "\uFFFD")))
+			entries.Add().Uint(index).Name(strings.ToValidUTF8(name, "\uFFFD"))
 		}
 	}
 	return entries

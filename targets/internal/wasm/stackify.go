@@ -8,25 +8,25 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-// A block is scheduled from its end. The last instruction that has no place yet
-// is the root of a tree. Each operand is computed right where the stack needs
-// it, if this is its first use and it passes no effect that it must stay ahead
-// of; local.tee then serves any other uses. Otherwise it is read from a local.
+// Stackifying schedules each block from its end. The last unscheduled instruction is
+// the root of an expression tree. Each operand is computed right where the stack needs
+// it, if this is its first use and it moves past no conflicting effect; local.tee
+// then serves any other uses. Otherwise it is read from a local.
 
 type stackifier struct {
-	values   []stackValue
-	unplaced [numEffects][]ssa.Value // the block's instructions with each effect, in order
-	operands []ssa.Value             // a stack of those still to be supplied
-	moves    []move
-	movesOf  []span // by block
-	catching bool   // the root is a call that catches, so no other call may join its tree
+	values      []stackValue
+	unscheduled [numEffects][]ssa.Value // the block's instructions with each effect, in order
+	operands    []ssa.Value             // a stack of those still to be supplied
+	moves       []move
+	movesOf     []span // by block
+	catching    bool   // the root is a call that catches, so no other call may join its tree
 }
 
 type stackValue struct {
-	uses    int32 // by live instructions and parameters
-	pending int32 // uses in its own block that are not yet supplied
-	live    bool
-	placed  bool
+	uses      int32 // by live instructions and parameters
+	pending   int32 // uses in its own block that are not yet supplied
+	live      bool
+	scheduled bool
 }
 
 // move passes an argument of a jump. With no argument, it is on the stack already.
@@ -48,7 +48,7 @@ const (
 
 // effectsOf returns what v does, and what it cannot be moved past. Safe makes no
 // difference, because the proof may rest on another instruction of the block.
-func (e *encoder) effectsOf(v ssa.Value) (does, awaits effects) {
+func (e *encoder) effectsOf(v ssa.Value) (does, conflicts effects) {
 	const writes = writesState | writesGlobal
 	switch in := e.f.Inst(v); {
 	case in.Op.IsLoad():
@@ -78,7 +78,7 @@ func (e *encoder) stackify() {
 	e.code, e.movesOf = scratch.Zeroed(e.code, f.NumBlocks()), scratch.Sized(e.movesOf, f.NumBlocks())
 	for _, b := range e.loops.Order {
 		tokens, moves := len(e.tokens), len(e.moves)
-		e.schedule(b)
+		e.scheduleBlock(b)
 		slices.Reverse(e.tokens[tokens:])
 		e.code[b], e.movesOf[b] = span{int32(tokens), int32(len(e.tokens))}, span{int32(moves), int32(len(e.moves))}
 	}
@@ -92,7 +92,8 @@ func (e *encoder) countUses() {
 	for _, b := range e.dom.Order {
 		for v := range f.Insts(b) {
 			if f.Inst(v).HasEffect() {
-				e.values[v].live, work = true, append(work, v)
+				e.values[v].live = true
+				work = append(work, v)
 			}
 		}
 	}
@@ -100,28 +101,30 @@ func (e *encoder) countUses() {
 		user := scratch.Pop(&work)
 		for _, arg := range f.Args(user) {
 			x := &e.values[arg]
-			if x.uses++; f.Op(user) != ssa.Param && f.BlockOf(arg) == f.BlockOf(user) {
+			x.uses++
+			if f.Op(user) != ssa.Param && f.BlockOf(arg) == f.BlockOf(user) {
 				x.pending++
 			}
 			if !x.live {
-				x.live, work = true, append(work, arg)
+				x.live = true
+				work = append(work, arg)
 			}
 		}
 	}
 	e.operands = work
 }
 
-// schedule emits b's tokens, backwards. A terminator leaves only its operands.
-func (e *encoder) schedule(b ssa.Block) {
+// scheduleBlock emits b's tokens, backwards. A terminator leaves only its operands.
+func (e *encoder) scheduleBlock(b ssa.Block) {
 	f := e.f
-	for i := range e.unplaced {
-		e.unplaced[i] = e.unplaced[i][:0]
+	for i := range e.unscheduled {
+		e.unscheduled[i] = e.unscheduled[i][:0]
 	}
 	for v := f.First(b); v != f.Last(b); v = f.Next(v) {
 		does, _ := e.effectsOf(v)
 		for i := 0; does>>i != 0 && e.values[v].live; i++ {
 			if does>>i&1 != 0 {
-				e.unplaced[i] = append(e.unplaced[i], v)
+				e.unscheduled[i] = append(e.unscheduled[i], v)
 			}
 		}
 	}
@@ -129,10 +132,11 @@ func (e *encoder) schedule(b ssa.Block) {
 		e.passArguments(b)
 	}
 	for v := f.Last(b); v != ssa.None; v = f.Prev(v) {
-		if x := &e.values[v]; x.live && !x.placed && f.Op(v) != ssa.Result {
+		if x := &e.values[v]; x.live && !x.scheduled && f.Op(v) != ssa.Result {
 			e.catching = f.Inst(v).Flags&ssa.Catches != 0
 			e.keepResults(v)
-			if e.placeTree(v); e.catching {
+			e.scheduleTree(v)
+			if e.catching {
 				e.put(wasm.OpTryTable, 0)
 			}
 			e.catching = false
@@ -146,9 +150,9 @@ func (e *encoder) passArguments(b ssa.Block) {
 		arg := e.f.Arg(param, int(edge.Index))
 		switch {
 		case !e.values[param].live:
-		case e.values[arg].uses == 1 && e.canPlace(arg, b):
+		case e.values[arg].uses == 1 && e.canStackify(arg, b):
 			e.moves = append(e.moves, move{param, ssa.None})
-			e.placeTree(arg)
+			e.scheduleTree(arg)
 		default:
 			e.moves = append(e.moves, move{param, arg})
 		}
@@ -187,30 +191,30 @@ func (e *encoder) keepResults(root ssa.Value) {
 	}
 }
 
-// canPlace reports whether v can come after all else in b that has no place yet.
-func (e *encoder) canPlace(v ssa.Value, b ssa.Block) bool {
+// canStackify reports whether v can come after all else in b that is still unscheduled.
+func (e *encoder) canStackify(v ssa.Value, b ssa.Block) bool {
 	if e.f.BlockOf(v) != b || e.values[v].pending > 0 || e.f.Op(v).Has(ssa.Pinned) {
 		return false
 	}
 	if e.f.Inst(v).Flags&ssa.Catches != 0 || e.catching && e.f.Op(v).Has(ssa.Calls) {
 		return false
 	}
-	_, awaits := e.effectsOf(v)
-	for i := 0; awaits>>i != 0; i++ {
-		list := &e.unplaced[i]
-		for len(*list) > 0 && e.values[(*list)[len(*list)-1]].placed {
+	_, conflicts := e.effectsOf(v)
+	for i := 0; conflicts>>i != 0; i++ {
+		list := &e.unscheduled[i]
+		for len(*list) > 0 && e.values[(*list)[len(*list)-1]].scheduled {
 			scratch.Pop(list)
 		}
-		if awaits>>i&1 != 0 && len(*list) > 0 && e.order[(*list)[len(*list)-1]] > e.order[v] {
+		if conflicts>>i&1 != 0 && len(*list) > 0 && e.order[(*list)[len(*list)-1]] > e.order[v] {
 			return false
 		}
 	}
 	return true
 }
 
-func (e *encoder) placeTree(root ssa.Value) {
+func (e *encoder) scheduleTree(root ssa.Value) {
 	f, b := e.f, e.f.BlockOf(root)
-	for e.place(root); len(e.operands) > 0; {
+	for e.scheduleInst(root); len(e.operands) > 0; {
 		v := scratch.Pop(&e.operands)
 		if f.IsConst(v) {
 			e.putConst(v)
@@ -219,25 +223,26 @@ func (e *encoder) placeTree(root ssa.Value) {
 		if f.BlockOf(v) == b {
 			e.values[v].pending--
 		}
-		if !e.canPlace(v, b) {
+		if !e.canStackify(v, b) {
 			e.put(wasm.OpLocalGet, int32(v))
 			continue
 		}
 		if e.values[v].uses > 1 {
 			e.put(wasm.OpLocalTee, int32(v))
 		}
-		e.place(v)
+		e.scheduleInst(v)
 	}
 }
 
-func (e *encoder) place(v ssa.Value) {
+func (e *encoder) scheduleInst(v ssa.Value) {
 	e.f.Deadline.Step()
-	e.values[v].placed = true
+	e.values[v].scheduled = true
 	e.operands = append(e.operands, e.f.Args(v)...)
 	switch in := *e.f.Inst(v); {
 	case in.Op == ssa.Trap && leavesFunction(e.f.Inst(e.f.Prev(v))):
 	case in.Op == ssa.Trap:
-		if e.put(wasm.OpUnreachable, 0); ssa.TrapKind(in.Aux) != ssa.TrapUnreachable {
+		e.put(wasm.OpUnreachable, 0)
+		if ssa.TrapKind(in.Aux) != ssa.TrapUnreachable {
 			e.putTrap(ssa.TrapKind(in.Aux))
 		}
 	case in.Op == ssa.TrapIf:
@@ -246,7 +251,7 @@ func (e *encoder) place(v ssa.Value) {
 		e.put(wasm.OpIf, anonymous)
 	case in.Op == ssa.GlobalGet && accessesLocal(&in):
 	case !in.Op.Has(ssa.Terminates):
-		e.tokens = append(e.tokens, e.chosen[v])
+		e.tokens = append(e.tokens, e.selected[v])
 	}
 }
 
@@ -254,6 +259,6 @@ func (e *encoder) putTrap(kind ssa.TrapKind) {
 	if kind == ssa.TrapUnreachable {
 		e.put(wasm.OpUnreachable, 0)
 	} else {
-		e.put(wasm.OpCall, int32(e.f.NewInst(ssa.Inst{Op: ssa.Call, Aux: e.trappers[kind]}, ssa.Pos{})))
+		e.put(wasm.OpCall, int32(e.f.NewInst(ssa.Inst{Op: ssa.Call, Aux: e.trapFuncs[kind]}, ssa.Pos{})))
 	}
 }

@@ -14,17 +14,17 @@ import (
 // further out. One that leaves a loop follows the loop instead, so that loops in
 // sequence do not nest.
 //
-// Each piece knows which block comes next if control runs off its end, and needs
+// Each subtree knows which block comes next if control runs off its end, and needs
 // no branch to go there. A scope that no branch names is left out when encoding.
 
 type structurer struct {
-	nodes  []node // by block
-	outer  []int32
-	scopes []scope
-	tasks  []task
-	tables []int32 // for each br_table: the number of its scopes, and then those
-	out    []token
-	open   bool // control can reach the end of out
+	nodes        []node // by block
+	outer        []int32
+	scopes       []scope
+	tasks        []task
+	tables       []int32 // for each br_table: the number of its scopes, and then those
+	out          []token
+	fallsThrough bool // control can reach the end of out
 }
 
 type node struct {
@@ -37,8 +37,8 @@ type node struct {
 }
 
 type scope struct {
-	kept, named bool
-	depth       int32
+	kept, isTarget bool
+	depth          int32
 }
 
 const (
@@ -76,7 +76,7 @@ func (e *encoder) structure() {
 		case closeBlock, closeLoop:
 			e.emit(wasm.OpEnd, t.scope)
 		case closeThen:
-			if e.open || e.scopes[t.scope].named {
+			if e.fallsThrough || e.scopes[t.scope].isTarget {
 				e.emit(wasm.OpElse, t.scope)
 				t.do = closeIf
 				e.tasks = append(e.tasks, t)
@@ -108,7 +108,8 @@ func (e *encoder) findFollowers() {
 	e.outer = scratch.Zeroed(e.outer, len(loops.List))
 	for _, b := range loops.Order[1:] {
 		x, idom := &e.nodes[b], e.dom.Idom(b)
-		if x.follows = b == e.exit; x.follows {
+		if b == e.exit {
+			x.follows = true
 			continue
 		}
 		x.follows = f.Op(f.Last(idom)) == ssa.Switch || e.isJoin(b)
@@ -166,8 +167,10 @@ func (e *encoder) openScope(op wasm.Op, b ssa.Block) int32 {
 
 // openFollowers opens a scope for each block of a list, and returns the one that comes first.
 func (e *encoder) openFollowers(list, next ssa.Block) ssa.Block {
-	for b := list; b != ssa.Entry; b, next = e.nodes[b].earlier, b {
-		e.tasks = append(e.tasks, task{do: nestTree, block: b, next: next}, task{do: closeBlock, scope: e.openScope(wasm.OpBlock, b)})
+	for b := list; b != ssa.Entry; b = e.nodes[b].earlier {
+		scope := e.openScope(wasm.OpBlock, b)
+		e.tasks = append(e.tasks, task{do: nestTree, block: b, next: next}, task{do: closeBlock, scope: scope})
+		next = b
 	}
 	return next
 }
@@ -180,7 +183,8 @@ func (e *encoder) nest(b, next ssa.Block) {
 		e.tasks = append(e.tasks, task{do: closeLoop, scope: e.openScope(wasm.OpLoop, b)})
 	}
 	next = e.openFollowers(e.nodes[b].inside, next)
-	e.out, e.open = append(e.out, e.tokensOf(b)...), false
+	e.out = append(e.out, e.tokensOf(b)...)
+	e.fallsThrough = false
 	switch last, succs := f.Last(b), f.Succs(b); f.Op(last) {
 	case ssa.Jump:
 		e.goTo(b, succs[0].Block, next)
@@ -198,22 +202,22 @@ func (e *encoder) nest(b, next ssa.Block) {
 
 func (e *encoder) labelOf(b ssa.Block) int32 {
 	id := e.nodes[b].label
-	e.scopes[id].kept, e.scopes[id].named = true, true
+	e.scopes[id].kept, e.scopes[id].isTarget = true, true
 	return id
 }
 
-// standsHere reports whether the code of to goes where from branches to it.
-func (e *encoder) standsHere(from, to ssa.Block) bool {
+// isNestedAtBranch reports whether the code of to goes where from branches to it.
+func (e *encoder) isNestedAtBranch(from, to ssa.Block) bool {
 	return !e.nodes[to].follows && e.loops.Rank(from) < e.loops.Rank(to)
 }
 
 func (e *encoder) goTo(from, to, next ssa.Block) {
 	switch {
 	case to == next:
-		e.open = true
+		e.fallsThrough = true
 	case to == e.exit:
 		e.emit(wasm.OpReturn, 0)
-	case e.standsHere(from, to):
+	case e.isNestedAtBranch(from, to):
 		e.tasks = append(e.tasks, task{do: nestTree, block: to, next: next})
 	default:
 		e.emit(wasm.OpBr, e.labelOf(to))
@@ -230,7 +234,7 @@ func (e *encoder) branch(b, yes, no, next ssa.Block) {
 		t.scope = e.openScope(wasm.OpIf, next)
 		e.tasks = append(e.tasks, t, task{do: nestTree, block: yes, next: next})
 	}
-	yesHere, noHere := e.standsHere(b, yes), e.standsHere(b, no)
+	yesHere, noHere := e.isNestedAtBranch(b, yes), e.isNestedAtBranch(b, no)
 	switch {
 	case yesHere && noHere:
 		if e.nodes[yes].weight > e.nodes[no].weight {
@@ -253,7 +257,7 @@ func (e *encoder) branch(b, yes, no, next ssa.Block) {
 
 func (e *encoder) endIf(t task) {
 	e.emit(wasm.OpEnd, t.scope)
-	e.nodes[t.next].label, e.open = t.label, true
+	e.nodes[t.next].label, e.fallsThrough = t.label, true
 }
 
 // negate reverses the condition on top of the stack.

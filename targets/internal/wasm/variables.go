@@ -7,11 +7,11 @@ import (
 )
 
 // A variable that was demoted to a stack slot gets a local instead. The local
-// belongs to a holder: a parameter of no block, which lives throughout the function.
+// belongs to a stand-in value: a parameter of no block, which is live throughout the function.
 // Among the effects its accesses count as those of a mutable global, so they become
 //
-//	GlobalGet of inLocal, with the holder as its operand, which leaves it nothing to do
-//	GlobalSet of inLocal, with the holder in Imm
+//	GlobalGet of inLocal, with that value as its operand, which leaves it nothing to do
+//	GlobalSet of inLocal, with that value in Imm
 
 // inLocal stands in place of a global's index.
 const inLocal = ^uint32(0)
@@ -25,7 +25,7 @@ func needsFrame(slot ssa.Slot) bool { return !slot.IsVariable() }
 
 func (e *encoder) expandVariables() {
 	f := e.f
-	e.holders = e.holders[:0]
+	e.variables = e.variables[:0]
 	if !slices.ContainsFunc(f.Slots, ssa.Slot.IsVariable) {
 		return
 	}
@@ -34,23 +34,23 @@ func (e *encoder) expandVariables() {
 		if in.Op != ssa.SlotAddr || needsFrame(f.Slots[in.Aux]) {
 			return
 		}
-		holder := f.NewInst(ssa.Inst{Op: ssa.Param, Type: f.Slots[in.Aux].Variable}, ssa.Pos{})
-		e.holders = append(e.holders, holder)
+		variable := f.NewInst(ssa.Inst{Op: ssa.Param, Type: f.Slots[in.Aux].Variable}, ssa.Pos{})
+		e.variables = append(e.variables, variable)
 		for access := range f.Uses(address) {
-			e.accessHolder(access, holder)
+			e.accessVariable(access, variable)
 		}
 		f.Remove(address)
 	})
 }
 
-func (e *encoder) accessHolder(access, holder ssa.Value) {
-	f, t := e.f, e.f.Type(holder)
+func (e *encoder) accessVariable(access, variable ssa.Value) {
+	f, t := e.f, e.f.Type(variable)
 	switch in := f.Inst(access); {
 	case in.Op == ssa.Load && in.Type == t:
 		*in = ssa.Inst{Op: ssa.GlobalGet, Type: t, Aux: inLocal}
-		f.SetArgs(access, holder)
+		f.SetArgs(access, variable)
 	case in.Op == ssa.Store && f.Type(f.Arg(access, 1)) == t:
-		*in = ssa.Inst{Op: ssa.GlobalSet, Aux: inLocal, Imm: int64(holder)}
+		*in = ssa.Inst{Op: ssa.GlobalSet, Aux: inLocal, Imm: int64(variable)}
 		f.SetArgs(access, f.Arg(access, 1))
 	default:
 		panic("the address of a variable is used by " + in.Op.String())

@@ -4,14 +4,14 @@
 //
 //	expand     raw pointers, traps, exceptions, wide products and demoted variables become operations that WebAssembly has
 //	type       references get the narrower types of WebAssembly 3.0, if the module has those
-//	choose     each instruction gets an opcode, and vector operations fuse
-//	stackify   each block becomes stack code, with a local only where a tree will not do
-//	locals     values that are joined by a block parameter, or never live together, share a local
-//	flow       empty blocks go, and loops with several entries get a dispatcher
+//	select     each instruction gets an opcode, and vector operations fuse
+//	stackify   each block becomes stack code, with a local only where an expression tree will not do
+//	locals     live ranges are coalesced, and a linear scan gives them locals
+//	reduce     empty blocks go, and irreducible loops get a dispatcher
 //	structure  the dominator tree becomes nested block, loop and if
-//	encode     the bytes, with gaps for numbers that only the whole module decides
+//	encode     the bytes, with relocations for the indices that only the whole module decides
 //
-// Linking then keeps the functions that can be reached and fills in the gaps.
+// Linking then keeps the functions that can be reached and applies the relocations.
 package wasm
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // Target is WebAssembly.
@@ -82,17 +83,17 @@ type encoder struct {
 	dom   ssa.Dominators
 	loops ssa.Loops
 
-	tokens  []token
-	code    []span // by block: its tokens
-	args    []ssa.Value
-	holders []ssa.Value    // see variables.go
-	refs    []wasm.ValType // by value: the type of a reference, if the module has narrow ones
+	tokens    []token
+	code      []span // by block: its tokens
+	args      []ssa.Value
+	variables []ssa.Value    // see variables.go
+	refs      []wasm.ValType // by value: the type of a reference, if the module has narrow ones
 
-	chooser
+	selector
 	stackifier
 	liveness
-	sharer
-	untangler
+	localAllocator
+	reducer
 	structurer
 	assembler
 }
@@ -111,25 +112,22 @@ type span struct{ from, to int32 }
 
 func (e *encoder) put(op wasm.Op, x int32) { e.tokens = append(e.tokens, token{op: op, x: x}) }
 
-func (e *encoder) putConst(v ssa.Value) { e.put(types[e.f.Type(v)].constant, int32(v)) }
+func (e *encoder) putConst(v ssa.Value) { e.put(encode.ConstOp(e.f.Type(v)), int32(v)) }
 
 var types = [ssa.NumTypes]struct {
-	value    wasm.ValType
-	constant wasm.Op
-	none     wasm.HeapType // of a reference that can only be null
+	value wasm.ValType
+	none  wasm.HeapType // of a reference that can only be null
 }{
-	ssa.I32: {wasm.I32, wasm.OpI32Const, 0}, ssa.I64: {wasm.I64, wasm.OpI64Const, 0},
-	ssa.F32: {wasm.F32, wasm.OpF32Const, 0}, ssa.F64: {wasm.F64, wasm.OpF64Const, 0},
-	ssa.V128:      {wasm.V128, wasm.OpV128Const, 0},
-	ssa.FuncRef:   {wasm.FuncRef, wasm.OpRefNull, wasm.HeapNoFunc},
-	ssa.ExternRef: {wasm.ExternRef, wasm.OpRefNull, wasm.HeapNoExtern},
-	ssa.ExnRef:    {wasm.ExnRef, wasm.OpRefNull, wasm.HeapNoExn},
+	ssa.I32: {wasm.I32, 0}, ssa.I64: {wasm.I64, 0}, ssa.F32: {wasm.F32, 0}, ssa.F64: {wasm.F64, 0}, ssa.V128: {wasm.V128, 0},
+	ssa.FuncRef: {wasm.FuncRef, wasm.HeapNoFunc}, ssa.ExternRef: {wasm.ExternRef, wasm.HeapNoExtern}, ssa.ExnRef: {wasm.ExnRef, wasm.HeapNoExn},
 }
 
 func (e *encoder) function(f *ssa.Func) {
-	e.f, e.body, f.Module = f, new(body), e.module
+	f.Module = e.module
+	e.f, e.body = f, new(body)
 	e.bodies[f.Index] = e.body
-	if e.expand(); e.isTyped() {
+	e.expand()
+	if e.isTyped() {
 		e.typeReferences()
 	}
 	if e.body.err != nil {
@@ -137,10 +135,10 @@ func (e *encoder) function(f *ssa.Func) {
 	}
 	e.splitEdgesWithArgs()
 	e.analyse()
-	e.chooseOpcodes()
+	e.selectOpcodes()
 	e.stackify()
-	e.findRanges()
-	e.shareLocals()
+	e.findLiveRanges()
+	e.allocateLocals()
 	e.bypassEmptyBlocks()
 	e.makeReducible()
 	e.structure()

@@ -6,35 +6,37 @@ package wasm
 
 import "slices"
 
-// carry counts n values that the instruction or the signature in hand passes on.
-func (v *Validator) carry(n int) {
-	if v.room -= n; v.room < 0 {
-		v.carryExcess()
+// countValues counts n values that the current instruction or signature passes on.
+func (v *Validator) countValues(n int) {
+	v.allowance -= n
+	if v.allowance < 0 {
+		v.countExcess()
 	}
 }
 
-func (v *Validator) carryExcess() {
-	excess := -v.room
+func (v *Validator) countExcess() {
+	excess := -v.allowance
 	v.Deadline.Steps(excess)
-	v.room = 0
+	v.allowance = 0
 	v.facts.Excess += excess
-	if v.excess += excess; v.excess > MaxExcessValues {
+	v.excess += excess
+	if v.excess > MaxExcessValues {
 		v.failf(ErrLimit, v.in.Offset, "too many values passed by calls, blocks and branches: the limit is %d for each byte of a function, and %d more in the module",
 			ValuesPerByte, MaxExcessValues)
 	}
 }
 
-// carrySignature starts the count for a function or a tag, which has a body of the given size.
-func (v *Validator) carrySignature(t *FuncType, size int) {
-	v.room = ValuesPerFunc + ValuesPerByte*size
-	v.carry(len(t.Params) + len(t.Results))
+// countSignature starts the count for a function or a tag, which has a body of the given size.
+func (v *Validator) countSignature(t *FuncType, size int) {
+	v.allowance = ValuesPerFunc + ValuesPerByte*size
+	v.countValues(len(t.Params) + len(t.Results))
 }
 
 // minRunWidth is the fewest parameters for which calls form a run.
 const minRunWidth = 32
 
 // FormsRuns reports whether t has many parameters, and the same results. Calls in a row of
-// one such function are a run: they can be compiled as a loop, and carry no more than two calls do.
+// one such function are a run: they can be compiled as a loop, and count as no more than two calls.
 func (t *FuncType) FormsRuns() bool {
 	return len(t.Params) >= minRunWidth && slices.Equal(t.Params, t.Results)
 }

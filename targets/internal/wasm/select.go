@@ -9,13 +9,13 @@ import (
 	"github.com/sinter/sinter/internal/wasm/meaning"
 )
 
-// Choosing reads the front end's table backwards. It leaves each instruction
+// Selection inverts the front end's table of opcodes. It leaves each instruction
 // with the operands of its opcode, in their order on the stack, so from here on
 // the function is no longer typed as package ssa requires.
 
-type chooser struct {
-	chosen []token // by value
-	order  []int32 // by value: greater for a later instruction of the same block
+type selector struct {
+	selected []token // by value
+	order    []int32 // by value: greater for a later instruction of the same block
 }
 
 // candidate is an opcode, with the type of its last operand unless that can vary.
@@ -54,25 +54,26 @@ type formSet uint32
 
 const directForms formSet = 1<<meaning.Plain | 1<<meaning.Lane | 1<<meaning.Access | 1<<meaning.State
 
-func (e *encoder) chooseOpcodes() {
+func (e *encoder) selectOpcodes() {
 	f := e.f
-	e.chosen, e.order = scratch.Zeroed(e.chosen, f.NumValues()), scratch.Zeroed(e.order, f.NumValues())
+	e.selected, e.order = scratch.Zeroed(e.selected, f.NumValues()), scratch.Zeroed(e.order, f.NumValues())
 	next := int32(0)
 	for _, b := range e.dom.Order {
 		for v := range f.Insts(b) {
 			next++
 			f.Deadline.Step()
-			e.order[v], e.chosen[v] = next, token{x: int32(v)}
+			e.order[v] = next
+			e.selected[v] = token{x: int32(v)}
 			if in := f.Inst(v); in.Op == ssa.GlobalSet && accessesLocal(in) {
-				e.chosen[v] = token{op: wasm.OpLocalSet, x: int32(in.Imm)}
+				e.selected[v] = token{op: wasm.OpLocalSet, x: int32(in.Imm)}
 			} else if !accessesLocal(in) && !e.fuse(v) {
-				e.chosen[v].op = e.choose(v)
+				e.selected[v].op = e.selectOpcode(v)
 			}
 		}
 	}
 }
 
-func (e *encoder) choose(v ssa.Value) wasm.Op {
+func (e *encoder) selectOpcode(v ssa.Value) wasm.Op {
 	f := e.f
 	switch in := f.Inst(v); in.Op {
 	case ssa.Result, ssa.TrapIf, ssa.Jump, ssa.Branch, ssa.Switch, ssa.Return, ssa.Trap:
@@ -97,7 +98,8 @@ func (e *encoder) choose(v ssa.Value) wasm.Op {
 			return wasm.OpRefAsNonNull
 		}
 	case ssa.Select:
-		if e.firstOperandLast(v); in.Type.IsRef() {
+		e.firstOperandLast(v)
+		if in.Type.IsRef() {
 			return wasm.OpSelectTyped
 		}
 		return wasm.OpSelect
@@ -118,7 +120,7 @@ func (e *encoder) choose(v ssa.Value) wasm.Op {
 	if args := f.Args(v); len(args) > 0 {
 		last = f.Type(args[len(args)-1])
 	}
-	e.chosen[v].lane = uint8(f.Inst(v).Aux)
+	e.selected[v].lane = uint8(f.Inst(v).Aux)
 	return opcode(f.Inst(v), last, directForms)
 }
 
@@ -145,8 +147,8 @@ func (e *encoder) fuse(v ssa.Value) bool {
 	case ssa.VSplat, ssa.VFromScalar, ssa.VReplace:
 		return e.fuseLoad(v)
 	case ssa.VExtendLowS, ssa.VExtendLowU:
-		if half := f.Arg(v, 0); e.feedsOnly(half, v) && e.chosen[half].op == wasm.OpV128Load64Zero {
-			e.chosen[half].op = opcode(&in, ssa.Void, 1<<meaning.LoadInto)
+		if half := f.Arg(v, 0); e.feedsOnly(half, v) && e.selected[half].op == wasm.OpV128Load64Zero {
+			e.selected[half].op = opcode(&in, ssa.Void, 1<<meaning.LoadInto)
 			f.Replace(v, half)
 			return true
 		}
@@ -154,7 +156,7 @@ func (e *encoder) fuse(v ssa.Value) bool {
 		x, y := f.Arg(v, 0), f.Arg(v, 1)
 		if widen := f.Inst(x); widen.Op.Is(ssa.VectorExtend) && widen.Shape == in.Shape &&
 			*widen == *f.Inst(y) && (x == y || e.feedsOnly(x, v) || e.feedsOnly(y, v)) {
-			e.chosen[v].op = opcode(widen, ssa.V128, 1<<meaning.Product)
+			e.selected[v].op = opcode(widen, ssa.V128, 1<<meaning.Product)
 			f.SetArgs(v, f.Arg(x, 0), f.Arg(y, 0))
 			return true
 		}
@@ -162,7 +164,7 @@ func (e *encoder) fuse(v ssa.Value) bool {
 		x := f.Arg(v, 1)
 		if lane := *f.Inst(x); lane.Op == ssa.VExtract && e.feedsOnly(x, v) && lane.Shape.LaneBits() == 8*f.AccessSize(v) {
 			lane.Shape = intShapes[f.AccessSize(v)]
-			e.chosen[v].op, e.chosen[v].lane = opcode(&lane, ssa.V128, 1<<meaning.StoreFrom), uint8(lane.Aux)
+			e.selected[v].op, e.selected[v].lane = opcode(&lane, ssa.V128, 1<<meaning.StoreFrom), uint8(lane.Aux)
 			f.SetArg(v, 1, f.Arg(x, 0))
 			return true
 		}
@@ -189,7 +191,7 @@ func (e *encoder) fuseLoad(v ssa.Value) bool {
 		f.SetArgs(load, f.Arg(load, 0), into)
 	}
 	in.Shape = intShapes[f.AccessSize(load)]
-	e.chosen[load].op, e.chosen[load].lane = opcode(&in, ssa.V128, 1<<meaning.LoadInto), uint8(in.Aux)
+	e.selected[load].op, e.selected[load].lane = opcode(&in, ssa.V128, 1<<meaning.LoadInto), uint8(in.Aux)
 	f.Inst(load).Type = ssa.V128
 	f.Replace(v, load)
 	return true

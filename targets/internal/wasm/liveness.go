@@ -9,26 +9,26 @@ import (
 	"github.com/sinter/sinter/internal/wasm"
 )
 
-// A value that needs a local is live in a sorted list of spans of positions.
+// The live range of a value that needs a local is a sorted list of spans of positions.
 // Each token has a position, and so has the start of each block, where its
 // parameters arrive. A span ends at the position of a use, so what is defined
 // there may take over the local. The spans come from walking back from the uses.
 
 type liveness struct {
-	held    []ssa.Value // the values that need a local, in order of definition
-	lives   []life      // by value
-	uses    []use
-	spans   []span
-	visits  []visit // by block
-	visited []ssa.Block
-	budget  int
+	inLocals []ssa.Value // the values that need a local, in order of definition
+	ranges   []liveRange // by value
+	uses     []use
+	spans    []span
+	visits   []visit // by block
+	visited  []ssa.Block
+	budget   int
 }
 
-type life struct {
+type liveRange struct {
 	defined int32
 	lastUse int32 // index in uses, or 0
 	spans   []span
-	leader  ssa.Value // of the group that shares its local, which holds the spans of all
+	leader  ssa.Value // of the coalesced class that shares its local, which holds the spans of all
 	local   int32
 }
 
@@ -61,16 +61,19 @@ func (e *encoder) movesIn(b ssa.Block) []move   { return e.moves[e.movesOf[b].fr
 // isCopy reports whether a move reads a local.
 func (e *encoder) isCopy(m move) bool { return m.arg != ssa.None && !e.f.IsConst(m.arg) }
 
-func (e *encoder) findRanges() {
+// findDefsAndUses gives each value that needs a local its position and its list of uses.
+func (e *encoder) findDefsAndUses() {
 	f := e.f
-	e.lives, e.visits = scratch.Zeroed(e.lives, f.NumValues()), scratch.Zeroed(e.visits, f.NumBlocks())
-	e.held, e.uses, e.spans = e.held[:0], append(e.uses[:0], use{}), e.spans[:0]
+	e.ranges = scratch.Zeroed(e.ranges, f.NumValues())
+	e.inLocals = e.inLocals[:0]
+	e.uses = append(e.uses[:0], use{})
 	for _, b := range e.loops.Order {
 		define := func(v ssa.Value, at int32) {
-			e.held, e.lives[v].defined, e.lives[v].leader = append(e.held, v), at, v
+			e.inLocals = append(e.inLocals, v)
+			e.ranges[v].defined, e.ranges[v].leader = at, v
 		}
 		read := func(v ssa.Value, at int32) {
-			e.lives[v].lastUse = int32(add(&e.uses, use{b, at, e.lives[v].lastUse}))
+			e.ranges[v].lastUse = int32(add(&e.uses, use{b, at, e.ranges[v].lastUse}))
 		}
 		extent := e.extent(b)
 		for _, param := range f.Params(b) {
@@ -94,36 +97,45 @@ func (e *encoder) findRanges() {
 			}
 		}
 	}
+}
+
+func (e *encoder) findLiveRanges() {
+	e.findDefsAndUses()
+	e.visits = scratch.Zeroed(e.visits, e.f.NumBlocks())
+	e.spans = e.spans[:0]
 	e.budget = e.newBudget()
-	for _, v := range e.held {
+	for _, v := range e.inLocals {
 		first := len(e.spans)
 		e.findSpans(v)
-		e.lives[v].spans = slices.Clip(e.spans[first:])
+		e.ranges[v].spans = slices.Clip(e.spans[first:])
 	}
 	always := []span{{0, math.MaxInt32}}
-	for _, v := range e.holders {
-		e.held, e.lives[v] = append(e.held, v), life{leader: v, spans: always}
+	for _, v := range e.variables {
+		e.inLocals = append(e.inLocals, v)
+		e.ranges[v] = liveRange{leader: v, spans: always}
 	}
 }
 
 func (e *encoder) findSpans(v ssa.Value) {
-	x, home := &e.lives[v], e.f.BlockOf(v)
+	x, defBlock := &e.ranges[v], e.f.BlockOf(v)
 	e.visited = e.visited[:0]
 	reach := func(b ssa.Block, until int32) {
 		if seen := &e.visits[b]; seen.by == v {
 			seen.until = max(seen.until, until)
 		} else {
-			*seen, e.visited = visit{v, until}, append(e.visited, b)
+			*seen = visit{v, until}
+			e.visited = append(e.visited, b)
 		}
 	}
-	reach(home, x.defined+1)
+	reach(defBlock, x.defined+1)
 	for i := x.lastUse; i != 0; i = e.uses[i].previous {
 		reach(e.uses[i].block, e.uses[i].at)
 	}
 	for i := 1; i < len(e.visited); i++ {
 		preds := e.f.Preds(e.visited[i])
 		e.f.Deadline.Step()
-		if e.budget -= len(preds); e.budget < 0 {
+		e.budget -= len(preds)
+		if e.budget < 0 {
 			e.spans = append(e.spans, span{x.defined, math.MaxInt32}) // all that it dominates comes later
 			return
 		}
@@ -133,7 +145,7 @@ func (e *encoder) findSpans(v ssa.Value) {
 	}
 	others := e.visited[1:]
 	slices.SortFunc(others, func(a, b ssa.Block) int { return int(e.loops.Rank(a) - e.loops.Rank(b)) })
-	e.spans = append(e.spans, span{x.defined, e.visits[home].until})
+	e.spans = append(e.spans, span{x.defined, e.visits[defBlock].until})
 	for _, b := range others {
 		if last, from := &e.spans[len(e.spans)-1], e.extent(b).from; last.to == from {
 			last.to = e.visits[b].until

@@ -10,21 +10,21 @@ import (
 
 // Values are in locals by now, so the graph can change without regard to SSA.
 //
-// A loop that can be entered in the middle gets a dispatcher ahead of its
-// header, and a local that is zero unless such an entry is under way. An edge
-// from the side sets the local of each loop that it enters, and goes to the
-// outermost. Each dispatcher clears its local and passes control to a block or
-// an inner loop. Other edges, back edges included, cost one test of the local.
+// An irreducible loop, which can be entered in the middle, gets a dispatcher before its
+// header, and a label local that is zero unless such an entry is under way. An edge
+// from the side sets the label of each loop that it enters, and goes to the outermost.
+// Each dispatcher clears its label and passes control to a block or an inner loop.
+// Other edges, back edges included, cost one test of the label.
 //
 // If that would take too much code, the whole function becomes one loop, whose
 // dispatcher serves every edge that leads backward.
 
-type untangler struct {
+type reducer struct {
 	exit        ssa.Block   // where a function with no results ends
-	beyond      []ssa.Block // by block: where an edge to it may lead instead
+	bypass      []ssa.Block // by block: where an edge to it may lead instead
 	dispatchers []dispatcher
-	arms        []int32 // by block: the number by which a dispatcher knows it, or 0
-	selectors   []int32 // locals, by the number of dispatchers further out
+	caseOf      []int32 // by block: the number by which a dispatcher knows it, or 0
+	labelLocals []int32 // locals, by the number of dispatchers further out
 	cases       []int32
 }
 
@@ -49,9 +49,9 @@ func (e *encoder) newBlock(from int, op ssa.Op) ssa.Block {
 func (e *encoder) bypassEmptyBlocks() {
 	f := e.f
 	e.exit = e.newBlock(len(e.tokens), ssa.Return)
-	e.beyond = scratch.Sized(e.beyond, f.NumBlocks())
-	for b := range e.beyond {
-		e.beyond[b] = ssa.Block(b)
+	e.bypass = scratch.Sized(e.bypass, f.NumBlocks())
+	for b := range e.bypass {
+		e.bypass[b] = ssa.Block(b)
 	}
 	for _, b := range slices.Backward(e.loops.Order) {
 		f.RemoveParams(b, func(ssa.Value) bool { return true })
@@ -61,12 +61,12 @@ func (e *encoder) bypassEmptyBlocks() {
 			f.AddEdge(b, e.exit)
 		}
 		if last.Op == ssa.Jump && e.code[b].from == e.code[b].to {
-			e.beyond[b] = e.beyond[f.Succs(b)[0].Block]
+			e.bypass[b] = e.bypass[f.Succs(b)[0].Block]
 		}
 	}
 	for _, b := range e.loops.Order {
 		for i, edge := range f.Succs(b) {
-			if to := e.beyond[edge.Block]; to != edge.Block {
+			if to := e.bypass[edge.Block]; to != edge.Block {
 				f.Redirect(b, i, to)
 			}
 		}
@@ -85,12 +85,12 @@ func (e *encoder) makeReducible() {
 		e.dispatchers[0].needed = true
 	}
 	e.addDispatchers()
-	e.arms = scratch.Zeroed(e.arms, f.NumBlocks())
+	e.caseOf = scratch.Zeroed(e.caseOf, f.NumBlocks())
 	for _, b := range loops.Order {
 		for i, edge := range f.Succs(b) {
 			from, to := len(e.tokens), edge.Block
 			if !flat {
-				to = e.enter(b, to)
+				to = e.routeEdge(b, to)
 			} else if loops.Rank(to) <= loops.Rank(b) {
 				to = e.dispatch(0, to)
 			}
@@ -112,8 +112,8 @@ func (e *encoder) makeReducible() {
 	e.analyse()
 }
 
-// around returns the innermost loop that has b in it, other than as its header.
-func (e *encoder) around(b ssa.Block) int32 {
+// enclosingLoop returns the innermost loop that has b in it, other than as its header.
+func (e *encoder) enclosingLoop(b ssa.Block) int32 {
 	if e.loops.IsHeader(b) {
 		return e.loops.List[e.loops.Of(b)].Parent
 	}
@@ -134,8 +134,9 @@ func (e *encoder) findSideEntries() bool {
 			if loops.Rank(to) <= loops.Rank(b) && !(loops.IsHeader(to) && loops.Contains(loops.Of(to), b)) {
 				return false
 			}
-			for l := e.around(to); !loops.Contains(l, b); l = loops.List[l].Parent {
-				if budget--; budget < 0 {
+			for l := e.enclosingLoop(to); !loops.Contains(l, b); l = loops.List[l].Parent {
+				budget--
+				if budget < 0 {
 					return false
 				}
 				e.dispatchers[l].needed = true
@@ -146,31 +147,33 @@ func (e *encoder) findSideEntries() bool {
 }
 
 func (e *encoder) addDispatchers() {
-	e.selectors = e.selectors[:0]
+	e.labelLocals = e.labelLocals[:0]
 	for i := range e.dispatchers {
 		d := &e.dispatchers[i]
-		if d.depth = e.dispatchers[e.loops.List[i].Parent].depth; !d.needed {
+		d.depth = e.dispatchers[e.loops.List[i].Parent].depth
+		if !d.needed {
 			continue
 		}
-		if d.depth++; d.depth > len(e.selectors) {
-			e.selectors = append(e.selectors, e.newLocal(wasm.I32))
+		d.depth++
+		if d.depth > len(e.labelLocals) {
+			e.labelLocals = append(e.labelLocals, e.newLocal(wasm.I32))
 		}
 		from := len(e.tokens)
-		e.put(wasm.OpLocalGet, e.selectors[d.depth-1])
+		e.put(wasm.OpLocalGet, e.labelLocals[d.depth-1])
 		d.guard = e.newBlock(from, ssa.Branch)
-		e.putSelection(d, 0)
+		e.putSetLabel(d, 0)
 		d.table = e.newBlock(from, ssa.Switch) // reads the local again, and clears it
 	}
 }
 
-func (e *encoder) putSelection(d *dispatcher, arm int32) {
+func (e *encoder) putSetLabel(d *dispatcher, arm int32) {
 	e.putConst(e.f.Int(ssa.I32, int64(arm)))
-	e.put(wasm.OpLocalSet, e.selectors[d.depth-1])
+	e.put(wasm.OpLocalSet, e.labelLocals[d.depth-1])
 }
 
-// enter emits what an edge must select, and returns where it must then lead.
-func (e *encoder) enter(from, to ssa.Block) ssa.Block {
-	l := e.around(to)
+// routeEdge emits the labels that an edge must set, and returns where it must then lead.
+func (e *encoder) routeEdge(from, to ssa.Block) ssa.Block {
+	l := e.enclosingLoop(to)
 	if d := &e.dispatchers[e.loops.Of(to)]; d.needed && e.loops.IsHeader(to) {
 		to = d.guard
 	}
@@ -180,14 +183,14 @@ func (e *encoder) enter(from, to ssa.Block) ssa.Block {
 	return to
 }
 
-// dispatch emits the selection of a block in a loop, and returns the dispatcher that will act on it.
+// dispatch sets a loop's label to name one of its blocks, and returns the dispatcher that will act on it.
 func (e *encoder) dispatch(loop int32, to ssa.Block) ssa.Block {
 	d := &e.dispatchers[loop]
-	if e.arms[to] == 0 {
+	if e.caseOf[to] == 0 {
 		e.f.AddEdge(d.table, to)
-		e.arms[to] = int32(len(e.f.Succs(d.table)))
+		e.caseOf[to] = int32(len(e.f.Succs(d.table)))
 	}
-	e.putSelection(d, e.arms[to])
+	e.putSetLabel(d, e.caseOf[to])
 	return d.guard
 }
 
