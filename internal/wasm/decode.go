@@ -11,23 +11,8 @@ import (
 	"github.com/sinter/sinter/internal/base/deadline"
 )
 
-// The ids of sections.
-const (
-	SectionCustom byte = iota
-	SectionType
-	SectionImport
-	SectionFunction
-	SectionTable
-	SectionMemory
-	SectionGlobal
-	SectionExport
-	SectionStart
-	SectionElem
-	SectionCode
-	SectionData
-	SectionDataCount
-	SectionTag
-)
+// The ids of the sections that the decoder treats specially.
+const customSection, tagSection byte = 0, 13
 
 // sections describes the sections by id.
 var sections = [...]struct {
@@ -35,20 +20,20 @@ var sections = [...]struct {
 	rank   int // place in the required order
 	decode func(*decoder)
 }{
-	SectionCustom:    {"custom", 0, (*decoder).custom},
-	SectionType:      {"type", 1, (*decoder).types},
-	SectionImport:    {"import", 2, (*decoder).imports},
-	SectionFunction:  {"function", 3, (*decoder).funcs},
-	SectionTable:     {"table", 4, (*decoder).tables},
-	SectionMemory:    {"memory", 5, (*decoder).memories},
-	SectionTag:       {"tag", 6, (*decoder).tags},
-	SectionGlobal:    {"global", 7, (*decoder).globals},
-	SectionExport:    {"export", 8, (*decoder).exports},
-	SectionStart:     {"start", 9, (*decoder).start},
-	SectionElem:      {"element", 10, (*decoder).elems},
-	SectionDataCount: {"data count", 11, (*decoder).dataCount},
-	SectionCode:      {"code", 12, (*decoder).code},
-	SectionData:      {"data", 13, (*decoder).datas},
+	0:  {"custom", 0, (*decoder).custom},
+	1:  {"type", 1, (*decoder).types},
+	2:  {"import", 2, (*decoder).imports},
+	3:  {"function", 3, (*decoder).funcs},
+	4:  {"table", 4, (*decoder).tables},
+	5:  {"memory", 5, (*decoder).memories},
+	13: {"tag", 6, (*decoder).tags},
+	6:  {"global", 7, (*decoder).globals},
+	7:  {"export", 8, (*decoder).exports},
+	8:  {"start", 9, (*decoder).start},
+	9:  {"element", 10, (*decoder).elems},
+	12: {"data count", 11, (*decoder).dataCount},
+	10: {"code", 12, (*decoder).code},
+	11: {"data", 13, (*decoder).datas},
 }
 
 type decoder struct {
@@ -70,7 +55,7 @@ func DecodeWatched(bin []byte, features Features, watch *deadline.Watch) (*Modul
 	file.header()
 
 	d := decoder{deadline: watch}
-	last := SectionCustom
+	last := customSection
 	for file.remaining() > 0 {
 		watch.Step()
 		at := file.offset()
@@ -78,14 +63,14 @@ func DecodeWatched(bin []byte, features Features, watch *deadline.Watch) (*Modul
 		switch {
 		case int(id) >= len(sections):
 			file.malformed(at, "malformed section id %d", id)
-		case id == SectionCustom:
+		case id == customSection:
 		case sections[id].rank <= sections[last].rank:
 			file.malformed(at, "unexpected content after last section: a %s section cannot follow the %s section",
 				sections[id].name, sections[last].name)
 		default:
 			last = id
 		}
-		if id == SectionTag {
+		if id == tagSection {
 			file.require(Exceptions, at, "malformed section id: the tag section")
 		}
 		d.cursor = file.nested("bytes of section", noLimit)
@@ -146,7 +131,7 @@ func list[T any](d *decoder, to *[]T, what string, size, limit int, read func() 
 
 func (d *decoder) custom() {
 	name := d.name()
-	d.m.Customs = append(d.m.Customs, Custom{Name: name, Bytes: slices.Clip(d.buf[d.pos:]), Offset: d.offset()})
+	d.m.Customs = append(d.m.Customs, Custom{Name: name, Bytes: slices.Clip(d.buf[d.pos:])})
 	d.pos = len(d.buf)
 }
 
@@ -197,8 +182,7 @@ func (d *decoder) kind(what string) Kind {
 func (d *decoder) imports() {
 	m := d.m
 	list(d, &m.Imports, "imports", 3, MaxImports, func() Import {
-		imp := Import{Offset: d.offset()}
-		imp.Module, imp.Name, imp.Kind = d.name(), d.name(), d.kind("import")
+		imp := Import{Module: d.name(), Name: d.name(), Kind: d.kind("import")}
 		imp.Index = m.Imported[imp.Kind]
 		m.Imported[imp.Kind]++
 		switch imp.Kind {
@@ -302,8 +286,7 @@ func (d *decoder) tag() Tag {
 }
 
 func (d *decoder) globalType() Global {
-	g := Global{Offset: d.offset()}
-	g.Type = d.valType()
+	g := Global{Type: d.valType()}
 	mutability := d.byte()
 	if mutability > 1 {
 		d.malformed(d.offset()-1, "malformed mutability %#02x, expected 0 or 1", mutability)
@@ -418,7 +401,6 @@ func (d *decoder) datas() {
 			d.malformed(s.Offset, "malformed data segment kind %d", flags)
 		}
 		s.Bytes = d.bytes("bytes of data", noLimit)
-		s.BytesOffset = d.offset() - len(s.Bytes)
 		return s
 	})
 }

@@ -64,7 +64,6 @@ type Import struct {
 	Module, Name string
 	Kind         Kind
 	Index        uint32
-	Offset       int
 }
 
 // Export names entry Index of an index space.
@@ -137,7 +136,6 @@ type Global struct {
 	Type    ValType
 	Mutable bool
 	Init    Expr
-	Offset  int
 }
 
 // Tag is a kind of exception.
@@ -167,24 +165,19 @@ type Elem struct {
 	Offset int
 }
 
-// Len returns the number of entries.
-func (e *Elem) Len() int { return len(e.Funcs) + len(e.Exprs) }
-
 // Data is a data segment.
 type Data struct {
-	Mode        Mode
-	Memory      uint32 // if active
-	At          Expr   // if active, where in the memory the bytes go
-	Bytes       []byte
-	BytesOffset int
-	Offset      int
+	Mode   Mode
+	Memory uint32 // if active
+	At     Expr   // if active, where in the memory the bytes go
+	Bytes  []byte
+	Offset int
 }
 
 // Custom is a custom section.
 type Custom struct {
-	Name   string
-	Bytes  []byte
-	Offset int // of Bytes
+	Name  string
+	Bytes []byte
 }
 
 // FuncType returns the type of a function of a valid module.

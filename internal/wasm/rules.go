@@ -48,11 +48,8 @@ func (v *Validator) check() {
 
 	case OpUnreachable:
 		v.markUnreachable()
-	case OpBlock:
-		v.enter(OpBlock, in.Block)
-	case OpLoop:
-		v.facts.Loops = true
-		v.enter(OpLoop, in.Block)
+	case OpBlock, OpLoop:
+		v.enter(in.Op, in.Block)
 	case OpIf:
 		v.pop(I32)
 		v.enter(OpIf, in.Block)
@@ -142,7 +139,6 @@ func (v *Validator) checkReferenceOrBulk() {
 	case OpMemorySize:
 		v.push(v.address(in.Index))
 	case OpMemoryGrow:
-		v.facts.GrowsMemory = true
 		addr := v.address(in.Index)
 		v.apply(addr, addr)
 	case OpMemoryFill:
@@ -261,7 +257,6 @@ func (v *Validator) setGlobal(index uint32) {
 	if !g.Mutable {
 		v.invalid("immutable global %d: global.set fails because the global is immutable", index)
 	}
-	v.globals.add(index)
 	v.pop(g.Type)
 }
 
@@ -348,7 +343,6 @@ func (v *Validator) directCallee() *FuncType {
 }
 
 func (v *Validator) tableCallee() *FuncType {
-	v.facts.CallsIndirectly = true
 	table, t := v.table(v.in.Index2), v.funcType(v.in.Index)
 	if !table.Elem.Matches(FuncRef) {
 		v.invalid("type mismatch: %s requires a table of functions, not of %s", v.in.Op, table.Elem)
@@ -358,7 +352,7 @@ func (v *Validator) tableCallee() *FuncType {
 }
 
 func (v *Validator) refCallee() *FuncType {
-	v.facts.CallsIndirectly, v.facts.TypedRefs = true, true
+	v.facts.TypedRefs = true
 	t := v.funcType(v.in.Index)
 	v.pop(Ref(HeapType(t.Canon), true))
 	return t

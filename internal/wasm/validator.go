@@ -34,10 +34,10 @@ type Validator struct {
 	params   []ValType
 	locals   []ValType  // the types of the first few locals
 	runs     []localRun // the types of all declared locals
-	assigned tally      // locals without a default that have been set, innermost last
+	assigned orderedSet // locals without a default that have been set, innermost last
 
-	facts                    Facts
-	callees, tables, globals tally
+	facts           Facts
+	callees, tables orderedSet
 
 	allowance int // how many more values the body may pass before it draws on MaxExcessValues
 	excess    int // the sum of Facts.Excess so far
@@ -64,46 +64,41 @@ type localRun struct {
 // Facts is what validation learns about a function body, unreachable code
 // included. Each list is free of repeats and in order of first mention.
 type Facts struct {
-	Callees   []uint32 // functions named by call and return_call
-	CallSites []uint32 // how often each of Callees is named
-	Tables    []uint32 // tables that the body sets, fills, grows, initialises or copies to
-	Globals   []uint32 // globals that the body sets
-	Instrs    int      // number of instructions
-	Excess    int      // what the function takes of MaxExcessValues
+	Callees []uint32 // functions named by call and return_call
+	Tables  []uint32 // tables that the body sets, fills, grows, initialises or copies to
+	Instrs  int      // number of instructions
+	Excess  int      // what the function takes of MaxExcessValues
 
-	CallsIndirectly bool // through a table or a reference
-	TailCalls       bool
-	TypedRefs       bool // has call_ref, return_call_ref or ref.as_non_null
-	GrowsMemory     bool
-	Loops           bool
-	Throws          bool
-	Catches         bool // has a try_table
+	TailCalls bool
+	TypedRefs bool // has call_ref, return_call_ref or ref.as_non_null
+	Throws    bool
+	Catches   bool // has a try_table
 }
 
-// tally counts small numbers and lists those that it has seen.
-type tally struct {
-	counts []uint32
-	seen   []uint32
+// orderedSet holds small numbers, in the order in which they were added.
+type orderedSet struct {
+	isMember []bool
+	members  []uint32
 }
 
-func (t *tally) add(i uint32) {
-	if n := int(i) + 1 - len(t.counts); n > 0 {
-		t.counts = append(t.counts, make([]uint32, n)...)
+func (t *orderedSet) add(i uint32) {
+	if n := int(i) + 1 - len(t.isMember); n > 0 {
+		t.isMember = append(t.isMember, make([]bool, n)...)
 	}
-	t.counts[i]++
-	if t.counts[i] == 1 {
-		t.seen = append(t.seen, i)
+	if !t.isMember[i] {
+		t.isMember[i] = true
+		t.members = append(t.members, i)
 	}
 }
 
-func (t *tally) has(i uint32) bool { return int(i) < len(t.counts) && t.counts[i] > 0 }
+func (t *orderedSet) has(i uint32) bool { return int(i) < len(t.isMember) && t.isMember[i] }
 
-// keep forgets all but the first n numbers seen.
-func (t *tally) keep(n int) {
-	for _, i := range t.seen[n:] {
-		t.counts[i] = 0
+// keep forgets all but the first n members.
+func (t *orderedSet) keep(n int) {
+	for _, i := range t.members[n:] {
+		t.isMember[i] = false
 	}
-	t.seen = t.seen[:n]
+	t.members = t.members[:n]
 }
 
 // Func validates the body of a function that m defines. The module must have
@@ -128,7 +123,9 @@ func (v *Validator) Func(m *Module, index uint32) (Facts, error) {
 		}
 		return Facts{}, v.err
 	}
-	return v.collectFacts(), nil
+	v.facts.Callees = append([]uint32{}, v.callees.members...)
+	v.facts.Tables = append([]uint32{}, v.tables.members...)
+	return v.facts, nil
 }
 
 func (v *Validator) begin(m *Module, e Expr, block BlockType) {
@@ -136,26 +133,9 @@ func (v *Validator) begin(m *Module, e Expr, block BlockType) {
 	v.stack, v.floor = v.stack[:0], 0
 	v.frames = append(v.frames[:0], frame{op: OpNop, block: block})
 	v.facts = Facts{}
-	for _, t := range [...]*tally{&v.assigned, &v.callees, &v.tables, &v.globals} {
+	for _, t := range [...]*orderedSet{&v.assigned, &v.callees, &v.tables} {
 		t.keep(0)
 	}
-}
-
-// collectFacts copies the lists out of scratch space, with one allocation.
-func (v *Validator) collectFacts() Facts {
-	room := make([]uint32, 2*len(v.callees.seen)+len(v.tables.seen)+len(v.globals.seen))
-	clone := func(list []uint32) []uint32 {
-		n := copy(room, list)
-		list, room = room[:n:n], room[n:]
-		return list
-	}
-	f := v.facts
-	f.Callees, f.CallSites = clone(v.callees.seen), clone(v.callees.seen)
-	f.Tables, f.Globals = clone(v.tables.seen), clone(v.globals.seen)
-	for i, callee := range f.Callees {
-		f.CallSites[i] = v.callees.counts[callee]
-	}
-	return f
 }
 
 // declareLocals lists no more locals one by one than the body has bytes, since
@@ -287,7 +267,7 @@ func (v *Validator) enter(op Op, block BlockType) {
 	v.countValues(len(params))
 	v.popAll(params)
 	v.floor = len(v.stack)
-	v.frames = append(v.frames, frame{op: op, block: block, height: int32(v.floor), assigned: int32(len(v.assigned.seen))})
+	v.frames = append(v.frames, frame{op: op, block: block, height: int32(v.floor), assigned: int32(len(v.assigned.members))})
 	v.pushAll(params)
 }
 

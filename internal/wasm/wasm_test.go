@@ -14,6 +14,7 @@ import (
 
 	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 	"github.com/sinter/sinter/internal/wasm/text"
 )
 
@@ -55,17 +56,17 @@ const header = wasm.Magic + "\x01\x00\x00\x00"
 
 func leb(n int) string { return string(binary.AppendUvarint(nil, uint64(n))) }
 
-func section(id byte, contents string) string {
-	return string([]byte{id}) + leb(len(contents)) + contents
+func section(id encode.Section, contents string) string {
+	return string([]byte{byte(id)}) + leb(len(contents)) + contents
 }
 
 func repeated(n int, entry string) string { return leb(n) + strings.Repeat(entry, n) }
 
 // withBodies returns a module of n functions of type [] -> [] that have the same locals and code.
 func withBodies(n int, body string) string {
-	return header + section(wasm.SectionType, "\x01\x60\x00\x00") +
-		section(wasm.SectionFunction, repeated(n, "\x00")) +
-		section(wasm.SectionCode, repeated(n, leb(len(body))+body))
+	return header + section(encode.Types, "\x01\x60\x00\x00") +
+		section(encode.Funcs, repeated(n, "\x00")) +
+		section(encode.Code, repeated(n, leb(len(body))+body))
 }
 
 // checkError checks what every error promises.
@@ -88,11 +89,11 @@ func TestDecode(t *testing.T) {
 	m := mustLoad(t, bin)
 	data, body := m.Datas[0], m.Funcs[1].Body
 	got := fmt.Sprintln(m.Name, m.Imported, m.FuncName(m.Start), m.FuncType(3), m.Tables[1].Elem, m.Memories[0].Limits,
-		m.Elems[0].Funcs, m.Elems[1].Len(), m.Funcs[3].Locals, m.Funcs[0].Escapes, m.Funcs[1].Escapes, m.Funcs[3].Escapes)
+		m.Elems[0].Funcs, len(m.Elems[1].Funcs)+len(m.Elems[1].Exprs), m.Funcs[3].Locals, m.Funcs[0].Escapes, m.Funcs[1].Escapes, m.Funcs[3].Escapes)
 	if want := "sample [1 0 0 1 0] init [i32] -> [i32] (ref 0) {1 2 true false} [1 2] 2 [{1 v128} {1 (ref 0)}] false true true\n"; got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
-	if string(data.Bytes) != "hello\n\x00é" || &data.Bytes[0] != &bin[data.BytesOffset] || &body.Code[0] != &bin[body.Offset] {
+	if string(data.Bytes) != "hello\n\x00é" || &data.Bytes[0] != &bin[bytes.Index(bin, data.Bytes)] || &body.Code[0] != &bin[body.Offset] {
 		t.Error("data and code should be slices of the input, at their offsets")
 	}
 }
@@ -147,7 +148,7 @@ func TestEveryOperationHasARule(t *testing.T) {
 
 func TestDamagedNamesAreIgnored(t *testing.T) {
 	names := "\x04name" + section(1, "\x03"+"\x09\x01x"+"\x00\x01f"+"\x01\x7fcut")
-	m := mustLoad(t, []byte(withBodies(2, "\x00\x0b")+section(wasm.SectionCustom, names)))
+	m := mustLoad(t, []byte(withBodies(2, "\x00\x0b")+section(encode.Custom, names)))
 	if a, b := m.FuncName(0), m.FuncName(1); a != "f" || b != "func[1]" {
 		t.Errorf("got names %s and %s", a, b)
 	}
@@ -161,8 +162,8 @@ func TestErrorNamesFunctionAndOffset(t *testing.T) {
 }
 
 func TestHugeCountsAllocateNothing(t *testing.T) {
-	for id := wasm.SectionType; id <= wasm.SectionTag; id++ {
-		if id == wasm.SectionStart || id == wasm.SectionDataCount {
+	for id := encode.Types; id <= encode.Tags; id++ {
+		if id == encode.Start || id == encode.DataCount {
 			continue
 		}
 		bin := []byte(header + section(id, leb(99_999)+"\x00\x00"))
@@ -177,24 +178,24 @@ func TestHugeCountsAllocateNothing(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	list := func(id byte, entry string) func(int) string {
+	list := func(id encode.Section, entry string) func(int) string {
 		return func(n int) string { return header + section(id, repeated(n, entry)) }
 	}
-	manyResults := section(wasm.SectionType, "\x01\x60\x00"+repeated(1<<9, "\x7f"))
+	manyResults := section(encode.Types, "\x01\x60\x00"+repeated(1<<9, "\x7f"))
 	calls := func(n, nops int) string {
 		body := "\x00" + strings.Repeat("\x01", nops) + strings.Repeat("\x10\x00", n) + "\x00\x0b"
-		return header + manyResults + section(wasm.SectionFunction, "\x01\x00") + section(wasm.SectionCode, "\x01"+leb(len(body))+body)
+		return header + manyResults + section(encode.Funcs, "\x01\x00") + section(encode.Code, "\x01"+leb(len(body))+body)
 	}
 	for name, c := range map[string]struct {
 		limit  int
 		module func(n int) string
 	}{
-		"tables":   {wasm.MaxTables, list(wasm.SectionTable, "\x70\x00\x00")},
-		"memories": {wasm.MaxMemories, list(wasm.SectionMemory, "\x00\x00")},
-		"imported": {wasm.MaxMemories, list(wasm.SectionImport, "\x00\x00\x02\x00\x00")},
-		"data":     {wasm.MaxDataSegments, list(wasm.SectionData, "\x01\x00")},
-		"params":   {wasm.MaxParams, func(n int) string { return header + section(wasm.SectionType, "\x01\x60"+repeated(n, "\x7f")+"\x00") }},
-		"results":  {wasm.MaxResults, func(n int) string { return header + section(wasm.SectionType, "\x01\x60\x00"+repeated(n, "\x7f")) }},
+		"tables":   {wasm.MaxTables, list(encode.Tables, "\x70\x00\x00")},
+		"memories": {wasm.MaxMemories, list(encode.Memories, "\x00\x00")},
+		"imported": {wasm.MaxMemories, list(encode.Imports, "\x00\x00\x02\x00\x00")},
+		"data":     {wasm.MaxDataSegments, list(encode.Data, "\x01\x00")},
+		"params":   {wasm.MaxParams, func(n int) string { return header + section(encode.Types, "\x01\x60"+repeated(n, "\x7f")+"\x00") }},
+		"results":  {wasm.MaxResults, func(n int) string { return header + section(encode.Types, "\x01\x60\x00"+repeated(n, "\x7f")) }},
 		"locals":   {wasm.MaxLocals, func(n int) string { return withBodies(1, "\x01"+leb(n)+"\x7f\x0b") }},
 		"body":     {wasm.MaxBodySize, func(n int) string { return withBodies(1, "\x00"+strings.Repeat("\x01", n-2)+"\x0b") }},
 		"operands": {wasm.MaxOperands >> 9, func(n int) string {
@@ -216,13 +217,13 @@ func TestLimits(t *testing.T) {
 
 func TestUnsupportedFeaturesAreNamed(t *testing.T) {
 	for bin, feature := range map[string]wasm.Features{
-		wasm.Magic + "\x0d\x00\x01\x00":                          wasm.Components,
-		header + section(wasm.SectionType, "\x01\x5f\x00"):       wasm.GC,
-		header + section(wasm.SectionTable, "\x01\x6e\x00\x00"):  wasm.GC,
-		header + section(wasm.SectionMemory, "\x01\x03\x01\x01"): wasm.Threads,
-		withBodies(1, "\x00\xfb\x1c\x0b"):                        wasm.GC,
-		withBodies(1, "\x00\xfe\x03\x00\x0b"):                    wasm.Threads,
-		withBodies(1, "\x00\x06\x40\x0b\x0b"):                    wasm.LegacyExceptions,
+		wasm.Magic + "\x0d\x00\x01\x00":                       wasm.Components,
+		header + section(encode.Types, "\x01\x5f\x00"):        wasm.GC,
+		header + section(encode.Tables, "\x01\x6e\x00\x00"):   wasm.GC,
+		header + section(encode.Memories, "\x01\x03\x01\x01"): wasm.Threads,
+		withBodies(1, "\x00\xfb\x1c\x0b"):                     wasm.GC,
+		withBodies(1, "\x00\xfe\x03\x00\x0b"):                 wasm.Threads,
+		withBodies(1, "\x00\x06\x40\x0b\x0b"):                 wasm.LegacyExceptions,
 	} {
 		for features, class := range map[wasm.Features]error{wasm.Features3: wasm.ErrUnsupported, wasm.Features2: wasm.ErrMalformed} {
 			if _, err := load([]byte(bin), features); !errors.Is(err, class) || !strings.Contains(err.Error(), feature.String()) {
@@ -256,10 +257,9 @@ func TestFacts(t *testing.T) {
 	m := mustLoad(t, sample(t))
 	none := []uint32{}
 	want := []wasm.Facts{
-		1: {Callees: none, CallSites: none, Tables: none, Globals: none, Instrs: 4},
-		2: {Callees: none, CallSites: none, Tables: []uint32{0}, Globals: none, Instrs: 22, GrowsMemory: true},
-		3: {Callees: []uint32{0, 1}, CallSites: []uint32{1, 2}, Tables: none, Globals: []uint32{1}, Instrs: 48,
-			CallsIndirectly: true, TailCalls: true, TypedRefs: true, Loops: true, Throws: true, Catches: true},
+		1: {Callees: none, Tables: none, Instrs: 4},
+		2: {Callees: none, Tables: []uint32{0}, Instrs: 22},
+		3: {Callees: []uint32{0, 1}, Tables: none, Instrs: 48, TailCalls: true, TypedRefs: true, Throws: true, Catches: true},
 	}
 	var v wasm.Validator
 	for _, i := range []uint32{3, 2, 1, 3} { // nothing may carry over

@@ -164,7 +164,8 @@ const (
 	Tags
 )
 
-var order = []Section{Types, Imports, Funcs, Tables, Memories, Tags, Globals, Exports, Start, Elems, DataCount, Code, Data}
+// Order is the order in which the sections must come.
+var Order = []Section{Types, Imports, Funcs, Tables, Memories, Tags, Globals, Exports, Start, Elems, DataCount, Code, Data}
 
 // List is the content of a section: a number, which all but two use to count the entries that follow.
 type List struct {
@@ -186,12 +187,13 @@ func (l *List) Add() *Bytes {
 // Add is [List.Add] for a section.
 func (m *Module) Add(s Section) *Bytes { return m[s].Add() }
 
-const header = wasm.Magic + "\x01\x00\x00\x00"
+// Header is the magic number and the version, with which a binary starts.
+const Header = wasm.Magic + "\x01\x00\x00\x00"
 
 // Split takes a valid binary apart. Adding to the result leaves the binary as it is.
 func Split(module []byte) *Module {
 	var m Module
-	for rest := module[len(header):]; len(rest) > 0; {
+	for rest := module[len(Header):]; len(rest) > 0; {
 		size, n := binary.Uvarint(rest[1:])
 		content := rest[1+n:][:size]
 		if s := Section(rest[0]); s != Custom {
@@ -205,8 +207,8 @@ func Split(module []byte) *Module {
 
 // Join returns the binary.
 func (m *Module) Join() Bytes {
-	out := Bytes(header)
-	for _, s := range order {
+	out := Bytes(Header)
+	for _, s := range Order {
 		if m[s].Present {
 			out.Section(byte(s), m[s])
 		}

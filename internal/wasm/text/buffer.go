@@ -42,14 +42,14 @@ func (b *buffer) list(entries *buffer) {
 }
 
 // section appends an id, a size and the contents.
-func (b *buffer) section(id byte, contents *buffer) {
-	b.Raw(id)
+func (b *buffer) section(id encode.Section, contents *buffer) {
+	b.Raw(byte(id))
 	b.Uint(len(contents.Bytes))
 	b.append(contents)
 }
 
 // listSection appends a section that holds a list, unless the list is empty.
-func (b *buffer) listSection(id byte, entries *buffer) {
+func (b *buffer) listSection(id encode.Section, entries *buffer) {
 	if entries.count == 0 {
 		return
 	}
@@ -57,7 +57,7 @@ func (b *buffer) listSection(id byte, entries *buffer) {
 	if len(entries.marks) > 0 {
 		b.mark(int(entries.marks[0].text))
 	}
-	b.Raw(id)
+	b.Raw(byte(id))
 	b.Uint(len(count) + len(entries.Bytes))
 	b.list(entries)
 }

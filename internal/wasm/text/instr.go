@@ -66,23 +66,19 @@ func (a *assembler) unknownOperation() {
 	a.failf("unknown operator %s, expected an instruction", shown(a.text(0)))
 }
 
+var indexedSpaces = [...]spaceID{
+	wasm.ImmGlobal: spaceGlobal, wasm.ImmFunc: spaceFunc, wasm.ImmType: spaceType, wasm.ImmTag: spaceTag, wasm.ImmElem: spaceElem,
+}
+
 // immediates reads and encodes what follows the name of op.
 func (a *assembler) immediates(out *buffer, op wasm.Op) {
 	switch info := op.Info(); info.Imm {
 	case wasm.ImmLocal:
 		out.Index(a.resolve(&a.locals))
-	case wasm.ImmGlobal:
-		out.Index(a.index(spaceGlobal))
 	case wasm.ImmLabel:
 		out.Index(a.labelIndex())
-	case wasm.ImmFunc:
-		out.Index(a.index(spaceFunc))
-	case wasm.ImmType:
-		out.Index(a.index(spaceType))
-	case wasm.ImmTag:
-		out.Index(a.index(spaceTag))
-	case wasm.ImmElem:
-		out.Index(a.index(spaceElem))
+	case wasm.ImmGlobal, wasm.ImmFunc, wasm.ImmType, wasm.ImmTag, wasm.ImmElem:
+		out.Index(a.index(indexedSpaces[info.Imm]))
 	case wasm.ImmData:
 		a.out.needsDataCount = true
 		out.Index(a.index(spaceData))

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 type assembler struct {
@@ -40,18 +41,18 @@ type field struct {
 
 // output is what the third pass makes.
 type output struct {
-	sections       [wasm.SectionTag + 1]buffer
+	sections       [encode.Tags + 1]buffer
 	localNames     buffer
 	needsDataCount bool
 }
 
 // definingSections gives the section that holds the definitions of each kind.
-var definingSections = [wasm.NumKinds]byte{
-	wasm.SectionFunction, wasm.SectionTable, wasm.SectionMemory, wasm.SectionGlobal, wasm.SectionTag,
+var definingSections = [wasm.NumKinds]encode.Section{
+	encode.Funcs, encode.Tables, encode.Memories, encode.Globals, encode.Tags,
 }
 
 // entry starts an entry in a section.
-func (a *assembler) entry(section byte, offset int) *buffer {
+func (a *assembler) entry(section encode.Section, offset int) *buffer {
 	out := &a.out.sections[section]
 	out.entry(offset)
 	return out
@@ -185,10 +186,10 @@ func (a *assembler) encodeFields(types bool) {
 			a.export(at, name, kind, a.index(spaceID(kind)))
 			a.close()
 		case "start":
-			if a.out.sections[wasm.SectionStart].count > 0 {
+			if a.out.sections[encode.Start].count > 0 {
 				a.failAt(at, "multiple start sections")
 			}
-			a.entry(wasm.SectionStart, at).Index(a.index(spaceFunc))
+			a.entry(encode.Start, at).Index(a.index(spaceFunc))
 		case "elem":
 			a.elem(at)
 		case "data":
@@ -203,32 +204,25 @@ func (a *assembler) encodeFields(types bool) {
 // link joins the sections.
 func (a *assembler) link(start int) (out buffer) {
 	sections := &a.out.sections
-	lists := func(ids ...byte) {
-		for _, id := range ids {
+	sections[encode.Types] = a.typeSection
+	out.mark(start)
+	out.Raw([]byte(encode.Header)...)
+	for _, id := range encode.Order {
+		switch {
+		case id == encode.Start && sections[id].count > 0:
+			out.section(id, &sections[id])
+		case id == encode.DataCount && a.out.needsDataCount:
+			out.section(id, &buffer{Bytes: *new(encode.Bytes).Uint(sections[encode.Data].count)})
+		default:
 			out.listSection(id, &sections[id])
 		}
 	}
-	out.mark(start)
-	out.Raw([]byte(wasm.Magic + "\x01\x00\x00\x00")...)
-	out.listSection(wasm.SectionType, &a.typeSection)
-	lists(wasm.SectionImport, wasm.SectionFunction, wasm.SectionTable, wasm.SectionMemory,
-		wasm.SectionTag, wasm.SectionGlobal, wasm.SectionExport)
-	if sections[wasm.SectionStart].count > 0 {
-		out.section(wasm.SectionStart, &sections[wasm.SectionStart])
-	}
-	lists(wasm.SectionElem)
-	if a.out.needsDataCount {
-		var count buffer
-		count.Uint(sections[wasm.SectionData].count)
-		out.section(wasm.SectionDataCount, &count)
-	}
-	lists(wasm.SectionCode, wasm.SectionData)
 	a.nameSection(&out)
 	return out
 }
 
 func (a *assembler) importNames(offset int) *buffer {
-	out := a.entry(wasm.SectionImport, offset)
+	out := a.entry(encode.Imports, offset)
 	out.Name(a.name())
 	out.Name(a.name())
 	return out
@@ -256,7 +250,7 @@ func (a *assembler) tagType(out *buffer) {
 }
 
 func (a *assembler) export(offset int, name string, kind wasm.Kind, index uint32) {
-	out := a.entry(wasm.SectionExport, offset)
+	out := a.entry(encode.Exports, offset)
 	out.Name(name)
 	out.Raw(byte(kind))
 	out.Index(index)
@@ -314,7 +308,7 @@ func (a *assembler) function(offset int, index uint32) {
 	a.code.reset()
 	a.code.list(&groups)
 	a.expr(&a.code)
-	out := a.entry(wasm.SectionCode, offset)
+	out := a.entry(encode.Code, offset)
 	out.Uint(len(a.code.Bytes))
 	out.append(&a.code)
 

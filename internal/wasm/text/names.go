@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // A module's index spaces: those of wasm.Kind, then three more.
@@ -96,10 +97,10 @@ func (a *assembler) nameSection(out *buffer) {
 	section.listSection(1, &a.spaces[spaceFunc].names)
 	section.listSection(2, &a.out.localNames)
 	for i, id := range []spaceID{spaceType, spaceTable, spaceMemory, spaceGlobal, spaceElem, spaceData} {
-		section.listSection(4+byte(i), &a.spaces[id].names)
+		section.listSection(4+encode.Section(i), &a.spaces[id].names)
 	}
 	section.listSection(11, &a.spaces[spaceTag].names)
 	if len(section.Bytes) > empty {
-		out.section(wasm.SectionCustom, &section)
+		out.section(encode.Custom, &section)
 	}
 }

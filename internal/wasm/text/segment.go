@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/sinter/sinter/internal/wasm"
+	"github.com/sinter/sinter/internal/wasm/encode"
 )
 
 // segment is an element or data segment, before its encoding is chosen.
@@ -110,7 +111,7 @@ func (a *assembler) emitElem(offset int, s *segment) {
 	if elemType == nil {
 		flags, elemType = form, []byte{0}
 	}
-	out := a.entry(wasm.SectionElem, offset)
+	out := a.entry(encode.Elems, offset)
 	out.Raw(flags)
 	if form == flagExplicitIndex {
 		out.Index(s.index)
@@ -131,7 +132,7 @@ func (a *assembler) data(offset int) {
 }
 
 func (a *assembler) emitData(offset int, s *segment, data []byte) {
-	out := a.entry(wasm.SectionData, offset)
+	out := a.entry(encode.Data, offset)
 	switch {
 	case s.mode == wasm.Passive:
 		out.Raw(flagInactive)

@@ -57,7 +57,7 @@ func (e *emitter) encode(op mach.Op, size uint8, imm int64, args ...arg) {
 		switch field.place {
 		case 'r':
 			reg = x.base.Number()
-		case 'm':
+		case 'm', 'u':
 			rm = x
 		case 'v':
 			vvvv = x.base.Number()

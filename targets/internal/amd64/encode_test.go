@@ -113,7 +113,7 @@ func TestEveryFormAgainstBinutils(t *testing.T) {
 					switch {
 					case field.place == 'c':
 						x.base = rcx
-					case field.place == 'm' && !registerOnly[op] && (memoryOnly || r.IntN(2) == 0):
+					case field.place == 'm' && (memoryOnly || r.IntN(2) == 0):
 						x = randomAddress(r)
 					case !isInteger(f, field.place):
 						x.base += xmm0

@@ -58,7 +58,7 @@ var (
 )
 
 // define adds a form. The syntax lists the operands in Intel's order: r is in
-// ModRM.reg, m in ModRM.rm, v in VEX.vvvv and x in the upper half of an immediate.
+// ModRM.reg, m in ModRM.rm, u too but never in memory, v in VEX.vvvv, and x in the upper half of an immediate.
 // The encoding is written as in Intel's manual, with W where the size sets VEX.W.
 func define(syntax, encoding string) mach.Op {
 	name, operands, _ := strings.Cut(syntax, " ")
@@ -276,9 +276,9 @@ var (
 	vpsll    = defineLanes("vpsll", twoInputs, "", "w 0F:F1", "d 0F:F2", "q 0F:F3")
 	vpsrl    = defineLanes("vpsrl", twoInputs, "", "w 0F:D1", "d 0F:D2", "q 0F:D3")
 	vpsra    = defineLanes("vpsra", twoInputs, "", "w 0F:E1", "d 0F:E2")
-	vpsllImm = defineLanes("vpsll", "v,m,ib", "", "w 0F:71/6", "d 0F:72/6", "q 0F:73/6")
-	vpsrlImm = defineLanes("vpsrl", "v,m,ib", "", "w 0F:71/2", "d 0F:72/2", "q 0F:73/2")
-	vpsraImm = defineLanes("vpsra", "v,m,ib", "", "w 0F:71/4", "d 0F:72/4")
+	vpsllImm = defineLanes("vpsll", "v,u,ib", "", "w 0F:71/6", "d 0F:72/6", "q 0F:73/6")
+	vpsrlImm = defineLanes("vpsrl", "v,u,ib", "", "w 0F:71/2", "d 0F:72/2", "q 0F:73/2")
+	vpsraImm = defineLanes("vpsra", "v,u,ib", "", "w 0F:71/4", "d 0F:72/4")
 	vpabs    = defineLanes("vpabs", "r,m16", "b 0F38:1C", "w 0F38:1D", "d 0F38:1E")
 	vpmovsx  = defineLanes("vpmovsx", "r,m8", "", "bw 0F38:20", "wd 0F38:23", "dq 0F38:25")
 	vpmovzx  = defineLanes("vpmovzx", "r,m8", "", "bw 0F38:30", "wd 0F38:33", "dq 0F38:35")
@@ -288,5 +288,5 @@ var (
 	vpextr      = defineLanes("vpextr", "m,r,ib", "b 0F3A:14", "w 0F3A:15", "d 0F3A W:16", "q 0F3A W:16")
 	vpinsr      = defineLanes("vpinsr", "r,v,m,ib", "b 0F3A:20", "w 0F:C4", "d 0F3A W:22", "q 0F3A W:22")
 
-	signMask = laneForms{define("vpmovmskb r4,m", "VEX 66 0F:D7"), 0, define("vmovmskps r4,m", "VEX 0F:50"), define("vmovmskpd r4,m", "VEX 66 0F:50")}
+	signMask = laneForms{define("vpmovmskb r4,u", "VEX 66 0F:D7"), 0, define("vmovmskps r4,u", "VEX 0F:50"), define("vmovmskpd r4,u", "VEX 66 0F:50")}
 )

@@ -85,7 +85,7 @@ func (s *selector) put(result mach.VReg, i inst, inputs ...input) mach.VReg {
 		switch {
 		case late:
 			x.Role = mach.UseLateAny
-		case n == 0 && i.traits&mach.Reuses != 0, fields[n].place == 'm' && !registerOnly[i.op]:
+		case n == 0 && i.traits&mach.Reuses != 0, fields[n].place == 'm':
 			x.Role = mach.UseAny
 		}
 		operands = append(operands, x.Operand)
@@ -93,16 +93,6 @@ func (s *selector) put(result mach.VReg, i inst, inputs ...input) mach.VReg {
 	s.Emit(out, operands...)
 	return result
 }
-
-// registerOnly marks the forms whose m operand cannot be in memory.
-var registerOnly = func() (set [512]bool) {
-	for _, family := range []laneForms{vpsllImm, vpsrlImm, vpsraImm, signMask} {
-		for _, op := range family {
-			set[op] = true
-		}
-	}
-	return set
-}()
 
 // temp emits an instruction whose result is an intermediate of type t.
 func (s *selector) temp(t ssa.Type, i inst, inputs ...input) input {
