@@ -1,7 +1,7 @@
 // Package lowered runs lowered IR on the interpreter, which tells a fault in lowering
 // from one in a target.
 //
-// It does what package abi asks of whoever makes an instance, but as a program:
+// It does what package abi asks of an embedding, but as a program:
 // the context becomes a data symbol, with the memory at its end, and the few
 // instructions that have a meaning only in machine code are spelt out.
 package lowered
@@ -32,8 +32,9 @@ type engine struct {
 	data   *abi.Data
 	like   *trial.Own
 
-	module  *ssa.Module
-	context uint32 // the data symbol; the context itself is data.Size bytes into it
+	module   *ssa.Module
+	context  uint32 // the data symbol; the context itself is data.Size bytes into it
+	bindings uint32 // another
 }
 
 // Engine returns an engine for a module that has been lowered to run in process, with
@@ -55,6 +56,7 @@ func Engine(before, lowered *ssa.Module, like *trial.Own) (trial.Engine, error) 
 		m.Funcs = append(m.Funcs, ssa.FuncDecl{Sig: uint32(len(m.Sigs) - 1), Imported: true})
 	}
 	e.addContext()
+	e.addBindings()
 	for i, decl := range m.Funcs {
 		if decl.Body != nil {
 			m.Funcs[i].Body = e.spellOut(decl.Body)
@@ -80,28 +82,15 @@ func (e *engine) tableRoom(i int) uint64 {
 func (e *engine) addContext() {
 	m, below := e.module, e.data.Size
 	symbol := ssa.Data{Size: uint64(below) + e.memoryRoom()*ssa.PageSize, Align: 16, Bytes: make([]byte, below), Writable: true}
-	point := func(field int64, kind ssa.Entity, index uint32, addend int64) {
-		symbol.Relocs = append(symbol.Relocs, ssa.DataReloc{Offset: uint64(below + field), Kind: kind, Index: index, Addend: addend})
-	}
-	put := func(field int64, x any) { binary.Encode(symbol.Bytes[below+field:], binary.LittleEndian, x) }
-	number := func(sig uint32) uint32 { return uint32(-e.fields.Sigs[sig]) }
-	for i, field := range e.fields.Sigs {
-		put(field, number(uint32(i)))
-	}
-	for _, x := range e.decls.Imports {
-		point(e.fields.Funcs[x.Index]+abi.FuncCode, ssa.OfFunc, x.Index, 0)
-		put(e.fields.Funcs[x.Index]+abi.FuncSig, number(m.Funcs[x.Index].Sig))
-	}
-	point(e.fields.GrowMemory+abi.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-2), 0)
-	point(e.fields.GrowTable+abi.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-1), 0)
+	put := func(field int64, word uint64) { binary.LittleEndian.PutUint64(symbol.Bytes[below+field:], word) }
 	for _, record := range e.fields.Memories {
-		point(record+abi.RecordBase, ssa.OfData, e.context, below)
+		point(&symbol, int(below+record+abi.RecordBase), ssa.OfData, e.context, int(below))
 		put(record+abi.RecordSize, e.decls.Memories[0].Min*ssa.PageSize)
 	}
 	var tables []ssa.Data
 	for i, record := range e.fields.Tables {
 		tables = append(tables, ssa.Data{Size: 8 * e.tableRoom(i), Align: 8, Writable: true})
-		point(record+abi.RecordBase, ssa.OfData, e.context+1+uint32(i), 0)
+		point(&symbol, int(below+record+abi.RecordBase), ssa.OfData, e.context+1+uint32(i), 0)
 		put(record+abi.RecordSize, e.decls.Tables[i].Min)
 		put(record+abi.RecordOwner, uint64(i))
 	}
@@ -109,6 +98,35 @@ func (e *engine) addContext() {
 		copy(symbol.Bytes[below+e.data.Offsets[i]:], d.Bytes)
 	}
 	m.Data = append(append(m.Data, symbol), tables...)
+}
+
+// addBindings declares the bindings, followed in the same symbol by what they point to.
+func (e *engine) addBindings() {
+	m, numbers := e.module, e.fields.OwnSigNumbers()
+	e.bindings = uint32(len(m.Data))
+	symbol := ssa.Data{Align: 8, Bytes: make([]byte, abi.BindingsBytes(e.decls))}
+	bind := func(binding int, bytes []byte) (offset int) {
+		offset = len(symbol.Bytes)
+		point(&symbol, binding, ssa.OfData, e.bindings, offset)
+		symbol.Bytes = append(symbol.Bytes, bytes...)
+		return offset
+	}
+	point(&symbol, abi.BindGrowMemory+abi.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-2), 0)
+	point(&symbol, abi.BindGrowTable+abi.FuncCode, ssa.OfFunc, uint32(len(m.Funcs)-1), 0)
+	for i, x := range e.decls.Imports {
+		descriptor := make([]byte, abi.FuncBytes)
+		copy(descriptor[abi.FuncSig:][:abi.SigBytes], numbers[m.Funcs[x.Index].Sig*abi.SigBytes:])
+		offset := bind(abi.BindImport(i), descriptor)
+		point(&symbol, offset+abi.FuncCode, ssa.OfFunc, x.Index, 0)
+	}
+	bind(abi.BindSigs, numbers)
+	symbol.Size = uint64(len(symbol.Bytes))
+	m.Data = append(m.Data, symbol)
+}
+
+// point makes a word of a symbol the address of a function or of another symbol.
+func point(symbol *ssa.Data, offset int, kind ssa.Entity, index uint32, addend int) {
+	symbol.Relocs = append(symbol.Relocs, ssa.DataReloc{Offset: uint64(offset), Kind: kind, Index: index, Addend: int64(addend)})
 }
 
 func (e *engine) spellOut(body *ssa.Func) *ssa.Func {
@@ -170,7 +188,7 @@ func (e *engine) Start(ctx context.Context, w *trial.World) (_ trial.Instance, e
 		imports = append(imports, f)
 	}
 	if inst.vm, err = inst.store.Instantiate(interp.Load(e.module), imports); err == nil {
-		err = inst.Call(ctx, abi.Setup(e.decls), nil)
+		err = inst.Call(ctx, abi.Setup(e.decls), []uint64{inst.vm.Data(e.bindings).Address()})
 	}
 	if err == nil && e.decls.HasStart {
 		err = inst.Call(ctx, e.decls.Start, nil)

@@ -44,12 +44,12 @@ func (l *lowerer) callRef(v ssa.Value, in ssa.Inst) {
 // wrong signature; which it was is found out of line.
 func (l *lowerer) callDispatch(v ssa.Value, sig, table uint32, index ssa.Value) {
 	base, index := l.constants(l.dispatch[table]-1), l.wide(index)
-	tag := l.load(ssa.I32, place{l.element(base, index, tagBytes), int64(l.module().Tables[table].Min) * codeBytes})
+	tag := l.load(ssa.I32, place{l.element(base, index, abi.DispatchTagBytes), int64(l.module().Tables[table].Min) * abi.DispatchCodeBytes})
 	l.unlikely(l.BinaryInt(ssa.Eq, tag, l.context.Sigs[sig]), func(ssa.Block) {
 		l.TrapIf(l.BinaryInt(ssa.Eq, tag, 0), ssa.TrapNullElement)
 		l.Trap(ssa.TrapSignature)
 	})
-	l.SetArg(v, 0, l.load(ssa.I64, place{l.element(base, index, codeBytes), 0}))
+	l.SetArg(v, 0, l.load(ssa.I64, place{l.element(base, index, abi.DispatchCodeBytes), 0}))
 	in := l.Inst(v)
 	in.Op, in.Imm = ssa.CallPtr, 0
 }

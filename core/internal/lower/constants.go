@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -29,13 +30,7 @@ func (p *Plan) packSegments() {
 	p.segments.data = p.addConstants("segments", bytes, nil)
 }
 
-// An item of an element list is packed as 32 bits: zero for null, the offset in the context
-// of a function's descriptor, or itemIsGlobal plus the offset of a global that holds the reference.
-const (
-	itemBytes    = 4
-	itemIsGlobal = 1
-)
-
+// packElems packs items as abi.ItemBytes says.
 func (p *Plan) packElems() {
 	if len(p.Module.Elems) == 0 {
 		return
@@ -50,7 +45,7 @@ func (p *Plan) packElems() {
 			case ssa.RefFunc:
 				offset = p.context.Funcs[term.Index]
 			case ssa.GlobalGet:
-				offset = p.context.Globals[term.Index] + itemIsGlobal
+				offset = p.context.Globals[term.Index] + abi.ItemIsGlobal
 			}
 			bytes = binary.LittleEndian.AppendUint32(bytes, uint32(offset))
 		}
@@ -66,18 +61,11 @@ func constant(x ssa.Expr) (uint64, bool) {
 	return x[0].Bits[0], true
 }
 
-// A dispatch table serves the indirect calls through a table whose contents are known and never
-// change. It has a code address for each element, and then for each a 32-bit tag: zero for null,
-// and otherwise the offset of the field of the function's signature, which equal ones share.
-// All the functions take the caller's context.
-const (
-	codeBytes = 8
-	tagBytes  = 4
+// maxSparse is how many more elements than items a table may have and get a dispatch table.
+const maxSparse = 1 << 16
 
-	// maxSparse is how many more elements than items a table may have and get a dispatch table.
-	maxSparse = 1 << 16
-)
-
+// addDispatchTables adds one for each table whose contents are known and never change. It serves
+// the indirect calls through that.
 func (p *Plan) addDispatchTables() {
 	m := p.Module
 	lists := make([][]*ssa.Elem, len(m.Tables))
@@ -129,13 +117,13 @@ func knownContents(table *ssa.Table, lists []*ssa.Elem) ([]*ssa.Term, bool) {
 }
 
 func (p *Plan) addDispatchTable(name string, contents []*ssa.Term) uint32 {
-	bytes := make([]byte, len(contents)*(codeBytes+tagBytes))
-	tags := bytes[len(contents)*codeBytes:]
+	bytes := make([]byte, len(contents)*(abi.DispatchCodeBytes+abi.DispatchTagBytes))
+	tags := bytes[len(contents)*abi.DispatchCodeBytes:]
 	var relocs []ssa.DataReloc
 	for i, term := range contents {
 		if term != nil && term.Op == ssa.RefFunc {
-			relocs = append(relocs, ssa.DataReloc{Offset: uint64(i * codeBytes), Kind: ssa.OfFunc, Index: p.addressable(term.Index)})
-			binary.LittleEndian.PutUint32(tags[i*tagBytes:], uint32(p.context.Sigs[p.Module.Funcs[term.Index].Sig]))
+			relocs = append(relocs, ssa.DataReloc{Offset: uint64(i * abi.DispatchCodeBytes), Kind: ssa.OfFunc, Index: p.addressable(term.Index)})
+			binary.LittleEndian.PutUint32(tags[i*abi.DispatchTagBytes:], uint32(p.context.Sigs[p.Module.Funcs[term.Index].Sig]))
 		}
 	}
 	return p.addConstants(name, bytes, relocs)

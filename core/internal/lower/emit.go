@@ -8,8 +8,8 @@ import (
 	"github.com/sinter/sinter/internal/ssa"
 )
 
-// emitter writes lowered code, for the pass and for the helpers. No simplification follows
-// lowering, so it folds the constants that it meets.
+// emitter writes the accesses and checks that stand for an instruction. No simplification
+// follows lowering, so it folds the constants that it meets.
 type emitter struct {
 	*Plan
 	ssa.Cursor
@@ -202,41 +202,4 @@ func (e *emitter) unlikely(ok ssa.Value, cold func(rest ssa.Block)) {
 	e.Block = side
 	cold(rest)
 	e.Block, e.Before = rest, next
-}
-
-// when emits code that runs only if cond is true, and that ends its block. The cursor must be
-// appending, and goes on where cond is false.
-func (e *emitter) when(cond ssa.Value, body func()) {
-	yes, no := e.NewBlock(), e.NewBlock()
-	e.Branch(cond, yes, no)
-	e.Block = yes
-	body()
-	e.Block = no
-}
-
-// repeat emits a loop that runs at least once. The body gets its variables, and returns
-// the condition for another trip and their next values. The cursor must be appending.
-func (e *emitter) repeat(initial []ssa.Value, body func(vars []ssa.Value) (again ssa.Value, next []ssa.Value)) {
-	head := e.NewBlock()
-	var vars []ssa.Value
-	for _, v := range initial {
-		vars = append(vars, e.AddParam(head, e.Type(v)))
-	}
-	e.Jump(head, initial...)
-	e.Block = head
-	again, next := body(vars)
-	exit := e.NewBlock()
-	e.Emit(ssa.Inst{Op: ssa.Branch}, again)
-	e.AddEdge(e.Block, head, next...)
-	e.AddEdge(e.Block, exit)
-	e.Block = exit
-}
-
-// times emits a loop that runs body with each I64 from 0 to n-1, where n is not zero.
-func (e *emitter) times(n ssa.Value, body func(i ssa.Value)) {
-	e.repeat([]ssa.Value{e.int64(0)}, func(vars []ssa.Value) (ssa.Value, []ssa.Value) {
-		body(vars[0])
-		next := e.addInt(vars[0], 1)
-		return e.Binary(ssa.LtU, next, n), []ssa.Value{next}
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/guest"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -17,7 +18,8 @@ func (e *emitter) memoryRecord(memory uint32) place {
 	return e.record(e.context.Memories[memory], e.module().Memories[memory].Imported)
 }
 
-// memoryBase returns the address of a memory. It never changes, so a function loads it once, on entry.
+// memoryBase returns the address of a memory. It never changes, so a function loads it once, where it
+// takes the context.
 func (e *emitter) memoryBase(memory uint32) ssa.Value {
 	if e.isDirect(memory) {
 		return e.contextValue()
@@ -31,7 +33,7 @@ func (e *emitter) memoryBase(memory uint32) ssa.Value {
 			at = e.field(e.context.Memories[memory] + abi.ImportBase)
 		}
 		here := e.Cursor
-		e.Block, e.Before = ssa.Entry, e.Next(e.ctx)
+		e.Block, e.Before = e.BlockOf(e.ctx), e.Next(e.ctx)
 		e.bases[memory] = e.load(ssa.I64, at)
 		e.Cursor = here
 	}
@@ -94,10 +96,10 @@ func (l *lowerer) memoryCopy(v ssa.Value, in ssa.Inst) {
 	if p, ok := l.inPieces(n); ok {
 		var values [maxPieces]ssa.Value
 		for i := range p.count {
-			values[i] = l.piece(ssa.Inst{Op: p.load, Type: p.typ, Aux: source, Imm: p.offset(i)}, from)
+			values[i] = l.piece(ssa.Inst{Op: p.Load, Type: p.Type, Aux: source, Imm: p.offset(i)}, from)
 		}
 		for i := range p.count {
-			l.piece(ssa.Inst{Op: p.store, Flags: p.flags(i), Aux: in.Aux, Imm: p.offset(i)}, to, values[i])
+			l.piece(ssa.Inst{Op: p.Store, Flags: p.flags(i), Aux: in.Aux, Imm: p.offset(i)}, to, values[i])
 		}
 	} else if l.isDirect(in.Aux) && l.isDirect(source) {
 		l.callHelper(copyMemory, to, from, n)
@@ -110,9 +112,9 @@ func (l *lowerer) memoryCopy(v ssa.Value, in ssa.Inst) {
 func (l *lowerer) memoryFill(v ssa.Value, in ssa.Inst) {
 	to, value, n := l.Arg(v, 0), l.Arg(v, 1), l.Arg(v, 2)
 	if p, ok := l.inPieces(n); ok {
-		value = l.repeated(value, p.width)
+		value = p.Repeat(&l.Cursor, value)
 		for i := range p.count {
-			l.piece(ssa.Inst{Op: p.store, Flags: p.flags(i), Aux: in.Aux, Imm: p.offset(i)}, to, value)
+			l.piece(ssa.Inst{Op: p.Store, Flags: p.flags(i), Aux: in.Aux, Imm: p.offset(i)}, to, value)
 		}
 	} else if l.isDirect(in.Aux) {
 		l.callHelper(fillMemory, to, value, n)
@@ -122,50 +124,32 @@ func (l *lowerer) memoryFill(v ssa.Value, in ssa.Inst) {
 	l.Remove(v)
 }
 
-// width is a size of access.
-type width struct {
-	bytes       int64
-	typ         ssa.Type
-	load, store ssa.Op
-}
-
-// widths is indexed by the logarithm of the size.
-var widths = [...]width{
-	{1, ssa.I32, ssa.Load8U, ssa.Store8},
-	{2, ssa.I32, ssa.Load16U, ssa.Store16},
-	{4, ssa.I32, ssa.Load, ssa.Store},
-	{8, ssa.I64, ssa.Load, ssa.Store},
-	{16, ssa.V128, ssa.Load, ssa.Store},
-}
-
-const (
-	vectorBytes = 16
-	maxPieces   = 8
-)
+const maxPieces = 8
 
 // pieces covers a short range with accesses of one width, of which two may overlap.
 type pieces struct {
-	width
+	guest.Width
 	count, size int64
 }
 
 // inPieces covers n bytes, if n is a constant that is small and not zero.
 func (e *emitter) inPieces(n ssa.Value) (pieces, bool) {
 	size, ok := e.unsigned(n)
-	if !ok || size == 0 || size > maxPieces*vectorBytes {
+	if !ok || size == 0 || size > maxPieces*guest.VectorBytes {
 		return pieces{}, false
 	}
-	w := widths[min(bits.Len64(size), len(widths))-1]
-	return pieces{w, (int64(size) + w.bytes - 1) / w.bytes, int64(size)}, true
+	w := guest.Widths[min(bits.Len64(size), len(guest.Widths))-1]
+	count := (int(size) + w.Bytes - 1) / w.Bytes
+	return pieces{w, int64(count), int64(size)}, true
 }
 
 // offset returns where a piece starts. The first is the one that ends the range: if any part
 // is out of bounds then that one is, so a copy or fill that traps has written nothing.
 func (p pieces) offset(i int64) int64 {
 	if i == 0 {
-		return p.size - p.bytes
+		return p.size - int64(p.Bytes)
 	}
-	return (i - 1) * p.bytes
+	return (i - 1) * int64(p.Bytes)
 }
 
 // flags says that only the first store can trap.
@@ -186,24 +170,4 @@ func (l *lowerer) piece(in ssa.Inst, args ...ssa.Value) ssa.Value {
 		l.Before = next
 	}
 	return v
-}
-
-// repeated returns a value of the given width whose bytes all equal the low byte of an I32.
-func (e *emitter) repeated(value ssa.Value, w width) ssa.Value {
-	const ones = 0x0101010101010101
-	if n, ok := e.unsigned(value); ok {
-		n = n & 0xff * ones
-		return e.Const(w.typ, ssa.Bits{n, n})
-	}
-	switch {
-	case w.bytes == 1:
-		return value
-	case w.typ == ssa.V128:
-		return e.Emit(ssa.Inst{Op: ssa.VSplat, Type: ssa.V128, Shape: ssa.I8x16}, value)
-	}
-	value = e.BinaryInt(ssa.And, value, 0xff)
-	if w.typ == ssa.I64 {
-		value = e.wide(value)
-	}
-	return e.BinaryInt(ssa.Mul, value, ones)
 }

@@ -2,8 +2,8 @@
 // accesses to its context, and puts checks ahead of the arithmetic that can trap.
 //
 // [Module] runs once, and appends the helpers that lowered code calls and the constants
-// that it reads. Helpers are ordinary SSA, compiled like any function, so every CPU and
-// every output format shares them. The pass then rewrites each function in one walk.
+// that it reads. Their bodies come from package guest, and are compiled like any
+// function. The pass then rewrites each function in one walk.
 //
 // Afterwards only loads, stores, calls and traps touch state; divisions and conversions
 // are Safe; and an access that is not Raw is to the memory that starts at the context.
@@ -11,10 +11,12 @@
 package lower
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/sinter/sinter/internal/base/deadline"
 	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/build"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -61,14 +63,14 @@ func Module(m *ssa.Module, mode Mode, watch *deadline.Watch) *Plan {
 		return p
 	}
 
-	setup := p.declare("setup", p.addSig(ssa.Sig{}))
+	setup := p.declare("setup", p.addSig(abi.SetupSig))
 	p.addHelpers(m)
 	p.addThunks(m)
 	p.addBouncers(m)
 	p.packSegments()
 	p.packElems()
 	p.addDispatchTables()
-	p.define(setup, func(e *emitter, _ []ssa.Value) { e.setUp(m) })
+	p.define(setup, func(e *emitter, b *build.Func, params []build.Val) { e.setUp(b, m, params[0]) })
 	return p
 }
 
@@ -86,11 +88,18 @@ func (p *Plan) declare(name string, sig uint32) uint32 {
 	return uint32(len(p.Module.Funcs) - 1)
 }
 
-// define gives a declared function the body that build emits.
-func (p *Plan) define(index uint32, build func(e *emitter, params []ssa.Value)) {
+// define gives a declared function a body. The emitter and the builder share one cursor.
+func (p *Plan) define(index uint32, emit func(e *emitter, b *build.Func, params []build.Val)) {
 	f := &ssa.Func{Deadline: p.planning}
 	f.Reset(p.Module, index)
-	build(&emitter{Plan: p, Cursor: f.AtEnd(ssa.Entry)}, slices.Clone(f.Params(ssa.Entry)))
+	e := &emitter{Plan: p, Cursor: f.AtEnd(ssa.Entry)}
+	build.DefineAt(&e.Cursor, func(b *build.Func, params []build.Val) {
+		b.Constant = func(bytes string) build.Val {
+			name := fmt.Sprint("rows", len(p.Module.Data))
+			return b.Wrap(e.constants(p.addConstants(name, []byte(bytes), nil)))
+		}
+		emit(e, b, params)
+	})
 	var callees []uint32
 	for v := range ssa.Value(f.NumValues()) {
 		if f.Op(v) == ssa.Call && !slices.Contains(callees, f.Inst(v).Aux) {
@@ -120,12 +129,12 @@ func (p *Plan) addThunks(m *ssa.Module) {
 		if index := uint32(i); f.Imported && f.Escapes {
 			sig := m.FuncSig(index) // if variadic, it cannot be linked in process
 			p.thunks[index] = p.declare("import."+m.FuncName(index), p.addSig(ssa.Sig{Params: sig.Params, Results: sig.Results}))
-			p.define(p.thunks[index], func(e *emitter, params []ssa.Value) {
+			p.define(p.thunks[index], func(_ *emitter, b *build.Func, params []build.Val) {
 				call := ssa.Inst{Op: ssa.Call, Aux: index}
 				if m.Uses&ssa.TailCalls != 0 && !sig.Variadic {
 					call.Flags = ssa.Tail
 				}
-				e.Return(e.Call(nil, call, params...)...)
+				b.Return(b.EmitCall(call, params)...)
 			})
 		}
 	}

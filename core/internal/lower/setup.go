@@ -2,20 +2,33 @@ package lower
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/build"
+	"github.com/sinter/sinter/internal/rt/guest"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
 // setUp emits the function that readies an instance of m, short of calling its start function.
 // What a module may have tens of thousands of is done by loops over constant data.
-func (e *emitter) setUp(m *ssa.Module) {
-	e.describeFuncs()
+func (e *emitter) setUp(b *build.Func, m *ssa.Module, bindings build.Val) {
+	var data *abi.Data
+	if e.mode == InProcess {
+		data = e.data
+	}
+	guest.Bind(b, m, e.context, data, bindings)
+	e.describeFuncs(b)
+	e.ctx = b.Context().Value() // here, so that the bases of imported memories are loaded after Bind
 	if e.mode == InProcess {
 		e.relocateData(m)
 	}
+	e.initializeValues(m)
+	e.transferActive(b, m)
+}
+
+// initializeValues evaluates the initial values of globals and tables.
+func (e *emitter) initializeValues(m *ssa.Module) {
 	for i, g := range m.Globals {
 		if !g.Imported && g.Init != nil {
 			e.store(e.field(e.context.Globals[i]), e.evaluate(g.Init))
@@ -26,6 +39,10 @@ func (e *emitter) setUp(m *ssa.Module) {
 			e.callFillRefs(e.tableElement(uint32(i), e.int64(0)), e.evaluate(t.Init), e.int64(int64(t.Min)))
 		}
 	}
+}
+
+// transferActive copies the active element lists, and then the active segments.
+func (e *emitter) transferActive(b *build.Func, m *ssa.Module) {
 	var elems, segments []transfer
 	for i, list := range m.Elems {
 		if list.Active {
@@ -37,18 +54,16 @@ func (e *emitter) setUp(m *ssa.Module) {
 			segments = append(segments, transfer{i, s.Memory, s.Offset, len(s.Bytes)})
 		}
 	}
-	e.transferAll(elems, &e.elems, itemBytes, func(table uint32, to, from, n ssa.Value) {
+	e.transferAll(b, elems, &e.elems, abi.ItemBytes, func(table uint32, to, from, n ssa.Value) {
 		e.callHelper(unpackRefs, e.tableRange(table, to, n), from, e.wide(n))
 	})
-	e.transferAll(segments, &e.segments, 1, func(memory uint32, to, from, n ssa.Value) {
+	e.transferAll(b, segments, &e.segments, 1, func(memory uint32, to, from, n ssa.Value) {
 		e.callHelper(moveBytes, e.memoryRange(memory, to, n), from, e.wide(n))
 	})
-	e.Return()
 }
 
-// describeFuncs fills the descriptors that are not imports. It goes by two arrays: the functions'
-// addresses, and the offsets of their signatures' fields.
-func (e *emitter) describeFuncs() {
+// describeFuncs fills the descriptors that are not imports.
+func (e *emitter) describeFuncs(b *build.Func) {
 	funcs := e.context.Described
 	for e.mode == InProcess && len(funcs) > 0 && e.module().Funcs[funcs[0]].Imported {
 		funcs = funcs[1:]
@@ -61,13 +76,7 @@ func (e *emitter) describeFuncs() {
 		terms[i] = &ssa.Term{Op: ssa.RefFunc, Index: index}
 	}
 	table := e.constants(e.addDispatchTable("functions", terms))
-	e.times(e.int64(int64(len(funcs))), func(i ssa.Value) {
-		descriptor := place{e.add(e.contextValue(), e.BinaryInt(ssa.Mul, i, -abi.FuncBytes)), e.context.Funcs[funcs[0]]}
-		sigField := e.access(ssa.Load32S, ssa.I64, place{e.element(table, i, tagBytes), int64(len(funcs)) * codeBytes})
-		e.store(descriptor.plus(abi.FuncSig), e.load(ssa.I32, place{e.add(e.contextValue(), sigField), 0}))
-		e.store(descriptor.plus(abi.FuncCode), e.load(ssa.I64, place{e.element(table, i, codeBytes), 0}))
-		e.store(descriptor.plus(abi.FuncContext), e.contextValue())
-	})
+	guest.DescribeFuncs(b, e.context.Funcs[funcs[0]], len(funcs), b.Wrap(table))
 }
 
 // relocateData writes the addresses in the instance's own copy of the data symbols.
@@ -127,7 +136,7 @@ func (t *transfer) continues(previous *transfer) bool {
 
 // transferAll does the transfers in order. Neighbours with constant offsets and one target
 // become a loop over pairs of offset and length.
-func (e *emitter) transferAll(all []transfer, lists *packed, unit uint, transferOne func(target uint32, to, from, n ssa.Value)) {
+func (e *emitter) transferAll(b *build.Func, all []transfer, lists *packed, unit uint, transferOne func(target uint32, to, from, n ssa.Value)) {
 	for len(all) > 0 {
 		n := 1
 		for n < len(all) && all[n].continues(&all[n-1]) {
@@ -145,13 +154,11 @@ func (e *emitter) transferAll(all []transfer, lists *packed, unit uint, transfer
 			offset, _ := t.smallOffset()
 			bytes = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(bytes, offset), uint32(t.length))
 		}
-		pairs := e.constants(e.addConstants(fmt.Sprint("transfers", len(e.module().Data)), bytes, nil))
-		end := e.addInt(pairs, int64(len(bytes)))
-		e.repeat([]ssa.Value{pairs, from}, func(vars []ssa.Value) (ssa.Value, []ssa.Value) {
-			to, length := e.load(ssa.I32, place{vars[0], 0}), e.load(ssa.I32, place{vars[0], 4})
-			transferOne(first.target, to, vars[1], length)
-			next := []ssa.Value{e.addInt(vars[0], 8), e.element(vars[1], length, unit)}
-			return e.Binary(ssa.LtU, next[0], end), next
+		source := b.Variable(b.Wrap(from))
+		b.Each(b.Constant(string(bytes)), n, 8, func(pair build.Val) {
+			to, length := pair.LoadAs(ssa.I32, 0), pair.LoadAs(ssa.I32, 4)
+			transferOne(first.target, to.Value(), source.Value(), length.Value())
+			source.Set(source.Index(length, int(unit)))
 		})
 	}
 }

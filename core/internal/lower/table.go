@@ -91,6 +91,6 @@ func (l *lowerer) tableCopy(v ssa.Value, in ssa.Inst) {
 func (l *lowerer) tableInit(v ssa.Value, in ssa.Inst) {
 	to, from, n := l.Arg(v, 0), l.Arg(v, 1), l.Arg(v, 2)
 	l.checkRange(l.droppable(l.context.Elems[in.Imm], len(l.module().Elems[in.Imm].Items), ssa.TrapTable), from, n)
-	l.callHelper(unpackRefs, l.tableRange(in.Aux, to, n), l.element(l.listAddress(&l.elems, int(in.Imm)), from, itemBytes), l.wide(n))
+	l.callHelper(unpackRefs, l.tableRange(in.Aux, to, n), l.element(l.listAddress(&l.elems, int(in.Imm)), from, abi.ItemBytes), l.wide(n))
 	l.Remove(v)
 }

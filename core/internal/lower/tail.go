@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/sinter/sinter/internal/rt/abi"
+	"github.com/sinter/sinter/internal/rt/build"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -57,15 +58,16 @@ func (p *Plan) addBouncers(m *ssa.Module) {
 			continue
 		}
 		p.bouncers[field] = p.declare(fmt.Sprint("bouncer", i), p.addSig(ssa.Sig{Results: sig.Results}))
-		p.define(p.bouncers[field], func(e *emitter, _ []ssa.Value) {
+		p.define(p.bouncers[field], func(e *emitter, b *build.Func, _ []build.Val) {
 			at := e.field(e.context.BounceCall)
 			code, context := e.callee(at)
-			args := []ssa.Value{code, context}
+			args := []build.Val{b.Wrap(code), b.Wrap(context)}
 			at = at.plus(abi.FuncBytes)
 			for _, t := range sig.Params {
-				args, at = append(args, e.load(t, at)), at.plus(wordsSize(t))
+				args = append(args, b.Wrap(e.load(t, at)))
+				at = at.plus(wordsSize(t))
 			}
-			e.Return(e.Call(nil, ssa.Inst{Op: ssa.CallForeign, Flags: ssa.Bounces, Aux: uint32(i)}, args...)...)
+			b.Return(b.EmitCall(ssa.Inst{Op: ssa.CallForeign, Flags: ssa.Bounces, Aux: uint32(i)}, args)...)
 		})
 	}
 }
@@ -125,17 +127,34 @@ func (l *lowerer) bounce(v ssa.Value, in ssa.Inst, mark uint32) {
 	first := l.Emit(ssa.Inst{Op: ssa.FuncAddr, Type: ssa.I64, Aux: bouncer})
 	l.store(waiting.plus(abi.BounceContext), l.contextValue())
 	found := l.load(ssa.I32, place{l.Emit(ssa.Inst{Op: ssa.ReturnAddress, Type: ssa.I64}), 0})
-	l.when(l.BinaryInt(ssa.Eq, found, int64(mark)), func() {
-		l.store(waiting.plus(abi.BounceCode), first)
-		l.Return(l.Zeros(nil, l.Sig().Results)...)
-	})
-	var results []ssa.Value
-	l.repeat([]ssa.Value{first}, func(vars []ssa.Value) (ssa.Value, []ssa.Value) {
-		l.store(waiting.plus(abi.BounceCode), l.int64(0))
-		call := ssa.Inst{Op: ssa.CallForeign, Aux: l.module().Funcs[bouncer].Sig}
-		results = l.Call(nil, call, vars[0], l.load(ssa.I64, waiting.plus(abi.BounceContext)))
-		next := l.load(ssa.I64, waiting.plus(abi.BounceCode))
-		return l.BinaryInt(ssa.Ne, next, 0), []ssa.Value{next}
-	})
+	wasBounced := l.BinaryInt(ssa.Eq, found, int64(mark))
+	leave, stay := l.NewBlock(), l.NewBlock()
+	l.Branch(wasBounced, leave, stay)
+
+	l.Block = leave
+	l.store(waiting.plus(abi.BounceCode), first)
+	l.Return(l.Zeros(nil, l.Sig().Results)...)
+
+	l.Block = stay
+	l.callBouncers(first, l.module().Funcs[bouncer].Sig, waiting)
+}
+
+// callBouncers ends the cursor's block with a loop that calls a bouncer, and then any that is waiting.
+func (l *lowerer) callBouncers(first ssa.Value, sig uint32, waiting place) {
+	head := l.NewBlock()
+	bouncer := l.AddParam(head, ssa.I64)
+	l.Jump(head, first)
+
+	l.Block = head
+	l.store(waiting.plus(abi.BounceCode), l.int64(0))
+	context := l.load(ssa.I64, waiting.plus(abi.BounceContext))
+	results := l.Call(nil, ssa.Inst{Op: ssa.CallForeign, Aux: sig}, bouncer, context)
+	next := l.load(ssa.I64, waiting.plus(abi.BounceCode))
+	l.Emit(ssa.Inst{Op: ssa.Branch}, l.BinaryInt(ssa.Ne, next, 0))
+	exit := l.NewBlock()
+	l.AddEdge(head, head, next)
+	l.AddEdge(head, exit)
+
+	l.Block = exit
 	l.Return(results...)
 }

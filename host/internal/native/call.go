@@ -187,7 +187,8 @@ func (s *store) callWithCopy(fn vm.HostFunc, guestSlots []uint64) error {
 		s.slots = make([]uint64, 2*end) // the calls in progress keep the old ones
 	}
 	slots := s.slots[start:end:end]
-	for i := range slots { // for so few, quicker than copy
+	//lint:ignore S1001 for so few, a loop is quicker than copy
+	for i := range slots {
 		slots[i] = guestSlots[i]
 	}
 	s.usedSlots = end

@@ -42,21 +42,16 @@ func (s *store) noteGlobal(typ ssa.Global, address uintptr) {
 	}
 }
 
-// defineTags fills the fields of a module that uses exceptions.
+// defineTags makes the tags of a module that uses exceptions.
 func (inst *instance) defineTags() error {
-	s, m, fields := inst.store, inst.program.module, inst.program.context
-	if err := s.needThrowers(); err != nil {
-		return err
-	}
-	*at[descriptor](inst.field(fields.NewException)) = s.newException
-	*at[descriptor](inst.field(fields.Throw)) = s.throw
+	s, m := inst.store, inst.program.module
 	for i, tag := range m.Tags {
 		if !tag.Imported {
 			inst.tags[i] = s.exceptions.NewTag(&m.Sigs[tag.Sig])
 		}
-		*at[uint64](inst.field(fields.Tags[i])) = inst.tags[i].Number
+		inst.tagNumbers = append(inst.tagNumbers, inst.tags[i].Number)
 	}
-	return nil
+	return s.needThrowers()
 }
 
 func (s *store) needThrowers() error {
@@ -84,7 +79,7 @@ func (s *store) needThrowers() error {
 		return &vm.Trap{Kind: ssa.TrapNullException}
 	})
 	if err == nil {
-		s.newException, s.throw = descriptorOf(create), descriptorOf(throw)
+		s.newException, s.throw = *descriptorOf(create), *descriptorOf(throw)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ package native
 import (
 	"errors"
 	"slices"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -26,6 +27,9 @@ type instance struct {
 	globals  map[uint32]*global // the imports
 	data     []block
 	tags     []*vm.Tag
+
+	bindings   []uintptr // until it is set up; see package abi
+	tagNumbers []uint64
 }
 
 func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, error) {
@@ -41,7 +45,7 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 		store: s, program: p,
 		funcs: make(map[uint32]vm.Func, len(imports)), globals: map[uint32]*global{},
 		memories: make([]*memory, len(m.Memories)), tables: make([]*table, len(m.Tables)), data: make([]block, len(m.Data)),
-		tags: make([]*vm.Tag, len(m.Tags)),
+		tags: make([]*vm.Tag, len(m.Tags)), bindings: make([]uintptr, abi.BindingsBytes(m)/wordBytes),
 	}
 	if err := inst.build(imports); err != nil {
 		return nil, err
@@ -49,7 +53,10 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 	s.instances = slices.Insert(s.instances, s.instanceAbove(inst.context), inst)
 
 	setup := inst.function(abi.Setup(m), setupSignature())
-	if err := s.setUp(setup); err != nil {
+	inst.bindStore()
+	err := s.setUp(setup, addressOf(&inst.bindings[0]))
+	inst.bindings = nil
+	if err != nil {
 		return nil, err
 	}
 	if readOnly := uintptr(p.data.Size - p.data.Writable); readOnly > 0 {
@@ -68,7 +75,7 @@ func (inst *instance) build(imports []vm.Extern) error {
 	err := inst.mapContext()
 	if err == nil {
 		for i, x := range imports {
-			inst.link(inst.program.module.Imports[i].Index, x)
+			inst.bind(abi.BindImport(i), inst.link(inst.program.module.Imports[i].Index, x))
 		}
 		err = inst.define()
 	}
@@ -97,52 +104,60 @@ func (inst *instance) mapContext() (err error) {
 	return commit(inst.context-below, below+above)
 }
 
-func descriptorOf(f vm.Func) descriptor {
+func descriptorOf(f vm.Func) *descriptor {
 	if f, ok := f.(*hostFunc); ok {
-		return f.descriptor
+		return &f.descriptor
 	}
-	return f.(*function).descriptor
+	return &f.(*function).descriptor
 }
 
-// link fills the fields of an import.
-func (inst *instance) link(index uint32, x vm.Extern) {
-	fields := inst.program.context
-	setWord := func(offset int64, word uintptr) { *at[uintptr](inst.field(offset)) = word }
+// bind sets a binding to the address of something that the instance keeps alive.
+func (inst *instance) bind(offset int, address uintptr) { inst.bindings[offset/wordBytes] = address }
+
+// bindStore sets the bindings that are not imports.
+func (inst *instance) bindStore() {
+	s := inst.store
+	service := func(offset int, f descriptor) {
+		inst.bind(offset+abi.FuncCode, f.code)
+		inst.bind(offset+abi.FuncContext, f.context)
+	}
+	service(abi.BindGrowMemory, s.growMemory)
+	service(abi.BindGrowTable, s.growTable)
+	service(abi.BindNewException, s.newException)
+	service(abi.BindThrow, s.throw)
+	inst.bind(abi.BindBounce, addressOf(&s.bounce))
+	inst.bind(abi.BindSigs, addressOf(unsafe.SliceData(inst.program.sigNumbers)))
+	inst.bind(abi.BindTags, addressOf(unsafe.SliceData(inst.tagNumbers)))
+}
+
+// link keeps an import, and returns its binding.
+func (inst *instance) link(index uint32, x vm.Extern) (binding uintptr) {
 	switch x := x.(type) {
 	case vm.Func:
 		inst.funcs[index] = x
-		*at[descriptor](inst.field(fields.Funcs[index])) = descriptorOf(x)
+		return addressOf(descriptorOf(x))
 	case *memory:
 		inst.memories[index] = x
-		setWord(fields.Memories[index]+abi.ImportRecord, addressOf(x.record))
-		setWord(fields.Memories[index]+abi.ImportBase, x.base)
+		return addressOf(x.record)
 	case *table:
 		inst.tables[index] = x
-		setWord(fields.Tables[index]+abi.ImportRecord, addressOf(x.record))
+		return addressOf(x.record)
 	case *global:
 		inst.globals[index] = x
-		if abi.IsIndirect(&inst.program.module.Globals[index]) {
-			setWord(fields.Globals[index], addressOf(&x.cell[0]))
-		} else {
-			copy(bytesAt(inst.field(fields.Globals[index]), uintptr(len(x.cell))), x.cell)
-		}
-	case *vm.Tag:
-		inst.tags[index] = x
+		return addressOf(&x.cell[0])
 	case block:
 		inst.data[index] = x
-		setWord(inst.program.data.Offsets[index], uintptr(x.address))
+		return uintptr(x.address)
+	case *vm.Tag:
+		inst.tags[index] = x
 	}
+	return 0
 }
 
 // define makes what the module does not import, as far as its set-up function cannot.
 func (inst *instance) define() (err error) {
 	s, p := inst.store, inst.program
 	m, fields := p.module, p.context
-	for i, sig := range p.sigs {
-		*at[uint32](inst.field(fields.Sigs[i])) = sig.number
-	}
-	*at[descriptor](inst.field(fields.GrowMemory)) = s.growMemory
-	*at[descriptor](inst.field(fields.GrowTable)) = s.growTable
 	pages, elements, _ := s.limits.Allowances(m.Memories, m.Tables)
 	for i, typ := range m.Memories {
 		if typ.Imported {
@@ -170,9 +185,6 @@ func (inst *instance) define() (err error) {
 		if !typ.Imported {
 			s.noteGlobal(typ, inst.field(fields.Globals[i]))
 		}
-	}
-	if m.Uses&ssa.TailCalls != 0 {
-		*at[uintptr](inst.field(fields.Bounce)) = addressOf(&s.bounce)
 	}
 	if m.Uses&ssa.Exceptions != 0 {
 		if err := inst.defineTags(); err != nil {

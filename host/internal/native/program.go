@@ -31,9 +31,10 @@ type program struct {
 	text      uintptr
 	isAdapter bool
 
-	context *abi.Context
-	data    *abi.Data
-	sigs    []*signature // by index in the module
+	context    *abi.Context
+	data       *abi.Data
+	sigs       []*signature // by index in the module
+	sigNumbers []uint32     // likewise
 
 	mapping mapping
 	users   atomic.Int64 // the loader, and each store that has an instance
@@ -55,7 +56,9 @@ func Load(code *compiled.Program, perfMap bool) (Program, error) {
 	p.context = abi.Of(p.module)
 	p.data = abi.DataOf(p.module, p.context)
 	for i := range p.module.Sigs {
-		p.sigs = append(p.sigs, signatureOf(&p.module.Sigs[i]))
+		sig := signatureOf(&p.module.Sigs[i])
+		p.sigs = append(p.sigs, sig)
+		p.sigNumbers = append(p.sigNumbers, sig.number)
 	}
 	if perfMap {
 		if err := p.writePerfMap(code.Native().Lowered); err != nil {

@@ -36,7 +36,7 @@ var signatures struct {
 
 // Every store needs these.
 var (
-	setupSignature = sync.OnceValue(func() *signature { return signatureOf(&ssa.Sig{}) })
+	setupSignature = sync.OnceValue(func() *signature { return signatureOf(&abi.SetupSig) })
 	growSignature  = sync.OnceValue(func() *signature { return signatureOf(&abi.GrowSig) })
 )
 

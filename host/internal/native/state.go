@@ -177,7 +177,7 @@ func (s *store) grower(grow func(owner int, delta uint64) (old uint64, ok bool))
 	if err != nil {
 		return descriptor{}, err
 	}
-	return descriptorOf(f), nil
+	return *descriptorOf(f), nil
 }
 
 func (s *store) needGrowers() (err error) {

@@ -70,7 +70,7 @@ var systemThreadLimit = sync.OnceValue(func() uint64 {
 var setupTurns = make(chan struct{}, 2)
 
 // setUp calls an instance's set-up function.
-func (s *store) setUp(setup *function) error {
+func (s *store) setUp(setup *function, bindings uintptr) error {
 	if err := s.needStack(); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *store) setUp(setup *function) error {
 		s.turns = setupTurns
 		defer func() { s.turns = turns }()
 	}
-	return setup.Call(context.Background(), nil)
+	return setup.Call(context.Background(), []uint64{uint64(bindings)})
 }
 
 // runInTurn runs the guest as the control says, once there is a thread for it.

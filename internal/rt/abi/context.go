@@ -1,17 +1,13 @@
-// Package abi says where an instance keeps its state.
+// Package abi describes what compiled code, the runtime and an embedding agree on: the context of
+// an instance, and the table of frames. docs/abi.md gives an overview.
 //
 // Compiled code holds the address of its instance's context in a register. The fields
 // lie below that address. If the module defines a 32-bit memory 0, it starts exactly
 // there, so one register serves both.
 //
-// Whoever makes an instance, be it package host or the start-up code of an executable,
-// zeroes the fields and fills in:
-//   - the imports;
-//   - the record of each memory and table that the module defines, over zeroed storage;
-//   - the number of each signature, and the two functions that grow things;
-//   - what exceptions and tail calls need, if the module uses them.
-//
-// It then calls the function [Setup], which does the rest.
+// An embedding is whoever makes an instance, be it package host or the start-up code of an
+// executable. It maps the fields as zeros, and fills in the record of each memory and table that the
+// module defines, over zeroed storage. It then passes its bindings to [Setup], which does the rest.
 package abi
 
 import "github.com/sinter/sinter/internal/ssa"
@@ -54,8 +50,20 @@ const (
 // follow, in 8 bytes each or 16 for a vector.
 const ExceptionPayload = 8
 
-// Setup returns the index of the function, added by lowering, that sets up an instance of m.
-func Setup(m *ssa.Module) uint32 { return uint32(len(m.Funcs)) }
+// An item of an element list is packed as 32 bits: zero for null, the offset in the context
+// of a function's descriptor, or ItemIsGlobal plus the offset of a global that holds the reference.
+const (
+	ItemBytes    = 4
+	ItemIsGlobal = 1
+)
+
+// A dispatch table lists functions that take their caller's context. It has a code address for
+// each, and then for each a tag: zero for null, and otherwise the offset of the field of the
+// function's signature, which equal ones share.
+const (
+	DispatchCodeBytes = 8
+	DispatchTagBytes  = 4
+)
 
 // HasDirectMemory reports whether m's memory 0 starts at the context.
 func HasDirectMemory(m *ssa.Module) bool {
@@ -183,7 +191,7 @@ func (c *Context) addSigs(sigs []ssa.Sig) {
 	for i := range sigs {
 		key := sigs[i].Key()
 		if fields[key] == 0 {
-			fields[key] = c.field(4, 4)
+			fields[key] = c.field(SigBytes, SigBytes)
 		}
 		c.Sigs = append(c.Sigs, fields[key])
 	}

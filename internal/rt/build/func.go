@@ -15,7 +15,7 @@ import (
 // Func is a function that is being built.
 type Func struct {
 	// At is where the next instruction goes.
-	At ssa.Cursor
+	At *ssa.Cursor
 	// Leave ends the current block by returning a word. Replacing it gives a function an epilogue.
 	Leave func(result Val)
 	// Constant returns the address of read-only bytes. Whoever links the function supplies it.
@@ -26,7 +26,12 @@ type Func struct {
 
 // Define fills the empty body f with what emit builds. If emit does not end it, it returns zeros.
 func Define(f *ssa.Func, emit func(b *Func, params []Val)) {
-	b := &Func{At: f.AtEnd(ssa.Entry)}
+	DefineAt(new(f.AtEnd(ssa.Entry)), emit)
+}
+
+// DefineAt is Define for a caller that also emits through the cursor, which is at the empty entry block.
+func DefineAt(at *ssa.Cursor, emit func(b *Func, params []Val)) {
+	f, b := at.Func, &Func{At: at}
 	b.vars.Reset(f)
 	b.Leave = func(result Val) { b.At.Return(result.As(f.Sig().Results[0]).Value()) }
 	emit(b, b.wrapAll(f.Params(ssa.Entry)))
@@ -193,7 +198,7 @@ func (b *Func) Times(n any, code func(i Val)) {
 
 // Each repeats code for the address of each element of an array.
 func (b *Func) Each(array Val, count any, size int, code func(element Val)) {
-	b.Times(count, func(i Val) { code(array.Add(i.Mul(size))) })
+	b.Times(count, func(i Val) { code(array.Index(i, size)) })
 }
 
 // EachRow repeats code for each row of a table of constants, of which a module may need thousands.

@@ -1,6 +1,10 @@
 package build
 
-import "github.com/sinter/sinter/internal/ssa"
+import (
+	"math/bits"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
 
 // Val is a value, or a variable, which is read wherever it is used. A comparison yields an
 // I32, and so may what comes from a guest; they are zero-extended where a word is needed.
@@ -71,8 +75,8 @@ func (x Val) And(y any) Val { return x.Op(ssa.And, y) }
 // Or returns x | y.
 func (x Val) Or(y any) Val { return x.Op(ssa.Or, y) }
 
-// Without returns x &^ bits.
-func (x Val) Without(bits any) Val { return x.Sub(x.And(bits)) }
+// Without returns x &^ mask.
+func (x Val) Without(mask any) Val { return x.Sub(x.And(mask)) }
 
 // Shl returns x << y.
 func (x Val) Shl(y any) Val { return x.Op(ssa.Shl, y) }
@@ -123,6 +127,14 @@ func (x Val) condition() Val {
 // Choose returns ifTrue unless x is zero, and otherwise ifFalse.
 func (x Val) Choose(ifTrue, ifFalse any) Val {
 	return x.b.Emit(ssa.Inst{Op: ssa.Select, Type: ssa.I64}, x.condition(), x.b.Word(ifTrue), x.b.Word(ifFalse))
+}
+
+// Index returns the address of an element of the array at x.
+func (x Val) Index(i Val, size int) Val {
+	if size&(size-1) == 0 {
+		return x.Add(i.Shl(bits.TrailingZeros(uint(size))))
+	}
+	return x.Add(i.Mul(size))
 }
 
 // Access emits a load, or with a value a store, at an offset from the address x. It must not fault.

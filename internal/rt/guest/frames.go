@@ -1,8 +1,9 @@
 // Package guest is the part of the runtime that runs as guest code.
 //
 // It is written once, in the notation of package build and against package abi, and is compiled
-// like any function. So it serves in process, in executables and in objects, on every CPU. Most
-// functions here emit the whole body of a function, and say what that returns when it runs.
+// like any function. So it serves in process, in executables and in objects, on every CPU. A
+// function here that does not say what it emits makes the whole body of a function, and says what
+// that does when it runs.
 package guest
 
 import (
@@ -50,7 +51,7 @@ func search(b *build.Func, first, count val, size int, tooLate func(element val)
 	found, left := b.Variable(first), b.Variable(count)
 	b.While(func() val { return left.Above(1) }, func() {
 		half := left.Shr(1)
-		middle := found.Add(half.Mul(size))
+		middle := found.Index(half, size)
 		found.Set(tooLate(middle).Choose(found, middle))
 		left.Set(left.Sub(half))
 	})
@@ -72,7 +73,7 @@ func (l location) properties(b *build.Func) func(abi.Property) val {
 		proceed(reached.AtMost(l.offset))
 		zigzag := readNumber(b, next)
 		change := zigzag.Shr(1).Op(ssa.Xor, b.Word(0).Sub(zigzag.And(1)))
-		value := values.Add(step.And(1<<abi.PropertyBits - 1).Mul(wordBytes))
+		value := values.Index(step.And(1<<abi.PropertyBits-1), wordBytes)
 		value.Store(0, value.Load(0).Add(change))
 	})
 	return func(p abi.Property) val { return values.Load(wordBytes * int(p)) }
@@ -115,7 +116,7 @@ func Backtrace(b *build.Func, codes Codes, thread Stopped, frames build.Val, cap
 		at := codes.locate(b, b.Word(pc), proceed)
 		property := at.properties(b)
 		b.When(property(abi.SiteProperty), func() {
-			frame := frames.Add(count.Mul(abi.TraceBytes))
+			frame := frames.Index(count, abi.TraceBytes)
 			frame.Store(abi.TraceCode, at.code)
 			frame.Store(abi.TraceSite, property(abi.SiteProperty))
 			frame.Store(abi.TraceSource, property(abi.SourceProperty))
@@ -161,7 +162,7 @@ func Unwind(b *build.Func, codes Codes, area SaveArea, address build.Val) {
 				}
 				b.Ret(sp.Sub(int(area.Size)))
 			})
-			context := action.Eq(abi.ContextInRegister).Choose(registers.Add(operand.Mul(wordBytes)), sp.Add(operand))
+			context := action.Eq(abi.ContextInRegister).Choose(registers.Index(operand, wordBytes), sp.Add(operand))
 			registers.Store(place(area.Context), context.Load(0))
 		})
 		call.popFrame(b, sp, registers)
@@ -190,7 +191,7 @@ func (call location) popFrame(b *build.Func, sp, registers val) {
 	sp.Set(sp.Add(layout.Load32(abi.LayoutSize)))
 	save := b.Variable(layout.Add(abi.LayoutSaves))
 	b.Repeat(func() val {
-		register := registers.Add(save.Load16(abi.SaveRegister).Mul(wordBytes))
+		register := registers.Index(save.Load16(abi.SaveRegister), wordBytes)
 		register.Store(0, sp.Sub(save.Load16(abi.SaveBelow)).Load(0))
 		save.Set(save.Add(abi.SaveBytes))
 		return save.Load32(0)

@@ -6,6 +6,7 @@ package linux
 // registers on its stack.
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/sinter/sinter/internal/mach"
@@ -50,30 +51,31 @@ func (l *linker) heapOffset() int {
 
 func (b *body) heap() val { return b.Context().Add(b.heapOffset()) }
 
-// describeTags returns a row for each tag, of its field and its number, and the size of a cell.
-func (l *linker) describeTags() (rows [][]int64, cell int) {
-	for i, field := range l.fields.Tags {
+// describeTags returns the tags' numbers, and the size of a cell.
+func (l *linker) describeTags() (numbers []byte, cell int) {
+	for i := range l.fields.Tags {
 		payload := l.module.TagSig(uint32(i)).Params
 		size := abi.ExceptionPayload + 8*vm.Slots(payload...)
-		number := int64(i)<<tagIndexShift | int64(size)
+		number := uint64(i)<<tagIndexShift | uint64(size)
 		if slices.Contains(payload, ssa.ExnRef) {
 			number |= tagHolds
 		}
-		rows, cell = append(rows, []int64{field, number}), max(cell, size)
+		numbers = binary.LittleEndian.AppendUint64(numbers, number)
+		cell = max(cell, size)
 	}
-	return rows, cellException + cell
+	return numbers, cellException + cell
 }
 
 func exceptionBytes(exception val) val { return exception.Load(0).And(1<<tagIndexShift - 8) }
 
-// addExceptions fills the fields that exceptions need. An imported tag is the instance's own.
-func (b *body) addExceptions(context val, describe func(field int64, name string, build func(*body, []val)) *elf.Symbol) {
+// bindExceptions binds what exceptions need. An imported tag is the instance's own.
+func (b *body) bindExceptions(context val) {
 	tags, cell := b.describeTags()
-	b.EachRow(tags, func(row []val) { context.Add(row[0]).Store(0, row[1]) })
+	b.bind(context, abi.BindTags, b.constant(string(tags)))
 	unwind := b.define(namePrefix+"find_handler", words(1), (*body).findHandler)
-	describe(b.fields.Throw, "throw", func(b *body, p []val) { b.becomeOutside(unwind, p[0]) })
+	b.bindService(context, abi.BindThrow, "throw", func(b *body, p []val) { b.becomeOutside(unwind, p[0]) })
 	collect := b.define(namePrefix+"collect", words(1), func(b *body, _ []val) { b.collect(cell) })
-	describe(b.fields.NewException, "new_exception", func(b *body, p []val) {
+	b.bindService(context, abi.BindNewException, "new_exception", func(b *body, p []val) {
 		heap := b.heap()
 		b.When(heap.Load(heapFree).Not().And(heap.Load(heapUsed).Add(cell).Above(heap.Load(heapThreshold))), func() {
 			b.When(b.call(b.switcher(), b.outside(collect, 0)...).Above(vm.MaxExceptionBytes), func() {

@@ -2,13 +2,11 @@ package linux
 
 // An instance is one mapping, and is known by the address of its context. From the bottom:
 //
-//	guard | stack | exceptions | WASI's descriptors | the runtime's state | the context's fields | memory 0
+//	guard | stack | exceptions | WASI's descriptors | bindings | the runtime's state | the context's fields | memory 0
 //
 // Any other memory, and each table, has a mapping of its own.
 
 import (
-	"slices"
-
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
@@ -54,7 +52,20 @@ func (l *linker) importsOffset() int {
 	return l.offsetOf(numFields) - l.importsBytes - abi.RecordBytes*len(l.module.Imports)
 }
 
-func (l *linker) descriptorsOffset() int { return l.importsOffset() - maxDescriptors*descriptorBytes }
+func (l *linker) bindingsOffset() int { return l.importsOffset() - abi.BindingsBytes(l.module) }
+
+// bind sets one of the bindings that the guest's set-up function gets.
+func (b *body) bind(context val, binding int, to any) { context.Store(b.bindingsOffset()+binding, to) }
+
+// bindService defines a function that the guest calls for a service, and binds it.
+func (b *body) bindService(context val, binding int, name string, emit func(*body, []val)) *elf.Symbol {
+	function := b.define(namePrefix+name, abi.GrowSig, emit)
+	b.bind(context, binding+abi.FuncCode, b.addressOf(function))
+	b.bind(context, binding+abi.FuncContext, context)
+	return function
+}
+
+func (l *linker) descriptorsOffset() int { return l.bindingsOffset() - maxDescriptors*descriptorBytes }
 
 // stackTop returns the offset of the top of the stack.
 func (l *linker) stackTop() int { return -mach.AlignUp(-l.heapOffset(), pageSize) }
@@ -79,9 +90,9 @@ func (l *linker) mappingBytes() int64 {
 
 // store is a memory or a table.
 type store struct {
-	record, imported int // offsets of its record, and of its field if it is imported
-	min, max         uint64
-	reach            uint64 // of a memory: its address space
+	record   int // its offset
+	min, max uint64
+	reach    uint64 // of a memory: its address space
 }
 
 func (l *linker) stores() (memories, tables []store) {
@@ -92,7 +103,7 @@ func (l *linker) stores() (memories, tables []store) {
 			s.max = min(most, limits.Max)
 		}
 		if imported {
-			s.record, s.imported = next, int(field)
+			s.record = next
 			next += abi.RecordBytes
 		}
 		return s
@@ -129,41 +140,29 @@ func (b *body) newInstance() val {
 		})
 		b.put(context, mappingField, mapping)
 		b.put(context, guestStackField, context.Add(b.stackTop()))
-		context.Store(int(b.fields.StackLimit), context.Add(b.stackTop()-stackBytes))
+		b.bind(context, abi.BindStackLimit, context.Add(b.stackTop()-stackBytes))
+		b.bind(context, abi.BindSigs, b.constant(string(b.fields.OwnSigNumbers())))
+		if b.throws() {
+			b.bindExceptions(context)
+		}
 		b.When(b.addStores(context).Negative(), func() {
 			if !b.Executable {
 				b.freeInstance(context)
 			}
 			b.Ret(errNoMem)
 		})
-		if len(b.module.Tables) > 0 { // only indirect calls compare signatures
-			var rows [][]int64
-			for _, offset := range slices.Compact(slices.Sorted(slices.Values(b.fields.Sigs))) {
-				rows = append(rows, []int64{offset})
-			}
-			b.EachRow(rows, func(row []val) { context.Add(row[0]).Store32(0, row[0]) })
-		}
 		b.Ret(context)
 	})
 }
 
-// addStores makes the memories, the tables and the tags. The owner field of each record holds its greatest size.
+// addStores makes the memories and the tables, imported ones too. The owner field of each record holds its greatest size.
 func (b *body) addStores(context val) val {
 	return b.routine("add_stores", func(b *body, p []val) {
 		context := p[0]
-		describe := func(field int64, name string, grow func(*body, []val)) *elf.Symbol {
-			function := b.define(namePrefix+name, abi.GrowSig, grow)
-			context.Store(int(field)+abi.FuncCode, b.addressOf(function))
-			context.Store(int(field)+abi.FuncContext, context)
-			return function
-		}
-		if b.throws() {
-			b.addExceptions(context, describe)
-		}
 		memories, tables := b.stores()
 		var grow *elf.Symbol
 		if len(memories) > 0 {
-			grow = describe(b.fields.GrowMemory, "grow_memory", (*body).growMemory)
+			grow = b.bindService(context, abi.BindGrowMemory, "grow_memory", (*body).growMemory)
 			if b.hasPager() {
 				b.pager().Store(pagerContext, context)
 			}
@@ -176,22 +175,22 @@ func (b *body) addStores(context val) val {
 			b.sys("madvise", base, m.reach, adviseNoHuge) // some systems give them unasked
 			context.Store(m.record+abi.RecordBase, base)
 			context.Store(m.record+abi.RecordOwner, m.max)
-			if m.imported != 0 {
-				context.Store(m.imported+abi.ImportBase, base)
-			}
 			b.try(b.call(grow, context.Add(m.record), m.min))
 		}
 		if len(tables) > 0 {
-			grow = describe(b.fields.GrowTable, "grow_table", (*body).growTable)
+			grow = b.bindService(context, abi.BindGrowTable, "grow_table", (*body).growTable)
 		}
 		b.EachRow(tableRows(tables), func(row []val) {
 			record := context.Add(row[0])
 			record.Store(abi.RecordOwner, row[2])
 			b.try(b.call(grow, record, row[1]))
 		})
-		for _, s := range slices.Concat(memories, tables) {
-			if s.imported != 0 {
-				context.Store(s.imported+abi.ImportRecord, context.Add(s.record))
+		for i, x := range b.module.Imports {
+			switch x.Kind {
+			case ssa.OfMemory:
+				b.bind(context, abi.BindImport(i), context.Add(memories[x.Index].record))
+			case ssa.OfTable:
+				b.bind(context, abi.BindImport(i), context.Add(tables[x.Index].record))
 			}
 		}
 	}, context)
@@ -272,10 +271,10 @@ func (b *body) callGuest(index uint32, args ...val) []val {
 	return b.callAs(b.guest.funcs[index], *b.guest.module.FuncSig(index), args...)
 }
 
-// initialize calls the given functions, after the set-up function if there is one.
+// initialize calls the set-up function, the start function and an initializer, as far as there are any.
 func (b *body) initialize(initializer *ssa.Export) {
 	if b.HasInstance {
-		b.callGuest(abi.Setup(b.module))
+		b.callGuest(abi.Setup(b.module), b.Context().Add(b.bindingsOffset()))
 	}
 	if b.module.HasStart {
 		b.callGuest(b.module.Start)

@@ -35,20 +35,21 @@ const cellBytes = 16
 // member is an import that C supplies, in the structure of imports.
 type member struct {
 	ssa.Import
-	offset int
+	offset  int
+	binding int // see abi.BindImport
 }
 
 // members lays out the structure of imports, which starts with the user's pointer, as C would.
 func members(m *ssa.Module) (list []member, size int) {
 	size = 8
-	for _, x := range m.Imports {
+	for i, x := range m.Imports {
 		bytes := 8
 		if x.Kind == ssa.OfGlobal && !m.Globals[x.Index].Mutable {
 			bytes = m.Globals[x.Index].Type.Size()
 		} else if x.Kind != ssa.OfGlobal && x.Kind != ssa.OfFunc {
 			continue
 		}
-		list = append(list, member{x, mach.AlignUp(size, bytes)})
+		list = append(list, member{x, mach.AlignUp(size, bytes), abi.BindImport(i)})
 		size = mach.AlignUp(size, bytes) + bytes
 	}
 	return list, mach.AlignUp(size, 8)
@@ -209,11 +210,11 @@ func (b *body) create(p []val) {
 	b.copy(instance.Add(b.importsOffset()), imports, b.importsBytes)
 	for _, x := range b.members {
 		if x.Kind == ssa.OfGlobal {
-			t := b.module.Globals[x.Index].Type
+			value := imports.Add(x.offset)
 			if b.module.Globals[x.Index].Mutable {
-				t = ssa.I64
+				value = value.Load(0)
 			}
-			instance.StoreValue(int(b.fields.Globals[x.Index]), imports.LoadAs(t, x.offset))
+			b.bind(instance, x.binding, value)
 		}
 	}
 	status := b.enter(instance, b.define(namePrefix+"initialize", words(1), func(b *body, _ []val) {
