@@ -49,7 +49,7 @@ func loadRuntime(m *ssa.Module) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.isAdapter = true
+	p.isRuntime = true
 	return p, nil
 }
 

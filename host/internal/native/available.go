@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sinter/sinter/targets/inprocess"
 )
 
@@ -51,9 +49,9 @@ var checkMachine = sync.OnceValue(func() error {
 var denial atomic.Pointer[error]
 
 func makeExecutable(address, size uintptr) error {
-	err := protect(address, size, unix.PROT_READ|unix.PROT_EXEC)
-	if errno, _ := errors.AsType[unix.Errno](err); errno != 0 && errno != unix.ENOMEM {
-		denied := fmt.Errorf("this process may not make pages executable (%v): %w", errno, errors.ErrUnsupported)
+	err := protect(address, size, readExecute)
+	if reason := forbidden(err); reason != nil {
+		denied := fmt.Errorf("this process may not make pages executable (%v): %w", reason, errors.ErrUnsupported)
 		denial.Store(&denied)
 		return denied
 	}

@@ -8,10 +8,7 @@ package native
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/sinter/sinter/internal/base/sysmem"
 	"github.com/sinter/sinter/internal/rt/vm"
@@ -27,9 +24,6 @@ const (
 	// goReserve is what a resource limit must leave for Go, unless that is over an eighth of it.
 	goReserve = 256 << 20
 )
-
-// areaBudget is seven eighths of the areas that the kernel allows.
-var areaBudget = sync.OnceValue(func() int64 { return int64(numberIn("/proc/sys/vm/max_map_count", 65_530) / 8 * 7) })
 
 // cost is a part of the budget.
 type cost struct{ addresses, areas int64 }
@@ -80,17 +74,9 @@ func mebibytes(bytes uintptr) uintptr { return roundUp(bytes, 1<<20) >> 20 }
 // leavesRoomForGo reports whether Go could still map memory. Where the budget alone does not
 // ensure that, it tries to.
 func leavesRoomForGo() bool {
-	limit := min(resourceLimit(unix.RLIMIT_AS), resourceLimit(unix.RLIMIT_DATA))
+	limit := mappingLimit()
 	if limit == unlimited && spent.addresses.Load() < smallAddressSpace {
 		return true
 	}
 	return sysmem.Grants(int(min(limit/8, goReserve)))
-}
-
-func resourceLimit(resource int) uint64 {
-	var limit unix.Rlimit
-	if unix.Getrlimit(resource, &limit) != nil {
-		return unlimited
-	}
-	return limit.Cur
 }

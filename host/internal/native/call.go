@@ -50,7 +50,7 @@ const (
 	leftBySignal
 )
 
-// The assembly for each CPU provides these. The handler and exit follow the C convention.
+// The assembly for each CPU provides these. Guests call exit by the C convention.
 
 // enter runs the guest as c says, until it leaves.
 func enter(c *control)
@@ -58,29 +58,6 @@ func enter(c *control)
 // exitAddress returns the address of exit(f *hostFunc, buffer *uint64). That saves the guest's
 // registers in savedBytes of its stack, the return address highest, and makes enter return.
 func exitAddress() uintptr
-
-// dieAddress returns the address of a handler that ends the process by its signal's default action.
-func dieAddress() uintptr
-
-func handlerAddress() uintptr
-func currentGoroutine() uintptr
-
-//go:linkname entersyscall runtime.entersyscall
-func entersyscall()
-
-//go:linkname exitsyscall runtime.exitsyscall
-func exitsyscall()
-
-// run must not grow its stack, or call what might, while the runtime takes it to be in a system call.
-//
-//go:nosplit
-//go:norace
-//go:noinline
-func run(c *control) {
-	entersyscall()
-	enter(c)
-	exitsyscall()
-}
 
 // function is a vm.Func that is machine code.
 type function struct {

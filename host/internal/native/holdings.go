@@ -56,7 +56,7 @@ func (h *holdings) use(p *program) error {
 	if h.programs[p] {
 		return nil
 	}
-	if p.isAdapter {
+	if p.isRuntime {
 		if err := h.held.add(p.mapping.cost()); err != nil {
 			return err
 		}

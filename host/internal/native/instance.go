@@ -7,8 +7,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -59,8 +57,8 @@ func (s *store) Instantiate(code vm.Program, imports []vm.Extern) (vm.Instance, 
 	if err != nil {
 		return nil, err
 	}
-	if readOnly := uintptr(p.data.Size - p.data.Writable); readOnly > 0 {
-		if err := protect(inst.field(-p.data.Size), readOnly, unix.PROT_READ); err != nil {
+	if size := uintptr(p.data.Size - p.data.Writable); size > 0 {
+		if err := protect(inst.field(-p.data.Size), size, readOnly); err != nil {
 			return nil, err
 		}
 	}
@@ -191,8 +189,15 @@ func (inst *instance) define() (err error) {
 			return err
 		}
 	}
+	inst.defineData()
+	return nil
+}
+
+// defineData gives the instance its own copy of the module's data symbols.
+func (inst *instance) defineData() {
+	p := inst.program
 	var defined []block
-	for i, symbol := range m.Data {
+	for i, symbol := range p.module.Data {
 		if !symbol.Imported {
 			address := inst.field(p.data.Offsets[i])
 			copy(bytesAt(address, uintptr(symbol.Size)), symbol.Bytes)
@@ -200,8 +205,7 @@ func (inst *instance) define() (err error) {
 			defined = append(defined, inst.data[i])
 		}
 	}
-	s.addBlocks(defined...)
-	return nil
+	inst.store.addBlocks(defined...)
 }
 
 func (inst *instance) function(index uint32, sig *signature) *function {

@@ -5,9 +5,8 @@ package native
 import (
 	"errors"
 	"fmt"
+	"os"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/rt/vm"
@@ -15,7 +14,7 @@ import (
 
 const hugePage = abi.HugePage
 
-var pageSize = uintptr(unix.Getpagesize())
+var pageSize = uintptr(os.Getpagesize())
 
 // mapping is a reservation of address space. It has no memory until parts of it are made accessible.
 type mapping struct{ base, size uintptr }
@@ -29,15 +28,12 @@ func reserve(below, above, align uintptr) (mapping, uintptr, error) {
 	if err := m.cost().spend(); err != nil {
 		return mapping{}, 0, err
 	}
-	// A hint that is taken leaves the choice to the kernel, which reuses addresses. Given none,
-	// qemu 7 takes fresh ones, and keeps some 90 MB of tables for each memory that there ever was.
-	base, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&spent), m.size, unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
-	m.base = uintptr(base)
-	switch {
+	var err error
+	switch m.base, err = mapInaccessible(m.size); {
 	case err != nil:
 		m.cost().refund()
 	case !leavesRoomForGo():
-		err = errors.Join(unix.ENOMEM, m.free())
+		err = errors.Join(errNoMemory, m.free())
 	default:
 		return m, roundUp(m.base+below, max(align, pageSize)), nil
 	}
@@ -46,35 +42,14 @@ func reserve(below, above, align uintptr) (mapping, uintptr, error) {
 
 func (m mapping) free() error {
 	m.cost().refund()
-	return unix.MunmapPtr(unsafe.Pointer(at[byte](m.base)), m.size)
-}
-
-// advise tells the kernel how a range will be used. It is free not to listen.
-func advise(address, size uintptr, advice int) { _ = unix.Madvise(bytesAt(address, size), advice) }
-
-const readWrite = unix.PROT_READ | unix.PROT_WRITE
-
-// protect sets the access to the pages that a range touches.
-func protect(address, size uintptr, access int) error {
-	if size == 0 {
-		return nil
-	}
-	slack := address % pageSize
-	switch err := unix.Mprotect(bytesAt(address-slack, size+slack), access); err {
-	case nil:
-		return nil
-	case unix.ENOMEM:
-		return fmt.Errorf("%w: cannot map %d bytes: %w", vm.ErrLimit, size, err)
-	default:
-		return fmt.Errorf("cannot map %d bytes: %w", size, err)
-	}
+	return unmap(m.base, m.size)
 }
 
 // commit makes inaccessible pages writable, unless that would leave Go without memory.
 func commit(address, size uintptr) error {
 	err := protect(address, size, readWrite)
 	if err == nil && size > 0 && !leavesRoomForGo() {
-		err = errors.Join(vm.Refused(fmt.Sprint(size, " more bytes")), protect(address, size, unix.PROT_NONE))
+		err = errors.Join(vm.Refused(fmt.Sprint(size, " more bytes")), protect(address, size, noAccess))
 	}
 	return err
 }

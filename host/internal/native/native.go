@@ -13,6 +13,19 @@
 //
 // What a store takes from the process is counted in budget.go and threads.go, and given back
 // in holdings.go.
+//
+// All that depends on the system is in the files that are named for it, and all that relies on Go's
+// internals in goruntime.go and goroutine_linux.go. The other files are the same for any system, and
+// need these of it:
+//
+//	memory_linux.go     reserving, protecting and giving back pages
+//	signal_linux.go     catching a fault, and interrupting a thread
+//	goroutine_linux.go  finding the thread that runs a goroutine
+//	switch_linux_*.s    entering and leaving a guest
+//	cpu_linux_*.go      checking the CPU, and publishing new code
+//	limits_linux.go     how many mappings and threads the process may have
+//	pager_linux.go      huge pages, if there are any
+//	perf_linux.go       telling a profiler the names of functions
 package native
 
 import (

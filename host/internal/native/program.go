@@ -3,18 +3,12 @@
 package native
 
 import (
-	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
-	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sys/unix"
-
-	"github.com/sinter/sinter/internal/diag"
 	"github.com/sinter/sinter/internal/mach"
 	"github.com/sinter/sinter/internal/program/compiled"
 	"github.com/sinter/sinter/internal/rt/abi"
@@ -29,7 +23,7 @@ type program struct {
 	module    *ssa.Module // before lowering
 	image     *mach.Image
 	text      uintptr
-	isAdapter bool
+	isRuntime bool // it is a signature's adapters, or the routines that walk stacks
 
 	context    *abi.Context
 	data       *abi.Data
@@ -86,28 +80,33 @@ func load(code *compiled.Program) (*program, error) {
 	p.users.Store(1)
 	p.cleanup = runtime.AddCleanup(p, func(m mapping) { _ = m.free() }, p.mapping)
 	if textSize >= hugePage {
-		advise(p.text, textSize, unix.MADV_HUGEPAGE)
+		allowHugePages(p.text, textSize)
 	}
 	if err = commit(p.text, size); err == nil {
-		bytes := bytesAt(p.text, size)
-		copy(bytes, p.image.Text)
-		for _, r := range p.image.Relocs {
-			inprocess.Target().(mach.Target).Patch(bytes, r, int64(offsets[r.Index]))
-		}
-		for i := first; i < len(data); i++ {
-			copy(bytes[offsets[i]:], data[i].Bytes)
-			for _, r := range data[i].Relocs {
-				binary.LittleEndian.PutUint64(bytes[offsets[i]+uintptr(r.Offset):], uint64(p.address(r.Index)))
-			}
-		}
+		p.fill(bytesAt(p.text, size), data, offsets)
 		publishCode(p.text, textSize)
-		err = errors.Join(makeExecutable(p.text, textSize), protect(p.text+textSize, size-textSize, unix.PROT_READ))
+		err = errors.Join(makeExecutable(p.text, textSize), protect(p.text+textSize, size-textSize, readOnly))
 	}
 	if err != nil {
 		p.Release()
 		return nil, err
 	}
 	return p, nil
+}
+
+// fill copies the code and the constants, which go at the given offsets, and relocates both.
+func (p *program) fill(bytes []byte, data []ssa.Data, offsets []uintptr) {
+	copy(bytes, p.image.Text)
+	for _, r := range p.image.Relocs {
+		inprocess.Target().(mach.Target).Patch(bytes, r, int64(offsets[r.Index]))
+	}
+	for i := len(p.module.Data); i < len(data); i++ {
+		constant := bytes[offsets[i]:]
+		copy(constant, data[i].Bytes)
+		for _, r := range data[i].Relocs {
+			binary.LittleEndian.PutUint64(constant[r.Offset:], uint64(p.address(r.Index)))
+		}
+	}
 }
 
 // hugeAlignment returns the alignment that lets size bytes use huge pages, if they could.
@@ -139,22 +138,6 @@ func (p *program) Release() {
 		p.cleanup.Stop()
 		_ = p.mapping.free() // a failure leaves only a leak
 	}
-}
-
-var perfMapLock sync.Mutex
-
-func (p *program) writePerfMap(lowered *ssa.Module) error {
-	perfMapLock.Lock()
-	defer perfMapLock.Unlock()
-	file, err := os.OpenFile(fmt.Sprintf("/tmp/perf-%d.map", os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_APPEND|unix.O_NOFOLLOW, 0o600)
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(file)
-	for _, f := range p.image.Funcs {
-		fmt.Fprintf(out, "%x %x %s\n", p.address(f.Index), f.TextSize, diag.Printable(lowered.FuncName(f.Index)))
-	}
-	return errors.Join(out.Flush(), file.Close())
 }
 
 // NewStore implements vm.NativeProgram.

@@ -9,9 +9,6 @@ package native
 import (
 	"slices"
 	"sync/atomic"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/sinter/sinter/internal/rt/vm"
 )
@@ -34,10 +31,10 @@ func (s *store) recycle() {
 	if !vm.Recycle || len(s.memories) == 0 {
 		return
 	}
-	m, used := mapping{s.memories[0].base - recycledBelow, recycledBelow + reach32}, recycledBelow+uintptr(s.memories[0].size)
+	m := mapping{s.memories[0].base - recycledBelow, recycledBelow + reach32}
+	used := recycledBelow + uintptr(s.memories[0].size)
 	if i := slices.Index(s.mappings, m); i >= 0 {
-		const flags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE | unix.MAP_FIXED
-		if _, err := unix.MmapPtr(-1, 0, unsafe.Pointer(at[byte](m.base)), used, unix.PROT_NONE, flags); err == nil && spare.CompareAndSwap(nil, &m) {
+		if remapInaccessible(m.base, used) == nil && spare.CompareAndSwap(nil, &m) {
 			s.mappings = slices.Delete(s.mappings, i, i+1)
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sinter/sinter/internal/rt/vm"
 )
 
@@ -105,7 +103,7 @@ func (class *stackClass) addArena(slotSize uintptr) error {
 	if err != nil {
 		return err
 	}
-	advise(base, count*slotSize, unix.MADV_NOHUGEPAGE)
+	forbidHugePages(base, count*slotSize)
 	for i := range count {
 		class.unmapped = append(class.unmapped, stack{end: base + (i+1)*slotSize, slotSize: slotSize})
 	}
@@ -129,8 +127,8 @@ func (s *stack) resize(usable uintptr) (err error) {
 	if usable > s.usable {
 		err = commit(s.end-usable, usable-s.usable)
 	} else {
-		advise(s.bottom(), s.usable-usable, unix.MADV_DONTNEED)
-		err = protect(s.bottom(), s.usable-usable, unix.PROT_NONE)
+		discard(s.bottom(), s.usable-usable)
+		err = protect(s.bottom(), s.usable-usable, noAccess)
 	}
 	if err == nil {
 		s.usable = usable
@@ -143,7 +141,7 @@ func (s *stack) resize(usable uintptr) (err error) {
 
 func putStack(s stack) {
 	if s.usable > warmBytes {
-		advise(s.bottom(), s.usable-warmBytes, unix.MADV_DONTNEED)
+		discard(s.bottom(), s.usable-warmBytes)
 	}
 	stacks.Lock()
 	defer stacks.Unlock()

@@ -7,8 +7,6 @@ import (
 	"math"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
@@ -60,7 +58,7 @@ func (s *store) reserveMemory(below uintptr, typ ssa.Memory) (uintptr, error) {
 	}
 	m, base, err := s.reserve(below, s.reach(typ), hugePage)
 	if err == nil {
-		advise(m.base, m.size, unix.MADV_NOHUGEPAGE) // some systems give them unasked
+		forbidHugePages(m.base, m.size) // some systems give them unasked
 	}
 	return base, err
 }

@@ -8,11 +8,7 @@ package native
 
 import (
 	"context"
-	"math"
-	"runtime/debug"
 	"sync"
-
-	"golang.org/x/sys/unix"
 )
 
 // fewThreads is how many stores get a thread without a look at the limits.
@@ -50,20 +46,6 @@ func releaseThread(turns chan struct{}) {
 		threads.claimed--
 	}
 }
-
-// goThreadLimit returns what debug.SetMaxThreads has set, which can be read only by setting it.
-func goThreadLimit() uint64 {
-	limit := debug.SetMaxThreads(math.MaxInt32)
-	if meanwhile := debug.SetMaxThreads(limit); meanwhile != math.MaxInt32 {
-		debug.SetMaxThreads(meanwhile)
-		return uint64(meanwhile)
-	}
-	return uint64(limit)
-}
-
-var systemThreadLimit = sync.OnceValue(func() uint64 {
-	return min(resourceLimit(unix.RLIMIT_NPROC), cgroupLimit("pids", "pids.max", "pids.max"))
-})
 
 // setupTurns are for the code that sets instances up. That has no context to end its wait, but it
 // always ends soon itself, so it never waits behind a guest.

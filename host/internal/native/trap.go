@@ -5,13 +5,21 @@ package native
 import (
 	"cmp"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
 const wordBytes = 8
+
+// fault is what made the system stop a guest.
+type fault int
+
+const (
+	badAccess fault = iota
+	badInstruction
+	badDivision
+	interrupted
+)
 
 // trap explains why the guest has stopped. Its stack is still as it left it.
 func (s *store) trap() *vm.Trap {
@@ -26,12 +34,12 @@ func (s *store) trap() *vm.Trap {
 		return t
 	}
 	t := &vm.Trap{Kind: ssa.TrapMemory}
-	switch signal := unix.Signal(c.signal); {
-	case signal == interruptSignal || signal == insistence:
+	switch fault := faultOf(c.signal); {
+	case fault == interrupted:
 		t = vm.Interrupt(s.canceller.cause())
-	case signal == unix.SIGFPE: // only an IR program that wrongly calls a division safe gets this far
+	case fault == badDivision: // only an IR program that wrongly calls a division safe gets this far
 		t.Kind = ssa.TrapDivideByZero
-	case signal == unix.SIGILL:
+	case fault == badInstruction:
 		t.Kind = cmp.Or(s.markedTrap(c.pc), t.Kind)
 	case s.stack.inGuard(c.faultAddress):
 		t.Kind = ssa.TrapStack

@@ -158,7 +158,7 @@ func (s *store) backtrace(t *vm.Trap, r registers) {
 	w := s.walker
 	for _, frame := range w.frames[:count] {
 		p := w.programs[(frame.code-addressOf(&w.codes[0]))/abi.CodeBytes]
-		if p.isAdapter {
+		if p.isRuntime {
 			continue
 		}
 		site, source := abi.SiteAt(p.image.Frames, uint32(frame.site)), uint32(frame.source)

@@ -149,8 +149,8 @@ func (b *body) collect(cell int) {
 		field := b.Context().Add(row[0])
 		search(row[1].Choose(field.Load(0), field), 1)
 	})
-	_, stores := b.stores()
-	for i, t := range stores {
+	_, allTables := b.growables()
+	for i, t := range allTables {
 		if b.module.Tables[i].Elem == ssa.ExnRef {
 			tables = append(tables, []int64{int64(t.record)})
 		}

@@ -61,7 +61,7 @@ func (b *body) startPager() {
 	const maskBytes = 8
 	handler := b.define(namePrefix+"on_timer", words(1), func(b *body, _ []val) {
 		context, wantsMore := b.pager().Load(pagerContext), b.Variable(0)
-		memories, _ := b.stores()
+		memories, _ := b.growables()
 		for _, m := range memories {
 			wantsMore.Set(wantsMore.Or(b.earnHugePages(context.Add(m.record))))
 		}

@@ -88,17 +88,17 @@ func (l *linker) mappingBytes() int64 {
 	return size
 }
 
-// store is a memory or a table.
-type store struct {
+// growable is a memory or a table.
+type growable struct {
 	record   int // its offset
 	min, max uint64
 	reach    uint64 // of a memory: its address space
 }
 
-func (l *linker) stores() (memories, tables []store) {
+func (l *linker) growables() (memories, tables []growable) {
 	next := l.importsOffset() + l.importsBytes
-	newStore := func(field int64, imported bool, limits ssa.Limits, most uint64) store {
-		s := store{record: int(field), min: limits.Min, max: most}
+	describe := func(field int64, imported bool, limits ssa.Limits, most uint64) growable {
+		s := growable{record: int(field), min: limits.Min, max: most}
 		if limits.HasMax {
 			s.max = min(most, limits.Max)
 		}
@@ -109,19 +109,19 @@ func (l *linker) stores() (memories, tables []store) {
 		return s
 	}
 	for i, m := range l.module.Memories {
-		s := newStore(l.fields.Memories[i], m.Imported, m.Limits, wasm.MaxMemory64Pages)
+		s := describe(l.fields.Memories[i], m.Imported, m.Limits, wasm.MaxMemory64Pages)
 		if s.reach = max(s.max, 1) * ssa.PageSize; m.Address == ssa.I32 {
 			s.max, s.reach = min(s.max, wasm.MaxMemoryPages), reach32
 		}
 		memories = append(memories, s)
 	}
 	for i, t := range l.module.Tables {
-		tables = append(tables, newStore(l.fields.Tables[i], t.Imported, t.Limits, wasm.MaxTableSize))
+		tables = append(tables, describe(l.fields.Tables[i], t.Imported, t.Limits, wasm.MaxTableSize))
 	}
 	return memories, tables
 }
 
-func tableRows(tables []store) (rows [][]int64) {
+func tableRows(tables []growable) (rows [][]int64) {
 	for _, t := range tables {
 		rows = append(rows, []int64{int64(t.record), int64(t.min), int64(t.max)})
 	}
@@ -145,7 +145,7 @@ func (b *body) newInstance() val {
 		if b.throws() {
 			b.bindExceptions(context)
 		}
-		b.When(b.addStores(context).Negative(), func() {
+		b.When(b.addGrowables(context).Negative(), func() {
 			if !b.Executable {
 				b.freeInstance(context)
 			}
@@ -155,11 +155,11 @@ func (b *body) newInstance() val {
 	})
 }
 
-// addStores makes the memories and the tables, imported ones too. The owner field of each record holds its greatest size.
-func (b *body) addStores(context val) val {
-	return b.routine("add_stores", func(b *body, p []val) {
+// addGrowables makes the memories and the tables, imported ones too. The owner field of each record holds its greatest size.
+func (b *body) addGrowables(context val) val {
+	return b.routine("add_growables", func(b *body, p []val) {
 		context := p[0]
-		memories, tables := b.stores()
+		memories, tables := b.growables()
 		var grow *elf.Symbol
 		if len(memories) > 0 {
 			grow = b.bindService(context, abi.BindGrowMemory, "grow_memory", (*body).growMemory)
@@ -233,7 +233,7 @@ func (b *body) freeInstance(context val) {
 	b.routine("free_instance", func(b *body, p []val) {
 		context := p[0]
 		b.closeDescriptors(context)
-		memories, tables := b.stores()
+		memories, tables := b.growables()
 		if abi.HasDirectMemory(b.module) {
 			memories = memories[1:]
 		}

@@ -85,7 +85,7 @@ func (l *linker) defineLibrary() string {
 			}
 		case ssa.OfMemory:
 			public(h.addMemory(x.Name), words(2), func(b *body, p []val) {
-				memories, _ := b.stores()
+				memories, _ := b.growables()
 				record := p[0].Add(memories[x.Index].record)
 				b.When(p[1], func() { p[1].Store(0, record.Load(abi.RecordSize)) })
 				b.Ret(record.Load(abi.RecordBase))

@@ -102,7 +102,7 @@ func (b *body) writeArgv(argc, argv val) val {
 	if memory == nil {
 		return b.Word(0)
 	}
-	memories, _ := b.stores()
+	memories, _ := b.growables()
 	base := b.Context().Add(memories[memory.Index].record).Load(abi.RecordBase)
 	pointers := base.Add(program.ArgvStart)
 	next := b.Variable(argc.Add(1).Shl(3).Add(program.ArgvStart))

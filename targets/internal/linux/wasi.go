@@ -235,7 +235,7 @@ func (b *body) errno(result val) val {
 // pointer returns the address of some bytes of the guest's memory, or an error. No bytes are always in bounds.
 func (b *body) pointer(address val, size any) val {
 	return b.routine("pointer", func(b *body, p []val) {
-		memories, _ := b.stores()
+		memories, _ := b.growables()
 		if len(memories) == 0 {
 			b.Ret(p[1].Choose(errFault, 0))
 			return

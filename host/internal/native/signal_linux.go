@@ -18,6 +18,25 @@ const interruptSignal = unix.SIGURG
 
 var handledSignals = []unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, interruptSignal}
 
+// faultOf returns the meaning of a signal that has stopped a guest.
+func faultOf(signal uintptr) fault {
+	switch unix.Signal(signal) {
+	case interruptSignal, insistence:
+		return interrupted
+	case unix.SIGFPE:
+		return badDivision
+	case unix.SIGILL:
+		return badInstruction
+	}
+	return badAccess
+}
+
+// handlerAddress returns the address of the handler, which is in assembly.
+func handlerAddress() uintptr
+
+// dieAddress returns the address of a handler that ends the process by its signal's default action.
+func dieAddress() uintptr
+
 // previousHandlers is where the handler, by signal, passes on what is not a guest's.
 var previousHandlers [32]uintptr
 

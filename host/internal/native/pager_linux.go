@@ -124,7 +124,7 @@ func (p *pager) allow(size uintptr) {
 	if size <= p.huge || p.huge == 0 && hugeCost.spend() != nil {
 		return
 	}
-	advise(p.base+p.huge, size-p.huge, unix.MADV_HUGEPAGE)
+	allowHugePages(p.base+p.huge, size-p.huge)
 	for next := p.huge; next < size && !p.stopped.Load(); next += collapseBytes {
 		collapse(p.base+next, min(collapseBytes, size-next))
 	}

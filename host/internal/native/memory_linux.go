@@ -1,0 +1,79 @@
+//go:build linux && (amd64 || arm64)
+
+package native
+
+// Mapping memory on Linux.
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/sinter/sinter/internal/rt/vm"
+)
+
+// The kinds of access to a page.
+const (
+	noAccess    = unix.PROT_NONE
+	readOnly    = unix.PROT_READ
+	readWrite   = unix.PROT_READ | unix.PROT_WRITE
+	readExecute = unix.PROT_READ | unix.PROT_EXEC
+)
+
+const (
+	errNoMemory  = unix.ENOMEM
+	reserveFlags = unix.MAP_PRIVATE | unix.MAP_ANON | unix.MAP_NORESERVE
+)
+
+// mapInaccessible reserves address space.
+func mapInaccessible(size uintptr) (uintptr, error) {
+	// A hint that is taken leaves the choice to the kernel, which reuses addresses. Given none,
+	// qemu 7 takes fresh ones, and keeps some 90 MB of tables for each memory that there ever was.
+	base, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&spent), size, noAccess, reserveFlags)
+	return uintptr(base), err
+}
+
+// remapInaccessible makes a range as mapInaccessible left it.
+func remapInaccessible(address, size uintptr) error {
+	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(at[byte](address)), size, noAccess, reserveFlags|unix.MAP_FIXED)
+	return err
+}
+
+func unmap(address, size uintptr) error {
+	return unix.MunmapPtr(unsafe.Pointer(at[byte](address)), size)
+}
+
+// protect sets the access to the pages that a range touches.
+func protect(address, size uintptr, access int) error {
+	if size == 0 {
+		return nil
+	}
+	slack := address % pageSize
+	switch err := unix.Mprotect(bytesAt(address-slack, size+slack), access); err {
+	case nil:
+		return nil
+	case errNoMemory:
+		return fmt.Errorf("%w: cannot map %d bytes: %w", vm.ErrLimit, size, err)
+	default:
+		return fmt.Errorf("cannot map %d bytes: %w", size, err)
+	}
+}
+
+// forbidden returns the system's reason if an error of protect is one of policy, and not a shortage.
+func forbidden(err error) error {
+	if errno, ok := errors.AsType[unix.Errno](err); ok && errno != errNoMemory {
+		return errno
+	}
+	return nil
+}
+
+// advise tells the kernel how a range will be used. It is free not to listen.
+func advise(address, size uintptr, advice int) { _ = unix.Madvise(bytesAt(address, size), advice) }
+
+// discard gives back the memory behind a range, whose contents are then of no use.
+func discard(address, size uintptr) { advise(address, size, unix.MADV_DONTNEED) }
+
+func allowHugePages(address, size uintptr)  { advise(address, size, unix.MADV_HUGEPAGE) }
+func forbidHugePages(address, size uintptr) { advise(address, size, unix.MADV_NOHUGEPAGE) }
