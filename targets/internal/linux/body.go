@@ -21,7 +21,11 @@ type val = build.Val
 // define adds a function to the runtime. If emit does not end it, it returns zeros.
 func (l *linker) define(name string, sig ssa.Sig, emit func(b *body, params []val)) *elf.Symbol {
 	symbol := &elf.Symbol{Name: name, IsFunc: true}
-	l.routines[name] = symbol // already, so that it can call itself
+	l.defineSymbol(symbol, sig, emit)
+	return symbol
+}
+
+func (l *linker) defineSymbol(symbol *elf.Symbol, sig ssa.Sig, emit func(b *body, params []val)) {
 	f, index := new(ssa.Func), l.runtime.declare(symbol, sig)
 	l.runtime.module.Funcs[index].Body = f
 	f.Reset(l.runtime.module, index)
@@ -30,7 +34,6 @@ func (l *linker) define(name string, sig ssa.Sig, emit func(b *body, params []va
 		b.Constant = b.constant
 		emit(b, params)
 	})
-	return symbol
 }
 
 func words(n int) ssa.Sig { return build.Words(n) }
@@ -39,7 +42,9 @@ func words(n int) ssa.Sig { return build.Words(n) }
 func (b *body) routine(name string, emit func(b *body, params []val), args ...any) val {
 	symbol := b.routines[namePrefix+name]
 	if symbol == nil {
-		symbol = b.define(namePrefix+name, words(len(args)), emit)
+		symbol = &elf.Symbol{Name: namePrefix + name, IsFunc: true}
+		b.routines[symbol.Name] = symbol // already, so that it can call itself
+		b.defineSymbol(symbol, words(len(args)), emit)
 	}
 	return b.call(symbol, args...)
 }

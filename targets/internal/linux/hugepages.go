@@ -11,7 +11,6 @@ import (
 
 	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/ssa"
-	"github.com/sinter/sinter/targets/internal/elf"
 )
 
 const (
@@ -36,14 +35,7 @@ func (l *linker) hasPager() bool {
 	})
 }
 
-func (b *body) pager() val {
-	const name = namePrefix + "pager"
-	if b.routines[name] == nil {
-		zeros := b.file.Zeros
-		b.routines[name] = &elf.Symbol{Name: name, Section: zeros, Size: pagerBytes, Offset: zeros.Append(nil, pagerBytes, 8)}
-	}
-	return b.addressOf(b.routines[name])
-}
+func (b *body) pager() val { return b.static("pager", pagerBytes) }
 
 // noteGrowth follows the growth of a memory that had oldSize bytes.
 func (b *body) noteGrowth(record, oldSize val) {
