@@ -5,7 +5,7 @@ package abi
 // address, so it is the same in a cache, in a file and in memory. Fields have 32 bits, little-endian,
 // and refer to each other by offsets from the table's start:
 //
-//	header | sites and layouts | handlers | steps | index
+//	header | sites and layouts | handlers | steps | index | index for unwinding
 
 import (
 	"encoding/binary"
@@ -24,17 +24,20 @@ const (
 // The fields of the header.
 const (
 	HeaderIndex = 0
-	HeaderFuncs = 4 // entries in the index, besides a last one that ends the lists of the one before
+	HeaderFuncs = 4 // their number
 	headerBytes = 8
 )
 
-// The fields of an entry of the index, which has one for each function, by rising address.
+// Each index has an entry for each function, by rising address, and a last one that only ends
+// the list of the one before. A table of code that never throws has no index for unwinding.
 const (
-	EntryStart    = 0 // in the text
-	EntryLayout   = 4
-	EntryHandlers = 8  // they end where the next entry's start
-	EntrySteps    = 12 // likewise
-	EntryBytes    = 16
+	EntryStart = 0 // in the text
+	EntrySteps = 4 // they end where the next entry's start
+
+	UnwindLayout   = 0
+	UnwindHandlers = 4 // likewise
+
+	EntryBytes = 8 // in either index
 )
 
 // A layout describes a frame as it is during a call: its size, and then a save for each register

@@ -13,15 +13,16 @@ type Detail int
 
 // The levels of detail.
 const (
-	ForLibrary    Detail = iota // the kinds of trap, and what it takes to catch an exception
+	ForLibrary    Detail = iota // the kinds of trap
 	ForExecutable               // backtraces, by function
 	ForProcess                  // offsets in the source, calls between instances, and code that is interrupted anywhere
 )
 
 // FrameWriter encodes a frame table.
 type FrameWriter struct {
-	detail Detail
-	label  func(function uint32) uint32
+	detail  Detail
+	unwinds bool
+	label   func(function uint32) uint32
 
 	shared          []byte // the header, the sites and the layouts
 	handlers, steps []byte
@@ -37,10 +38,11 @@ type FrameWriter struct {
 
 type entry struct{ start, layout, handlers, steps uint32 }
 
-// NewFrameWriter starts a table. Its sites name each function of the module by the number that label gives.
-func NewFrameWriter(detail Detail, label func(function uint32) uint32) *FrameWriter {
+// NewFrameWriter starts a table. It serves exceptions only if it unwinds. Its sites name each
+// function of the module by the number that label gives.
+func NewFrameWriter(detail Detail, unwinds bool, label func(function uint32) uint32) *FrameWriter {
 	return &FrameWriter{
-		detail: detail, label: label,
+		detail: detail, unwinds: unwinds, label: label,
 		shared: make([]byte, headerBytes), sites: map[Site]uint32{}, layouts: map[string]uint32{},
 	}
 }
@@ -48,7 +50,8 @@ func NewFrameWriter(detail Detail, label func(function uint32) uint32) *FrameWri
 // FramesOf returns the frame table of an image that is to run in process. Labels are the indices
 // of functions, and backtraces leave out those that lowering added to m.
 func FramesOf(m *ssa.Module, image *mach.Image) []byte {
-	w := NewFrameWriter(ForProcess, func(function uint32) uint32 { return function })
+	const unwinds = true // any module may call one that throws
+	w := NewFrameWriter(ForProcess, unwinds, func(function uint32) uint32 { return function })
 	for _, f := range image.Funcs {
 		w.Add(f, int(f.Index) < len(m.Funcs))
 	}
@@ -57,8 +60,12 @@ func FramesOf(m *ssa.Module, image *mach.Image) []byte {
 
 // Add describes a function that lies after all those before. Backtraces show it if it is visible.
 func (w *FrameWriter) Add(f mach.Placed, visible bool) {
-	w.index = append(w.index, entry{f.Offset, w.layout(&f.Frame), uint32(len(w.handlers)), uint32(len(w.steps))})
-	w.addHandlers(f)
+	e := entry{start: f.Offset, steps: uint32(len(w.steps)), handlers: uint32(len(w.handlers))}
+	if w.unwinds {
+		e.layout = w.layout(&f.Frame)
+		w.addHandlers(f)
+	}
+	w.index = append(w.index, e)
 	w.addSteps(f, visible && w.detail >= ForExecutable)
 }
 
@@ -70,9 +77,14 @@ func (w *FrameWriter) Table() []byte {
 	table := slices.Concat(w.shared, w.handlers, w.steps, padding)
 	binary.LittleEndian.PutUint32(table[HeaderIndex:], uint32(len(table)))
 	binary.LittleEndian.PutUint32(table[HeaderFuncs:], uint32(len(w.index)))
-	last := entry{handlers: uint32(len(w.handlers)), steps: uint32(len(w.steps))}
-	for _, e := range append(w.index, last) {
-		table = appendFields(table, e.start, e.layout, handlers+e.handlers, steps+e.steps)
+	index := append(w.index, entry{handlers: uint32(len(w.handlers)), steps: uint32(len(w.steps))})
+	for _, e := range index {
+		table = appendFields(table, e.start, steps+e.steps)
+	}
+	if w.unwinds {
+		for _, e := range index {
+			table = appendFields(table, e.layout, handlers+e.handlers)
+		}
 	}
 	return table
 }

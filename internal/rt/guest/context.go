@@ -31,7 +31,7 @@ func (x *binder) copy(field int64, binding, offset, bytes int) {
 func Bind(b *build.Func, m *ssa.Module, fields *abi.Context, data *abi.Data, bindings build.Val) {
 	var x binder
 	x.addServices(m, fields)
-	x.addNumbers(m, fields)
+	x.addNumbers(m, fields, data != nil)
 	x.addImports(m, fields, data)
 	if data != nil && m.Uses&ssa.TailCalls != 0 {
 		x.store(fields.Bounce, abi.BindBounce)
@@ -67,8 +67,8 @@ func (x *binder) addServices(m *ssa.Module, fields *abi.Context) {
 	x.store(fields.StackLimit, abi.BindStackLimit)
 }
 
-func (x *binder) addNumbers(m *ssa.Module, fields *abi.Context) {
-	if len(m.Tables)+len(fields.Described) > 0 { // nothing else has a use for signatures
+func (x *binder) addNumbers(m *ssa.Module, fields *abi.Context, inProcess bool) {
+	if len(m.Tables) > 0 || inProcess { // only indirect calls compare signatures, but those may be another module's
 		isListed := map[int64]bool{}
 		for i, field := range fields.Sigs {
 			if !isListed[field] {

@@ -41,9 +41,14 @@ func (c Codes) locate(b *build.Func, pc val, require func(val)) location {
 	return location{code, table, entry, offset}
 }
 
-// list returns the bounds of the function's handlers or steps.
-func (l location) list(field int) (start, end val) {
-	return l.table.Add(l.entry.Load32(field)), l.table.Add(l.entry.Load32(abi.EntryBytes + field))
+// unwindEntry returns the function's entry in the index for unwinding.
+func (l location) unwindEntry() val {
+	return l.entry.Index(l.table.Load32(abi.HeaderFuncs).Add(1), abi.EntryBytes)
+}
+
+// list returns the bounds of an entry's handlers or steps.
+func (l location) list(entry val, field int) (start, end val) {
+	return l.table.Add(entry.Load32(field)), l.table.Add(entry.Load32(abi.EntryBytes + field))
 }
 
 // search bisects an array. It returns the last element that is not too late, or else the first.
@@ -64,7 +69,7 @@ func (l location) properties(b *build.Func) func(abi.Property) val {
 	for p := range int(abi.NumProperties) {
 		values.Store(wordBytes*p, 0)
 	}
-	start, end := l.list(abi.EntrySteps)
+	start, end := l.list(l.entry, abi.EntrySteps)
 	next, reached := b.Variable(start), b.Variable(l.entry.Load32(abi.EntryStart))
 	b.Loop(func(proceed func(val)) {
 		proceed(next.Below(end))
@@ -172,7 +177,7 @@ func Unwind(b *build.Func, codes Codes, area SaveArea, address build.Val) {
 
 // withHandler runs code if the call has a handler.
 func (call location) withHandler(b *build.Func, code func(action, operand val)) {
-	start, end := call.list(abi.EntryHandlers)
+	start, end := call.list(call.unwindEntry(), abi.UnwindHandlers)
 	b.When(start.Ne(end), func() {
 		count := end.Sub(start).Shr(bits.TrailingZeros(abi.HandlerBytes))
 		handler := search(b, start, count, abi.HandlerBytes, func(handler val) val {
@@ -187,7 +192,7 @@ func (call location) withHandler(b *build.Func, code func(action, operand val)) 
 
 // popFrame makes the variable sp, and an array of registers, those of the function's caller.
 func (call location) popFrame(b *build.Func, sp, registers val) {
-	layout := call.table.Add(call.entry.Load32(abi.EntryLayout))
+	layout := call.table.Add(call.unwindEntry().Load32(abi.UnwindLayout))
 	sp.Set(sp.Add(layout.Load32(abi.LayoutSize)))
 	save := b.Variable(layout.Add(abi.LayoutSaves))
 	b.Repeat(func() val {

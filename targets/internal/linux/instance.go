@@ -141,7 +141,9 @@ func (b *body) newInstance() val {
 		b.put(context, mappingField, mapping)
 		b.put(context, guestStackField, context.Add(b.stackTop()))
 		b.bind(context, abi.BindStackLimit, context.Add(b.stackTop()-stackBytes))
-		b.bind(context, abi.BindSigs, b.constant(string(b.fields.OwnSigNumbers())))
+		if len(b.module.Tables) > 0 {
+			b.bind(context, abi.BindSigs, b.constant(string(b.fields.OwnSigNumbers())))
+		}
 		if b.throws() {
 			b.bindExceptions(context)
 		}

@@ -40,7 +40,7 @@ func (l *linker) addFrameTable() {
 	if l.Executable { // the stack may also end in the runtime
 		detail, units = abi.ForExecutable, append(units, &l.runtime)
 	}
-	w := abi.NewFrameWriter(detail, label)
+	w := abi.NewFrameWriter(detail, l.throws(), label)
 	l.frames.end.Section = l.file.Text
 	for _, u := range units {
 		for _, f := range u.image.Funcs {
