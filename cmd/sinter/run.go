@@ -96,34 +96,47 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 		return err
 	}
 	defer system.Close()
-	source, err := readInput(file)
+	module, entry, err := r.compile(cmd, file, config.Args)
 	if err != nil {
 		return err
 	}
+	imports := octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr})
+	maps.Copy(imports, system.Imports())
+	results, err := r.execute(cmd.Context(), module, imports, entry)
+	if err != nil {
+		return err
+	}
+	return entry.finish(cmd.OutOrStdout(), results)
+}
 
-	ctx := cmd.Context()
-	var entry *entry
-	chooseEntry := func(m *ssa.Module) (err error) {
+// compile makes a module of a file. It chooses the entry first, so that a mistake shows at once.
+func (r *runCommand) compile(cmd *cobra.Command, file string, argv []string) (*host.Module, *entry, error) {
+	source, err := readInput(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	var chosen *entry
+	choose := func(m *ssa.Module) (err error) {
 		if cmd.Flags().Changed("invoke") {
-			entry, err = invokedEntry(m, r.invoke, args)
+			chosen, err = invokedEntry(m, r.invoke, argv[1:])
 		} else {
-			entry, err = commandEntry(m, config.Args)
+			chosen, err = commandEntry(m, argv)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)
 		}
 		return nil
 	}
-	module, err := timed(&r.seconds.compile, func() (*host.Module, error) {
-		return r.load(program.WithPreflight(ctx, chooseEntry), file, source)
-	})
-	if err == nil && entry == nil { // nothing had to be compiled
-		err = chooseEntry(vm.Declarations(module))
+	ctx := program.WithPreflight(cmd.Context(), choose)
+	module, err := timed(&r.seconds.compile, func() (*host.Module, error) { return r.load(ctx, file, source) })
+	if err == nil && chosen == nil { // nothing had to be compiled
+		err = choose(vm.Declarations(module))
 	}
-	if err != nil {
-		return err
-	}
+	return module, chosen, err
+}
 
+// execute makes an instance and calls its entry, within the time limit.
+func (r *runCommand) execute(ctx context.Context, module *host.Module, imports host.Imports, e *entry) ([]any, error) {
 	if r.timeout > 0 {
 		var cancel context.CancelFunc
 		r.deadline = time.Now().Add(time.Duration(r.timeout))
@@ -131,19 +144,11 @@ func (r *runCommand) compileAndRun(cmd *cobra.Command, file string, args []strin
 		defer cancel()
 	}
 	store := host.NewStore(host.MaxMemory(maxMemory)) // left for the end of the process to free, which is quicker
-	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) {
-		imports := octave.Imports(octave.Config{Stdout: config.Stdout, Stderr: config.Stderr})
-		maps.Copy(imports, system.Imports())
-		return store.Instantiate(ctx, module, imports)
-	})
+	inst, err := timed(&r.seconds.instantiate, func() (*host.Instance, error) { return store.Instantiate(ctx, module, imports) })
 	if err != nil {
-		return err
+		return nil, err
 	}
-	results, err := timed(&r.seconds.run, func() ([]any, error) { return entry.call(ctx, inst) })
-	if err != nil {
-		return err
-	}
-	return entry.finish(cmd.OutOrStdout(), results)
+	return timed(&r.seconds.run, func() ([]any, error) { return e.call(ctx, inst) })
 }
 
 func timed[T any](seconds *float64, do func() (T, error)) (T, error) {

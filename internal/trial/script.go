@@ -19,7 +19,14 @@ func (w *World) InLibrary(i int) bool { return w.inLibrary(w.module.Imports[i]) 
 func (w *World) UsesLibrary() bool { return slices.ContainsFunc(w.module.Imports, w.inLibrary) }
 
 func (w *World) inLibrary(x ssa.Import) bool {
-	return w.module.Kind != ssa.Wasm && len(w.module.Memories) == 0 && clib.Supplies(w.module, x)
+	return hasOnlyRawMemory(w.module) && clib.Supplies(w.module, x)
+}
+
+func hasOnlyRawMemory(m *ssa.Module) bool { return m.Kind != ssa.Wasm && len(m.Memories) == 0 }
+
+// LacksLibrary reports whether m imports functions of package clib that a World does not supply to it.
+func LacksLibrary(m *ssa.Module) bool {
+	return !hasOnlyRawMemory(m) && slices.ContainsFunc(m.Imports, func(x ssa.Import) bool { return clib.Supplies(m, x) })
 }
 
 // allocates reports whether the guest gets blocks from malloc. Their addresses differ from one engine to

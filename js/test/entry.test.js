@@ -22,11 +22,21 @@ for (const { what, file, source, args, status, error, calls, onlyWasm } of cases
         if (error) await assert.rejects(running, ({ message }) => message.includes(error));
         else assert.equal((await running).exitCode, status, `${name} on the engine ${engine}`);
       }
+      if (!calls) continue;
+      const result = await check(input, { name, args });
       const isBuiltScript = file.endsWith(".m") && name === "built.wasm"; // only run supplies C's library to that
-      if (calls && !isBuiltScript) {
-        const result = await check(input, { name, args });
-        assert.deepEqual([name, result.verdict, result.calls], [name, "equal", calls]);
-      }
+      assert.deepEqual(
+        [name, result.verdict, result.calls],
+        isBuiltScript ? [name, "inconclusive", 0] : [name, "equal", calls],
+      );
     }
   });
 }
+
+test("a function of C's library traps on a bad pointer", async () => {
+  const source = `(import "env" "write" (func $write (param i32 i64 i64) (result i64)))
+    (func (export "main") (drop (call $write (i32.const 1) (i64.const 0) (i64.const 4))))`;
+  for (const engine of ["javascript", "interpreter"]) {
+    assert.deepEqual((await run(source, { engine })).trap.kinds, ["memory"]);
+  }
+});

@@ -1,5 +1,6 @@
 // The part of C's library that a compiled Octave script imports.
 
+import { viewOf } from "./reactor.js";
 import type { System } from "./system.js";
 
 export const clibModule = "env";
@@ -38,9 +39,15 @@ export function convert(x: number, conversion: string, precision: number): strin
 const pageSize = 65536;
 
 /** Returns the imports for one instance of a script in the JavaScript engine. */
-export function clibImports(system: System, memory: () => WebAssembly.Memory): WebAssembly.ModuleImports {
-  const span = (address: bigint, size: bigint | number) =>
-    new Uint8Array(memory().buffer, Number(address), Number(size));
+export function clibImports(system: System, own: () => WebAssembly.Memory | undefined): WebAssembly.ModuleImports {
+  const memory = () => own() ?? new WebAssembly.Memory({ initial: 0, maximum: 0 });
+  const span = (address: bigint, size: bigint | number) => {
+    const { buffer } = memory();
+    if (address < 0 || size < 0 || Number(address) + Number(size) > buffer.byteLength) {
+      throw new WebAssembly.RuntimeError("memory access out of bounds");
+    }
+    return new Uint8Array(buffer, Number(address), Number(size));
+  };
   let [next, end] = [0, 0];
   return {
     malloc(wanted: bigint) {
@@ -69,7 +76,8 @@ export function clibImports(system: System, memory: () => WebAssembly.Memory): W
       return text.length;
     },
     clock_gettime(_clock: number, address: bigint) {
-      const [now, view] = [system.now(), new DataView(memory().buffer, Number(address), 16)];
+      const now = system.now();
+      const view = viewOf(span(address, 16));
       view.setBigInt64(0, now / 1_000_000_000n, true);
       view.setBigInt64(8, now % 1_000_000_000n, true);
       return 0;

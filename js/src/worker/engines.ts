@@ -132,7 +132,7 @@ export function instantiate(
 ): WebAssembly.Exports {
   return new WebAssembly.Instance(module, {
     ...system.imports(module, memory),
-    [clibModule]: clibImports(system, memory as () => WebAssembly.Memory),
+    [clibModule]: clibImports(system, memory),
   }).exports;
 }
 

@@ -84,6 +84,9 @@ func check(c *Call, params Check) (*Checked, error) {
 
 // rehearse makes the plan.
 func (k *checker) rehearse(params Check) (*trial.Rehearsal, error) {
+	if trial.LacksLibrary(k.Module) {
+		return &trial.Rehearsal{Doubts: []string{"C's library is supplied only to IR with no linear memory: check the script itself"}}, nil
+	}
 	var prelude []trial.Call
 	var doubts []string
 	calls := mapped(params.Calls, func(call Invocation) trial.Call {
