@@ -27,23 +27,24 @@ func TestEvalAgreesWithExactArithmetic(t *testing.T) {
 			func(n uint64) *big.Int { return big.NewInt(int64(n)) },
 			func(n uint64) *big.Int { return new(big.Int).SetUint64(n) },
 		} {
+			mulHigh, fromInt, toInt := []Op{MulHighS, MulHighU}[i], []Op{FromIntS, FromIntU}[i], []Op{ToIntS, ToIntU}[i]
 			product := new(big.Int).Mul(read(x), read(y))
-			if got, _ := EvalScalar(MulHighS+Op(i), I64, I64, x, y); read(got).Cmp(product.Rsh(product, 64)) != 0 {
-				return fmt.Errorf("%s of %#x and %#x is not %#x", MulHighS+Op(i), x, y, got)
+			if got, _ := EvalScalar(mulHigh, I64, I64, x, y); read(got).Cmp(product.Rsh(product, 64)) != 0 {
+				return fmt.Errorf("%s of %#x and %#x is not %#x", mulHigh, x, y, got)
 			}
 			single, _ := new(big.Float).SetInt(read(x)).Float32()
 			double, _ := new(big.Float).SetInt(read(x)).Float64()
 			for to, want := range map[Type]uint64{F32: uint64(math.Float32bits(single)), F64: math.Float64bits(double)} {
-				if got, _ := EvalScalar(FromIntS+Op(i), I64, to, x, 0); got != want {
-					return fmt.Errorf("%s.%s of %#x is %#x, not %#x", FromIntS+Op(i), to, x, want, got)
+				if got, _ := EvalScalar(fromInt, I64, to, x, 0); got != want {
+					return fmt.Errorf("%s.%s of %#x is %#x, not %#x", fromInt, to, x, want, got)
 				}
 			}
 			near := math.Float64bits(double) + uint64(r.IntN(3)) - 1 ^ uint64(r.IntN(2))<<63
 			if f := math.Float64frombits(near); !math.IsNaN(f) {
 				exact, _ := big.NewFloat(f).Int(nil)
 				fits := [...]bool{exact.IsInt64(), exact.IsUint64()}[i]
-				if got, trap := EvalScalar(ToIntS+Op(i), F64, I64, near, 0); (trap == NoTrap) != fits || fits && read(got).Cmp(exact) != 0 {
-					return fmt.Errorf("%s of %v gives %#x and the trap %q", ToIntS+Op(i), f, got, trap)
+				if got, trap := EvalScalar(toInt, F64, I64, near, 0); (trap == NoTrap) != fits || fits && read(got).Cmp(exact) != 0 {
+					return fmt.Errorf("%s of %v gives %#x and the trap %q", toInt, f, got, trap)
 				}
 			}
 		}

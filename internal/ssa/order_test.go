@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -18,11 +19,10 @@ const modulePath = "github.com/sinter/sinter"
 // depends on its number belongs in the table of operations.
 func TestOrderOfOpsMeansNothing(t *testing.T) {
 	repo := parseRepository(t, "../..")
-	for importPath := range repo.files {
-		repo.Import(importPath)
-	}
 	ops := 0
-	for _, files := range repo.files {
+	for importPath, files := range repo.files {
+		files = slices.Concat(files, repo.tests[importPath])
+		repo.check(importPath, files, false)
 		for _, file := range files {
 			ast.Inspect(file, func(n ast.Node) bool {
 				if f, ok := n.(*ast.FuncDecl); ok && f.Name.Name == "Hash" && file.Name.Name == "ssa" {
@@ -72,10 +72,11 @@ func (r *repository) numericOperands(n ast.Node) []ast.Expr {
 	return nil
 }
 
-// repository is the syntax and the types of all the module's packages, without their tests.
+// repository is the syntax and the types of all the module's packages.
 type repository struct {
 	positions *token.FileSet
 	files     map[string][]*ast.File // by import path
+	tests     map[string][]*ast.File // likewise, those inside a package; an external test is a package of its own
 	checked   map[string]*types.Package
 	info      types.Info
 }
@@ -84,6 +85,7 @@ func parseRepository(t *testing.T, root string) *repository {
 	r := &repository{
 		positions: token.NewFileSet(),
 		files:     map[string][]*ast.File{},
+		tests:     map[string][]*ast.File{},
 		checked:   map[string]*types.Package{},
 		info:      types.Info{Types: map[ast.Expr]types.TypeAndValue{}},
 	}
@@ -94,12 +96,20 @@ func parseRepository(t *testing.T, root string) *repository {
 		if entry.Name() == "node_modules" || entry.Name() == "testdata" {
 			return filepath.SkipDir
 		}
-		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+		if !strings.HasSuffix(name, ".go") {
 			return nil
 		}
 		file, err := parser.ParseFile(r.positions, name, nil, parser.SkipObjectResolution)
 		importPath := path.Join(modulePath, strings.TrimPrefix(filepath.ToSlash(filepath.Dir(name)), root))
-		r.files[importPath] = append(r.files[importPath], file)
+		switch {
+		case err != nil:
+		case strings.HasSuffix(file.Name.Name, "_test"):
+			r.files[importPath+"_test"] = append(r.files[importPath+"_test"], file)
+		case strings.HasSuffix(name, "_test.go"):
+			r.tests[importPath] = append(r.tests[importPath], file)
+		default:
+			r.files[importPath] = append(r.files[importPath], file)
+		}
 		return err
 	})
 	if err != nil {
@@ -108,14 +118,20 @@ func parseRepository(t *testing.T, root string) *repository {
 	return r
 }
 
-// Import finds the types in a package. Those from outside the module stay unknown, and so errors are ignored.
+// check finds the types in a package. Those from outside the module stay unknown, and so errors are ignored.
+func (r *repository) check(importPath string, files []*ast.File, declarationsOnly bool) *types.Package {
+	config := types.Config{Importer: r, IgnoreFuncBodies: declarationsOnly, Error: func(error) {}}
+	pkg, _ := config.Check(importPath, r.positions, files, &r.info)
+	return pkg
+}
+
+// Import implements [types.Importer].
 func (r *repository) Import(importPath string) (*types.Package, error) {
 	if r.files[importPath] == nil {
 		return nil, fs.ErrNotExist
 	}
 	if r.checked[importPath] == nil {
-		config := types.Config{Importer: r, Error: func(error) {}}
-		r.checked[importPath], _ = config.Check(importPath, r.positions, r.files[importPath], &r.info)
+		r.checked[importPath] = r.check(importPath, r.files[importPath], true)
 	}
 	return r.checked[importPath], nil
 }
