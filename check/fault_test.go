@@ -269,7 +269,7 @@ func TestOnlyTestsPlantFaults(t *testing.T) {
 		if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
 			source, _ := fs.ReadFile(root, name)
 			if bytes.Contains(source, []byte(`internal/program/fault"`)) {
-				if files++; name != "core/driver.go" || bytes.Contains(source, []byte("Planted =")) {
+				if files++; name != "core/worker.go" || bytes.Contains(source, []byte("Planted =")) {
 					t.Errorf("%s may plant a fault", name)
 				}
 			}
