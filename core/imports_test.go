@@ -27,14 +27,14 @@ var layers = []string{
 	"host",
 	"core targets",
 	"internal/wasmcall internal/trial",
-	"internal/wasi internal/interp internal/octave internal/origin",
+	"internal/wasi internal/interp internal/octave",
 	"internal/rt/guest",
 	"internal/rt/build internal/rt/vm",
 	"internal/rt/abi",
 	"internal/program",
 	"internal/mach internal/wasm",
 	"internal/ssa",
-	"internal/diag",
+	"internal/diag internal/origin",
 	"internal/base",
 }
 
