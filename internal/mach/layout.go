@@ -1,7 +1,6 @@
 package mach
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sinter/sinter/internal/base/scratch"
@@ -186,9 +185,12 @@ func (l *Layout) buildChains(f *Func) {
 	}
 	slices.SortFunc(l.edges, func(a, b weightedEdge) int {
 		if a.weight != b.weight {
-			return cmp.Compare(b.weight, a.weight)
+			return int((b.weight-a.weight)>>63) | 1 // -1 if a is heavier, else 1
 		}
-		return int(cmp.Or(a.to-b.to, b.from-a.from))
+		if a.to != b.to {
+			return int(a.to - b.to)
+		}
+		return int(b.from - a.from)
 	})
 	for _, e := range l.edges {
 		from, to := &l.links[e.from], &l.links[e.to]

@@ -137,7 +137,7 @@ func (e *encoder) encodeToken(t token) {
 		return
 	}
 	label := func(scope int32) { b.Index(uint32(e.depth - e.scopes[scope].depth)) }
-	b.Op(t.op)
+	*b = t.op.Append(*b)
 	switch info.Imm {
 	case wasm.ImmNone:
 		if t.op == wasm.OpEnd {
