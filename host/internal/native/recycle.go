@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/sinter/sinter/internal/rt/abi"
 	"github.com/sinter/sinter/internal/rt/vm"
 )
 
@@ -22,7 +23,7 @@ func (s *store) reserveRecycled() (base uintptr, err error) {
 	if m := spare.Swap(nil); m != nil {
 		return m.base + recycledBelow, s.keep(*m)
 	}
-	_, base, err = s.reserve(recycledBelow, reach32, pageSize)
+	_, base, err = s.reserve(recycledBelow, abi.Reach32, pageSize)
 	return base, err
 }
 
@@ -31,7 +32,7 @@ func (s *store) recycle() {
 	if !vm.Recycle || len(s.memories) == 0 {
 		return
 	}
-	m := mapping{s.memories[0].base - recycledBelow, recycledBelow + reach32}
+	m := mapping{s.memories[0].base - recycledBelow, recycledBelow + abi.Reach32}
 	used := recycledBelow + uintptr(s.memories[0].size)
 	if i := slices.Index(s.mappings, m); i >= 0 {
 		if remapInaccessible(m.base, used) == nil && spare.CompareAndSwap(nil, &m) {

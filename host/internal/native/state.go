@@ -25,9 +25,6 @@ type (
 	}
 )
 
-// reach32 is all that an access to a 32-bit memory can touch: an address, an offset, and its own width.
-const reach32 = 2<<32 + abi.MaxPageSize
-
 // memory lies in a reservation that it never outgrows, so it never moves.
 type memory struct {
 	*record
@@ -46,7 +43,7 @@ func (s *store) maxPages(typ ssa.Memory) uint64 {
 // reach returns how much address space a memory needs. Accesses to a 64-bit one are checked.
 func (s *store) reach(typ ssa.Memory) uintptr {
 	if typ.Address == ssa.I32 {
-		return reach32
+		return abi.Reach32
 	}
 	return uintptr(min(max(s.maxPages(typ), 1), addressBudget/ssa.PageSize) * ssa.PageSize)
 }

@@ -21,6 +21,9 @@ import (
 	"github.com/sinter/sinter/targets/inprocess"
 )
 
+// walkerStackBytes is room for the frame of any routine. They call nothing.
+const walkerStackBytes = 2 << 10
+
 // walker is what a store needs to walk its stack.
 type walker struct {
 	codes    []codeRecord // of all the store's programs, by address
@@ -32,7 +35,7 @@ type walker struct {
 	result      uintptr
 	frames      [vm.MaxFrames + 1]tracedFrame // the first may be an adapter's
 
-	stack   [256]uintptr
+	stack   [walkerStackBytes / wordBytes]uintptr
 	control control
 }
 

@@ -5,6 +5,10 @@ import "github.com/sinter/sinter/internal/ssa"
 // MaxPageSize is the largest page that a supported system uses.
 const MaxPageSize = 64 << 10
 
+// Reach32 is all that an access to a 32-bit memory can touch: an address, an offset, and its own
+// width. An embedding reserves that much, so that guard pages catch whatever is out of bounds.
+const Reach32 = 2<<32 + MaxPageSize
+
 // Data places the data symbols of a module that runs in process. Instances share code
 // but not data, so each has its own copy below its context's fields.
 type Data struct {

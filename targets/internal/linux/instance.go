@@ -37,8 +37,6 @@ const (
 	stackBytes = 8 << 20
 	// signalRoom is for the handlers of signals that interrupt a library.
 	signalRoom = 256 << 10
-	// reach32 is all that an access to a 32-bit memory can touch: an address, an offset, and its own width.
-	reach32 = 2<<32 + pageSize
 )
 
 func (l *linker) offsetOf(f field) int { return -int(l.fields.Size) - 8*int(f+1) }
@@ -83,7 +81,7 @@ func (l *linker) stackBottom() int {
 func (l *linker) mappingBytes() int64 {
 	size := int64(guardBytes - l.stackBottom() + hugePage)
 	if abi.HasDirectMemory(l.module) {
-		size += reach32
+		size += abi.Reach32
 	}
 	return size
 }
@@ -110,8 +108,9 @@ func (l *linker) growables() (memories, tables []growable) {
 	}
 	for i, m := range l.module.Memories {
 		s := describe(l.fields.Memories[i], m.Imported, m.Limits, wasm.MaxMemory64Pages)
-		if s.reach = max(s.max, 1) * ssa.PageSize; m.Address == ssa.I32 {
-			s.max, s.reach = min(s.max, wasm.MaxMemoryPages), reach32
+		s.reach = max(s.max, 1) * ssa.PageSize
+		if m.Address == ssa.I32 {
+			s.max, s.reach = min(s.max, wasm.MaxMemoryPages), abi.Reach32
 		}
 		memories = append(memories, s)
 	}
