@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -41,23 +42,37 @@ func scan(dir string) (*Tree, error) {
 		return nil, err
 	}
 	tree, hash := &Tree{Dir: dir}, sha256.New()
+	var content bytes.Buffer // for each file in turn, since this is on the way of a program's start
 	for _, name := range names {
-		content, err := fs.ReadFile(files, name)
+		written, err := readInto(&content, files, name)
 		if err != nil {
 			return nil, err
 		}
-		info, err := fs.Stat(files, name)
-		if err != nil {
-			return nil, err
-		}
-		fmt.Fprintln(hash, name, len(content))
-		hash.Write(content)
-		if info.ModTime().After(tree.changed) {
-			tree.changed = info.ModTime()
+		fmt.Fprintln(hash, name, content.Len())
+		content.WriteTo(hash)
+		if written.After(tree.changed) {
+			tree.changed = written
 		}
 	}
 	tree.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	return tree, nil
+}
+
+// readInto appends a file to a buffer, and returns when the file was last written.
+func readInto(content *bytes.Buffer, files fs.FS, name string) (time.Time, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return time.Time{}, err
+	}
+	defer file.Close()
+	if _, err := content.ReadFrom(file); err != nil {
+		return time.Time{}, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
 }
 
 // sourceFiles lists the files that the digest covers, in order.
