@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -54,7 +55,9 @@ func (c Cache) compile(ctx context.Context, source []byte, o *moduleOptions) (*M
 	f, err := modfile.Parse(disk.Get(key))
 	if err == nil && bytes.Equal(f.Source, source) && recipe(f.Header, source) == wanted && origin.OwnStamp().Accepts(f.Writer) {
 		f.Name, f.Source = o.name, source
-		return o.loadCode(f)
+		if m, err := o.loadCode(f); !errors.Is(err, modfile.ErrDamaged) {
+			return m, err
+		}
 	}
 	program, err := o.program(ctx, source)
 	if err != nil {

@@ -61,7 +61,10 @@ func LoadPrecompiled(ctx context.Context, file []byte, options ...ModuleOption) 
 		return core.Options{Disable: []string{pass}}.Check() != nil
 	})
 	if !o.interpret && CheckNative() == nil && isCurrent(f) {
-		return o.loadCode(f)
+		// The checksum was good, so code that cannot be read is that of an edited compiler with a stale digest.
+		if m, err := o.loadCode(f); !errors.Is(err, modfile.ErrDamaged) {
+			return m, err
+		}
 	}
 	return Compile(ctx, f.Source, o.replace)
 }

@@ -61,6 +61,15 @@ func TestCodeOfAnotherBuildIsNotUsed(t *testing.T) {
 	}
 }
 
+func TestUnreadableCodeIsCompiledAgain(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	f := must(modfile.Parse(precompile(core.Options{})))
+	f.Code = []byte("unreadable")
+	m := must(host.LoadPrecompiled(background, f.Bytes()))
+	e.equal(m.Precompiled(), false)
+	exercise(e, m)
+}
+
 // TestStoredFormats opens files that earlier releases wrote. They are never to be written again.
 func TestStoredFormats(t *testing.T) {
 	e := engine{TB: t}
