@@ -13,12 +13,6 @@ const maxSkippedBlocks = 256
 // callsPerThrow is how many calls the inliner takes it to be worth that a throw may become a jump.
 const callsPerThrow = 8
 
-// shortcut is what a value of a skipped block stands for, in the block that takes that one's place.
-type shortcut struct {
-	at        ssa.Block
-	value, is ssa.Value
-}
-
 type handlerSearch struct {
 	*Simplifier
 	barred    map[ssa.Block]bool // headers of loops, and the blocks that shortcuts are at
@@ -57,7 +51,7 @@ func (s *Simplifier) jumpToHandlers() {
 		}
 	}
 	if len(h.shortcuts) > 0 {
-		h.repair()
+		s.repair(h.shortcuts)
 		s.changed, s.unsettled = true, true
 	}
 }
@@ -149,34 +143,4 @@ func (h *handlerSearch) follow(in ssa.Edge, exception ssa.Value) {
 	for i := first; i < len(h.shortcuts); i++ {
 		h.shortcuts[i].at = c.Block
 	}
-}
-
-// repair makes a variable of each value that has shortcuts. All reads come first: they want the value on entry.
-func (h *handlerSearch) repair() {
-	f, vars := h.f, &h.threader.vars
-	vars.Reset(f)
-	variables := map[ssa.Value]ssa.Var{}
-	var values []ssa.Value
-	for _, cut := range h.shortcuts {
-		if _, known := variables[cut.value]; !known {
-			variables[cut.value] = vars.New(f.Type(cut.value))
-			values = append(values, cut.value)
-		}
-	}
-	for x, v := range values {
-		vars.RewriteUses(v, ssa.Var(x))
-	}
-	for i, cut := range h.shortcuts {
-		if x, ok := variables[cut.is]; ok {
-			h.shortcuts[i].is = vars.Get(cut.at, x)
-		}
-	}
-	for _, cut := range h.shortcuts {
-		vars.Set(cut.at, variables[cut.value], cut.is)
-	}
-	for x, v := range values {
-		vars.Set(f.BlockOf(v), ssa.Var(x), v)
-	}
-	h.dom.Compute(f)
-	vars.Resolve(&h.dom)
 }

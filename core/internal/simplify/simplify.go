@@ -68,6 +68,9 @@ type Simplifier struct {
 	irreducible bool // the walk entered a block that may later turn out to be unreachable
 	unsettled   bool // a constant reached an instruction after the walk had passed it
 
+	vars  ssa.Vars
+	varOf []ssa.Var // by value
+
 	values, maybeDead, mapping []ssa.Value
 	live, seen                 []bool // by value; seen is all false between uses
 }

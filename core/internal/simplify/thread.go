@@ -13,44 +13,31 @@ import (
 // maxThreadedInsts is how many instructions a block may have, besides its terminator, and still be copied.
 const maxThreadedInsts = 4
 
-// maxRepairWork bounds the repair, in which each value may turn out to be live in every block.
-const maxRepairWork = 1 << 22
-
 // maxOperandsAfterCopying returns how far copies may let f grow. Each passes all the arguments of its target.
 func maxOperandsAfterCopying(f *ssa.Func) int { return 4*f.NumOperands() + 1024 }
 
 type threader struct {
 	maxOperands int
-	vars        ssa.Vars
-	bypassed    []bypassed
 	copies      []ssa.Block // consecutive
 	ranks       []int       // parallel to copies: that of the original
-	// definitions holds, for each copy in turn, what stands there for each value of its original.
-	definitions []ssa.Value
-	originals   []ssa.Value // the values of the bypassed blocks; an index is a Var
-}
-
-// bypassed is a block that has copies.
-type bypassed struct {
-	block          ssa.Block
-	values, copies int // how many
+	copied      []shortcut  // for each copy in turn, each value of its original
+	originals   int         // how many values the bypassed blocks have
 }
 
 // thread threads all the jumps that it can, given the dominators. If
 // there were any, it brings the dominators up to date and reports true.
 func (s *Simplifier) thread() bool {
 	t := &s.threader
-	t.bypassed, t.copies, t.definitions, t.originals = t.bypassed[:0], t.copies[:0], t.definitions[:0], t.originals[:0]
-	t.ranks, t.maxOperands = t.ranks[:0], maxOperandsAfterCopying(s.f)
+	*t = threader{maxOperands: maxOperandsAfterCopying(s.f), copies: t.copies[:0], ranks: t.ranks[:0], copied: t.copied[:0]}
 	for _, b := range s.dom.Order[1:] {
-		if s.isThreadable(b) && len(t.originals)*s.f.NumBlocks() <= maxRepairWork && !s.keepsBackEdge(b) {
+		if s.isThreadable(b) && t.originals*s.f.NumBlocks() <= maxRepairWork && !s.keepsBackEdge(b) {
 			s.threadThrough(b)
 		}
 	}
 	if len(t.copies) == 0 {
 		return false
 	}
-	s.repair()
+	s.repair(t.copied)
 	s.changed = true
 	s.result.benefit.branches += int32(len(t.copies))
 	return true
@@ -138,28 +125,18 @@ func (s *Simplifier) keepsBackEdge(b ssa.Block) bool {
 
 func (s *Simplifier) threadThrough(b ssa.Block) {
 	f, t := s.f, &s.threader
-	first, copies := len(t.originals), len(t.copies)
-	t.originals = append(t.originals, f.Params(b)...)
-	for v := range f.Insts(b) {
-		if f.Type(v) != ssa.Void {
-			t.originals = append(t.originals, v)
-		}
-	}
+	first, copies := len(t.copied), len(t.copies)
 	s.mapping = scratch.Sized(s.mapping, f.NumValues())
 	for i := len(f.Preds(b)) - 1; i >= 0 && f.NumOperands() <= t.maxOperands; i-- {
 		if succ := s.successorOnEdge(b, i); succ >= 0 && f.Succs(b)[succ].Block != b {
 			s.copyOntoEdge(b, i, succ)
-			for _, v := range t.originals[first:] {
-				t.definitions = append(t.definitions, s.mapping[v])
-			}
 		}
 	}
 	copies = len(t.copies) - copies
 	if copies == 0 {
-		t.originals = t.originals[:first]
 		return
 	}
-	t.bypassed = append(t.bypassed, bypassed{b, len(t.originals) - first, copies})
+	t.originals += (len(t.copied) - first) / copies
 	if s.env.Remarking() {
 		s.env.Applied(f.Pos(f.Last(b)), "threaded %d of %d jumps to a %s in %s", copies, copies+len(f.Preds(b)), f.Op(f.Last(b)), f.Name())
 	}
@@ -168,8 +145,15 @@ func (s *Simplifier) threadThrough(b ssa.Block) {
 // copyOntoEdge sends b's predecessor i to a copy of b that jumps to b's successor succ.
 func (s *Simplifier) copyOntoEdge(b ssa.Block, i, succ int) {
 	f := s.f
+	c := f.AtEnd(f.NewBlock())
+	define := func(v, is ssa.Value) {
+		s.mapping[v] = is
+		if f.Type(v) != ssa.Void {
+			s.copied = append(s.copied, shortcut{c.Block, v, is})
+		}
+	}
 	for _, p := range f.Params(b) {
-		s.mapping[p] = f.Arg(p, i)
+		define(p, f.Arg(p, i))
 	}
 	translate := func(args []ssa.Value) []ssa.Value {
 		for j, arg := range args {
@@ -180,11 +164,10 @@ func (s *Simplifier) copyOntoEdge(b ssa.Block, i, succ int) {
 		s.values = args
 		return args
 	}
-	c := f.AtEnd(f.NewBlock())
 	for v := range f.Insts(b) {
 		c.At = f.Pos(v)
 		if v != f.Last(b) {
-			s.mapping[v] = c.Emit(*f.Inst(v), translate(append(s.values[:0], f.Args(v)...))...)
+			define(v, c.Emit(*f.Inst(v), translate(append(s.values[:0], f.Args(v)...))...))
 		}
 	}
 	in, out := f.Preds(b)[i], f.Succs(b)[succ]
@@ -200,42 +183,4 @@ func (s *Simplifier) rank(b ssa.Block) int {
 		return s.ranks[b-s.copies[0]]
 	}
 	return s.dom.Rank(b)
-}
-
-// repair makes each value of a bypassed block a variable, which that block and
-// its copies assign. All reads come first: they want the value on entry.
-func (s *Simplifier) repair() {
-	f, t := s.f, &s.threader
-	t.vars.Reset(f)
-	variable := scratch.Zeroed(s.mapping, f.NumValues()) // 1 + the Var
-	s.mapping = variable
-	for _, v := range t.originals {
-		x := t.vars.New(f.Type(v))
-		variable[v] = ssa.Value(x + 1)
-		t.vars.RewriteUses(v, x)
-	}
-	t.eachDefinition(func(at ssa.Block, _ ssa.Var, v *ssa.Value) {
-		if x := variable[*v]; x != 0 {
-			*v = t.vars.Get(at, ssa.Var(x-1))
-		}
-	})
-	t.eachDefinition(func(at ssa.Block, x ssa.Var, v *ssa.Value) { t.vars.Set(at, x, *v) })
-	for x, v := range t.originals {
-		t.vars.Set(f.BlockOf(v), ssa.Var(x), v)
-	}
-	s.dom.Compute(f)
-	t.vars.Resolve(&s.dom)
-}
-
-func (t *threader) eachDefinition(do func(at ssa.Block, x ssa.Var, v *ssa.Value)) {
-	copies, definitions, first := t.copies, t.definitions, 0
-	for _, b := range t.bypassed {
-		for _, at := range copies[:b.copies] {
-			for i := range b.values {
-				do(at, ssa.Var(first+i), &definitions[i])
-			}
-			definitions = definitions[b.values:]
-		}
-		copies, first = copies[b.copies:], first+b.values
-	}
 }
