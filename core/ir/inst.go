@@ -89,7 +89,7 @@ func method(op ssa.Op) string {
 
 // apply emits a public operation on behalf of the named method.
 func (f *Func) apply(by string, op Op, in ssa.Inst, values ...Value) Value {
-	in.Op = sir.OpNamed(string(op))
+	in.Op = ssa.OpNamed(string(op))
 	if want := method(in.Op); want == "" {
 		f.fail(by, "there is no operation %q", op)
 	} else if want != by {

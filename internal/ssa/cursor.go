@@ -1,5 +1,7 @@
 package ssa
 
+import "strings"
+
 // Cursor inserts instructions at one place in a function.
 type Cursor struct {
 	*Func
@@ -83,12 +85,5 @@ func (c *Cursor) Trap(kind TrapKind) { c.Emit(Inst{Op: Trap, Aux: uint32(kind)})
 
 // CallArgs returns the arguments of the call v, without the operands that choose the callee.
 func (f *Func) CallArgs(v Value) []Value {
-	switch f.Op(v) {
-	case Call:
-		return f.Args(v)
-	case CallForeign:
-		return f.Args(v)[2:]
-	default:
-		return f.Args(v)[1:]
-	}
+	return f.Args(v)[strings.IndexByte(f.Op(v).Info().Form, '*'):]
 }

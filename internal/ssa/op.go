@@ -354,6 +354,22 @@ type ShapeSet uint8
 // Has reports whether shape is in the set.
 func (s ShapeSet) Has(shape Shape) bool { return s>>shape&1 != 0 }
 
+var opsByName = func() map[string]Op {
+	named := make(map[string]Op, len(ops))
+	for op := range NumOps {
+		if op == Const || op.IsInstruction() {
+			named[op.String()] = op
+		}
+	}
+	return named
+}()
+
+// OpNamed returns the operation that has the given name in the text form, or Invalid.
+func OpNamed(name string) Op { return opsByName[name] }
+
+// SignExtension returns the operation that extends the sign of a value's low 1, 2 or 4 bytes.
+func SignExtension(bytes int) Op { return [...]Op{1: Extend8S, 2: Extend16S, 4: Extend32S}[bytes] }
+
 // Info returns the operation's row of the table.
 func (op Op) Info() *OpInfo { return &ops[op] }
 

@@ -2,12 +2,6 @@ package dse
 
 import "github.com/sinter/sinter/internal/ssa"
 
-// extension is how a load widens the bytes that it reads.
-var extension = [256]ssa.Op{
-	ssa.Load8S: ssa.Extend8S, ssa.Load16S: ssa.Extend16S, ssa.Load32S: ssa.Extend32S,
-	ssa.Load8U: ssa.And, ssa.Load16U: ssa.And, ssa.Load32U: ssa.And,
-}
-
 // laneShape is the shape whose lanes have a scalar type.
 var laneShape = [ssa.NumTypes]ssa.Shape{ssa.I32: ssa.I32x4, ssa.I64: ssa.I64x2, ssa.F32: ssa.F32x4, ssa.F64: ssa.F64x2}
 
@@ -19,7 +13,7 @@ func storedValue(f *ssa.Func, store ssa.Value) ssa.Value {
 
 // canExtract reports whether a load can be computed from the bytes of a value of type from.
 func canExtract(load *ssa.Inst, from ssa.Type, skip int) bool {
-	to, whole := load.Type, extension[load.Op] == ssa.Invalid
+	to, whole := load.Type, load.Op == ssa.Load
 	switch {
 	case from == to && whole:
 		return true
@@ -34,8 +28,8 @@ func canExtract(load *ssa.Inst, from ssa.Type, skip int) bool {
 // extract computes, just ahead of load, what it would read skip bytes into a copy of x in memory.
 func extract(f *ssa.Func, load, x ssa.Value, skip int) ssa.Value {
 	in, c := *f.Inst(load), f.AheadOf(load)
-	from, extend := f.Type(x), extension[in.Op]
-	if from == in.Type && extend == ssa.Invalid {
+	from, narrow := f.Type(x), in.Op.NarrowSize()
+	if from == in.Type && narrow == 0 {
 		return x
 	}
 	if from == ssa.V128 {
@@ -54,10 +48,10 @@ func extract(f *ssa.Func, load, x ssa.Value, skip int) ssa.Value {
 		x = c.Unary(ssa.ExtendU, to, x)
 	}
 	switch {
-	case extend == ssa.And:
-		return c.BinaryInt(ssa.And, x, 1<<(8*f.AccessSize(load))-1)
-	case extend != ssa.Invalid:
-		return c.Unary(extend, in.Type, x)
+	case in.Op.Has(ssa.Signed):
+		return c.Unary(ssa.SignExtension(narrow), in.Type, x)
+	case narrow != 0:
+		return c.BinaryInt(ssa.And, x, 1<<(8*narrow)-1)
 	case in.Type.IsFloat():
 		return c.Unary(ssa.Bitcast, in.Type, x)
 	}

@@ -212,23 +212,15 @@ func (t *translator) loadInto(inst ssa.Inst) {
 
 // onState returns op, aimed at whatever the current instruction names.
 func (t *translator) onState(op ssa.Op) ssa.Inst {
-	inst, m := ssa.Inst{Op: op, Aux: t.in.Index}, t.Module
+	inst := ssa.Inst{Op: op, Aux: t.in.Index}
 	switch op {
-	case ssa.GlobalGet:
-		inst.Type = m.Globals[inst.Aux].Type
-	case ssa.TableGet:
-		inst.Type = m.Tables[inst.Aux].Elem
-	case ssa.TableSize, ssa.TableGrow:
-		inst.Type = m.Tables[inst.Aux].Address
-	case ssa.MemorySize, ssa.MemoryGrow:
-		inst.Type = m.Memories[inst.Aux].Address
-	case ssa.RefFunc:
-		inst.Type = ssa.FuncRef
 	case ssa.MemoryCopy, ssa.TableCopy:
 		inst.Imm = int64(t.in.Index2)
 	case ssa.MemoryInit, ssa.TableInit:
 		inst.Aux, inst.Imm = t.in.Index2, int64(t.in.Index)
 	}
+	_, result := op.Info().Letters()
+	inst.Type = t.Module.LetterType(&inst, result)
 	return inst
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sinter/sinter/core/internal/alias"
 	"github.com/sinter/sinter/core/internal/pass"
+	"github.com/sinter/sinter/internal/base/scratch"
 	"github.com/sinter/sinter/internal/ssa"
 )
 
@@ -236,7 +237,7 @@ func (o *optimizer) hoist(r regionID, n id) {
 			o.stack = append(o.stack, o.arg(n, i))
 			continue
 		}
-		o.stack = o.stack[:len(o.stack)-1]
+		scratch.Pop(&o.stack)
 		if o.inside(n) {
 			o.nodes[o.place(r, n)].image = 0
 		}

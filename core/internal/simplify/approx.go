@@ -149,9 +149,7 @@ func (s *Simplifier) transfer(v ssa.Value) approx {
 		return atMost(t, uint64(t.Bits()), math.MaxUint64)
 	case ssa.Load8U, ssa.Load16U, ssa.Load32U:
 		return masked(t, lowBits(8*s.f.AccessSize(v)))
-	case ssa.Load8S, ssa.Load16S, ssa.Load32S:
-		return signExtended(t, 8*s.f.AccessSize(v))
-	case ssa.Extend8S, ssa.Extend16S, ssa.Extend32S:
+	case ssa.Load8S, ssa.Load16S, ssa.Load32S, ssa.Extend8S, ssa.Extend16S, ssa.Extend32S:
 		return signExtended(t, extendedBits(in.Op))
 	case ssa.Wrap, ssa.ExtendS:
 		x := s.approxOf(args[0])
@@ -173,9 +171,6 @@ func (s *Simplifier) transfer(v ssa.Value) approx {
 func signExtended(t ssa.Type, n int) approx { return within(t, -1<<(n-1), 1<<(n-1)-1, math.MaxUint64) }
 
 func extendedBits(op ssa.Op) int { return 8 * op.NarrowSize() }
-
-// signExtensions gives the operation that extends a number of low bits.
-var signExtensions = [...]ssa.Op{8: ssa.Extend8S, 16: ssa.Extend16S, 32: ssa.Extend32S}
 
 func transferBinary(op ssa.Op, t ssa.Type, x, y approx) approx {
 	const all = math.MaxUint64

@@ -241,7 +241,7 @@ func (s *Simplifier) shiftRule(v ssa.Value) ssa.Value {
 	case inner == ssa.Shl && op == ssa.ShrU && width-n <= 32:
 		return s.becomeWith(v, ssa.And, a, int64(widthMask(t)>>n))
 	case inner == ssa.Shl && op == ssa.ShrS && width-n >= 8 && isPowerOfTwo(uint64(width-n)):
-		return s.become(v, signExtensions[width-n], a)
+		return s.become(v, ssa.SignExtension(int(width-n)/8), a)
 	case (inner == ssa.ShrU || inner == ssa.ShrS) && op == ssa.Shl && n < 32:
 		return s.becomeWith(v, ssa.And, a, -1<<n)
 	}

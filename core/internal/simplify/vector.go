@@ -100,7 +100,7 @@ func (s *Simplifier) extractRule(v ssa.Value) ssa.Value {
 	case in.Op == ssa.VExtract:
 		return s.becomeWith(v, ssa.And, lane, int64(lowBits(n)))
 	default:
-		return s.become(v, signExtensions[n], lane)
+		return s.become(v, ssa.SignExtension(n/8), lane)
 	}
 }
 

@@ -28,21 +28,7 @@ var (
 	typeNames  = byName(ssa.I32, ssa.Tuple)
 	shapeNames = byName(ssa.I8x16, ssa.NumShapes)
 	trapNames  = byName(ssa.NoTrap+1, ssa.NumTrapKinds)
-	opNames    = opsByName()
 )
-
-func opsByName() map[string]ssa.Op {
-	named := map[string]ssa.Op{}
-	for op := range ssa.NumOps {
-		if op == ssa.Const || op.IsInstruction() {
-			named[op.String()] = op
-		}
-	}
-	return named
-}
-
-// OpNamed returns the operation with the given name, or Invalid.
-func OpNamed(name string) ssa.Op { return opNames[name] }
 
 // TrapNamed returns the kind of trap with the given name, or NoTrap.
 func TrapNamed(name string) ssa.TrapKind { return trapNames[name] }

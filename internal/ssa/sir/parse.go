@@ -423,7 +423,7 @@ func (p *parser) expr() (terms []operand) {
 
 func (p *parser) resolveExpr(terms []operand, t ssa.Type) (e ssa.Expr) {
 	for _, o := range terms {
-		term := ssa.Term{Op: opNames[o.text], Type: t}
+		term := ssa.Term{Op: ssa.OpNamed(o.text), Type: t}
 		if o.kind == tokSymbol {
 			s := p.lookup(o.token, ssa.OfGlobal, ssa.OfFunc)
 			term.Op, term.Index = ssa.GlobalGet, s.index

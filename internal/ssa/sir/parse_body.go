@@ -196,7 +196,7 @@ func (b *body) statement() (s statement) {
 // mnemonic sets the operation of s, and the shape or type that its suffix gives.
 func (b *body) mnemonic(s *statement, word token) {
 	name, suffix, hasSuffix := strings.Cut(word.text, ".")
-	s.Op = opNames[name]
+	s.Op = ssa.OpNamed(name)
 	if s.Op == ssa.Invalid || s.Op == ssa.Result {
 		b.failAt(word.start, "there is no instruction %.40q", name)
 	}

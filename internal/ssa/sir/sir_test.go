@@ -3,7 +3,6 @@ package sir
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -156,7 +155,10 @@ func checkAnyText(t *testing.T, src []byte) {
 // Changing whole words reaches the resolver far more often than changing bytes does.
 func TestMutatedWords(t *testing.T) {
 	words := regexp.MustCompile(`[%@$]?[\w]+ *|"[^"]*"|\s+|.`).FindAllString(string(everything(t)), -1)
-	spare := slices.Concat(words, slices.Sorted(maps.Keys(opNames)), []string{`@""`, "-1 ", "0xffffffffffffffff ", "v128"})
+	spare := slices.Concat(words, []string{`@""`, "-1 ", "0xffffffffffffffff ", "v128"})
+	for op := range ssa.NumOps {
+		spare = append(spare, op.String())
+	}
 	for seed := range uint64(5000) {
 		r, mutant := rand.New(rand.NewPCG(seed, 0)), slices.Clone(words)
 		at, with := r.IntN(len(words)), spare[r.IntN(len(spare))]

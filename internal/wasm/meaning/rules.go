@@ -1,0 +1,184 @@
+package meaning
+
+// Most operations have a namesake in SSA: f32.add is fadd, and i16x8.narrow_i32x4_s is vnarrow_s
+// with the shape i16x8. So a rule is found from the name, and the tables here hold only what differs.
+
+import (
+	"strings"
+
+	"github.com/sinter/sinter/internal/ssa"
+	"github.com/sinter/sinter/internal/wasm"
+)
+
+var rules = func() (table [wasm.NumOps]Rule) {
+	for op := range wasm.Op(wasm.NumOps) {
+		info := op.Info()
+		r, listed := irregular[op]
+		if !listed {
+			r = ruleNamed(info.Name)
+		}
+		switch {
+		case r.Form == State:
+			operands, _ := r.Op.Info().Letters()
+			r.Operands = uint8(len(operands))
+		case r.Operands == 0:
+			r.Operands, r.Result = uint8(info.In.Len()), Type(info.Out)
+		}
+		table[op] = r
+	}
+	return table
+}()
+
+// ruleNamed returns the rule that follows from a name in the text format, or the zero Rule.
+func ruleNamed(name string) Rule {
+	group, mnemonic, found := strings.Cut(name, ".")
+	if !found {
+		return Rule{}
+	}
+	family, isType := families[group]
+	if !isType {
+		return namesake(group + "_" + mnemonic)
+	}
+	mnemonic = withoutQualifiers(mnemonic)
+	r := namesake(family.prefix + mnemonic)
+	if r.Form == Control { // floats share some operations with integers
+		r = namesake(strings.TrimSuffix(family.prefix, "f") + mnemonic)
+	}
+	if r.Op.Info().Shapes != 0 {
+		r.Shape = family.shape
+	}
+	return r
+}
+
+// withoutQualifiers drops from a mnemonic the type of its operand, and the word
+// "relaxed": a relaxed operation means what the strict one does, on every target.
+func withoutQualifiers(mnemonic string) string {
+	mnemonic = strings.TrimPrefix(mnemonic, "relaxed_")
+	for word := range strings.SplitSeq(mnemonic, "_") {
+		if _, isType := families[word]; isType {
+			return strings.Replace(mnemonic, "_"+word, "", 1)
+		}
+	}
+	return mnemonic
+}
+
+// namesake returns the rule, less its shape, for a name that is spelt in SSA's way.
+func namesake(name string) Rule {
+	switch op := ssa.OpNamed(name); {
+	case op == ssa.Invalid:
+		return synonyms[name]
+	case op.Is(ssa.MemoryAccess):
+		return Rule{Form: Access, Op: op}
+	case op.Info().Aux != ssa.NoEntity:
+		return Rule{Form: State, Op: op}
+	default:
+		return Rule{Form: Plain, Op: op}
+	}
+}
+
+// families gives, for the type that starts a name, what starts the name in SSA.
+var families = map[string]struct {
+	prefix string
+	shape  ssa.Shape
+}{
+	"i32": {}, "i64": {}, "f32": {prefix: "f"}, "f64": {prefix: "f"}, "v128": {prefix: "v"},
+	"i8x16": {"v", ssa.I8x16}, "i16x8": {"v", ssa.I16x8}, "i32x4": {"v", ssa.I32x4}, "i64x2": {"v", ssa.I64x2},
+	"f32x4": {"vf", ssa.F32x4}, "f64x2": {"vf", ssa.F64x2},
+}
+
+// synonyms has the names that SSA lacks. Each row serves all the types and shapes of its name.
+var synonyms = map[string]Rule{
+	"data_drop":   {Form: State, Op: ssa.SegmentDrop},
+	"eqz":         {Form: WithZero, Op: ssa.Eq},
+	"fgt":         {Form: Swapped, Op: ssa.FLt},
+	"fge":         {Form: Swapped, Op: ssa.FLe},
+	"trunc_s":     {Form: Plain, Op: ssa.ToIntS},
+	"trunc_u":     {Form: Plain, Op: ssa.ToIntU},
+	"trunc_sat_s": {Form: Plain, Op: ssa.ToIntSatS},
+	"trunc_sat_u": {Form: Plain, Op: ssa.ToIntSatU},
+	"convert_s":   {Form: Plain, Op: ssa.FromIntS},
+	"convert_u":   {Form: Plain, Op: ssa.FromIntU},
+	"reinterpret": {Form: Plain, Op: ssa.Bitcast},
+
+	"vload":              {Form: Access, Op: ssa.Load},
+	"vstore":             {Form: Access, Op: ssa.Store},
+	"vextract_lane":      {Form: Lane, Op: ssa.VExtract},
+	"vextract_lane_s":    {Form: Lane, Op: ssa.VExtractS},
+	"vextract_lane_u":    {Form: Lane, Op: ssa.VExtract},
+	"vreplace_lane":      {Form: Lane, Op: ssa.VReplace},
+	"vandnot":            {Form: Plain, Op: ssa.VAndNot},
+	"vlaneselect":        {Form: Plain, Op: ssa.VBitselect},
+	"vgt_s":              {Form: Swapped, Op: ssa.VLtS},
+	"vgt_u":              {Form: Swapped, Op: ssa.VLtU},
+	"vge_s":              {Form: Swapped, Op: ssa.VLeS},
+	"vge_u":              {Form: Swapped, Op: ssa.VLeU},
+	"vfgt":               {Form: Swapped, Op: ssa.VFLt},
+	"vfge":               {Form: Swapped, Op: ssa.VFLe},
+	"vq15mulr_s":         {Form: Plain, Op: ssa.VQ15MulrSatS},
+	"vextadd_pairwise_s": {Form: Plain, Op: ssa.VAddPairsS},
+	"vextadd_pairwise_u": {Form: Plain, Op: ssa.VAddPairsU},
+	"vextmul_low_s":      {Form: Product, Op: ssa.VExtendLowS},
+	"vextmul_low_u":      {Form: Product, Op: ssa.VExtendLowU},
+	"vextmul_high_s":     {Form: Product, Op: ssa.VExtendHighS},
+	"vextmul_high_u":     {Form: Product, Op: ssa.VExtendHighU},
+	"vfmadd":             {Form: MultiplyAdd, Op: ssa.VFAdd},
+	"vfnmadd":            {Form: MultiplyAdd, Op: ssa.VFSub},
+	"vconvert_s":         {Form: Plain, Op: ssa.VFromIntS},
+	"vconvert_u":         {Form: Plain, Op: ssa.VFromIntU},
+	"vconvert_low_s":     {Form: Plain, Op: ssa.VFromIntS},
+	"vconvert_low_u":     {Form: Plain, Op: ssa.VFromIntU},
+	"vpromote_low":       {Form: Plain, Op: ssa.VPromote},
+	"vdemote_zero":       {Form: Plain, Op: ssa.VDemote},
+}
+
+// irregular has the rules that do not follow from a name.
+var irregular = map[wasm.Op]Rule{
+	wasm.OpDrop:         {Form: Drop},
+	wasm.OpSelect:       {Form: Select},
+	wasm.OpSelectTyped:  {Form: Select},
+	wasm.OpLocalGet:     {Form: LocalGet},
+	wasm.OpLocalSet:     {Form: LocalSet},
+	wasm.OpLocalTee:     {Form: LocalTee},
+	wasm.OpI32Const:     {Form: Const},
+	wasm.OpI64Const:     {Form: Const},
+	wasm.OpF32Const:     {Form: Const},
+	wasm.OpF64Const:     {Form: Const},
+	wasm.OpV128Const:    {Form: VectorConst},
+	wasm.OpRefNull:      {Form: Null},
+	wasm.OpRefIsNull:    {Form: Plain, Op: ssa.IsNull, Result: ssa.I32, Operands: 1},
+	wasm.OpI8x16Shuffle: {Form: Shuffle},
+
+	wasm.OpV128Load8x8S:    {Form: LoadInto, Op: ssa.VExtendLowS, Shape: ssa.I16x8},
+	wasm.OpV128Load8x8U:    {Form: LoadInto, Op: ssa.VExtendLowU, Shape: ssa.I16x8},
+	wasm.OpV128Load16x4S:   {Form: LoadInto, Op: ssa.VExtendLowS, Shape: ssa.I32x4},
+	wasm.OpV128Load16x4U:   {Form: LoadInto, Op: ssa.VExtendLowU, Shape: ssa.I32x4},
+	wasm.OpV128Load32x2S:   {Form: LoadInto, Op: ssa.VExtendLowS, Shape: ssa.I64x2},
+	wasm.OpV128Load32x2U:   {Form: LoadInto, Op: ssa.VExtendLowU, Shape: ssa.I64x2},
+	wasm.OpV128Load8Splat:  {Form: LoadInto, Op: ssa.VSplat, Shape: ssa.I8x16},
+	wasm.OpV128Load16Splat: {Form: LoadInto, Op: ssa.VSplat, Shape: ssa.I16x8},
+	wasm.OpV128Load32Splat: {Form: LoadInto, Op: ssa.VSplat, Shape: ssa.I32x4},
+	wasm.OpV128Load64Splat: {Form: LoadInto, Op: ssa.VSplat, Shape: ssa.I64x2},
+	wasm.OpV128Load8Lane:   {Form: LoadInto, Op: ssa.VReplace, Shape: ssa.I8x16},
+	wasm.OpV128Load16Lane:  {Form: LoadInto, Op: ssa.VReplace, Shape: ssa.I16x8},
+	wasm.OpV128Load32Lane:  {Form: LoadInto, Op: ssa.VReplace, Shape: ssa.I32x4},
+	wasm.OpV128Load64Lane:  {Form: LoadInto, Op: ssa.VReplace, Shape: ssa.I64x2},
+	wasm.OpV128Store8Lane:  {Form: StoreFrom, Op: ssa.VExtract, Shape: ssa.I8x16},
+	wasm.OpV128Store16Lane: {Form: StoreFrom, Op: ssa.VExtract, Shape: ssa.I16x8},
+	wasm.OpV128Store32Lane: {Form: StoreFrom, Op: ssa.VExtract, Shape: ssa.I32x4},
+	wasm.OpV128Store64Lane: {Form: StoreFrom, Op: ssa.VExtract, Shape: ssa.I64x2},
+	wasm.OpV128Load32Zero:  {Form: LoadInto, Op: ssa.VFromScalar, Shape: ssa.I32x4},
+	wasm.OpV128Load64Zero:  {Form: LoadInto, Op: ssa.VFromScalar, Shape: ssa.I64x2},
+
+	// The shape of these is that of the operand.
+	wasm.OpI32x4TruncSatF32x4S:         {Form: Plain, Op: ssa.VToIntSatS, Shape: ssa.F32x4},
+	wasm.OpI32x4TruncSatF32x4U:         {Form: Plain, Op: ssa.VToIntSatU, Shape: ssa.F32x4},
+	wasm.OpI32x4TruncSatF64x2SZero:     {Form: Plain, Op: ssa.VToIntSatS, Shape: ssa.F64x2},
+	wasm.OpI32x4TruncSatF64x2UZero:     {Form: Plain, Op: ssa.VToIntSatU, Shape: ssa.F64x2},
+	wasm.OpI32x4RelaxedTruncF32x4S:     {Form: Plain, Op: ssa.VToIntSatS, Shape: ssa.F32x4},
+	wasm.OpI32x4RelaxedTruncF32x4U:     {Form: Plain, Op: ssa.VToIntSatU, Shape: ssa.F32x4},
+	wasm.OpI32x4RelaxedTruncF64x2SZero: {Form: Plain, Op: ssa.VToIntSatS, Shape: ssa.F64x2},
+	wasm.OpI32x4RelaxedTruncF64x2UZero: {Form: Plain, Op: ssa.VToIntSatU, Shape: ssa.F64x2},
+
+	wasm.OpI16x8RelaxedDotI8x16I7x16S:    {Form: ByteDot},
+	wasm.OpI32x4RelaxedDotI8x16I7x16AddS: {Form: ByteDot},
+}
