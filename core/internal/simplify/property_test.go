@@ -208,3 +208,28 @@ func BenchmarkModule(b *testing.B) {
 		})
 	}
 }
+
+// Inlining could move the variable's address into a block that is later copied, and so make two variables of it.
+func TestFunctionWithADemotedVariableIsNotInlined(t *testing.T) {
+	for variable, want := range map[ssa.Type]bool{ssa.Void: true, ssa.I32: false} {
+		m, err := sir.Parse([]byte(`
+			func @callee() -> i32 {
+				slot $s 4
+				store.i32 [$s], 1
+				%x = load.i32 [$s]
+				return %x
+			}
+			export func @caller() -> i32 {
+				%x = call @callee()
+				return %x
+			}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Funcs[0].Body.Slots[0].Variable = variable
+		simplifyModule(new(Simplifier), m, DefaultCosts, nil)
+		if inlined := !m.Funcs[1].Body.Has(ssa.Call); inlined != want {
+			t.Errorf("with a variable of type %s: inlined is %t, want %t", variable, inlined, want)
+		}
+	}
+}
