@@ -44,6 +44,14 @@ func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 // IsRef reports whether t is a reference: 64 opaque bits, of which zero is null.
 func (t Type) IsRef() bool { return t > V128 && t < Tuple }
 
+// IntOfSameSize returns the integer type that holds the bits of a scalar of type t.
+func (t Type) IntOfSameSize() Type {
+	if t.Size() == 4 {
+		return I32
+	}
+	return I64
+}
+
 // Shape says how a vector operation divides its 128 bits into lanes.
 type Shape uint8
 
@@ -126,11 +134,3 @@ func (k TrapKind) String() string { return trapKinds[k].name }
 
 // Message returns the words that tell a user about the trap.
 func (k TrapKind) Message() string { return trapKinds[k].message }
-
-// IntOfSameSize returns the integer type that holds the bits of a scalar of type t.
-func (t Type) IntOfSameSize() Type {
-	if t.Size() == 4 {
-		return I32
-	}
-	return I64
-}

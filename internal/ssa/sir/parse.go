@@ -463,7 +463,7 @@ func (p *parser) contents(d *ssa.Data, onAddress func(reloc int, symbol token)) 
 	put := func(bytes []byte) {
 		p.pad(d)
 		d.Bytes = append(d.Bytes, bytes...)
-		d.Size = d.Size + uint64(len(bytes))
+		d.Size += uint64(len(bytes))
 	}
 	itemType := "" // the latest one stated
 	for more := true; more; more = p.accept(",") {
