@@ -3,7 +3,8 @@
 //
 // The script's export "main" runs it, and returns its exit status. After an
 // error, which it reports on the standard error, that is 1. The same imports
-// serve a script that was first compiled to WebAssembly.
+// serve a script that was first compiled to WebAssembly, and give
+// WebAssembly access to no memory but its own.
 package octave
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"github.com/sinter/sinter/host"
 	"github.com/sinter/sinter/internal/octave/clib"
+	"github.com/sinter/sinter/internal/rt/vm"
 	"github.com/sinter/sinter/internal/ssa"
 	"github.com/sinter/sinter/internal/wasi/stream"
 )
@@ -45,10 +47,7 @@ func Imports(config Config) host.Imports {
 		typ := host.FuncType{Params: valueTypes(f.Sig.Params), Results: valueTypes(f.Sig.Results)}
 		module[name] = host.NewFunc(typ, func(c *host.Caller, stack []uint64) error {
 			ctx = c.Context()
-			if m := c.Memory(); m != nil {
-				return f.Call(system, linear(m), stack)
-			}
-			return f.Call(system, rawMemory{c.Store()}, stack)
+			return f.Call(system, memoryOf(c), stack)
 		})
 	}
 	return host.Imports{clib.Module: module}
@@ -63,7 +62,13 @@ func valueTypes(types []ssa.Type) (converted []host.ValueType) {
 	return converted
 }
 
-func linear(m *host.Memory) clib.Linear {
+// memoryOf returns the memory to which a guest's pointers refer. Raw memory is outside the sandbox, so
+// only a guest that is known not to be WebAssembly gets it. Any other that lacks a memory has no bytes.
+func memoryOf(c *host.Caller) clib.Memory {
+	guest, m := c.Instance(), c.Memory()
+	if m == nil && guest != nil && vm.Declarations(guest.Module()).Kind != ssa.Wasm {
+		return rawMemory{c.Store()}
+	}
 	return clib.Linear{Bytes: m.UnsafeBytes, AddPages: func(pages uint64) (uint64, bool) {
 		before, err := m.Grow(pages)
 		return before, err == nil
