@@ -104,7 +104,8 @@ func (o *moduleOptions) loadCode(f *modfile.File) (*Module, error) {
 	}
 	m.precompiled = true
 	m.interpreted = sync.OnceValue(func() vm.Program {
-		input, err := o.parse(context.Background(), f.Source)
+		reader := moduleOptions{name: f.Name, parseAny: o.parseAny, compiler: core.Options{Features: core.Features(f.Features)}}
+		input, err := reader.parse(context.Background(), f.Source)
 		if err != nil {
 			panic(fmt.Sprintf("host: the bytes of a precompiled module have changed since it was loaded: %v", err))
 		}

@@ -193,3 +193,15 @@ func TestCacheKnowsEveryOption(t *testing.T) {
 		}
 	}
 }
+
+// The interpreter reads the source again, for which options that only steer a compilation do not count.
+func TestPrecompiledIsInterpretedWhateverTheOptions(t *testing.T) {
+	e := nativeEngine(t, core.O2)
+	m := must(host.LoadPrecompiled(background, precompile(core.Options{}), host.WithOptions(core.Options{Jobs: -1})))
+	defer m.Close()
+	store := host.NewStore()
+	defer store.Close()
+	must(store.Instantiate(background, must(host.Compile(background, []byte("(module)"), host.WithInterpreter())), nil))
+	double := host.Wrap(func(_ *host.Caller, x int32) (int32, error) { return 2 * x, nil })
+	e.equal(e.call(must(store.Instantiate(background, m, host.Imports{"env": {"double": double}})), "answer"), int32(42))
+}
