@@ -26,9 +26,10 @@ var unwanted = map[string]string{
 
 // withCacheOrWASI are parts that come only with those.
 var withCacheOrWASI = map[string]string{
-	"the cache": `sinter/host/internal/(diskcache|modfile)\.[A-Z(]`,
-	"JSON":      `^encoding/json\.\(\*decodeState\)`,
-	"WASI":      `sinter/internal/wasi/wasip1\.`,
+	"the cache":              `sinter/host/internal/diskcache\.[A-Z(]`,
+	"the precompiled format": `sinter/internal/program/modfile\.[A-Z(]`,
+	"JSON":                   `^encoding/json\.\(\*decodeState\)`,
+	"WASI":                   `sinter/internal/wasi/wasip1\.`,
 }
 
 // functionsOf builds a program for linux/amd64, and lists the functions that are linked into it.
@@ -73,4 +74,6 @@ func TestLinksOnlyWhatIsUsed(t *testing.T) {
 	expect("readme", readme, withCacheOrWASI, false)
 	expect("full", full, unwanted, false)
 	expect("full", full, withCacheOrWASI, true)
+	// The command links everything, so this finds a pattern that a change of name has left matching nothing.
+	expect("the command", functionsOf(t, "../cmd/sinter"), unwanted, true)
 }
