@@ -29,7 +29,7 @@ func (o *Options) checkOutput() error {
 	case o.Output < InProcess || o.Output > Object:
 		return fmt.Errorf("unknown output %d: expected core.InProcess, core.Executable or core.Object", o.Output)
 	case o.Output != InProcess && !makesFiles:
-		return errors.New("an ELF executable or object needs a target that is a CPU")
+		return errors.New("an ELF executable or object needs a target that is a CPU, from package targets")
 	case o.Prefix != "" && compiled.Identifier(o.Prefix) != o.Prefix:
 		return fmt.Errorf("invalid prefix %q: expected an ASCII letter, then letters, digits and underscores", o.Prefix)
 	case len(o.Dirs) > 0 && o.Output != Executable:
