@@ -266,6 +266,24 @@ func TestConfinedOpensOnlyHarmlessDevices(t *testing.T) {
 	})
 }
 
+func TestConfinedMovesNoLinkToWhereItLeadsOut(t *testing.T) {
+	wasm := guestInC(t, "testdata/paths/files.c")
+	onEachCPU(t, func(m machine) {
+		m.write("work/file", "work")
+		m.write("other/sub/file", "other")
+		m.check(os.Symlink("../other", m.path("work/alias")))
+		m.check(os.Symlink("../file", m.path("work/out")))
+		program, _ := m.guest(wasm, core.Dir{Host: "."}, core.Dir{Host: "alias", Guest: "/other"})
+		for _, step := range [][2]string{
+			{"rename out /other/out;link out /other/out;rename out renamed", "EPERM EPERM ok "},
+			// Without the alias, the depth of a folder in /other cannot be told.
+			{"symlink ../file /other/sub/up;unlink alias;rename /other/sub/up /other/up;rename /other/sub /other/renamed", "ok ok EPERM ok "},
+		} {
+			m.expect(m.runScript(program, m.path("work"), nil, nil, step[0]), outcome{stdout: step[1]})
+		}
+	})
+}
+
 func TestConfinedToSeveralFolders(t *testing.T) {
 	wasm := guestInC(t, "testdata/paths/files.c")
 	onEachCPU(t, func(m machine) {

@@ -85,10 +85,9 @@ func (b *body) depthOf(folder val) val {
 // guardMove returns from the function if a link would lead out once an entry has a new place.
 func (b *body) guardMove(from, to location) {
 	kind := b.kindAt(from.folder, from.name)
-	b.When(kind.Eq(kindLink).Or(kind.Eq(kindFolder)), func() {
-		depth := b.depthOf(to.folder)
-		b.When(depth.Below(b.depthOf(from.folder)), func() { b.try(b.checkLinks(from.folder, from.name, depth)) })
-	})
+	mayHoldLinks := kind.Eq(kindLink).Or(kind.Eq(kindFolder))
+	mayRise := from.base.Ne(to.base).Or(to.depth.Below(from.depth))
+	b.When(mayHoldLinks.And(mayRise), func() { b.try(b.checkLinks(from.folder, from.name, b.depthOf(to.folder))) })
 }
 
 // checkLinks returns an error if a link in or beneath an entry would lead out, were its folder at a depth.

@@ -23,6 +23,7 @@ type location struct {
 	folder, name val
 	follows      val // whether the kernel may follow a link in the last place
 	topFolder    val // see entryTopFolder
+	base, depth  val // if confined: the entry where the path starts, and how far folder is below that
 }
 
 func (at location) atFlags() val { return at.follows.Choose(0, atNoFollow) }
@@ -31,9 +32,10 @@ func (at location) atFlags() val { return at.follows.Choose(0, atNoFollow) }
 func (b *body) locate(entry, path val, use any) location {
 	how := b.Word(use)
 	if b.isConfined() {
-		folder := b.Slot(8)
+		folder, start := b.Slot(8), b.trail().Load(0)
 		name := b.try(b.walk(entry, path, how, folder))
-		return location{folder.Load(0), name, b.Word(0), b.Word(0)}
+		depth := b.trail().Load(0).Sub(start)
+		return location{folder: folder.Load(0), name: name, follows: b.Word(0), topFolder: b.Word(0), base: entry, depth: depth}
 	}
 	b.When(isOwnFolder(entry), func() { b.RetIf(b.leadsOut(path), errPerm) })
 	folder, name, topFolder := b.Variable(hostOf(entry)), b.Variable(path), b.Record(entry.Load(entryTopFolder))
@@ -49,7 +51,7 @@ func (b *body) locate(entry, path val, use any) location {
 			})
 		})
 	}
-	return location{folder, name, how.And(followsLink), topFolder.Load(0)}
+	return location{folder: folder, name: name, follows: how.And(followsLink), topFolder: topFolder.Load(0)}
 }
 
 // isOwnFolder is true if a descriptor is not preopened. WASI lets no path that starts there spell a way out.
