@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"context"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -84,6 +85,46 @@ func TestInterruptionBlamesNoFunctionThatHasReturned(t *testing.T) {
 				cancel()
 			}
 			e.equal(got, want)
+		}
+	})
+}
+
+// The guest spends its time in prologues, epilogues, tail calls and calls between instances.
+// In machine code, a tail call that needs room on the stack keeps its caller's frame.
+func TestInterruptionAnywhereGivesATrueBacktrace(t *testing.T) {
+	wide, zeros := strings.Repeat(" i64", 12), strings.Repeat(" (i64.const 0)", 12)
+	possible := regexp.MustCompile(`^((leaf )?(down ){0,4}|((leaf )?wide )?(jump )?|(leaf )?guard )run $|^$`)
+	onEngines(t, func(e engine) {
+		s := e.store()
+		library := e.instantiate(s, `(module (memory 1) (table funcref (elem $leaf))
+			(func $leaf (export "leaf") (param i32) (result i32) (i32.load (i32.const 0)))
+			(func $down (export "down") (param i32) (result i32)
+				(i32.xor (i32.load (local.get 0)) (if (result i32) (local.get 0)
+					(then (call $down (i32.sub (local.get 0) (i32.const 1))))
+					(else (call_indirect (param i32) (result i32) (local.get 0) (i32.load (i32.const 0)))))))
+			(func $wide (export "wide") (param`+wide+`) (i32.store (i32.const 0) (call $leaf (i32.const 0)))))`, nil)
+		inst := e.instantiate(s, `(module
+			(import "env" "leaf" (func $leaf (param i32) (result i32)))
+			(import "env" "down" (func $down (param i32) (result i32)))
+			(import "env" "wide" (func $wide (param`+wide+`)))
+			(func $jump (return_call $wide`+zeros+`))
+			(func $guard (block (try_table (catch_all 0) (drop (call $leaf (i32.const 0))))))
+			(func $run (export "run") (loop (drop (call $down (i32.const 3))) call $jump call $guard br 0)))`, library.Exports())
+		for seen, deadline := 0, time.Millisecond; seen < 100; {
+			ctx, cancel := context.WithTimeout(background, deadline)
+			names := ""
+			for _, frame := range e.traps(errorOf(inst.Call(ctx, "run")), host.TrapInterrupted).Frames {
+				names += frame.Func + " "
+			}
+			cancel()
+			switch {
+			case !possible.MatchString(names), names == "" && deadline > time.Second:
+				e.Fatalf("got the frames %q", names)
+			case names == "": // it had not started
+				deadline *= 2
+			default:
+				seen, deadline = seen+1, time.Millisecond
+			}
 		}
 	})
 }

@@ -87,6 +87,21 @@ func TestExceptionsCrossGo(t *testing.T) {
 	})
 }
 
+func TestExceptionsFromGoMeetModulesWithoutTags(t *testing.T) {
+	onEngines(t, func(e engine) {
+		s := e.store()
+		tag := must(s.NewTag(host.TagType{}))
+		imports := externs{"go": action(func(*host.Caller) error { return must(tag.NewException()) })}
+		plain := e.instantiate(s, `(import "env" "go" (func $go)) (func (export "go") call $go)`, imports)
+		if _, ok := errors.AsType[*host.Exception](e.try(plain, "go")); !ok {
+			e.Error("the exception did not come out of a store that cannot catch")
+		}
+		catcher := e.instantiate(s, `(import "env" "go" (func $go))
+			(func (export "catch") (result i32) (block (try_table (catch_all 0) call $go) (return (i32.const 0))) (i32.const 1))`, plain.Exports())
+		e.equal(e.call(catcher, "catch"), int32(1))
+	})
+}
+
 func TestExceptionsAreFreed(t *testing.T) {
 	onEachEngine(t, throwing, linkThrowing, func(t *testing.T, _ *host.Store, inst *host.Instance) {
 		kept, err := inst.Call(t.Context(), "boxed", 5)

@@ -5,6 +5,8 @@ package native
 import (
 	"context"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/sinter/sinter/core"
 	"github.com/sinter/sinter/internal/program/compiled"
@@ -21,20 +23,24 @@ const (
 	exitAdapter         // has the signature itself, and calls exit(context, buffer)
 )
 
-// adapters returns the signature's adapters, which it compiles on first need.
-func (s *signature) adapters() (*program, error) {
-	if p := s.compiled.Load(); p != nil {
+// runtimeCode is a part of the runtime that is compiled on first need.
+type runtimeCode struct {
+	compiling sync.Mutex
+	compiled  atomic.Pointer[program]
+}
+
+// need returns the code. Unlike sync.OnceValues, it tries again after a failure.
+func (c *runtimeCode) need(module func() *ssa.Module) (*program, error) {
+	if p := c.compiled.Load(); p != nil {
 		return p, nil
 	}
-	s.compiling.Lock()
-	defer s.compiling.Unlock()
-	if p := s.compiled.Load(); p != nil {
+	c.compiling.Lock()
+	defer c.compiling.Unlock()
+	if p := c.compiled.Load(); p != nil {
 		return p, nil
 	}
-	p, err := loadRuntime(adapterModule(s.Sig))
-	if err == nil {
-		s.compiled.Store(p)
-	}
+	p, err := loadRuntime(module())
+	c.compiled.Store(p)
 	return p, err
 }
 
@@ -63,7 +69,7 @@ func addFunc(m *ssa.Module, name string, sig uint32, emit func(b *build.Func, pa
 
 // adapter returns the address of one of a signature's adapters, which then lasts as long as the store.
 func (s *store) adapter(sig *signature, which uint32) (uintptr, error) {
-	p, err := sig.adapters()
+	p, err := sig.adapters.need(sig.adapterModule)
 	if err != nil {
 		return 0, err
 	}
@@ -73,11 +79,11 @@ func (s *store) adapter(sig *signature, which uint32) (uintptr, error) {
 	return p.address(which), nil
 }
 
-func adapterModule(sig ssa.Sig) *ssa.Module {
+func (sig *signature) adapterModule() *ssa.Module {
 	const adapted, entrySig, exitSig = 0, 1, 2
 	m := &ssa.Module{
 		Sigs: []ssa.Sig{
-			adapted:  sig,
+			adapted:  sig.Sig,
 			entrySig: {Params: []ssa.Type{ssa.I64, ssa.I64, ssa.I64}},
 			exitSig:  {Params: []ssa.Type{ssa.I64, ssa.I64}},
 		},
@@ -88,7 +94,7 @@ func adapterModule(sig ssa.Sig) *ssa.Module {
 		storeSlots(buffer, b.EmitCall(ssa.Inst{Op: ssa.CallForeign, Aux: adapted}, args))
 	})
 	addFunc(m, "exit", adapted, func(b *build.Func, params []build.Val) {
-		buffer := b.Slot(wordBytes * vm.StackSlots(&sig))
+		buffer := b.Slot(wordBytes * sig.slots)
 		storeSlots(buffer, params)
 		exit := b.Word(uint64(exitAddress()))
 		b.EmitCall(ssa.Inst{Op: ssa.CallPtr, Aux: exitSig}, []build.Val{exit, b.Context(), buffer})

@@ -58,6 +58,9 @@ func (s *store) needThrowers() error {
 	if s.throw.code != 0 {
 		return nil
 	}
+	if _, err := unwinder.need(unwinderModule); err != nil {
+		return err
+	}
 	create, err := s.newFunc(growSignature(), func(stack []uint64) (err error) {
 		record := uintptr(stack[0])
 		tag := s.exceptions.Tag(*at[uint64](record))

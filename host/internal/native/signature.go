@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"weak"
 
 	"github.com/sinter/sinter/internal/base/scratch"
@@ -23,8 +22,7 @@ type signature struct {
 	number uint32 // for abi.FuncSig
 	slots  int
 
-	compiling sync.Mutex
-	compiled  atomic.Pointer[program]
+	adapters runtimeCode
 }
 
 var signatures struct {

@@ -59,7 +59,7 @@ func (s *store) needStack() (err error) {
 	if err := installHandler(); err != nil {
 		return err
 	}
-	if err := needRoutines(); err != nil {
+	if _, err := tracer.need(tracerModule); err != nil {
 		return err
 	}
 	if s.stack, err = getStack(s.limits.StackBytes); err != nil {

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/sinter/sinter/internal/mach"
@@ -45,59 +44,55 @@ type (
 	tracedFrame struct{ code, site, source uintptr }
 )
 
-// The routines, by their function indices. Each takes the first and the number of the codes, and the walker.
+// The tracer is loaded before any guest runs, so that explaining a trap cannot fail, and the
+// unwinder before any guest that may throw. So a process without exceptions does not compile it.
+var tracer, unwinder runtimeCode
+
+// The routines of each, by their function indices.
 const (
-	trapAtRoutine = iota
-	backtraceRoutine
-	unwindRoutine
+	trapAtRoutine, backtraceRoutine = 0, 1
+	unwindRoutine                   = 0
 )
 
-var routines struct {
-	sync.Mutex
-	program *program
-}
-
-// needRoutines loads the routines. That is done before any guest runs, so explaining a trap cannot fail.
-func needRoutines() (err error) {
-	routines.Lock()
-	defer routines.Unlock()
-	if routines.program == nil {
-		routines.program, err = loadRuntime(routinesModule())
-	}
-	return err
-}
-
-func routinesModule() *ssa.Module {
-	var w *walker // only for the offsets of its fields
-	m := &ssa.Module{Sigs: []ssa.Sig{{Params: build.Words(3).Params}}}
-	define := func(name string, emit func(b *build.Func, codes guest.Codes, from guest.Stopped, frames build.Val)) {
-		addFunc(m, name, 0, func(b *build.Func, params []build.Val) {
-			field := func(offset uintptr) build.Val { return params[2].Add(int(offset)) }
-			b.Leave = func(result build.Val) {
-				field(unsafe.Offsetof(w.result)).Store(0, result)
-				b.At.Return()
-			}
-			registers := field(unsafe.Offsetof(w.from))
-			from := guest.Stopped{
-				PC:     registers.Load(int(unsafe.Offsetof(w.from.pc))),
-				SP:     registers.Load(int(unsafe.Offsetof(w.from.sp))),
-				Link:   registers.Load(int(unsafe.Offsetof(w.from.link))),
-				Bottom: field(unsafe.Offsetof(w.bottom)).Load(0),
-				Top:    field(unsafe.Offsetof(w.top)).Load(0),
-			}
-			emit(b, guest.Codes{First: params[0], Count: params[1]}, from, field(unsafe.Offsetof(w.frames)))
-		})
-	}
-	define("trap_at", func(b *build.Func, codes guest.Codes, from guest.Stopped, _ build.Val) {
+func tracerModule() *ssa.Module {
+	m := new(ssa.Module)
+	addRoutine(m, "trap_at", func(b *build.Func, codes guest.Codes, from guest.Stopped, _ build.Val) {
 		guest.TrapAt(b, codes, from.PC)
 	})
-	define("backtrace", func(b *build.Func, codes guest.Codes, from guest.Stopped, frames build.Val) {
-		guest.Backtrace(b, codes, from, frames, len(w.frames))
+	addRoutine(m, "backtrace", func(b *build.Func, codes guest.Codes, from guest.Stopped, frames build.Val) {
+		guest.Backtrace(b, codes, from, frames, len(walker{}.frames))
 	})
-	define("unwind", func(b *build.Func, codes guest.Codes, from guest.Stopped, _ build.Val) {
+	return m
+}
+
+func unwinderModule() *ssa.Module {
+	m := new(ssa.Module)
+	addRoutine(m, "unwind", func(b *build.Func, codes guest.Codes, from guest.Stopped, _ build.Val) {
 		guest.Unwind(b, codes, saveArea(), from.SP)
 	})
 	return m
+}
+
+// addRoutine adds a function that takes the first and the number of the codes, and the walker.
+func addRoutine(m *ssa.Module, name string, emit func(b *build.Func, codes guest.Codes, from guest.Stopped, frames build.Val)) {
+	var w *walker // only for the offsets of its fields
+	m.Sigs = []ssa.Sig{{Params: build.Words(3).Params}}
+	addFunc(m, name, 0, func(b *build.Func, params []build.Val) {
+		field := func(offset uintptr) build.Val { return params[2].Add(int(offset)) }
+		b.Leave = func(result build.Val) {
+			field(unsafe.Offsetof(w.result)).Store(0, result)
+			b.At.Return()
+		}
+		registers := field(unsafe.Offsetof(w.from))
+		from := guest.Stopped{
+			PC:     registers.Load(int(unsafe.Offsetof(w.from.pc))),
+			SP:     registers.Load(int(unsafe.Offsetof(w.from.sp))),
+			Link:   registers.Load(int(unsafe.Offsetof(w.from.link))),
+			Bottom: field(unsafe.Offsetof(w.bottom)).Load(0),
+			Top:    field(unsafe.Offsetof(w.top)).Load(0),
+		}
+		emit(b, guest.Codes{First: params[0], Count: params[1]}, from, field(unsafe.Offsetof(w.frames)))
+	})
 }
 
 // saveArea describes where exit keeps a guest's registers.
@@ -111,7 +106,7 @@ func saveArea() guest.SaveArea {
 }
 
 // walk runs a routine on the store's stack from the given registers, and returns its result.
-func (s *store) walk(routine uint32, from registers) uintptr {
+func (s *store) walk(code *runtimeCode, routine uint32, from registers) uintptr {
 	if s.walker == nil {
 		s.walker = new(walker)
 	}
@@ -122,7 +117,7 @@ func (s *store) walk(routine uint32, from registers) uintptr {
 	w.from, w.bottom, w.top = from, s.stack.bottom(), s.sp
 	c := &w.control
 	c.guestSP = addressOf(&w.stack[len(w.stack)-1]) &^ 15
-	c.adapter = routines.program.address(routine)
+	c.adapter = code.compiled.Load().address(routine)
 	c.code, c.context, c.buffer = addressOf(&w.codes[0]), uintptr(len(w.codes)), addressOf(w)
 	run(c)
 	return w.result
@@ -138,8 +133,11 @@ func (w *walker) list(programs map[*program]bool) {
 
 // unwind readies the control to resume the guest where it catches e, or else returns an error.
 func (s *store) unwind(e *vm.Exception) error {
+	if s.throw.code == 0 { // no instance uses exceptions, so none catches
+		return e
+	}
 	c := s.control
-	handler := s.walk(unwindRoutine, registers{sp: c.guestSP})
+	handler := s.walk(&unwinder, unwindRoutine, registers{sp: c.guestSP})
 	if handler == 0 {
 		return e
 	}
@@ -151,13 +149,13 @@ func (s *store) unwind(e *vm.Exception) error {
 
 // markedTrap returns the kind of trap that the instruction at pc is there to raise, if any.
 func (s *store) markedTrap(pc uintptr) ssa.TrapKind {
-	return ssa.TrapKind(max(0, int(s.walk(trapAtRoutine, registers{pc: pc}))))
+	return ssa.TrapKind(max(0, int(s.walk(&tracer, trapAtRoutine, registers{pc: pc}))))
 }
 
 // backtrace adds to t the frames from r out to the nearest call from Go. It leaves out those of
 // helpers and adapters.
 func (s *store) backtrace(t *vm.Trap, r registers) {
-	count := s.walk(backtraceRoutine, r)
+	count := s.walk(&tracer, backtraceRoutine, r)
 	w := s.walker
 	for _, frame := range w.frames[:count] {
 		p := w.programs[(frame.code-addressOf(&w.codes[0]))/abi.CodeBytes]

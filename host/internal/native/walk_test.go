@@ -2,26 +2,34 @@
 
 package native
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/sinter/sinter/internal/ssa"
+)
 
 func TestRoutinesFitTheirStack(t *testing.T) {
 	if err := Probe(); err != nil {
 		t.Skip(err)
 	}
-	if err := needRoutines(); err != nil {
-		t.Fatal(err)
-	}
-	for routine := range uint32(unwindRoutine + 1) {
-		if size := routines.program.image.Func(routine).Frame.Whole().Size; size == 0 || size > walkerStackBytes/2 {
-			t.Errorf("routine %d has a frame of %d bytes", routine, size)
+	for _, m := range []*ssa.Module{tracerModule(), unwinderModule()} {
+		p, err := loadRuntime(m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer p.Release()
+		for i, routine := range m.Funcs {
+			if size := p.image.Func(uint32(i)).Frame.Whole().Size; size == 0 || size > walkerStackBytes/2 {
+				t.Errorf("%s has a frame of %d bytes", routine.Name, size)
+			}
 		}
 	}
 }
 
-// BenchmarkLoadRoutines measures what a process pays once, before its first call.
-func BenchmarkLoadRoutines(b *testing.B) {
+// BenchmarkLoadTracer measures what a process pays once, before its first call.
+func BenchmarkLoadTracer(b *testing.B) {
 	for b.Loop() {
-		p, err := loadRuntime(routinesModule())
+		p, err := loadRuntime(tracerModule())
 		if err != nil {
 			b.Fatal(err)
 		}
