@@ -81,7 +81,8 @@ func (s *Store) run(ctx context.Context, fn *function) error {
 		}
 		if a.Op(a.at) == ssa.Return {
 			s.pass(&a, a.Args(a.at))
-			if s.unwind(len(s.frames) - 1); len(s.frames) == base {
+			s.unwind(len(s.frames) - 1)
+			if len(s.frames) == base {
 				return nil
 			}
 			s.resume()
@@ -96,7 +97,8 @@ func (s *Store) run(ctx context.Context, fn *function) error {
 		if fn, stop = s.callee(&a); stop != nil {
 			break
 		}
-		if s.pass(&a, a.CallArgs(a.at)); fn.host == nil {
+		s.pass(&a, a.CallArgs(a.at))
+		if fn.host == nil {
 			if a.Inst(a.at).Flags&ssa.Tail != 0 {
 				s.unwind(len(s.frames) - 1)
 			}
@@ -133,7 +135,8 @@ func (s *Store) runToCall(ctx context.Context, a *activation) *vm.Trap {
 			var result uint64
 			x, y := a.word(args[0]), a.word(args[len(args)-1])
 			result, trap = ssa.EvalScalar(op, a.Type(args[0]), in.Type, x, y)
-			if a.set(result); op == ssa.RemS && in.Flags&ssa.Safe != 0 {
+			a.set(result)
+			if op == ssa.RemS && in.Flags&ssa.Safe != 0 { // safe also promises that the quotient fits
 				_, trap = ssa.EvalScalar(ssa.DivS, in.Type, in.Type, x, y)
 			}
 		case op.IsLoad() || op.IsStore():
@@ -234,10 +237,7 @@ func (s *Store) push(fn *function) *vm.Trap {
 	for _, slot := range f.Slots {
 		f.depth += max(1, uint64(slot.Size))
 	}
-	if f.depth > uint64(s.limits.StackBytes) {
-		return &vm.Trap{Kind: ssa.TrapStack}
-	}
-	if !s.makeRoom(&f) {
+	if f.depth > uint64(s.limits.StackBytes) || !s.makeRoom(&f) {
 		return &vm.Trap{Kind: ssa.TrapStack}
 	}
 	s.frames = append(s.frames, f)
@@ -294,42 +294,53 @@ func (s *Store) callee(a *activation) (*function, *vm.Trap) {
 		return a.instance.funcs[in.Aux], nil
 	}
 	operand, sig := a.word(a.Arg(a.at, 0)), a.instance.module.CalleeSig(in)
-	if in.Op == ssa.CallRef {
-		switch fn := s.funcOf(operand); {
-		case operand == 0:
-			return nil, &vm.Trap{Kind: ssa.TrapNullFunction}
-		case fn == nil || !fn.sig.Equal(sig):
-			return nil, s.undefinedTrap(ssa.TrapSignature, "call of a reference to no function of that type")
-		default:
-			return fn, nil
-		}
+	switch in.Op {
+	case ssa.CallRef:
+		return s.calleeByRef(operand, sig)
+	case ssa.CallIndirect:
+		return s.calleeInTable(a.instance.tables[in.Imm].elements, operand, sig)
+	case ssa.CallPtr:
+		return s.calleeAt(operand, sig)
 	}
-	if in.Op == ssa.CallIndirect {
-		elements := a.instance.tables[in.Imm].elements
-		if operand >= uint64(len(elements)) {
-			return nil, &vm.Trap{Kind: ssa.TrapUndefinedElement}
-		}
-		switch fn := s.funcOf(elements[operand]); {
-		case elements[operand] == 0:
-			return nil, &vm.Trap{Kind: ssa.TrapNullElement}
-		case fn == nil:
-			return nil, s.undefinedTrap(ssa.TrapSignature, "call of the made-up reference %#x", elements[operand])
-		case !fn.sig.Equal(sig):
-			return nil, &vm.Trap{Kind: ssa.TrapSignature}
-		default:
-			return fn, nil
-		}
+	return nil, s.undefinedTrap(ssa.TrapUnreachable, "%s has a meaning only in machine code", in.Op)
+}
+
+func (s *Store) calleeByRef(ref uint64, sig *ssa.Sig) (*function, *vm.Trap) {
+	fn := s.funcOf(ref)
+	switch {
+	case ref == 0:
+		return nil, &vm.Trap{Kind: ssa.TrapNullFunction}
+	case fn == nil || !fn.sig.Equal(sig):
+		return nil, s.undefinedTrap(ssa.TrapSignature, "call of a reference to no function of that type")
 	}
-	switch fn := s.funcAt(operand); {
-	case in.Op != ssa.CallPtr:
-		return nil, s.undefinedTrap(ssa.TrapUnreachable, "%s has a meaning only in machine code", in.Op)
+	return fn, nil
+}
+
+func (s *Store) calleeInTable(elements []uint64, index uint64, sig *ssa.Sig) (*function, *vm.Trap) {
+	if index >= uint64(len(elements)) {
+		return nil, &vm.Trap{Kind: ssa.TrapUndefinedElement}
+	}
+	fn := s.funcOf(elements[index])
+	switch {
+	case elements[index] == 0:
+		return nil, &vm.Trap{Kind: ssa.TrapNullElement}
 	case fn == nil:
-		return nil, s.undefinedTrap(ssa.TrapMemory, "call of %#x, which is not the address of a function", operand)
+		return nil, s.undefinedTrap(ssa.TrapSignature, "call of the made-up reference %#x", elements[index])
+	case !fn.sig.Equal(sig):
+		return nil, &vm.Trap{Kind: ssa.TrapSignature}
+	}
+	return fn, nil
+}
+
+func (s *Store) calleeAt(address uint64, sig *ssa.Sig) (*function, *vm.Trap) {
+	fn := s.funcAt(address)
+	switch {
+	case fn == nil:
+		return nil, s.undefinedTrap(ssa.TrapMemory, "call of %#x, which is not the address of a function", address)
 	case !fn.sig.Equal(sig):
 		return nil, s.undefinedTrap(ssa.TrapSignature, "call through a pointer to a function of another type")
-	default:
-		return fn, nil
 	}
+	return fn, nil
 }
 
 // callHost makes the call that a has reached. A variadic function gets its further arguments in further slots.

@@ -189,8 +189,7 @@ func (b *Func) Repeat(code func() (again Val)) {
 // Times repeats code for each number below n.
 func (b *Func) Times(n any, code func(i Val)) {
 	i := b.Variable(0)
-	b.Loop(func(proceed func(Val)) {
-		proceed(i.Below(n))
+	b.While(func() Val { return i.Below(n) }, func() {
 		code(i)
 		i.Set(i.Add(1))
 	})

@@ -41,19 +41,20 @@ const (
 func (f *File) Executable(entry *Symbol) []byte {
 	f.addIndirections()
 	index := f.indexFrames()
-	constants, sealed := []*Section{f.Constants, index, f.frames}, []*Section{f.Pointers}
+	constants := []*Section{f.Constants, index, f.frames}
 	d := f.newDynamic()
 	if d == nil {
 		f.Pointers.flags = allocated
-		constants, sealed = append(constants, f.Pointers), nil
+		constants = append(constants, f.Pointers)
 	} else {
-		constants, sealed = append(d.constants(), constants...), append(sealed, d.table)
+		constants = append(d.constants(), constants...)
 	}
 
-	l := loader{offset: headerBytes + maxSegments*segmentHeaderBytes}
+	l := layout{offset: headerBytes + maxSegments*segmentHeaderBytes}
 	l.load(mayRead, constants...)
 	l.load(mayRead|mayExecute, f.Text)
-	if l.load(mayRead|mayWrite, sealed...); d != nil {
+	if d != nil {
+		l.load(mayRead|mayWrite, f.Pointers, d.table)
 		l.seal()
 	}
 	l.load(mayRead|mayWrite, f.Data, f.Zeros)
@@ -106,15 +107,15 @@ func (f *File) addJump(to *Symbol) *Symbol {
 	return jump
 }
 
-// loader gives sections their places in the file and in memory.
-type loader struct {
+// layout gives sections their places in the file and in memory.
+type layout struct {
 	segments        []segment
 	sections        []*Section
 	offset, address uint64 // of the end so far
 }
 
 // load makes a segment of the sections that are not empty. The first also holds the file's headers.
-func (l *loader) load(access uint32, sections ...*Section) {
+func (l *layout) load(access uint32, sections ...*Section) {
 	sections = slices.DeleteFunc(sections, func(s *Section) bool { return s.Size() == 0 })
 	if len(sections) == 0 {
 		return
@@ -135,7 +136,7 @@ func (l *loader) load(access uint32, sections ...*Section) {
 
 // seal has the dynamic linker protect the last segment, which it does by whole pages. A section
 // fills the last page, or strip would shorten the segment.
-func (l *loader) seal() {
+func (l *layout) seal() {
 	padding := &Section{
 		name: ".relro_padding", kind: noBits, flags: allocated | writable,
 		offset: l.offset, address: l.address, zeros: alignUp(l.address, pageSize) - l.address,

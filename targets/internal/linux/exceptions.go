@@ -89,14 +89,10 @@ func (b *body) bindExceptions(context val) {
 		})
 		at.Store(0, 0)
 		exception := at.Add(cellException)
-		b.copyWords(exception, p[0], exceptionBytes(p[0]).Shr(3))
+		b.Times(exceptionBytes(p[0]).Shr(3), func(i val) { exception.Index(i, 8).Store(0, p[0].Index(i, 8).Load(0)) })
 		b.When(p[1], func() { b.becomeOutside(unwind, exception) })
 		b.Ret(exception)
 	})
-}
-
-func (b *body) copyWords(to, from val, n any) {
-	b.Times(n, func(i val) { to.Add(i.Shl(3)).Store(0, from.Add(i.Shl(3)).Load(0)) })
 }
 
 // outside returns the arguments with which Switch calls a function off the guest's stack.

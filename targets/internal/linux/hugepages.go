@@ -101,8 +101,7 @@ func (b *body) countWritten(base, size val) val {
 	b.Each(base, size.Div(hugePage), hugePage, func(start val) {
 		b.When(b.sys("mincore", start, hugePage, flags).Not(), func() {
 			flag, at := b.Variable(flags), b.Variable(start)
-			b.Loop(func(proceed func(val)) {
-				proceed(at.Below(start.Add(hugePage)))
+			b.While(func() val { return at.Below(start.Add(hugePage)) }, func() {
 				b.When(flag.Load8(0).And(1), func() { written.Set(written.Add(b.hasContents(at, page).Mul(page))) })
 				flag.Set(flag.Add(1))
 				at.Set(at.Add(page))

@@ -72,9 +72,7 @@ func (cpu *CPU) MakeFile(native *compiled.Native, spec compiled.FileSpec, genera
 		l.members, l.importsBytes = members(l.module)
 	}
 	for _, f := range native.Image.Funcs {
-		for _, row := range f.Frame.Rows {
-			l.largestFrame = max(l.largestFrame, int(row.Size))
-		}
+		l.largestFrame = max(l.largestFrame, int(f.Frame.Whole().Size))
 	}
 	l.isGo = hasGoLibrary(l.module)
 	l.nameGuest()

@@ -69,7 +69,7 @@ func (b *body) main(argc, argv val) {
 	context := b.newInstance()
 	b.When(context.Negative(), func() { b.fail("cannot map the memory that the program needs") })
 	b.put(context, argsField, argv)
-	b.put(context, envField, argv.Add(argc.Shl(3)).Add(8))
+	b.put(context, envField, argv.Index(argc, 8).Add(8))
 	run := b.define(namePrefix+"run", words(1), func(b *body, p []val) {
 		b.startWASI()
 		b.run(p[0], b.get(b.Context(), argsField))
@@ -107,14 +107,14 @@ func (b *body) writeArgv(argc, argv val) val {
 	pointers := base.Add(program.ArgvStart)
 	next := b.Variable(argc.Add(1).Shl(3).Add(program.ArgvStart))
 	b.Times(argc, func(i val) {
-		text := argv.Add(i.Shl(3)).Load(0)
+		text := argv.Index(i, 8).Load(0)
 		size := b.length(text).Add(1)
 		b.When(next.Add(size).Above(program.ArgvEnd), func() { b.fail(program.ErrArgvTooLong.Error()) })
-		pointers.Add(i.Shl(3)).Store(0, next)
+		pointers.Index(i, 8).Store(0, next)
 		b.copy(base.Add(next), text, size)
 		next.Set(next.Add(size))
 	})
-	pointers.Add(argc.Shl(3)).Store(0, 0)
+	pointers.Index(argc, 8).Store(0, 0)
 	return b.Word(program.ArgvStart)
 }
 

@@ -113,8 +113,7 @@ func (b *body) printBacktrace(pc, sp, link val) {
 // printSite prints the calls inlined at a site, then the function, and how often they all recur.
 func (b *body) printSite(first, times val) {
 	site := b.Variable(first)
-	b.Loop(func(proceed func(val)) {
-		proceed(site)
+	b.While(func() val { return site }, func() {
 		entry := b.addressOf(&b.frames.table).Add(site)
 		b.print(b.text("\n  at "))
 		b.print(b.addressOf(&b.frames.names).Add(entry.Load32(abi.SiteLabel)))
@@ -124,11 +123,11 @@ func (b *body) printSite(first, times val) {
 	b.When(first.Ne(0).And(times.Above(1)), func() {
 		const size = 8
 		digits, n := b.Variable(b.Record(0).Add(size-1)), b.Variable(times)
-		b.Loop(func(proceed func(val)) {
+		b.Repeat(func() val {
 			digits.Set(digits.Sub(1))
 			digits.Store8(0, n.Rem(10).Add(int('0')))
 			n.Set(n.Div(10))
-			proceed(n)
+			return n
 		})
 		b.print(b.text(", "))
 		b.print(digits)

@@ -318,8 +318,7 @@ func (b *body) procRaise(p []val) {
 
 func (b *body) randomGet(p []val) {
 	done := b.Variable(0)
-	b.Loop(func(proceed func(val)) {
-		proceed(done.Below(p[1]))
+	b.While(func() val { return done.Below(p[1]) }, func() {
 		n := b.sys("getrandom", p[0].Add(done), p[1].Sub(done), 0)
 		b.When(n.Ne(errIntr), func() { done.Set(done.Add(b.try(n))) })
 	})
