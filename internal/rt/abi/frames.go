@@ -65,9 +65,9 @@ const (
 
 // The actions. A call that may enter another instance keeps its own context somewhere meanwhile.
 const (
-	Catch             = iota // go on at this offset in the text
-	ContextInRegister        // take the context from this register
-	ContextOnStack           // take it from this far above the stack pointer
+	Catch             = 0 // go on at this offset in the text
+	ContextInRegister = 1 // take the context from this register
+	ContextOnStack    = 2 // take it from this far above the stack pointer
 )
 
 // Property is something that is known of each instruction, and is zero at the start of a function.
