@@ -19,6 +19,7 @@ const sourceVariable = "SINTER_SOURCE"
 type build struct {
 	record      string // the digest that its source had recorded
 	version     string // of Sinter's module, if that fixes the source
+	stamped     bool   // the version is that of a commit in a checkout, whose author may not have recorded it
 	modified    bool   // version control saw changes that were not committed
 	home        string // the folder that Sinter was built from, if that is known
 	replacement string // the relative path that replaced Sinter's module, if one did
@@ -87,6 +88,7 @@ func (b *build) readInfo(info *debug.BuildInfo) {
 		b.modified = true
 	case isVersion(m.Version):
 		b.version = m.Path + "@" + m.Version
+		b.stamped = m.Sum == ""
 	case m == &info.Main && strings.HasSuffix(info.Path, ".test") && b.home == "":
 		if found := b.checkoutsAbove(startDir); len(found) > 0 { // go test runs a test in its package's folder
 			b.home = found[0]

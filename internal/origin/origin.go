@@ -2,11 +2,12 @@
 // source on disk. Stored machine code is known by the first, and package crossbuild needs the second.
 //
 // A program holds no source, only the digest that "make digest" last recorded. That is the truth
-// for a version of the module or a clean commit. Any other build may have edits that the record
-// lacks, so it looks at the disk:
+// for a version of the module, and is taken on trust for a clean commit. Any other build may have
+// edits that the record lacks, so it looks at the disk:
 //
 //   - If it knows the folder that it was built from, and no file there is newer than the
-//     executable, that folder is its source, whatever the record says.
+//     executable, that folder is its source, whatever the record says. Another user's
+//     folder must match the record, since its owner can give files any time.
 //   - If there is a sign of an edit, it takes an identity that no other executable has.
 //   - Otherwise, as under -trimpath far from any checkout, it has to trust the record.
 package origin
@@ -53,7 +54,7 @@ func Version() string {
 // identify also reports whether the identity rests on more than trust in the record.
 func (b *build) identify() (identity string, sure bool) {
 	if b.version != "" {
-		return b.record, true
+		return b.record, !b.stamped
 	}
 	private := b.record + "+" + b.executable
 	switch home := b.scanHome(); {
@@ -79,6 +80,9 @@ func (b *build) scanHome() *Tree {
 
 // madeFrom reports whether the build's home is as it was when the executable was written.
 func (b *build) madeFrom(home *Tree) bool {
+	if home.foreign && home.digest != b.record {
+		return false
+	}
 	return recordOf(home.Dir) == b.record && !home.changed.After(b.written)
 }
 

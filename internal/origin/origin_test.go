@@ -89,8 +89,59 @@ func TestDigestFollowsTheSource(t *testing.T) {
 		dir := newCheckout(t)
 		tree := must(scan(dir))
 		write(t, dir, name, "edited", before)
-		if tree.Unchanged() == counts {
-			t.Errorf("a change of %s: unchanged is %t", name, counts)
+		if err := tree.CopyTo(t.TempDir()); (err == ErrChanged) != counts {
+			t.Errorf("after a change of %s, a copy gives %v", name, err)
+		}
+	}
+}
+
+func TestAFileNamedTestdataHidesNothing(t *testing.T) {
+	dir := newCheckout(t)
+	write(t, dir, "core/z/testdata", "", before)
+	write(t, dir, "core/z/z.go", "added", before)
+	if must(scan(dir)).digest == recordOf(dir) {
+		t.Error("the digest does not cover core/z/z.go")
+	}
+}
+
+func TestCopyHoldsOnlyWhatTheDigestCovers(t *testing.T) {
+	dir, copied := newCheckout(t), t.TempDir()
+	others := []string{"go.work", "vendor/modules.txt", "x.go", "core/x.c", "core/.x.m"}
+	for _, name := range others {
+		write(t, dir, name, "added", before)
+	}
+	if err := must(scan(dir)).CopyTo(copied); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := must(scan(copied)).digest, recordOf(dir); got != want || recordOf(copied) != want {
+		t.Errorf("the copy has the digest %s and records %s, want %s", got, recordOf(copied), want)
+	}
+	for _, name := range others {
+		if _, err := os.Stat(filepath.Join(copied, name)); err == nil {
+			t.Errorf("%s was copied", name)
+		}
+	}
+}
+
+func TestAnotherUsersFolderMustMatchTheRecord(t *testing.T) {
+	dir := newCheckout(t)
+	b := build{record: recordOf(dir), written: written}
+	for _, content := range []string{"original", "edited"} {
+		write(t, dir, "core/x.go", content, before)
+		home := must(scan(dir))
+		home.foreign = true
+		if got := b.madeFrom(home); got != (content == "original") {
+			t.Errorf("with %s source: got %t", content, got)
+		}
+	}
+}
+
+func TestOnlyADownloadedVersionIsSure(t *testing.T) {
+	for sum, want := range map[string]bool{"h1:sum": true, "": false} {
+		var b build
+		b.readInfo(&debug.BuildInfo{Main: debug.Module{Path: modulePath, Version: "v1.2.3", Sum: sum}})
+		if _, sure := b.identify(); sure != want {
+			t.Errorf("with the checksum %q: sure is %t", sum, sure)
 		}
 	}
 }

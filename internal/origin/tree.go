@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -27,52 +28,79 @@ type Tree struct {
 	Dir     string
 	digest  string
 	changed time.Time // when its latest file was written
+	foreign bool      // a file belongs to another user, who is not root
 }
 
-// Unchanged reports whether the folder still holds what it did.
-func (t *Tree) Unchanged() bool {
-	now, err := scan(t.Dir)
-	return err == nil && now.digest == t.digest
+// CopyTo fills a new folder with the files that the digest covers, and fails if they have changed.
+// So nothing else that lies in the tree, and nothing that is written there later, can reach a build.
+func (t *Tree) CopyTo(dir string) error {
+	write := func(name string, content []byte) error {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			return err
+		}
+		return os.WriteFile(name, content, 0o600)
+	}
+	copied, err := scanEach(t.Dir, write)
+	if err != nil {
+		return err
+	}
+	if copied.digest != t.digest {
+		return ErrChanged
+	}
+	return write(recordName, []byte(t.digest))
 }
 
 func scan(dir string) (*Tree, error) {
-	files := os.DirFS(dir)
-	names, err := sourceFiles(files)
+	return scanEach(dir, func(string, []byte) error { return nil })
+}
+
+// scanEach passes each file to visit, as it goes into the digest.
+func scanEach(dir string, visit func(name string, content []byte) error) (*Tree, error) {
+	names, err := sourceFiles(os.DirFS(dir))
 	if err != nil {
 		return nil, err
 	}
 	tree, hash := &Tree{Dir: dir}, sha256.New()
 	var content bytes.Buffer // for each file in turn, since this is on the way of a program's start
 	for _, name := range names {
-		written, err := readInto(&content, files, name)
+		info, err := readInto(&content, filepath.Join(dir, name))
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintln(hash, name, content.Len())
-		content.WriteTo(hash)
-		if written.After(tree.changed) {
-			tree.changed = written
+		if err := visit(name, content.Bytes()); err != nil {
+			return nil, err
 		}
+		fmt.Fprintf(hash, "%q %d\n", name, content.Len())
+		content.WriteTo(hash)
+		if info.ModTime().After(tree.changed) {
+			tree.changed = info.ModTime()
+		}
+		tree.foreign = tree.foreign || isForeign(info)
 	}
 	tree.digest = fmt.Sprintf("%x", hash.Sum(nil))
 	return tree, nil
 }
 
-// readInto appends a file to a buffer, and returns when the file was last written.
-func readInto(content *bytes.Buffer, files fs.FS, name string) (time.Time, error) {
-	file, err := files.Open(name)
+// maxFileBytes is far more than any file of the source has.
+const maxFileBytes = 16 << 20
+
+// readInto appends a file to a buffer. The folder may be anyone's, so it waits for no pipe and reads no device.
+func readInto(content *bytes.Buffer, name string) (fs.FileInfo, error) {
+	file, err := os.OpenFile(name, readFlags, 0)
 	if err != nil {
-		return time.Time{}, err
+		return nil, err
 	}
 	defer file.Close()
-	if _, err := content.ReadFrom(file); err != nil {
-		return time.Time{}, err
-	}
 	info, err := file.Stat()
 	if err != nil {
-		return time.Time{}, err
+		return nil, err
 	}
-	return info.ModTime(), nil
+	if !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+		return nil, fmt.Errorf("%s is not a file of Sinter's source", name)
+	}
+	_, err = content.ReadFrom(io.LimitReader(file, info.Size()))
+	return info, err
 }
 
 // sourceFiles lists the files that the digest covers, in order.
@@ -81,7 +109,7 @@ func sourceFiles(files fs.FS) (names []string, err error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.Name() == "testdata":
+		case entry.IsDir() && entry.Name() == "testdata":
 			return fs.SkipDir
 		case !entry.IsDir() && isSource(name):
 			names = append(names, name)
@@ -104,6 +132,7 @@ func isSource(name string) bool {
 
 // recordOf returns the digest that a folder claims to have, or "" if it is not Sinter's source.
 func recordOf(dir string) string {
-	text, _ := os.ReadFile(filepath.Join(dir, filepath.FromSlash(recordName)))
-	return strings.TrimSpace(string(text))
+	var text bytes.Buffer
+	readInto(&text, filepath.Join(dir, recordName))
+	return strings.TrimSpace(text.String())
 }

@@ -36,7 +36,7 @@ func CacheEntry() (string, error) {
 	}
 	key := sha256.Sum256(fmt.Appendln(nil, origin.Identity(), origin.Version(), runtime.Version()))
 	entry := filepath.Join(root, "sinter", "core", fmt.Sprintf("%.16x", key))
-	if err := os.MkdirAll(entry, 0o777); err != nil {
+	if err := os.MkdirAll(entry, 0o700); err != nil {
 		return "", err
 	}
 	os.Chtimes(entry, time.Time{}, time.Now())

@@ -58,7 +58,7 @@ func Build(ctx context.Context, r Recipe) (name string, program []byte, err erro
 		return "", nil, err
 	}
 	sealed := filepath.Join(work, "sealed")
-	if err := os.WriteFile(sealed, seal(program), 0o777); err != nil {
+	if err := os.WriteFile(sealed, seal(program), 0o700); err != nil {
 		return "", nil, err
 	}
 	os.Rename(sealed, name) // if that fails, another process has the same file open
@@ -76,12 +76,12 @@ func (r Recipe) fromOwnSource(ctx context.Context, work string) ([]byte, error) 
 	} else if err != nil {
 		return nil, err
 	}
-	output := filepath.Join(work, r.File)
-	if err := r.Make(ctx, source.Dir, output); err != nil {
+	copied, output := filepath.Join(work, "source"), filepath.Join(work, r.File)
+	if err := source.CopyTo(copied); err != nil {
 		return nil, err
 	}
-	if !source.Unchanged() {
-		return nil, origin.ErrChanged
+	if err := r.Make(ctx, copied, output); err != nil {
+		return nil, err
 	}
 	return os.ReadFile(output)
 }
