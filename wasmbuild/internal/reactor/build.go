@@ -31,7 +31,12 @@ func assemble(c *Call, in Input) (any, error) {
 	return nil, nil
 }
 
-// reportProgress asks "progress", with two 32-bit numbers: the functions begun, and the most that there can be.
+// progress tells the host two 32-bit numbers: the steps so far, and the most that there can be.
+func (c *Call) progress(done, total int) {
+	c.Ask("progress", binary.LittleEndian.AppendUint64(nil, uint64(done)|uint64(total)<<32))
+}
+
+// reportProgress counts each function that is begun as a step.
 func (c *Call) reportProgress(m *core.Module) func(core.Step) {
 	begun, total := 0, 0
 	for _, f := range (*compiled.Module)(m).SSA().Funcs {
@@ -43,7 +48,7 @@ func (c *Call) reportProgress(m *core.Module) func(core.Step) {
 	return func(s core.Step) {
 		if s.Pass == first && begun < total {
 			begun++
-			c.Ask("progress", binary.LittleEndian.AppendUint64(nil, uint64(begun)|uint64(total)<<32))
+			c.progress(begun, total)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package reactor
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"math"
 	"time"
@@ -74,7 +73,7 @@ func check(c *Call, params Check) (*Checked, error) {
 	if len(c.Out) > 0 {
 		k.Binary, c.Out = c.Out[0], nil
 	}
-	k.progress(0)
+	k.progress(0, numEngines)
 	rehearsal, err := k.rehearse(params)
 	if err != nil {
 		return nil, err
@@ -130,7 +129,7 @@ func (k *checker) runAll(rehearsal *trial.Rehearsal) ([]*trial.Run, error) {
 		if len(k.Plan.Sessions) == 0 {
 			run.Err = errors.New("there is nothing to compare it with")
 		} else if run.Outcome == nil {
-			k.progress(engine)
+			k.progress(engine, numEngines)
 			run.Outcome, run.Err = k.run(engine)
 		}
 		if errors.Is(run.Err, errRefused) {
@@ -239,10 +238,6 @@ func (k *checker) interpreter(m *ssa.Module, fuel int64, v vm.Variation) trial.E
 		e.Ration(fuel)
 	}
 	return withSystem{e, k.Call}
-}
-
-func (k *checker) progress(done int) {
-	k.Ask("progress", binary.LittleEndian.AppendUint64(nil, uint64(done)|numEngines<<32))
 }
 
 // deadline returns the context for one run of the interpreter.

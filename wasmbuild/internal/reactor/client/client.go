@@ -11,7 +11,22 @@ import (
 )
 
 // Recipe builds the module.
-var Recipe = crossbuild.Reactor("core.wasm", "./wasmbuild/internal/corewasm")
+var Recipe = crossbuild.Reactor("core.wasm", "./wasmbuild/internal/corewasm", withoutInlining(coldPackages)...)
+
+// coldPackages take little of a compilation's time, and much less room without inlining.
+var coldPackages = []string{
+	"crypto/...", "encoding/json", "net/...", "os", "time",
+	"./core/ir", "./core/internal/infer", "./core/internal/libm/...", "./core/internal/script",
+	"./host/...", "./wasmbuild/...", "./targets/internal/elf", "./targets/internal/linux",
+	"./internal/rt/build", "./internal/rt/guest", "./internal/ssa/sir", "./internal/trial/...", "./internal/wasi/...",
+}
+
+func withoutInlining(patterns []string) (flags []string) {
+	for _, pattern := range patterns {
+		flags = append(flags, "-gcflags="+pattern+"=-l")
+	}
+	return flags
+}
 
 // Client is the module, ready to run under wazero. It is safe for concurrent use.
 type Client struct{ module *wasmcall.Client }
