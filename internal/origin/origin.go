@@ -98,7 +98,7 @@ func (b *build) nearestCheckout() *Tree {
 // Errors of [Find].
 var (
 	ErrNotFound = errors.New("the source of this program's Sinter was not found: run it in its checkout, or name that in " + sourceVariable)
-	ErrChanged  = errors.New(`Sinter's source on disk is not what this program was built from: run "make digest" there, and build the program again`)
+	ErrChanged  = errors.New(`the source of Sinter on disk is not what this program was built from: run "make digest" there, and build the program again`)
 )
 
 // Find returns a folder on this machine that holds this program's source.

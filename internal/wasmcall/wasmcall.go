@@ -185,7 +185,7 @@ func (inst *instance) exchange(ctx context.Context, request [][]byte) ([][]byte,
 }
 
 func (inst *instance) crash(err error) error {
-	return fmt.Errorf("Sinter's WebAssembly build stopped: %s%w", inst.stderr.Bytes(), err)
+	return fmt.Errorf("the WebAssembly build of Sinter stopped: %s%w", inst.stderr.Bytes(), err)
 }
 
 func copyParts(memory api.Memory, table uint32) [][]byte {
