@@ -164,13 +164,13 @@ func (s *store) callWithCopy(fn vm.HostFunc, guestSlots []uint64) error {
 		s.slots = make([]uint64, 2*end) // the calls in progress keep the old ones
 	}
 	slots := s.slots[start:end:end]
-	//lint:ignore S1001 for so few, a loop is quicker than copy
 	for i := range slots {
 		slots[i] = guestSlots[i]
 	}
 	s.usedSlots = end
 	err := fn(slots)
 	s.usedSlots = start
+	//lint:ignore S1001 for so few, a loop is quicker than copy
 	for i := range slots {
 		guestSlots[i] = slots[i]
 	}
