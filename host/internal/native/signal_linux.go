@@ -97,10 +97,11 @@ func interrupt(thread int) {
 	_ = unix.Tgkill(os.Getpid(), thread, interruptSignal) // the thread may have ended
 }
 
-// The handler knows a signal from insist by insistenceCode, an si_code that neither the kernel nor
-// a C library uses. It gives it the number insistence, which has no previous handler to pass it to.
+// The handler knows a signal from insist by insistenceCode, and gives it the number insistence, which has no
+// previous handler to pass it to. The code is SI_ASYNCNL, which only the C library's name lookups use, and
+// never with the signal of a fault. Linux would refuse an unknown code from QEMU, which leaves padding unset.
 const (
-	insistenceCode = -0x53
+	insistenceCode = -60
 	insistence     = 0
 )
 

@@ -182,7 +182,7 @@ func TestEmulated(t *testing.T) {
 	for dir, flags := range map[string][]string{".": {"-test.run=^TestRun", fmt.Sprint("-seeds=", *seeds)}, root + "/host": nil} {
 		t.Run(filepath.Base(must[string](t)(filepath.Abs(dir))), func(t *testing.T) {
 			t.Parallel()
-			cmd := testenv.OnARM64(t, "test", "-c", dir)(append(flags, "-test.v")...)
+			cmd := testenv.OnARM64(t, "test", "-c", dir)(append(flags, "-test.v", "-test.timeout=8m")...)
 			cmd.Dir = dir
 			if out, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS")) {
 				t.Errorf("%v\n%s", err, out)
