@@ -9,6 +9,7 @@ package octave
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -47,7 +48,11 @@ func Imports(config Config) host.Imports {
 		typ := host.FuncType{Params: valueTypes(f.Sig.Params), Results: valueTypes(f.Sig.Results)}
 		module[name] = host.NewFunc(typ, func(c *host.Caller, stack []uint64) error {
 			ctx = c.Context()
-			return f.Call(system, memoryOf(c), stack)
+			err := f.Call(system, memoryOf(c), stack)
+			if errors.Is(err, clib.ErrOutOfBounds) {
+				return &host.Trap{Kind: host.TrapMemory}
+			}
+			return err
 		})
 	}
 	return host.Imports{clib.Module: module}

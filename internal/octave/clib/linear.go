@@ -13,7 +13,8 @@ type Linear struct {
 	AddPages func(pages uint64) (uint64, bool)
 }
 
-var errOutOfBounds = errors.New("a script passed an address outside its memory")
+// ErrOutOfBounds is the error for a pointer that leads out of a [Linear] memory.
+var ErrOutOfBounds = errors.New("a script passed an address outside its memory")
 
 // Grow implements Memory.
 func (m Linear) Grow(size uint64) uint64 {
@@ -29,7 +30,7 @@ func (m Linear) slice(address uint64, size int) ([]byte, error) {
 	if bytes := m.Bytes(); address <= uint64(len(bytes)) && size <= len(bytes[address:]) {
 		return bytes[address:][:size], nil
 	}
-	return nil, errOutOfBounds
+	return nil, ErrOutOfBounds
 }
 
 // ReadRaw implements Memory.
